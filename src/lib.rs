@@ -1,0 +1,26 @@
+//! spvkiln turns shader templates into reproducible SPIR-V, registries and tests.
+//!
+//! Most users want the `spvkiln` program.
+
+// Each feature uses its own part of the shared modules.
+#![cfg_attr(not(all(feature = "compiler", feature = "runner")), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "builder")]
+mod diagnostic;
+#[cfg(feature = "builder")]
+mod digest;
+#[cfg(feature = "builder")]
+mod limits;
+#[cfg(feature = "builder")]
+mod manifest;
+#[cfg(feature = "builder")]
+mod profile;
+#[cfg(feature = "builder")]
+mod spirv;
+#[cfg(feature = "builder")]
+mod target;
+#[cfg(feature = "builder")]
+mod text;
+
+#[cfg(feature = "programs")]
+mod workers;

@@ -1,0 +1,82 @@
+//! Opens a built folder, trusting nothing in it.
+
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::{FILE_NAME, FORMAT, Manifest, Variant};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::digest::Digest;
+
+/// A variant's name becomes a file name, so it must be one on its own.
+pub fn check_variant_name(name: &str) -> Result<(), String> {
+    const LONGEST: usize = 240;
+    match name.chars().find(|&c| c == '/' || c == '\\' || c.is_control() || (cfg!(windows) && c == ':')) {
+        Some(c) => Err(format!("the variant name `{name}` holds {c:?}, which a file name cannot")),
+        None if name.is_empty() => Err("a variant's name is empty".into()),
+        None if name.starts_with('.') => Err(format!("the variant name `{name}` starts with a dot")),
+        None if name.len() > LONGEST => Err(format!("a variant name is over the limit of {LONGEST} bytes")),
+        None => Ok(()),
+    }
+}
+
+/// A JSON error, pointing into the file.
+pub fn json_error(path: &Path, text: &str, error: &serde_json::Error) -> Diagnostic {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+    let line = Location::line(path.display().to_string(), text, error.line() as u32);
+    Diagnostic::new(cause).at(line.at(error.column() as u32, 1))
+}
+
+impl Manifest {
+    /// Reads the manifest of the built folder `folder`.
+    pub fn read(folder: &Path) -> Result<Self, Diagnostic> {
+        #[derive(Deserialize)]
+        struct Head {
+            format: u32,
+        }
+        let path = folder.join(FILE_NAME);
+        let text = fs::read_to_string(&path).map_err(|error| {
+            Diagnostic::io("read", &path, &error).note("name a folder that `spvkiln build -o` wrote")
+        })?;
+        let refuse =
+            |message: String| Diagnostic::new(message).at(Location::file(path.display().to_string()));
+        let Head { format } =
+            serde_json::from_str(&text).map_err(|error| json_error(&path, &text, &error))?;
+        if format != FORMAT {
+            return Err(refuse(format!(
+                "this manifest has format {format}; this spvkiln reads format {FORMAT}"
+            )));
+        }
+        let mut manifest: Self =
+            serde_json::from_str(&text).map_err(|error| json_error(&path, &text, &error))?;
+        for variant in &manifest.variants {
+            check_variant_name(&variant.name).map_err(refuse)?;
+            if variant.path != Variant::path_of(&variant.name) {
+                return Err(refuse(format!(
+                    "`{}` is not the path of variant {}",
+                    variant.path, variant.name
+                )));
+            }
+        }
+        manifest.variants.sort_by(|a, b| a.name.cmp(&b.name));
+        match manifest.variants.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            Some(pair) => Err(refuse(format!("variant {} is listed twice", pair[0].name))),
+            None => Ok(manifest),
+        }
+    }
+}
+
+impl Variant {
+    /// Reads this variant's module from the built folder `folder`, and checks it against its digest.
+    pub fn read_module(&self, folder: &Path) -> Result<Vec<u8>, Diagnostic> {
+        let path = folder.join(&self.path);
+        let bytes = fs::read(&path).map_err(|error| Diagnostic::io("read", &path, &error))?;
+        if bytes.len() != self.size || Digest::of(&bytes) != self.sha256 {
+            let message = format!("{} is not the module that the manifest describes", path.display());
+            return Err(Diagnostic::new(message).note("build again"));
+        }
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,99 @@
+//! What a device offers, and whether a variant fits it.
+
+mod fit;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::fit::Misfit;
+use crate::spirv::vulkan_table::TABLE;
+use crate::target::{Stage, TargetEnv, Version};
+
+/// A device, or a class of devices. A profile file and a live device both come to this.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    pub name: String,
+    pub api_version: Version,
+    /// Vulkan device extensions.
+    pub extensions: BTreeSet<String>,
+    /// The members of feature structures that are true.
+    pub features: BTreeSet<String>,
+    /// The members of property structures that are true.
+    pub properties: BTreeSet<String>,
+    /// Numeric properties and limits by their Vulkan names; an array has one entry for each element.
+    pub limits: BTreeMap<String, Vec<u64>>,
+    /// As in the manifest: "basic", "shuffle_relative".
+    pub subgroup_operations: BTreeSet<String>,
+    pub subgroup_stages: BTreeSet<Stage>,
+    /// The stages whose subgroup size can be pinned.
+    pub required_subgroup_size_stages: BTreeSet<Stage>,
+}
+
+/// The limits that variants are checked against: what every device has up to Vulkan 1.3, and from 1.4.
+/// From the specification's table "Required Limits".
+const CORE_LIMITS: [(&str, &[u64], &[u64]); 18] = [
+    ("maxBoundDescriptorSets", &[4], &[7]),
+    ("maxComputeSharedMemorySize", &[16384], &[16384]),
+    ("maxComputeWorkGroupInvocations", &[128], &[256]),
+    ("maxComputeWorkGroupSize", &[128, 128, 64], &[256, 256, 64]),
+    ("maxFragmentOutputAttachments", &[4], &[4]),
+    ("maxImageDimension2D", &[4096], &[8192]),
+    ("maxImageDimension3D", &[256], &[512]),
+    ("maxPerStageDescriptorInputAttachments", &[4], &[4]),
+    ("maxPerStageDescriptorSampledImages", &[16], &[16]),
+    ("maxPerStageDescriptorSamplers", &[16], &[16]),
+    ("maxPerStageDescriptorStorageBuffers", &[4], &[4]),
+    ("maxPerStageDescriptorStorageImages", &[4], &[4]),
+    ("maxPerStageDescriptorUniformBuffers", &[12], &[15]),
+    ("maxPerStageResources", &[128], &[200]),
+    ("maxPushConstantsSize", &[128], &[256]),
+    ("maxStorageBufferRange", &[1 << 27], &[1 << 27]),
+    ("maxUniformBufferRange", &[16384], &[65536]),
+    ("maxVertexInputAttributes", &[16], &[16]),
+];
+
+impl Profile {
+    /// What every device of a core Vulkan version offers.
+    pub fn baseline(version: Version) -> Self {
+        let since = |minor: u8| version >= Version(1, minor);
+        let limits =
+            CORE_LIMITS.map(|(name, old, new)| (name.to_owned(), if since(4) { new } else { old }.to_vec()));
+        let operations = [("basic", 1), ("rotate", 4), ("rotate_clustered", 4)];
+        let properties = ["shaderSignedZeroInfNanPreserveFloat16", "shaderSignedZeroInfNanPreserveFloat32"];
+        Self {
+            name: format!("vulkan{version}"),
+            api_version: version,
+            extensions: BTreeSet::new(),
+            features: TABLE
+                .mandatory_features
+                .range(..=version)
+                .flat_map(|(_, names)| names.clone())
+                .collect(),
+            properties: properties.into_iter().filter(|_| since(4)).map(str::to_owned).collect(),
+            limits: limits.into(),
+            subgroup_operations: operations
+                .iter()
+                .filter(|(_, minor)| since(*minor))
+                .map(|(name, _)| name.to_string())
+                .collect(),
+            subgroup_stages: since(1).then_some(Stage::Compute).into_iter().collect(),
+            required_subgroup_size_stages: BTreeSet::new(),
+        }
+    }
+
+    /// Whether the device has the extension, by name or as part of its core version.
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions.contains(name)
+            || TABLE.promotions.get(name).is_some_and(|&core| core <= self.api_version)
+    }
+
+    /// The newest environment whose modules the device accepts.
+    pub fn target_env(&self) -> TargetEnv {
+        let accepted = |env: &TargetEnv| {
+            env.vulkan() <= self.api_version
+                && (*env != TargetEnv::Vulkan1_1Spirv1_4 || self.has_extension("VK_KHR_spirv_1_4"))
+        };
+        TargetEnv::ALL.iter().copied().rfind(accepted).unwrap_or(TargetEnv::Vulkan1_0)
+    }
+}

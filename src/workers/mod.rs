@@ -1,0 +1,18 @@
+//! Long-lived copies of this program that do the work which may crash, hang or eat memory.
+//!
+//! A worker reads one request at a time from its standard input and answers on its standard output.
+//! Threads would not do: a stack overflow in C++ or a runaway driver takes the whole process with it.
+
+mod frame;
+mod pool;
+mod process;
+mod serve;
+
+pub use self::pool::{Death, Launch, Pool, Worker};
+pub use self::process::own_executable;
+pub use self::serve::serve;
+
+/// The number of workers when the user names none.
+pub fn default_count() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

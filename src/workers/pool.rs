@@ -1,0 +1,210 @@
+//! The parent's side: start workers when they are first needed, hand out jobs, and enforce time limits.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::io::{self, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{frame, process, serve};
+
+/// How to start a copy of this program as a worker.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    pub arguments: Vec<OsString>,
+    /// Added to the parent's environment.
+    pub environment: Vec<(OsString, OsString)>,
+}
+
+/// Why a job got no answer. The next job gets a new process.
+#[derive(Clone, Debug)]
+pub enum Death {
+    TimedOut(Duration),
+    OutOfMemory,
+    /// How the process ended, and the last that it printed.
+    Crashed(String),
+    NotStarted(String),
+}
+
+/// Completes a sentence whose subject is the work, such as "the compiler".
+impl fmt::Display for Death {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::TimedOut(limit) => write!(f, "ran past the time limit of {} s", limit.as_secs_f64()),
+            Self::OutOfMemory => write!(f, "went over the memory limit"),
+            Self::Crashed(how) => write!(f, "crashed ({how})"),
+            Self::NotStarted(why) => write!(f, "could not be started ({why})"),
+        }
+    }
+}
+
+/// Workers that outlive the jobs they are given. Several threads may use one pool at once.
+pub struct Pool {
+    launch: Arc<Launch>,
+    size: usize,
+    idle: Mutex<Vec<Worker>>,
+    made: AtomicUsize,
+}
+
+impl Pool {
+    pub fn new(launch: Launch, size: usize) -> Self {
+        Self {
+            launch: Arc::new(launch),
+            size: size.max(1),
+            idle: Mutex::default(),
+            made: AtomicUsize::new(0),
+        }
+    }
+
+    /// Runs `job` on every item, started in order and as many at once as the pool is large. The
+    /// results are in the order of the items.
+    pub fn map<T: Sync, R: Send>(&self, items: &[T], job: impl Fn(&mut Worker, &T) -> R + Sync) -> Vec<R> {
+        let next = AtomicUsize::new(0);
+        let lane = || {
+            let mut worker = self.borrow();
+            let mut results = Vec::new();
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some(item) = items.get(index) else { break };
+                results.push((index, job(&mut worker, item)));
+            }
+            self.idle.lock().expect("nothing panics under this lock").push(worker);
+            results
+        };
+        let mut results = thread::scope(|scope| {
+            // A lane that the system refuses leaves its share to the others.
+            let spawn = |_| thread::Builder::new().spawn_scoped(scope, lane).ok();
+            let others: Vec<_> = (1..self.size.min(items.len())).filter_map(spawn).collect();
+            let mut results = lane();
+            for other in others {
+                results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+            results
+        });
+        results.sort_unstable_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// A running worker if one is idle, since it has paid for its start-up already.
+    fn borrow(&self) -> Worker {
+        let mut idle = self.idle.lock().expect("nothing panics under this lock");
+        idle.sort_by_key(|worker| worker.process.is_some());
+        idle.pop().unwrap_or_else(|| Worker {
+            number: self.made.fetch_add(1, Ordering::Relaxed),
+            launch: self.launch.clone(),
+            process: None,
+        })
+    }
+}
+
+/// One lane of a pool. Its process starts at the first call, and again after a death.
+pub struct Worker {
+    /// Counts from 0 within the pool.
+    pub number: usize,
+    launch: Arc<Launch>,
+    process: Option<Process>,
+}
+
+impl Worker {
+    /// Sends one request and waits for its reply, for at most `limit`.
+    pub fn call<Reply: DeserializeOwned>(
+        &mut self,
+        request: &impl Serialize,
+        limit: Duration,
+    ) -> Result<Reply, Death> {
+        let mut process = match self.process.take() {
+            Some(process) => process,
+            None => Process::start(&self.launch).map_err(|error| Death::NotStarted(error.to_string()))?,
+        };
+        if process.requests.write_all(&frame::encode(request)).is_err() {
+            return Err(process.cause_of_death());
+        }
+        match process.replies.recv_timeout(limit) {
+            Ok(reply) => {
+                let reply =
+                    rmp_serde::from_slice(&reply).map_err(|error| Death::Crashed(error.to_string()))?;
+                self.process = Some(process);
+                Ok(reply)
+            }
+            Err(RecvTimeoutError::Timeout) => Err(Death::TimedOut(limit)),
+            Err(RecvTimeoutError::Disconnected) => Err(process.cause_of_death()),
+        }
+    }
+
+    /// Ends the process, so that the next call starts from a clean one.
+    pub fn restart(&mut self) {
+        self.process = None;
+    }
+}
+
+struct Process {
+    child: Child,
+    requests: ChildStdin,
+    replies: Receiver<Vec<u8>>,
+    last_words: Option<JoinHandle<String>>,
+}
+
+impl Process {
+    fn start(launch: &Launch) -> io::Result<Self> {
+        let mut command = Command::new(process::own_executable()?);
+        #[cfg(unix)]
+        if let Some(name) = std::env::args_os().next() {
+            std::os::unix::process::CommandExt::arg0(&mut command, name);
+        }
+        command.args(&launch.arguments).envs(launch.environment.iter().cloned());
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (Some(requests), Some(stdout), Some(stderr)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("all three streams are piped")
+        };
+        let (sender, replies) = mpsc::channel();
+        let mut process = Self { child, requests, replies, last_words: None };
+        thread::Builder::new().spawn(move || {
+            let mut stdout = BufReader::with_capacity(1 << 16, stdout);
+            while frame::read(&mut stdout).is_ok_and(|reply| sender.send(reply).is_ok()) {}
+        })?;
+        process.last_words = Some(thread::Builder::new().spawn(move || last_line(stderr))?);
+        Ok(process)
+    }
+
+    fn cause_of_death(mut self) -> Death {
+        let status = self.child.wait();
+        let last_words = self.last_words.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
+        match status {
+            Ok(status) if status.code() == Some(serve::OUT_OF_MEMORY) => Death::OutOfMemory,
+            Ok(status) if last_words.is_empty() => Death::Crashed(status.to_string()),
+            Ok(status) => Death::Crashed(format!("{status}; {last_words}")),
+            Err(error) => Death::Crashed(error.to_string()),
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Either fails only when the process has already gone.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Drains `stream`, and returns its last line that says something.
+fn last_line(mut stream: impl Read) -> String {
+    const KEPT: usize = 2048;
+    let (mut tail, mut buffer) = (Vec::new(), [0; KEPT]);
+    while let Ok(read @ 1..) = stream.read(&mut buffer) {
+        tail.drain(..tail.len().saturating_sub(KEPT));
+        tail.extend(&buffer[..read]);
+    }
+    let text = String::from_utf8_lossy(&tail);
+    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("note:"));
+    lines.next_back().unwrap_or_default().to_owned()
+}

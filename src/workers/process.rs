@@ -1,0 +1,59 @@
+//! What the operating system knows of this process. The C calls that workers need are all here.
+
+#![allow(unsafe_code)]
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+/// The running program's file.
+pub fn own_executable() -> io::Result<PathBuf> {
+    // This name still leads to the running program after an upgrade has replaced its file.
+    let running = Path::new("/proc/self/exe");
+    if cfg!(target_os = "linux") && running.exists() {
+        return Ok(running.to_owned());
+    }
+    // A bare sandbox has no /proc.
+    std::env::current_exe().or_else(|error| std::env::args_os().next().map(PathBuf::from).ok_or(error))
+}
+
+/// Takes standard output for the caller alone; whatever else prints there goes to standard error.
+#[cfg(unix)]
+pub fn take_stdout() -> io::Result<impl Write + Send> {
+    use std::os::fd::AsFd;
+    let private = io::stdout().as_fd().try_clone_to_owned()?;
+    // SAFETY: both descriptors are open, and no Rust value owns descriptor 1.
+    match unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(std::fs::File::from(private)),
+    }
+}
+
+#[cfg(not(unix))]
+pub fn take_stdout() -> io::Result<impl Write + Send> {
+    Ok(io::stdout())
+}
+
+/// A crash is reported by the parent; a core file of a large stack would only fill the user's folder.
+pub fn forbid_core_dumps() {
+    #[cfg(unix)]
+    // SAFETY: the pointer is to a whole `rlimit` that outlives the call.
+    unsafe {
+        libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+    }
+}
+
+/// The most memory that this process has held, in bytes; 0 where that cannot be known.
+pub fn peak_memory() -> u64 {
+    #[cfg(unix)]
+    {
+        // SAFETY: all zeroes is a valid `rusage`, and the pointer outlives the call.
+        let usage = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+            usage
+        };
+        usage.ru_maxrss as u64 * if cfg!(target_vendor = "apple") { 1 } else { 1024 }
+    }
+    #[cfg(not(unix))]
+    0
+}

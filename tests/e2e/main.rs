@@ -1,0 +1,3 @@
+//! Runs the programs as users do. One module for each area.
+
+mod project;
