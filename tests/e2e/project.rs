@@ -166,3 +166,10 @@ impl Run {
         self
     }
 }
+
+/// The folder with both programs as they are released, `spvkiln` linked statically.
+pub fn dist() -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("dist").join("bin");
+    assert!(folder.join("spvkiln").exists(), "{} is missing: run scripts/build", folder.display());
+    folder
+}
