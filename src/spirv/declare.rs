@@ -59,9 +59,9 @@ pub fn declare_missing(module: &mut Module) {
     let of_capabilities = declared.iter().chain(&capabilities);
     let of_capabilities =
         of_capabilities.map(|&capability| Enumerant::Capability(capability).required_extensions());
-    // An instruction that needs a capability gets its extension through that capability.
-    let of_uses =
-        required.iter().filter(|use_| use_.capabilities.is_empty()).map(|use_| use_.extensions.clone());
+    // An instruction that needs a capability gets its extension through that capability; Shader brings none.
+    let of_uses = required.iter().filter(|use_| matches!(use_.capabilities[..], [] | [Capability::Shader]));
+    let of_uses = of_uses.map(|use_| use_.extensions.clone());
     let mut present: BTreeSet<String> = index.all(Op::Extension).map(|at| at.string(0)).collect();
     let absorbed = ABSORBED.iter().filter(|(version, _)| *version <= module.version());
     present.extend(absorbed.flat_map(|(_, names)| names.iter().map(|name| name.to_string())));
