@@ -6,6 +6,9 @@
 #![cfg_attr(not(all(feature = "compiler", feature = "runner")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "builder")]
+pub mod builder;
+
+#[cfg(feature = "builder")]
 mod diagnostic;
 #[cfg(feature = "builder")]
 mod digest;

@@ -1,3 +1,4 @@
 //! Runs the programs as users do. One module for each area.
 
+mod builder;
 mod project;
