@@ -14,7 +14,7 @@ pub const VARIANTS: usize = 100_000;
 pub const TEMPLATE_TIME: Duration = Duration::from_secs(5);
 pub const TEMPLATE_MEMORY: usize = 256 << 20;
 /// Compiling or optimising one variant, unless `--compile-timeout` says otherwise.
-pub const COMPILE_SECONDS: u64 = 120;
+pub const COMPILE_SECONDS: u64 = 60;
 /// One compiler worker.
 pub const WORKER_MEMORY: u64 = 2 << 30;
 pub const YAML_DEPTH: usize = 64;

@@ -58,6 +58,37 @@ pub fn decode(bytes: &[u8]) -> Result<String, (u32, String)> {
     Ok(text)
 }
 
+/// Parses YAML `text` that may be indented with tabs, which YAML forbids and editors write anyway.
+/// Each usual tab width is tried, and all that parse must give the same `meaning`.
+pub fn read_with_tabs<T, M: PartialEq>(
+    path: &str,
+    text: &str,
+    parse: impl Fn(&str) -> Result<T, Diagnostic>,
+    meaning: impl Fn(&T) -> M,
+) -> Result<T, Diagnostic> {
+    let body = |line: &'_ str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let Some(tabbed) = text.lines().position(|line| line[..body(line)].contains('\t')) else {
+        return parse(text);
+    };
+    let with_width = |width: usize| {
+        let lines = text.lines().map(|line| {
+            let (indent, rest) = line.split_at(body(line));
+            let columns =
+                indent.chars().fold(0, |at, c| if c == '\t' { (at / width + 1) * width } else { at + 1 });
+            format!("{:columns$}{rest}\n", "")
+        });
+        parse(&lines.collect::<String>())
+    };
+    let (first, mut others) = (with_width(2), [4, 8].into_iter().filter_map(|width| with_width(width).ok()));
+    others.try_fold(first, |so_far, other| match so_far {
+        Ok(known) if meaning(&known) != meaning(&other) => {
+            let error = Diagnostic::new("the file's meaning depends on how wide a tab is");
+            Err(error.at(Location::line(path, text, tabbed as u32 + 1)).note("indent it with spaces"))
+        }
+        _ => Ok(Ok(other)),
+    })?
+}
+
 /// The line, counted from 1, that byte `offset` is on.
 pub fn line_at(text: &str, offset: usize) -> u32 {
     text.bytes().take(offset).filter(|&byte| byte == b'\n').count() as u32 + 1

@@ -1,0 +1,229 @@
+//! Reads YAML into a tree that remembers positions, tags and duplicate keys, all of which `serde_yaml` hides.
+
+use std::collections::{HashMap, HashSet};
+
+use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
+
+use super::{Value, scalar};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::limits;
+use crate::source::SourceFile;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub line: u32,
+    pub column: u32,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    Scalar(Value),
+    /// The key `<<`.
+    Merge,
+    Sequence {
+        items: Vec<Node>,
+        tuple: bool,
+    },
+    Mapping(Vec<(Node, Node)>),
+}
+
+impl Node {
+    pub fn value(&self) -> Value {
+        match &self.content {
+            Content::Scalar(value) => value.clone(),
+            Content::Merge => "<<".into(),
+            Content::Sequence { items, tuple: true } => Value::Tuple(items.iter().map(Self::value).collect()),
+            Content::Sequence { items, .. } => Value::List(items.iter().map(Self::value).collect()),
+            Content::Mapping(pairs) => {
+                Value::Dict(pairs.iter().map(|(key, value)| (key.value(), value.value())).collect())
+            }
+        }
+    }
+
+    /// The node as Python prints it.
+    pub fn text(&self) -> String {
+        self.value().to_string()
+    }
+
+    pub fn location(&self, file: &SourceFile) -> Location {
+        let line = file.line(self.line);
+        let word = line.clone().at_word(&self.text());
+        if word.column >= self.column { word } else { line.at(self.column, 1) }
+    }
+
+    /// How many values the node holds, and how deep it goes.
+    fn extent(&self) -> (usize, usize) {
+        let over = |children: &mut dyn Iterator<Item = &Self>| {
+            children
+                .map(Self::extent)
+                .fold((1, 1), |(count, depth), inner| (count + inner.0, depth.max(inner.1 + 1)))
+        };
+        match &self.content {
+            Content::Scalar(Value::Str(text)) => (1 + text.len() / 64, 0),
+            Content::Scalar(_) | Content::Merge => (1, 0),
+            Content::Sequence { items, .. } => over(&mut items.iter()),
+            Content::Mapping(pairs) => over(&mut pairs.iter().flat_map(|(key, value)| [key, value])),
+        }
+    }
+}
+
+/// The documents in `file`.
+pub fn parse(file: &SourceFile) -> Result<Vec<Node>, Diagnostic> {
+    let values =
+        |documents: &Vec<Node>| format!("{:?}", documents.iter().map(Node::value).collect::<Vec<_>>());
+    crate::text::read_with_tabs(&file.path, &file.text, |text| Reader::new(file).documents(text), values)
+}
+
+/// A sequence or mapping that has not ended yet.
+struct Open {
+    start: (u32, u32),
+    anchor: usize,
+    tuple: bool,
+    children: Vec<Node>,
+}
+
+struct Reader<'a> {
+    file: &'a SourceFile,
+    open: Vec<Open>,
+    anchors: HashMap<usize, Node>,
+    nodes: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn new(file: &'a SourceFile) -> Self {
+        Self { file, open: Vec::new(), anchors: HashMap::new(), nodes: 0 }
+    }
+
+    fn documents(mut self, text: &str) -> Result<Vec<Node>, Diagnostic> {
+        let file = self.file;
+        let mut documents = Vec::new();
+        for event in Parser::new_from_str(text) {
+            let (event, span) = event.map_err(|error| {
+                let (line, column) = (error.marker().line() as u32, error.marker().col() as u32 + 1);
+                Diagnostic::new(format!("invalid YAML: {}", error.info())).at(file.line(line).at(column, 1))
+            })?;
+            let mut start = (span.start.line() as u32, span.start.col() as u32 + 1);
+            let here = start;
+            let refuse = |message: String| Diagnostic::new(message).at(file.line(here.0).at(here.1, 1));
+            let (content, anchor) = match event {
+                Event::Scalar(text, style, anchor, tag) => {
+                    (scalar(&text, style, tag.as_deref()).map_err(refuse)?, anchor)
+                }
+                Event::Alias(anchor) => {
+                    let node = self
+                        .anchors
+                        .get(&anchor)
+                        .ok_or_else(|| refuse("an alias names the value that holds it".into()))?;
+                    let (count, depth) = node.extent();
+                    let content = node.content.clone();
+                    self.count(count, depth).map_err(refuse)?;
+                    (content, 0)
+                }
+                Event::SequenceStart(anchor, tag) | Event::MappingStart(anchor, tag) => {
+                    let tuple = match tag.as_deref().map(tag_name).as_deref() {
+                        None | Some("!!seq" | "!!map" | "!!python/list" | "!!python/dict") => false,
+                        Some("!!python/tuple") => true,
+                        Some(other) => return Err(refuse(format!("the tag {other} is not supported"))),
+                    };
+                    self.count(0, 1).map_err(refuse)?;
+                    self.open.push(Open { start, anchor, tuple, children: Vec::new() });
+                    continue;
+                }
+                Event::SequenceEnd | Event::MappingEnd => {
+                    let Some(open) = self.open.pop() else { continue };
+                    start = open.start;
+                    match event {
+                        Event::SequenceEnd => {
+                            (Content::Sequence { items: open.children, tuple: open.tuple }, open.anchor)
+                        }
+                        _ => (self.mapping(open.children)?, open.anchor),
+                    }
+                }
+                _ => continue,
+            };
+            let node = Node { line: start.0, column: start.1, content };
+            self.count(1, 0).map_err(refuse)?;
+            if anchor != 0 {
+                self.count(node.extent().0, 0).map_err(refuse)?;
+                self.anchors.insert(anchor, node.clone());
+            }
+            self.open.last_mut().map_or(&mut documents, |open| &mut open.children).push(node);
+        }
+        Ok(documents)
+    }
+
+    fn count(&mut self, nodes: usize, depth: usize) -> Result<(), String> {
+        self.nodes += nodes;
+        if self.nodes > limits::YAML_NODES {
+            Err(format!(
+                "the file is over the limit of {} values, with its aliases written out",
+                limits::YAML_NODES
+            ))
+        } else if self.open.len() + depth > limits::YAML_DEPTH {
+            Err(format!("the nesting is over the limit of {} levels", limits::YAML_DEPTH))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Merged keys come first and keep their place when overridden, as in PyYAML; axes go by that order.
+    fn mapping(&self, children: Vec<Node>) -> Result<Content, Diagnostic> {
+        let (mut merged, mut own) = (Vec::new(), Vec::<(Node, Node)>::new());
+        let mut seen = HashSet::new();
+        let mut children = children.into_iter();
+        while let (Some(key), Some(value)) = (children.next(), children.next()) {
+            if matches!(key.content, Content::Merge) {
+                let sources = match value.content {
+                    Content::Sequence { items, .. } => items,
+                    _ => vec![value],
+                };
+                for source in sources.into_iter().rev() {
+                    let Content::Mapping(pairs) = source.content else {
+                        return Err(Diagnostic::new("`<<` takes a mapping or a list of mappings")
+                            .at(key.location(self.file)));
+                    };
+                    merged.extend(pairs);
+                }
+            } else if seen.insert(key.text()) {
+                own.push((key, value));
+            } else {
+                let first =
+                    own.iter().find(|(first, _)| first.text() == key.text()).map_or(&key, |(first, _)| first);
+                let error = Diagnostic::new(format!("the key `{}` stands twice", key.text()));
+                return Err(error.at(key.location(self.file)).at(first.location(self.file)));
+            }
+        }
+        let (mut pairs, mut index_of) = (Vec::new(), HashMap::new());
+        for pair in merged.into_iter().chain(own) {
+            match *index_of.entry(pair.0.text()).or_insert(pairs.len()) {
+                new if new == pairs.len() => pairs.push(pair),
+                known => pairs[known] = pair,
+            }
+        }
+        Ok(Content::Mapping(pairs))
+    }
+}
+
+fn tag_name(tag: &Tag) -> String {
+    format!("{}{}", tag.handle, tag.suffix).replace("tag:yaml.org,2002:", "!!")
+}
+
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Content, String> {
+    let Some(tag) = tag.map(tag_name) else {
+        return Ok(match (style, text) {
+            (ScalarStyle::Plain, "<<") => Content::Merge,
+            (ScalarStyle::Plain, _) => Content::Scalar(scalar::resolve(text)?),
+            _ => Content::Scalar(text.into()),
+        });
+    };
+    Ok(Content::Scalar(match (tag.replace("!!python/", "!!").as_str(), scalar::resolve(text)) {
+        ("!!str", _) => text.into(),
+        ("!!null" | "!!none", _) => Value::None,
+        ("!!int", Ok(value @ Value::Int(_))) | ("!!bool", Ok(value @ Value::Bool(_))) => value,
+        ("!!float", Ok(value @ Value::Float(_))) => value,
+        ("!!float", _) => Value::Float(text.parse().map_err(|_| format!("`{text}` is not a float"))?),
+        ("!!int" | "!!bool", _) => return Err(format!("`{text}` does not fit its tag {tag}")),
+        _ => return Err(format!("the tag {tag} is not supported")),
+    }))
+}

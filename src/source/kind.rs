@@ -1,0 +1,53 @@
+//! What a file's name says about it.
+
+use std::path::Path;
+
+use crate::target::{Stage, spelt};
+
+spelt! {
+    /// What a shader is written in, by its extension.
+    Language { Glsl = "glsl", Assembly = "spvasm", Binary = "spv", Hlsl = "hlsl", Slang = "slang", OpenCl = "cl" }
+}
+
+pub enum Kind {
+    Shader {
+        name: String,
+        language: Language,
+        stage: Option<Stage>,
+    },
+    Variants,
+    Cases,
+    /// Anything else can only be included.
+    Other,
+}
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A file name up to its first dot, which is how variant files name it.
+pub fn stem(file_name: &str) -> &str {
+    file_name.split('.').next().unwrap_or_default()
+}
+
+pub fn without_tera(file_name: &str) -> &str {
+    file_name.strip_suffix(".tera").unwrap_or(file_name)
+}
+
+pub fn classify(file_name: &str) -> Kind {
+    let lower = without_tera(file_name).to_lowercase();
+    let mut extensions = lower.split('.').skip(1).collect::<Vec<_>>().into_iter().rev();
+    let (last, before) = (extensions.next().unwrap_or_default(), extensions.next());
+    let (language, stage) = match (last, Stage::of_extension(last), last.parse()) {
+        ("yaml" | "yml", ..) if before == Some("test") => return Kind::Cases,
+        ("yaml" | "yml", ..) if !file_name.ends_with(".tera") => return Kind::Variants,
+        (_, Some(stage), _) => (Language::Glsl, Some(stage)),
+        (_, _, Ok(language)) => (language, before.and_then(Stage::of_extension)),
+        _ => return Kind::Other,
+    };
+    let name = match stage.filter(|&stage| stage != Stage::Compute) {
+        Some(stage) => format!("{}_{}", stem(file_name), stage.extension()),
+        None => stem(file_name).to_owned(),
+    };
+    Kind::Shader { name, language, stage }
+}
