@@ -1,5 +1,6 @@
 //! What a device offers, and whether a variant fits it.
 
+mod file;
 mod fit;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -86,6 +87,12 @@ impl Profile {
     pub fn has_extension(&self, name: &str) -> bool {
         self.extensions.contains(name)
             || TABLE.promotions.get(name).is_some_and(|&core| core <= self.api_version)
+    }
+
+    /// Every name for which [`Self::has_extension`] holds.
+    pub fn all_extensions(&self) -> BTreeSet<String> {
+        let absorbed = TABLE.promotions.keys().filter(|name| self.has_extension(name));
+        absorbed.chain(&self.extensions).cloned().collect()
     }
 
     /// The newest environment whose modules the device accepts.
