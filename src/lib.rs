@@ -27,3 +27,17 @@ mod text;
 
 #[cfg(feature = "programs")]
 mod workers;
+
+#[cfg(feature = "compiler")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "compiler")]
+mod compile;
+#[cfg(feature = "compiler")]
+mod matrix;
+#[cfg(feature = "compiler")]
+mod pipeline;
+#[cfg(feature = "compiler")]
+mod source;
+#[cfg(feature = "compiler")]
+mod template;

@@ -1,0 +1,168 @@
+//! The groups of flags that several commands share.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+
+use super::terminal;
+use crate::compile::{External, ExternalKind};
+use crate::diagnostic::Result;
+use crate::limits;
+use crate::pipeline::{self, Cache, Fit, Settings, Workshop};
+use crate::profile::Profile;
+use crate::source::Declared;
+use crate::target::{Optimization, TargetEnv};
+use crate::workers::{self, Pool};
+
+/// Which files are sources.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Sources")]
+pub struct SourceFlags {
+    /// Folders to search in depth, or single files
+    #[arg(value_name = "SRC", required = true)]
+    pub sources: Vec<PathBuf>,
+    /// A folder of headers; it gives no variants
+    #[arg(short = 'I', long = "include", value_name = "DIR")]
+    pub include_folders: Vec<PathBuf>,
+    /// One header, or the variant file of a header
+    #[arg(long = "header", value_name = "FILE")]
+    pub headers: Vec<PathBuf>,
+    /// Let a named file include only other named files, not those that lie beside it
+    #[arg(long)]
+    pub strict_includes: bool,
+}
+
+impl SourceFlags {
+    /// A search leaves out the `excluded` folders.
+    pub fn declared(&self, excluded: Vec<PathBuf>) -> Declared {
+        let Self { sources, include_folders, headers, strict_includes } = self.clone();
+        Declared { sources, include_folders, headers, strict_includes, excluded }
+    }
+}
+
+/// The options that reach the output.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Options that reach the output")]
+pub struct SettingFlags {
+    /// Give every template a text value; a variant's own parameter wins
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    pub env: Vec<(String, String)>,
+    /// Python that runs before each template
+    #[arg(long = "prelude", value_name = "FILE.py")]
+    pub preludes: Vec<PathBuf>,
+    /// none, fast, performance or size [default: performance]
+    #[arg(short = 'O', long = "optimize", value_name = "LEVEL", overrides_with = "optimization")]
+    pub optimization: Option<Optimization>,
+    /// Keep names, lines and source text in the modules
+    #[arg(short = 'g', long)]
+    pub debug: bool,
+    /// vulkan1.0 to vulkan1.4, or vulkan1.1spv1.4 [default: vulkan1.1, or the profile's newest]
+    #[arg(long, value_name = "ENV")]
+    pub target_env: Option<TargetEnv>,
+    /// Make PRECISION mediump where every *DTYPE parameter is half
+    #[arg(long)]
+    pub auto_use_mediump: bool,
+    /// Replace 16-bit unsigned types with 32-bit signed ones
+    #[arg(long)]
+    pub replace_u16vecn: bool,
+    /// Fail on a variant that this device cannot run: a Vulkan Profiles file (FILE or FILE#NAME), or vulkan1.0 to vulkan1.4
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<String>,
+    /// Leave out and list the variants that do not fit the profile
+    #[arg(long, requires = "profile")]
+    pub leave_out_misfits: bool,
+    /// Declare an external program: glslc, dxc, slangc, clspv, spirv-val or spirv-opt
+    #[arg(long = "compiler", value_name = "KIND=PATH", value_parser = kind_and_path)]
+    pub compilers: Vec<(ExternalKind, PathBuf)>,
+}
+
+pub fn key_and_value(text: &str) -> Result<(String, String), String> {
+    let pair = text.split_once('=').filter(|(key, _)| !key.trim().is_empty());
+    pair.map(|(key, value)| (key.trim().to_owned(), value.trim().to_owned()))
+        .ok_or_else(|| "expected KEY=VALUE".into())
+}
+
+fn kind_and_path(text: &str) -> Result<(ExternalKind, PathBuf), String> {
+    let (kind, path) = text.split_once('=').ok_or("expected KIND=PATH")?;
+    Ok((kind.parse()?, path.into()))
+}
+
+impl SettingFlags {
+    /// Reads the profile and the external programs.
+    pub fn settings(&self) -> Result<Settings> {
+        let profile = self.profile.as_deref().map(Profile::load).transpose()?;
+        let externals = self
+            .compilers
+            .iter()
+            .map(|(kind, path)| External::declare(*kind, path).map(|external| (*kind, external)));
+        Ok(Settings {
+            env: self.env.iter().cloned().collect(),
+            preludes: self.preludes.clone(),
+            auto_use_mediump: self.auto_use_mediump,
+            replace_u16vecn: self.replace_u16vecn,
+            optimization: self.optimization.unwrap_or(Optimization::Performance),
+            target: self
+                .target_env
+                .or(profile.as_ref().map(Profile::target_env))
+                .unwrap_or(TargetEnv::Vulkan1_1),
+            debug: self.debug,
+            externals: externals.collect::<Result<_, _>>()?,
+            fit: profile.map(|profile| Fit { profile, leave_out: self.leave_out_misfits }),
+        })
+    }
+}
+
+/// How the work is done.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Options that do not reach the output")]
+pub struct WorkFlags {
+    /// Worker processes [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
+    /// Where results are kept [default: spvkiln in the user's cache folder]
+    #[arg(long, value_name = "DIR")]
+    pub cache: Option<PathBuf>,
+    /// Neither read nor write a cache
+    #[arg(long, conflicts_with = "cache")]
+    pub no_cache: bool,
+    /// The cache's size limit [default: 1024]
+    #[arg(long, value_name = "MIB")]
+    pub cache_size: Option<u32>,
+    /// The time allowed to compile one variant, and again to optimise it [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    pub compile_timeout: Option<u32>,
+    /// Make everything again, and store it.
+    #[arg(skip)]
+    pub ignore_cached: bool,
+}
+
+impl WorkFlags {
+    pub fn pool(&self) -> Pool {
+        pipeline::pool(self.jobs.map_or_else(workers::default_count, usize::from))
+    }
+
+    /// With no home folder to go by, there is no cache.
+    pub fn cache_folder(&self) -> Option<PathBuf> {
+        let from = |(variable, inside): (&str, &str)| {
+            let base = std::env::var_os(variable).filter(|base| Path::new(base).is_absolute())?;
+            Some(Path::new(&base).join(inside).join("spvkiln"))
+        };
+        let usual =
+            || [("XDG_CACHE_HOME", ""), ("LOCALAPPDATA", ""), ("HOME", ".cache")].into_iter().find_map(from);
+        self.cache.clone().or_else(usual).filter(|_| !self.no_cache)
+    }
+
+    /// Runs `work` with a progress display, and prints its warnings.
+    pub fn in_workshop<T>(&self, pool: &Pool, work: impl FnOnce(&Workshop) -> Result<T>) -> Result<T> {
+        let timeline = terminal::progress();
+        let limit = u64::from(self.cache_size.unwrap_or(1024)) << 20;
+        let cache =
+            self.cache_folder().map(|folder| Cache::open(&folder, limit, !self.ignore_cached)).transpose()?;
+        let seconds = self.compile_timeout.map_or(limits::COMPILE_SECONDS, u64::from);
+        let workshop = Workshop::new(pool, cache.unwrap_or_default(), Duration::from_secs(seconds), timeline);
+        let result = work(&workshop);
+        terminal::warn(&workshop.take_warnings());
+        result
+    }
+}

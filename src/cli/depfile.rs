@@ -1,0 +1,36 @@
+//! The file of dependencies that Make and Ninja read.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::Diagnostic;
+
+/// Folders are listed too, so that a new file causes a build. Each input also gets an empty rule, so
+/// that Make goes on when the input has been removed.
+pub fn render(target: &Path, inputs: &BTreeSet<PathBuf>) -> Result<String, Diagnostic> {
+    let inputs: Vec<String> = inputs.iter().map(|path| escape(path)).collect::<Result<_, _>>()?;
+    let listed: String = inputs.iter().map(|input| format!(" \\\n  {input}")).collect();
+    let rules: String = inputs.iter().map(|input| format!("{input}:\n")).collect();
+    Ok(format!("{}:{listed}\n{rules}", escape(target)?))
+}
+
+fn escape(path: &Path) -> Result<String, Diagnostic> {
+    let text = path.to_str().filter(|text| !text.contains(['\n', '\r', '\t']) && !text.ends_with('\\'));
+    let text = text.ok_or_else(|| Diagnostic::new(format!("a depfile cannot hold the path {path:?}")))?;
+    let mut out = String::new();
+    for c in text.chars() {
+        match c {
+            '\\' if cfg!(windows) => out.push('/'),
+            ':' if cfg!(windows) => out.push(c),
+            ' ' | '#' | ':' => {
+                // Backslashes stand for themselves, except before a character that is escaped.
+                let backslashes = out.len() - out.trim_end_matches('\\').len();
+                out += &"\\".repeat(backslashes + 1);
+                out.push(c);
+            }
+            '$' => out += "$$",
+            _ => out.push(c),
+        }
+    }
+    Ok(out)
+}

@@ -1,0 +1,98 @@
+//! `spvkiln list` and `spvkiln expand`, which stop after the first step.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
+use super::terminal;
+use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::pipeline::{self, Output, Unit};
+use crate::source::Language;
+
+#[derive(Args)]
+pub struct ListArguments {
+    #[command(flatten)]
+    sources: SourceFlags,
+    #[command(flatten)]
+    settings: SettingFlags,
+    #[command(flatten)]
+    work: WorkFlags,
+}
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The folder to write
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    shared: ListArguments,
+}
+
+impl ListArguments {
+    fn units(&self, output: Option<PathBuf>) -> Result<Vec<Unit>> {
+        let declared = self.sources.declared(output.into_iter().chain(self.work.cache_folder()).collect());
+        let settings = self.settings.settings()?;
+        self.work.in_workshop(&self.work.pool(), |workshop| {
+            Ok(pipeline::expand(&declared, &settings, workshop)?.units)
+        })
+    }
+}
+
+pub fn list(arguments: &ListArguments) -> Result<()> {
+    let units = arguments.units(None)?;
+    let mut names: Vec<&str> =
+        units.iter().flat_map(|unit| &unit.variants).map(|variant| variant.name.as_str()).collect();
+    names.sort_unstable();
+    terminal::print(&names.iter().map(|name| format!("{name}\n")).collect::<String>())
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let folder = arguments.output.canonicalize().ok();
+    let units = arguments.shared.units(Some(arguments.output.clone()))?;
+    let mut origins =
+        units.iter().flat_map(|unit| &unit.texts).map(|linked| PathBuf::from(&linked.text.origin.path));
+    if folder.is_some()
+        && origins.any(|path| {
+            std::path::absolute(path).ok().and_then(|path| path.parent()?.canonicalize().ok()) == folder
+        })
+    {
+        return Err(Diagnostic::new(format!(
+            "{} holds sources, which their expansions would replace",
+            arguments.output.display()
+        ))
+        .into());
+    }
+    let textual = || units.iter().filter(|unit| unit.language != Language::Binary);
+    let mut files: HashMap<String, &str> = HashMap::new();
+    for unit in textual() {
+        for variant in &unit.variants {
+            files.insert(
+                format!("{}.{}", variant.name, unit.language),
+                &unit.texts[variant.text].text.expansion.text,
+            );
+        }
+    }
+    let count = files.len();
+    let mut clashes = Vec::new();
+    for header in textual().flat_map(|unit| &unit.texts[unit.variants.len()..]).map(|linked| &linked.text) {
+        if *files.entry(header.source.name.clone()).or_insert(&header.expansion.text) != header.expansion.text
+        {
+            clashes.push(
+                Diagnostic::new("this header is not written, since another file has its name")
+                    .at(header.location(0)),
+            );
+        }
+    }
+    terminal::warn(&crate::diagnostic::merge(clashes));
+    let mut output = Output::default();
+    files.iter().for_each(|(name, text)| output.add(name, text.as_bytes()));
+    output.write(&arguments.output)?;
+    terminal::say(&format!(
+        "expanded {} and {}\n",
+        counted(count, "variant"),
+        counted(files.len() - count, "header")
+    ));
+    Ok(())
+}

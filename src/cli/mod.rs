@@ -1,0 +1,94 @@
+//! The `spvkiln` command line. Not part of the library's interface.
+
+mod allocator;
+mod arguments;
+mod build;
+mod depfile;
+mod expand;
+mod hand_over;
+mod terminal;
+mod watch;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+pub use self::allocator::Allocator;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::pipeline;
+
+/// Turns shader templates into reproducible SPIR-V, registries and tests.
+///
+/// An argument @FILE stands for the lines of FILE. Exit status: 0 done, 1 bad input or a failed check,
+/// 2 bad usage.
+#[derive(Parser)]
+#[command(name = "spvkiln", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile every variant to OUT/spv, and describe them in OUT/manifest.json
+    Build(Box<build::Arguments>),
+    /// Print the names of the variants, sorted, one a line
+    List(expand::ListArguments),
+    /// Write each variant's expanded text, and the headers that it includes
+    Expand(expand::Arguments),
+    /// Run every variant of a build on lavapipe or on hardware
+    #[command(disable_help_flag = true)]
+    Test(hand_over::Arguments),
+    /// List the Vulkan devices that `test` can use
+    #[command(disable_help_flag = true)]
+    Devices(hand_over::Arguments),
+}
+
+pub fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    if arguments.get(1).is_some_and(|first| first == pipeline::WORKER_COMMAND) {
+        Allocator::start_counting();
+        pipeline::serve();
+    }
+    match with_argument_files(arguments).and_then(|arguments| run(Cli::parse_from(arguments).command)) {
+        Ok(status) => status,
+        Err(failure) => {
+            terminal::say(&failure.render());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Build(arguments) => build::run(&arguments)?,
+        Command::List(arguments) => expand::list(&arguments)?,
+        Command::Expand(arguments) => expand::run(&arguments)?,
+        Command::Test(arguments) => return hand_over::run(&[], &arguments),
+        Command::Devices(arguments) => return hand_over::run(&["--devices"], &arguments),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Replaces each `@FILE` with the lines of that file.
+fn with_argument_files(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
+    let mut expanded = Vec::new();
+    for argument in arguments {
+        // A folder whose name starts with `@` is still a folder.
+        match argument
+            .to_str()
+            .filter(|text| !Path::new(text).exists())
+            .and_then(|text| text.strip_prefix('@'))
+        {
+            Some(file) => {
+                let text = crate::text::read(Path::new(file))
+                    .map_err(|error: Diagnostic| error.note("an argument @FILE names a file of arguments"))?;
+                expanded.extend(text.lines().map(OsString::from));
+            }
+            None => expanded.push(argument),
+        }
+    }
+    Ok(expanded)
+}

@@ -1,0 +1,241 @@
+//! Runs the programs that the user declared: other compilers, and a validator and optimiser to match.
+//!
+//! Each runs in an empty folder with an empty environment, and sees only the variant's own files.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use super::{BlockLayout, Error, File, Program, messages};
+use crate::diagnostic::Diagnostic;
+use crate::digest::Digest;
+use crate::source::Language;
+use crate::spirv::Module;
+use crate::target::{Stage, TargetEnv, spelt};
+
+const INPUT: &str = ".input.spv";
+const OUTPUT: &str = ".output.spv";
+const LOG: &str = ".log";
+
+spelt! {
+    /// Whose command line a declared program has.
+    ExternalKind { Glslc = "glslc", Dxc = "dxc", Slangc = "slangc", Clspv = "clspv", Validator = "spirv-val", Optimizer = "spirv-opt" }
+}
+
+impl ExternalKind {
+    /// The compilers that read `language`, the usual one first.
+    pub fn reading(language: Language) -> &'static [Self] {
+        match language {
+            Language::Glsl => &[Self::Glslc],
+            Language::Hlsl => &[Self::Dxc, Self::Glslc, Self::Slangc],
+            Language::Slang => &[Self::Slangc],
+            Language::OpenCl => &[Self::Clspv],
+            Language::Assembly | Language::Binary => &[],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct External {
+    pub kind: ExternalKind,
+    pub path: PathBuf,
+    pub digest: Digest,
+}
+
+impl External {
+    pub fn declare(kind: ExternalKind, path: &Path) -> Result<Self, Diagnostic> {
+        let digest = Digest::of_file(path).map_err(|error| {
+            Diagnostic::io("read", path, &error)
+                .note(format!("give the path of {kind}; it is never looked for on PATH"))
+        })?;
+        Ok(Self { kind, path: path.to_owned(), digest })
+    }
+
+    pub(super) fn compile(
+        &self,
+        program: &Program,
+        own: &[String],
+        limit: Duration,
+    ) -> Result<Module, Error> {
+        let files = program
+            .files
+            .iter()
+            .map(|file| (file.name.as_str(), with_flat_includes(file, program).into_bytes()));
+        let arguments = [
+            self.arguments(program),
+            own.to_vec(),
+            vec![format!("./{}", program.files[0].name), self.output_flag().into(), OUTPUT.into()],
+        ];
+        match self.run(files, &arguments.concat(), limit)? {
+            Ok(folder) => Ok(self.output(&folder)?),
+            Err(log) => {
+                let error = messages::first_error(&log, program);
+                Err(if error.line > 0 {
+                    error
+                } else {
+                    format!("{} failed: {}", self.kind, error.message).into()
+                })
+            }
+        }
+    }
+
+    pub(super) fn optimize(
+        &self,
+        module: &Module,
+        target: TargetEnv,
+        passes: &[&str],
+        limit: Duration,
+    ) -> Result<Result<Module, String>, String> {
+        let mut arguments = vec![format!("--target-env={target}")];
+        arguments.extend(
+            passes.iter().chain(&["--skip-validation", INPUT, "-o", OUTPUT]).map(|word| word.to_string()),
+        );
+        match self.run([(INPUT, module.to_bytes())], &arguments, limit)? {
+            Ok(folder) => self.output(&folder).map(Ok),
+            Err(log) => Ok(Err(log)),
+        }
+    }
+
+    pub(super) fn validate(
+        &self,
+        module: &Module,
+        target: TargetEnv,
+        layout: BlockLayout,
+        limit: Duration,
+    ) -> Result<Result<(), String>, String> {
+        let rules = match layout {
+            BlockLayout::Core => None,
+            BlockLayout::StandardUniforms => Some("--uniform-buffer-standard-layout"),
+            BlockLayout::Scalar => Some("--scalar-block-layout"),
+        };
+        let arguments: Vec<String> =
+            ["--target-env", target.name(), INPUT].into_iter().chain(rules).map(str::to_owned).collect();
+        Ok(self.run([(INPUT, module.to_bytes())], &arguments, limit)?.map(drop))
+    }
+
+    fn output_flag(&self) -> &'static str {
+        if self.kind == ExternalKind::Dxc { "-Fo" } else { "-o" }
+    }
+
+    /// Asks for an unoptimised module with every binding, so that reflection sees all of it.
+    fn arguments(&self, program: &Program) -> Vec<String> {
+        let (vulkan, spirv, entry) = (program.target.vulkan(), program.target.spirv(), &program.entry_point);
+        let stage = program.stage.unwrap_or(Stage::Compute);
+        let (mut line, debug) = match self.kind {
+            ExternalKind::Glslc => {
+                let mut line = format!("--target-env=vulkan{vulkan} --target-spv=spv{spirv} -Werror -O0");
+                line.extend(program.stage.map(|stage| format!(" -fshader-stage={}", stage.extension())));
+                line.extend(
+                    (program.language == Language::Hlsl).then(|| format!(" -x hlsl -fentry-point={entry}")),
+                );
+                (line, " -g")
+            }
+            ExternalKind::Dxc => {
+                let target = program
+                    .target
+                    .name()
+                    .replace("spv", "spirv")
+                    .replace("1.4", if vulkan.1 == 4 { "1.3" } else { "1.4" });
+                let (profile, _) = stage_names(stage);
+                (
+                    format!(
+                        "-spirv -fspv-target-env={target} -T {profile}_6_6 -E {entry} -WX -O0 -fspv-preserve-bindings"
+                    ),
+                    " -Zi",
+                )
+            }
+            ExternalKind::Slangc => {
+                let (_, stage) = stage_names(stage);
+                let profile = format!("spirv_{}_{}", spirv.0, spirv.1);
+                (
+                    format!(
+                        "-target spirv -profile {profile} -O0 -preserve-params -fvk-use-entrypoint-name -entry {entry} -stage {stage}"
+                    ),
+                    " -g",
+                )
+            }
+            ExternalKind::Clspv | ExternalKind::Validator | ExternalKind::Optimizer => (String::new(), " -g"),
+        };
+        line.extend(program.debug.then_some(debug));
+        line.split_whitespace().map(str::to_owned).collect()
+    }
+
+    /// The folder after a run that succeeded, or the log of one that said no. Fails when the program broke.
+    fn run<'f>(
+        &self,
+        files: impl IntoIterator<Item = (&'f str, Vec<u8>)>,
+        arguments: &[String],
+        limit: Duration,
+    ) -> Result<Result<TempDir, String>, String> {
+        let start = || -> io::Result<_> {
+            let folder = tempfile::tempdir()?;
+            files.into_iter().try_for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes))?;
+            let log = fs::File::create(folder.path().join(LOG))?;
+            let mut command = Command::new(std::path::absolute(&self.path)?);
+            command.args(arguments).current_dir(folder.path()).env_clear();
+            let mut child = command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log).spawn()?;
+            drop(child.stdin.take());
+            let started = Instant::now();
+            while child.try_wait()?.is_none() && started.elapsed() < limit {
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            let status = child.try_wait()?;
+            if status.is_none() {
+                child.kill()?;
+                child.wait()?;
+            }
+            Ok((
+                status,
+                String::from_utf8_lossy(&fs::read(folder.path().join(LOG))?).trim().to_owned(),
+                folder,
+            ))
+        };
+        let kind = self.kind;
+        match start().map_err(|error| format!("cannot run {kind} ({}): {error}", self.path.display()))? {
+            (None, ..) => Err(format!("{kind} ran past the time limit of {} s", limit.as_secs())),
+            (Some(status), _, folder) if status.success() => Ok(Ok(folder)),
+            (Some(status), log, _) if status.code().is_some() && !log.is_empty() => Ok(Err(log)),
+            (Some(status), ..) => Err(format!("{kind} crashed ({status})")),
+        }
+    }
+
+    fn output(&self, folder: &TempDir) -> Result<Module, String> {
+        let bytes = fs::read(folder.path().join(OUTPUT))
+            .map_err(|_| format!("{} reported success but wrote no module", self.kind))?;
+        Module::from_bytes(&bytes).map_err(|error| format!("{} wrote {error}", self.kind))
+    }
+}
+
+/// The stage as an HLSL profile's prefix, and as Slang names it.
+fn stage_names(stage: Stage) -> (&'static str, String) {
+    let (profile, name) = match stage {
+        Stage::Compute => ("cs", stage.name()),
+        Stage::Vertex => ("vs", stage.name()),
+        Stage::Fragment => ("ps", stage.name()),
+        Stage::Geometry => ("gs", stage.name()),
+        Stage::TessellationControl => ("hs", "hull"),
+        Stage::TessellationEvaluation => ("ds", "domain"),
+        Stage::Task => ("as", "amplification"),
+        Stage::Mesh => ("ms", stage.name()),
+        _ => ("lib", stage.name()),
+    };
+    (profile, name.replace('_', ""))
+}
+
+/// The text with each include naming its file in the one folder, or failing if it means no declared file.
+fn with_flat_includes(file: &File, program: &Program) -> String {
+    let rewrite = |line: &str| {
+        let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
+        let (wanted, after) = rest.strip_prefix(['"', '<'])?.split_once(['"', '>'])?;
+        Some(match file.includes.iter().find(|(text, _)| text == wanted)?.1 {
+            Some(index) => format!("#include \"{}\"{after}", program.files[index].name),
+            None => format!("#error include of an undeclared file{after}"),
+        })
+    };
+    file.text.split_inclusive('\n').map(|line| rewrite(line).unwrap_or_else(|| line.to_owned())).collect()
+}

@@ -1,0 +1,25 @@
+//! Finds the cause in a compiler's log.
+
+use super::{Error, Program};
+
+/// The first error: compilers go on after one, and most of what follows is its echo.
+pub fn first_error(log: &str, program: &Program) -> Error {
+    let mut reports = log.lines().filter_map(|line| {
+        // `file:3: error: x` from glslc, `file:3:9: error: x` from clang's family, `file(3): error 30015: x` from Slang.
+        let (place, rest) = [": error", ": fatal error", ": warning"]
+            .iter()
+            .filter_map(|tag| line.split_once(tag))
+            .min_by_key(|(place, _)| place.len())?;
+        Some((place.trim_start_matches("./"), rest.split_once(": ")?.1.trim()))
+    });
+    let Some((place, message)) = reports.next() else {
+        return log.lines().take(10).collect::<Vec<_>>().join("\n").into();
+    };
+    let in_file = |(index, file): (usize, &super::File)| {
+        let rest = place.strip_prefix(file.name.as_str())?.strip_prefix([':', '('])?;
+        Some((index, rest.split([':', ')', ',']).next()?.parse().ok()?))
+    };
+    let (file, line) = program.files.iter().enumerate().find_map(in_file).unwrap_or_default();
+    let token = message.split('\'').nth(1).unwrap_or_default().to_owned();
+    Error { message: message.trim_start_matches("'' :").trim().to_owned(), file, line, token }
+}

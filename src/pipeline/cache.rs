@@ -1,0 +1,159 @@
+//! Results on disk, found by the digest of everything that made them.
+//!
+//! An entry is written under another name and then renamed, and starts with its own checksum. So builds
+//! can share a cache without a lock, and a damaged entry is a miss.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::diagnostic::Diagnostic;
+use crate::digest::Digest;
+use crate::workers::own_executable;
+
+/// Entries are spread over this many folders, each with an equal share of the size limit. So a small
+/// build trims a small part of a large cache.
+const SHARDS: u64 = 256;
+/// An entry's time is renewed on use, but no more often than this.
+const RENEW_AFTER: Duration = Duration::from_secs(3600);
+const PARTIAL: &str = "partial-";
+
+/// The default keeps nothing.
+#[derive(Default)]
+pub struct Cache {
+    store: Option<Store>,
+}
+
+struct Store {
+    folder: PathBuf,
+    limit: u64,
+    /// The digest of the running program, which holds the whole built-in toolchain.
+    toolchain: Digest,
+    reads: bool,
+    written: Mutex<BTreeSet<PathBuf>>,
+    trouble: Mutex<Option<Diagnostic>>,
+}
+
+impl Cache {
+    /// With `reads` off, everything is made again and stored.
+    pub fn open(folder: &Path, limit: u64, reads: bool) -> Result<Self, Diagnostic> {
+        let toolchain = own_executable().and_then(|path| Digest::of_file(&path));
+        let toolchain = toolchain.map_err(|error| {
+            Diagnostic::new(format!("cannot read this program to key the cache: {error}"))
+        })?;
+        let store = Store {
+            folder: folder.to_owned(),
+            limit,
+            toolchain,
+            reads,
+            written: Mutex::default(),
+            trouble: Mutex::default(),
+        };
+        Ok(Self { store: Some(store) })
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
+        let store = self.store.as_ref().filter(|store| store.reads)?;
+        let (path, name) = store.place(key);
+        let mut file = File::open(path).ok()?;
+        let metadata = file.metadata().ok()?;
+        let mut bytes = Vec::with_capacity(metadata.len().min(1 << 24) as usize + 1);
+        (&mut file).take(metadata.len()).read_to_end(&mut bytes).ok()?;
+        let (stored, body) = bytes.split_first_chunk::<32>()?;
+        if *stored != checksum(name, body) {
+            return None;
+        }
+        if metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > RENEW_AFTER)) {
+            // In a read-only cache the entry just keeps its age.
+            let _ = file.set_modified(SystemTime::now());
+        }
+        rmp_serde::from_slice(body).ok()
+    }
+
+    /// A cache that cannot be written makes builds slower and no worse, so that is a warning.
+    pub fn put(&self, key: Digest, value: &impl Serialize) {
+        let Some(store) = &self.store else { return };
+        if let Err(error) =
+            store.write(key, &rmp_serde::to_vec_named(value).expect("plain data always serialises"))
+        {
+            let warning = Diagnostic::io("write to the cache", &store.folder, &error);
+            store.trouble.lock().expect("nothing panics under this lock").get_or_insert(warning);
+        }
+    }
+
+    pub(super) fn take_warning(&self) -> Option<Diagnostic> {
+        self.store.as_ref()?.trouble.lock().expect("nothing panics under this lock").take()
+    }
+}
+
+/// Brings the folders that have grown back under the limit.
+impl Drop for Store {
+    fn drop(&mut self) {
+        for shard in self.written.get_mut().iter().flat_map(|shards| shards.iter()) {
+            // Another build may be trimming too; what it removed first needs no removing.
+            let _ = trim(shard, self.limit / SHARDS);
+        }
+    }
+}
+
+impl Store {
+    fn place(&self, key: Digest) -> (PathBuf, Digest) {
+        let name = Digest::of([self.toolchain.0, key.0].as_flattened());
+        let text = name.to_string();
+        (self.folder.join(&text[..2]).join(text), name)
+    }
+
+    fn write(&self, key: Digest, body: &[u8]) -> io::Result<()> {
+        let (path, name) = self.place(key);
+        let shard = path.parent().unwrap_or(&self.folder);
+        {
+            let mut written = self.written.lock().expect("nothing panics under this lock");
+            if !written.contains(shard) {
+                fs::create_dir_all(shard)?;
+                written.insert(shard.to_owned());
+            }
+        }
+        // Opened by us, so that the user's umask decides who may share the cache.
+        let mut file =
+            tempfile::Builder::new().prefix(PARTIAL).make_in(shard, |path| File::create_new(path))?;
+        file.write_all(&[&checksum(name, body), body].concat())?;
+        file.persist(&path).map(drop).map_err(|error| error.error)
+    }
+}
+
+/// Covers the name too, so that an entry under another's name is a miss.
+fn checksum(name: Digest, body: &[u8]) -> [u8; 32] {
+    Digest::of([name.0, Digest::of(body).0].as_flattened()).0
+}
+
+/// Removes the entries that were used longest ago, and no file that is not ours.
+fn trim(shard: &Path, limit: u64) -> io::Result<()> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(shard)?.flatten() {
+        let (name, Ok(metadata)) = (entry.file_name().to_string_lossy().into_owned(), entry.metadata())
+        else {
+            continue;
+        };
+        let time = metadata.modified()?;
+        if name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            entries.push((time, metadata.len(), entry.path()));
+        } else if name.starts_with(PARTIAL) && time.elapsed().is_ok_and(|age| age > RENEW_AFTER) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    entries.sort_unstable_by(|a, b| b.cmp(a));
+    let mut total = 0;
+    for (_, size, path) in entries {
+        total += size;
+        if total > limit {
+            let _ = fs::remove_file(path);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! Works out how a variant is compiled, from the options and from the parameters that override them.
+
+use super::Settings;
+use super::unit::{self, Text};
+use crate::compile::{External, ExternalKind, Finish};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::digest::Digest;
+use crate::manifest::Options;
+use crate::matrix::{self, Value};
+use crate::source::Language;
+use crate::target::{Optimization, TargetEnv};
+use crate::template::metadata;
+
+pub struct Choices<'a> {
+    pub settings: &'a Settings,
+    pub profile_digest: Option<Digest>,
+    pub language: Language,
+    pub define_parameters: bool,
+}
+
+impl Choices<'_> {
+    /// `place` is the variant's text in its unit, and `declared` is where its parameters are set.
+    pub fn variant(
+        &self,
+        variant: &matrix::Variant,
+        text: &Text,
+        place: usize,
+        declared: &dyn Fn() -> Location,
+    ) -> Result<unit::Variant, Diagnostic> {
+        let settings = self.settings;
+        let parameter = |name: &str| {
+            let own = variant.parameters.get(name).filter(|value| **value != Value::None);
+            own.map(Value::to_string).or_else(|| settings.env.get(name).cloned())
+        };
+        let refuse = |name: &str, cause: String| Diagnostic::new(format!("{name}: {cause}")).at(declared());
+        let target = match parameter("VK_VERSION") {
+            Some(version) => format!("vulkan{version}")
+                .parse::<TargetEnv>()
+                .map_err(|cause| refuse("VK_VERSION", cause.replace("vulkan", "")))?,
+            None => settings.target,
+        };
+        let optimization = match parameter("OPTIMIZE").as_deref() {
+            Some("False") => Optimization::None,
+            None | Some("True") => settings.optimization,
+            Some(level) => level.parse().map_err(|cause| refuse("OPTIMIZE", cause))?,
+        };
+        let compiler =
+            self.compiler(parameter("COMPILER").as_deref()).map_err(|error| error.at(declared()))?;
+        let tool = |kind| settings.externals.get(&kind).filter(|_| compiler.is_some()).cloned();
+        let (metadata, subgroup_size) = metadata(&text.expansion.text)
+            .map_err(|(line, cause)| Diagnostic::new(cause).at(text.location(line)))?;
+        Ok(unit::Variant {
+            name: variant.name.clone(),
+            family: variant.family.clone(),
+            label: variant.label(),
+            parameters: variant
+                .parameters
+                .iter()
+                .map(|(name, value)| (name.clone(), value.to_json()))
+                .collect(),
+            text: place,
+            entry_point: parameter("ENTRY_POINT").unwrap_or_else(|| "main".into()),
+            finish: Finish {
+                target,
+                optimization,
+                debug: settings.debug,
+                validator: tool(ExternalKind::Validator),
+                optimizer: tool(ExternalKind::Optimizer),
+            },
+            metadata,
+            subgroup_size,
+            options: Options {
+                env: settings.env.clone(),
+                debug: settings.debug,
+                auto_use_mediump: settings.auto_use_mediump,
+                replace_u16vecn: settings.replace_u16vecn,
+                define_parameters: self.define_parameters,
+                compiler: compiler.map(|compiler| compiler.kind.to_string()),
+                profile: self.profile_digest,
+            },
+            compiler: compiler.map(|compiler| (compiler.clone(), Vec::new())),
+        })
+    }
+
+    /// `None` is the built-in compiler.
+    pub fn compiler(&self, asked: Option<&str>) -> Result<Option<&External>, Diagnostic> {
+        let readers = ExternalKind::reading(self.language);
+        let kind = match (asked, self.language) {
+            (None | Some("builtin"), Language::Glsl) | (_, Language::Assembly | Language::Binary) => {
+                return Ok(None);
+            }
+            (None, _) => readers[0],
+            (Some(name), language) => *readers.iter().find(|kind| kind.name() == name).ok_or_else(|| {
+                let names: Vec<&str> = readers.iter().map(|kind| kind.name()).collect();
+                Diagnostic::new(format!(
+                    "COMPILER: `{name}` does not compile .{language} files; {} does",
+                    names.join(" or ")
+                ))
+            })?,
+        };
+        let missing = || {
+            Diagnostic::new(format!("this shader needs {kind}, which is not declared"))
+                .note(format!("add --compiler {kind}=PATH"))
+        };
+        self.settings.externals.get(&kind).map(Some).ok_or_else(missing)
+    }
+}

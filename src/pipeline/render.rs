@@ -1,0 +1,208 @@
+//! Runs one file's template for its variants in a worker, or finds the result in the cache.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::jobs::{Expanding, Request};
+use super::unit::Text;
+use super::{Settings, Workshop};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::digest::Digest;
+use crate::limits;
+use crate::manifest::SourceDigest;
+use crate::matrix::{Entry, Parameters, Value, Variant};
+use crate::profile::Profile;
+use crate::source::{SourceFile, without_tera};
+use crate::template::{Environment, Expansion, Job};
+use crate::workers::{Death, Worker};
+
+/// The sandbox stops itself at the time limit, and can say where; the parent steps in when it does not.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub struct Renderer<'a> {
+    workshop: &'a Workshop<'a>,
+    replace_u16vecn: bool,
+    pub preludes: Vec<Arc<SourceFile>>,
+    environment: Environment,
+    /// Of the three fields above.
+    key: Digest,
+    /// Set when a template hits the time limit: a prelude that runs away would do so for every template.
+    gave_up: AtomicBool,
+}
+
+/// A variant's text; `None` when `skip_if` leaves the variant out.
+pub type Rendered = Option<Arc<Text>>;
+
+impl<'a> Renderer<'a> {
+    pub fn new(settings: &Settings, device: &Profile, workshop: &'a Workshop) -> Result<Self, Diagnostic> {
+        let preludes: Vec<_> =
+            settings.preludes.iter().map(|path| SourceFile::read(path)).collect::<Result<_, _>>()?;
+        let environment = Environment::new(&settings.env, settings.auto_use_mediump, device);
+        let texts: Vec<&str> = preludes.iter().map(|prelude| prelude.text.as_str()).collect();
+        let key = Digest::of_value(&(settings.replace_u16vecn, texts, &environment));
+        Ok(Self {
+            workshop,
+            replace_u16vecn: settings.replace_u16vecn,
+            preludes,
+            environment,
+            key,
+            gave_up: AtomicBool::new(false),
+        })
+    }
+
+    /// One result for each of `variants`. The errors are none if another template's error says it all.
+    pub fn render(
+        &self,
+        worker: &mut Worker,
+        file: &Arc<SourceFile>,
+        entry: Option<&Entry>,
+        variants: &[Variant],
+    ) -> Result<Vec<Rendered>, Vec<Diagnostic>> {
+        let text_digest = Digest::of(&file.text);
+        let of_entry = entry.map(|entry| {
+            (&entry.file.name, entry.define_parameters, entry.skip_if.as_ref().map(|(code, _)| code))
+        });
+        let of_variants: Vec<_> =
+            variants.iter().map(|variant| (&variant.name, &variant.family, &variant.parameters)).collect();
+        let key = Digest::of_value(&("expand", self.key, &file.name, text_digest, of_entry, of_variants));
+        let expansions = match self.workshop.cache.get(key) {
+            Some(expansions) => expansions,
+            None => {
+                let number = Some(worker.number);
+                let expansions = self.workshop.timeline.record("expand", &file.name, number, || {
+                    self.expand_all(worker, file, entry, variants)
+                })?;
+                self.workshop.cache.put(key, &expansions);
+                expansions
+            }
+        };
+        let source = SourceDigest { name: without_tera(&file.name).to_owned(), sha256: text_digest };
+        let text = |expansion| Arc::new(Text { source: source.clone(), origin: file.clone(), expansion });
+        Ok(expansions.into_iter().map(|expansion| expansion.map(text)).collect())
+    }
+
+    fn expand_all(
+        &self,
+        worker: &mut Worker,
+        file: &Arc<SourceFile>,
+        entry: Option<&Entry>,
+        variants: &[Variant],
+    ) -> Result<Vec<Option<Expansion>>, Vec<Diagnostic>> {
+        let skip_if = entry.and_then(|entry| entry.skip_if.as_ref());
+        let texts =
+            self.preludes.iter().chain([file]).map(|file| &file.text).chain(skip_if.map(|(code, _)| code));
+        let with_device = texts.into_iter().any(|text| text.contains("DEVICE") || text.contains("device_"));
+        let (mut expansions, mut errors, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let mut spent_on_errors = Duration::ZERO;
+        for variant in variants {
+            if self.gave_up.load(Ordering::Relaxed) || spent_on_errors > GRACE {
+                return Err(errors);
+            }
+            let started = Instant::now();
+            let parameters = self.environment.parameters(
+                variant,
+                entry.map(|entry| entry.file.name.as_str()),
+                with_device,
+            );
+            match self.expand_one(worker, file, entry, variant, parameters) {
+                Ok(expansion) => {
+                    bytes += expansion.as_ref().map_or(0, |expansion| expansion.text.len());
+                    expansions.push(expansion);
+                }
+                Err(error) => {
+                    errors.push(if entry.is_some() { error.in_variant(variant.label()) } else { error });
+                    spent_on_errors += started.elapsed();
+                    self.gave_up.fetch_or(started.elapsed() >= limits::TEMPLATE_TIME, Ordering::Relaxed);
+                }
+            }
+            if bytes > limits::TEMPLATE_OUTPUT_BYTES {
+                let message = format!(
+                    "the template's variants are over the limit of {} MiB in all",
+                    limits::TEMPLATE_OUTPUT_BYTES >> 20
+                );
+                return Err(vec![Diagnostic::new(message).at(file.line(0))]);
+            }
+        }
+        if errors.is_empty() { Ok(expansions) } else { Err(errors) }
+    }
+
+    fn expand_one(
+        &self,
+        worker: &mut Worker,
+        file: &Arc<SourceFile>,
+        entry: Option<&Entry>,
+        variant: &Variant,
+        parameters: Parameters,
+    ) -> Result<Option<Expansion>, Diagnostic> {
+        if let Some((code, location)) = entry.and_then(|entry| entry.skip_if.as_ref())
+            && self.holds(worker, code, location, &parameters)?
+        {
+            return Ok(None);
+        }
+        let subgroup_size = subgroup_size(parameters.get("SUBGROUP_SIZE")).map_err(|cause| {
+            Diagnostic::new(cause)
+                .at(entry.map_or_else(|| file.line(0), |entry| entry.file.line(variant.line)))
+        })?;
+        let macros = if entry.is_some_and(|entry| entry.define_parameters) {
+            variant.parameters.clone()
+        } else {
+            Parameters::new()
+        };
+        self.call(worker, Job { macros, subgroup_size, ..self.job(file.clone(), parameters) }).map(Some)
+    }
+
+    /// Evaluates `skip_if` as a template of one line.
+    fn holds(
+        &self,
+        worker: &mut Worker,
+        code: &str,
+        location: &Location,
+        parameters: &Parameters,
+    ) -> Result<bool, Diagnostic> {
+        let template =
+            SourceFile::holding(Path::new("skip_if"), format!("${{not ({})}}\n", code.replace('\n', " ")));
+        let job = Job { replace_u16vecn: false, ..self.job(template.clone(), parameters.clone()) };
+        let expansion = self.call(worker, job).map_err(|mut error| {
+            error
+                .locations
+                .iter_mut()
+                .filter(|at| at.path == template.path)
+                .for_each(|at| *at = location.clone());
+            error
+        })?;
+        Ok(expansion.text == "False\n")
+    }
+
+    fn job(&self, template: Arc<SourceFile>, parameters: Parameters) -> Job<'_> {
+        let preludes = Cow::Borrowed(self.preludes.as_slice());
+        Job {
+            template,
+            preludes,
+            parameters,
+            macros: Parameters::new(),
+            replace_u16vecn: self.replace_u16vecn,
+            subgroup_size: None,
+        }
+    }
+
+    fn call(&self, worker: &mut Worker, job: Job) -> Expanding {
+        let place = job.template.line(0);
+        worker.call(&Request::Expand(job), limits::TEMPLATE_TIME + GRACE).unwrap_or_else(|death| {
+            let death =
+                if let Death::TimedOut(_) = death { Death::TimedOut(limits::TEMPLATE_TIME) } else { death };
+            Err(Diagnostic::new(format!("the template {death}")).at(place))
+        })
+    }
+}
+
+/// 0 means that any size will do.
+fn subgroup_size(value: Option<&Value>) -> Result<Option<u32>, String> {
+    let Some(value) = value.filter(|value| **value != Value::None) else { return Ok(None) };
+    match value.to_string().trim().parse::<u32>() {
+        Ok(size) if size == 0 || size.is_power_of_two() => Ok((size > 0).then_some(size)),
+        _ => Err(format!("SUBGROUP_SIZE is `{value}`, but must be a power of two, or 0 for any size")),
+    }
+}
