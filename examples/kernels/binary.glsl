@@ -1,0 +1,27 @@
+#version 450
+// Applies OPERATOR to each pair of elements X and Y of two tensors.
+${define_required_extensions(STORAGE, DTYPE)}
+#define PRECISION ${PRECISION}
+#define TEXEL_T ${texel_type(DTYPE)}
+#define STORED_T ${texel_load_type(DTYPE, STORAGE)}
+${define_active_storage_type(STORAGE)}
+#include "tensor.glslh"
+
+layout(local_size_x = 64) in;
+
+${layout_declare_tensor(B, "w", "t_out", DTYPE, STORAGE, is_scalar_array=False)}
+${layout_declare_tensor(B, "r", "t_a", DTYPE, STORAGE, is_scalar_array=False)}
+${layout_declare_tensor(B, "r", "t_b", DTYPE, STORAGE, is_scalar_array=False)}
+
+layout(push_constant) uniform Arguments {
+  int texels;
+};
+
+void main() {
+  const int i = int(gl_GlobalInvocationID.x);
+  if (i < texels) {
+    const TEXEL_T X = LOAD(t_a, i);
+    const TEXEL_T Y = LOAD(t_b, i);
+    STORE(t_out, i, ${OPERATOR});
+  }
+}
