@@ -41,3 +41,6 @@ mod pipeline;
 mod source;
 #[cfg(feature = "compiler")]
 mod template;
+
+#[cfg(feature = "runner")]
+mod printf;

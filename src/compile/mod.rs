@@ -1,5 +1,6 @@
 //! Turns shader text into valid SPIR-V, in two halves that are cached apart: translate, then finish.
 
+pub mod clspv;
 mod external;
 mod glsl;
 mod locate;
@@ -78,6 +79,8 @@ pub struct Finish {
     pub target: TargetEnv,
     pub optimization: Optimization,
     pub debug: bool,
+    /// For a device that takes no non-semantic instructions. The manifest keeps what they said.
+    pub strip_clspv_reflection: bool,
     pub validator: Option<External>,
     pub optimizer: Option<External>,
 }
@@ -115,6 +118,7 @@ impl Compiler {
 
 /// Optimises and validates. Only the module that is kept is validated, so the usual case validates once.
 pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished, String> {
+    let module = if how.strip_clspv_reflection { spirv::without_clspv_reflection(module) } else { module };
     let mut fallback = None;
     if how.optimization != Optimization::None {
         let passes = passes(how.optimization, how.debug);
@@ -163,8 +167,14 @@ fn validate(module: &Module, how: &Finish, limit: Duration) -> Result<Result<Nee
 
 /// The needs of a module from anywhere, with the block layout that it takes; or why it is invalid.
 pub fn check(module: &Module, target: TargetEnv) -> Result<Needs, String> {
-    let how =
-        Finish { target, optimization: Optimization::None, debug: false, validator: None, optimizer: None };
+    let how = Finish {
+        target,
+        optimization: Optimization::None,
+        debug: false,
+        strip_clspv_reflection: false,
+        validator: None,
+        optimizer: None,
+    };
     validate(module, &how, Duration::ZERO)?
 }
 

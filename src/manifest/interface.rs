@@ -32,6 +32,9 @@ pub struct Interface {
     /// Every cooperative matrix type in the module.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cooperative_matrices: Vec<CooperativeMatrix>,
+    /// The kernels of a module that clspv made.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub opencl: Option<super::OpenCl>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! `manifest.json`: all that registries, profiles and the runner know of a build.
 
 mod interface;
+mod opencl;
 mod read;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use self::interface::*;
+pub use self::opencl::*;
 pub use self::read::{check_variant_name, json_error};
 use crate::digest::Digest;
 use crate::target::{Optimization, Stage, TargetEnv};

@@ -2,7 +2,7 @@
 
 use super::Settings;
 use super::unit::{self, Text};
-use crate::compile::{External, ExternalKind, Finish};
+use crate::compile::{External, ExternalKind, Finish, clspv};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::digest::Digest;
 use crate::manifest::Options;
@@ -47,6 +47,11 @@ impl Choices<'_> {
         let compiler =
             self.compiler(parameter("COMPILER").as_deref()).map_err(|error| error.at(declared()))?;
         let tool = |kind| settings.externals.get(&kind).filter(|_| compiler.is_some()).cloned();
+        let profile = settings.fit.as_ref().map(|fit| &fit.profile);
+        let arguments = match self.language {
+            Language::OpenCl => clspv::options(profile, target),
+            _ => Vec::new(),
+        };
         let (metadata, subgroup_size) = metadata(&text.expansion.text)
             .map_err(|(line, cause)| Diagnostic::new(cause).at(text.location(line)))?;
         Ok(unit::Variant {
@@ -64,6 +69,9 @@ impl Choices<'_> {
                 target,
                 optimization,
                 debug: settings.debug,
+                strip_clspv_reflection: self.language != Language::Glsl
+                    && profile
+                        .is_some_and(|profile| !profile.has_extension("VK_KHR_shader_non_semantic_info")),
                 validator: tool(ExternalKind::Validator),
                 optimizer: tool(ExternalKind::Optimizer),
             },
@@ -78,7 +86,7 @@ impl Choices<'_> {
                 compiler: compiler.map(|compiler| compiler.kind.to_string()),
                 profile: self.profile_digest,
             },
-            compiler: compiler.map(|compiler| (compiler.clone(), Vec::new())),
+            compiler: compiler.map(|compiler| (compiler.clone(), arguments)),
         })
     }
 

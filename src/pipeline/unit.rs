@@ -161,9 +161,10 @@ impl<'a> Closure<'a> {
 
     /// Covers all that can reach the finished module, given the digest of the translated one.
     pub fn finishing_key(&self, translated: Digest) -> Digest {
-        let Finish { target, optimization, debug, validator, optimizer } = &self.variant.finish;
+        let Finish { target, optimization, debug, strip_clspv_reflection, validator, optimizer } =
+            &self.variant.finish;
         let tools = [validator, optimizer].map(|tool| tool.as_ref().map(|tool| tool.digest));
-        Digest::of_value(&("finish", translated, target, optimization, debug, tools))
+        Digest::of_value(&("finish", translated, target, optimization, debug, strip_clspv_reflection, tools))
     }
 
     /// The template first, then the rest by name.

@@ -1,6 +1,7 @@
 //! SPIR-V as words, walked with rspirv's grammar, so that an instruction newer than the grammar survives.
 
 mod capabilities;
+mod clspv;
 mod constants;
 mod declare;
 pub mod grammar;
@@ -12,6 +13,7 @@ mod small_types;
 pub mod vulkan_table;
 
 pub use self::capabilities::first_use;
+pub use self::clspv::{imports, without_clspv_reflection};
 pub use self::declare::declare_missing;
 pub use self::index::Index;
 pub use self::module::{Instruction, Module, ParseError, encode, encode_string};

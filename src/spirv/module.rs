@@ -107,6 +107,15 @@ impl Module {
         })
     }
 
+    /// The module with only the instructions that `keeps` takes.
+    pub fn filtered(&self, keeps: impl Fn(&Instruction) -> bool) -> Self {
+        let kept = self
+            .instructions()
+            .filter(keeps)
+            .flat_map(|at| &self.words[at.offset..=at.offset + at.operands.len()]);
+        Self { words: self.header().iter().chain(kept).copied().collect() }
+    }
+
     /// Puts whole instructions in front of the first one for which `before` holds, or at the end.
     pub fn insert(&mut self, words: &[u32], before: impl Fn(&Instruction) -> bool) {
         let at = self.instructions().find(before).map_or(self.words.len(), |instruction| instruction.offset);

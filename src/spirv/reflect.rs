@@ -15,6 +15,13 @@ const MOST_MEMBERS: usize = 100_000;
 const DEEPEST_TYPE: usize = 32;
 
 pub fn reflect(index: &Index) -> Result<Interface, ParseError> {
+    let mut interface = reflect_variables(index, &|_| true)?;
+    super::clspv::add_kernels(index, &mut interface)?;
+    Ok(interface)
+}
+
+/// The interface as it would be with only the variables that `keeps` takes.
+pub(super) fn reflect_variables(index: &Index, keeps: &dyn Fn(u32) -> bool) -> Result<Interface, ParseError> {
     let reflector = Reflector { index, members: Cell::new(0) };
     let mut interface = Interface::default();
     let mut bindings: BTreeMap<(u32, u32), Binding> = BTreeMap::new();
@@ -33,7 +40,7 @@ pub fn reflect(index: &Index) -> Result<Interface, ParseError> {
                 }
             }
             Some(Op::TypeCooperativeMatrixKHR) => matrices.extend(reflector.cooperative_matrix(&at)),
-            Some(Op::Variable) => match index.pointee(at.word(1)) {
+            Some(Op::Variable) if keeps(at.word(1)) => match index.pointee(at.word(1)) {
                 Some((StorageClass::PushConstant, ty)) => {
                     let layout = reflector.layout(ty, 0)?;
                     if layout.size() > interface.push_constant_size {

@@ -1,4 +1,5 @@
 //! Runs the programs as users do. One module for each area.
 
 mod builder;
+mod opencl;
 mod project;

@@ -1,0 +1,23 @@
+//! Modules in clspv's form, and the call to clspv. A script stands in for clspv itself.
+
+mod options;
+mod reflection;
+
+use crate::project::Project;
+
+/// A project with examples/opencl in `src`.
+fn example() -> Project {
+    let project = Project::new();
+    project.copy("examples/opencl", "src");
+    project
+}
+
+/// The same, with one piece of the assembly replaced.
+#[track_caller]
+fn example_with(old: &str, new: &str) -> Project {
+    let project = example();
+    let assembly = project.read("src/kernels.spvasm");
+    assert_eq!(assembly.matches(old).count(), 1, "`{old}` is not in the example once");
+    project.write("src/kernels.spvasm", assembly.replace(old, new));
+    project
+}
