@@ -33,7 +33,10 @@ impl Target {
     /// Takes what `--profile` takes: a Vulkan Profiles file, or the name of a baseline.
     #[track_caller]
     pub fn with_profile(self, profile: &str) -> Result<Self> {
-        let profile = Profile::baseline(Self::new(profile)?.env.vulkan());
+        let profile = match Profile::load(profile) {
+            Ok(profile) => profile,
+            Err(error) => return Err(Error::new(error.render("target").trim_end().to_owned())),
+        };
         if self.env > profile.target_env() {
             let (name, env) = (&profile.name, self.env);
             return Err(Error::new(format!("target: the profile {name} does not accept {env} modules")));
