@@ -44,3 +44,6 @@ mod template;
 
 #[cfg(feature = "runner")]
 mod printf;
+#[cfg(feature = "runner")]
+#[doc(hidden)]
+pub mod runner;

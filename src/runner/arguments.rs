@@ -1,0 +1,128 @@
+//! The command line of `spvkiln-test`.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use clap::Parser;
+
+/// Runs every variant of a build on a Vulkan device.
+#[derive(Parser)]
+#[command(name = "spvkiln-test", bin_name = "spvkiln test", version, args_override_self = true)]
+pub struct Arguments {
+    /// Folders that `spvkiln build -o` wrote
+    #[arg(value_name = "OUT", required_unless_present = "devices")]
+    pub builds: Vec<PathBuf>,
+    /// A case file, or a folder to search for *.test.yaml and *.test.yml; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub cases: Vec<PathBuf>,
+    /// Compare each variant with the one of the same name in another build; may be repeated
+    #[arg(long, value_name = "OTHER_OUT")]
+    pub against: Vec<PathBuf>,
+    /// lavapipe, hardware, discrete, integrated, or part of a device's name
+    #[arg(long, default_value = "lavapipe", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub device: String,
+    /// Compare with the results of another device [default: lavapipe]
+    #[arg(long, value_name = "DEVICE", num_args = 0..=1, default_missing_value = "lavapipe")]
+    pub against_device: Option<String>,
+    /// A folder that scripts/lavapipe made [env: SPVKILN_LAVAPIPE]
+    #[arg(long, value_name = "DIR")]
+    pub lavapipe: Option<PathBuf>,
+    /// Lavapipe's subgroup size: 4, 8 or 16
+    #[arg(long, value_name = "N", default_value = "8", value_parser = subgroup_size)]
+    pub subgroup_size: u32,
+    /// Run under the Khronos validation layers; an error of theirs fails the variant
+    #[arg(long)]
+    pub validate: bool,
+    /// Only the variants whose names match; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub filter: Vec<String>,
+    /// Only the Ith of N parts, counted from 1
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    /// The time that one pipeline has to compile and run
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    pub timeout: Duration,
+    /// Variants to run at once [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub jobs: Option<u16>,
+    /// Write a JSON report
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write a JUnit report
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write the module and inputs of each failure under this folder
+    #[arg(long, value_name = "DIR")]
+    pub artifacts: Option<PathBuf>,
+    /// List the devices, and run nothing
+    #[arg(long, conflicts_with = "builds")]
+    pub devices: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Shard {
+    number: usize,
+    count: usize,
+}
+
+impl Shard {
+    pub fn holds(self, index: usize) -> bool {
+        index % self.count + 1 == self.number
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parts = text
+            .split_once('/')
+            .and_then(|(number, count)| Some((number.parse().ok()?, count.parse().ok()?)));
+        let (number, count) = parts
+            .filter(|&(number, count)| (1..=count).contains(&number))
+            .ok_or("expected I/N, with I from 1 to N")?;
+        Ok(Self { number, count })
+    }
+}
+
+fn subgroup_size(text: &str) -> Result<u32, &'static str> {
+    text.parse().ok().filter(|size| [4, 8, 16].contains(size)).ok_or("expected 4, 8 or 16")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|&seconds: &f64| seconds > 0.0 && seconds <= 1e6);
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0, and at most 1000000")
+}
+
+impl Arguments {
+    /// The command that runs `variant` alone, as this run did.
+    pub fn repeat(&self, variant: &str) -> String {
+        let path = |path: &Path| path.display().to_string();
+        let mut words: Vec<String> = self.builds.iter().map(|build| path(build)).collect();
+        let mut add = |flag: &str, value: String| words.extend([flag.to_owned(), value]);
+        self.cases.iter().for_each(|cases| add("--cases", path(cases)));
+        self.against.iter().for_each(|other| add("--against", path(other)));
+        self.lavapipe.iter().for_each(|folder| add("--lavapipe", path(folder)));
+        self.against_device.iter().for_each(|device| add("--against-device", device.clone()));
+        let settings = [
+            ("--device", self.device.clone(), "lavapipe"),
+            ("--subgroup-size", self.subgroup_size.to_string(), "8"),
+            ("--timeout", self.timeout.as_secs_f64().to_string(), "60"),
+        ];
+        settings
+            .into_iter()
+            .filter(|(_, value, default)| value != default)
+            .for_each(|(flag, value, _)| add(flag, value));
+        add("--filter", variant.to_owned());
+        words.extend(self.validate.then(|| "--validate".to_owned()));
+        let quoted = |word: &String| match word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./+=:,@".contains(c))
+        {
+            true => word.clone(),
+            false => format!("'{}'", word.replace('\'', r"'\''")),
+        };
+        format!("spvkiln test {}", words.iter().map(quoted).collect::<Vec<_>>().join(" "))
+    }
+}

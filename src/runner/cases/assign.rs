@@ -1,0 +1,96 @@
+//! Matches cases with variants, and checks every name in them before anything runs.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::names::{self, Names};
+use super::python::Program;
+use super::{Case, Located};
+use crate::diagnostic::{Diagnostic, Failure};
+use crate::manifest::Variant;
+use crate::runner::bench::Bench;
+use crate::runner::builds::Builds;
+use crate::runner::data::Number;
+use crate::runner::glob;
+use crate::runner::plan::Plan;
+use crate::runner::subject::Subject;
+
+/// The cases of each variant, by its name.
+pub fn assign<'a>(
+    cases: &'a [Case],
+    builds: &'a Builds,
+    bench: &Bench,
+) -> Result<HashMap<&'a str, Vec<&'a Case>>, Failure> {
+    let (mut assigned, mut errors) = (HashMap::<&str, Vec<&Case>>::new(), Vec::new());
+    for case in cases {
+        let variants = variants_of(case, builds, bench).unwrap_or_else(|error| {
+            errors.push(error);
+            Vec::new()
+        });
+        for (variant, folder) in variants {
+            errors.extend(
+                check_names(case, variant, folder).err().map(|error| error.in_variant(&variant.name)),
+            );
+            let list = assigned.entry(&variant.name).or_default();
+            // Two folders may each have a variant of this name.
+            if !list.last().is_some_and(|last| std::ptr::eq(*last, case)) {
+                list.push(case);
+            }
+        }
+    }
+    Failure::check(errors).map(|()| assigned)
+}
+
+fn variants_of<'a>(
+    case: &Case,
+    builds: &'a Builds,
+    bench: &Bench,
+) -> Result<Vec<(&'a Variant, &'a Path)>, Diagnostic> {
+    let names = || builds.variants().map(|(variant, _)| variant.name.as_str());
+    for Located { value: pattern, location } in &case.variants {
+        if !names().chain(builds.left_out()).any(|name| glob::matches(pattern, name)) {
+            let message = format!("`{pattern}` in case `{}` matches no variant", case.name);
+            return Err(Diagnostic::new(message).at(location.clone()).suggest(pattern, names()));
+        }
+    }
+    let matches = |name: &str| case.variants.iter().any(|pattern| glob::matches(&pattern.value, name));
+    let matching = builds.variants().filter(|(variant, _)| matches(&variant.name));
+    let Some(Located { value: condition, location }) = &case.condition else { return Ok(matching.collect()) };
+    let error = |message: String| Diagnostic::new(message).at(location.clone());
+    let mut kept = Vec::new();
+    for (variant, folder) in matching {
+        let program = Program::new("", &format!("bool(\n{condition}\n)"), variant, |_, _| None);
+        if bench.evaluate(program).map_err(|cause| error(cause).in_variant(&variant.name))?
+            == [Number::Int(1)]
+        {
+            kept.push((variant, folder));
+        }
+    }
+    if kept.is_empty() && !builds.left_out().any(matches) {
+        return Err(error(format!("case `{}` matches no variant for which `where` holds", case.name)));
+    }
+    Ok(kept)
+}
+
+fn check_names(case: &Case, variant: &Variant, folder: &Path) -> Result<(), Diagnostic> {
+    if !case.runs() {
+        return Ok(());
+    }
+    let entry = names::entry_point(variant, case)?;
+    case.spec.iter().try_for_each(|entry| names::spec_constant(variant, entry).map(drop))?;
+    // A variant that cannot be loaded or planned says so in its own result.
+    let Ok(plan) = Subject::load(variant, folder).and_then(|subject| Plan::new(&subject, entry)) else {
+        return Ok(());
+    };
+    let names = Names::of(&plan);
+    case.push.iter().try_for_each(|entry| names.find(entry, true).map(drop))?;
+    case.sizes.iter().chain(&case.inputs).try_for_each(|entry| names.find(entry, false).map(drop))?;
+    for entry in &case.expect {
+        if !names.find(entry, false)?.resource.is_some_and(|index| plan.job.resources[index].output) {
+            let message =
+                format!("the shader cannot write `{}`, so there is nothing to expect of it", entry.name);
+            return Err(Diagnostic::new(message).at(entry.location.clone()));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! Runs a case on one variant, and checks what came out.
+
+use super::bind::{Bound, bind};
+use super::{Case, names};
+use crate::manifest::Variant;
+use crate::runner::compare::{Mismatches, place, shown};
+use crate::runner::data::{Contents, Number, Scalar};
+use crate::runner::generated::Side;
+use crate::runner::job::{Job, Written};
+use crate::runner::plan::Plan;
+use crate::runner::report::Step;
+use crate::runner::rewrite::hazard::Hazard;
+use crate::runner::rewrite::tame;
+use crate::runner::screen::Screen;
+use crate::runner::trial::{Stop, Trial};
+use crate::spirv::{Index, reflect};
+
+/// For a case that gives no tolerance: the shader and the expression may round at different steps.
+const DEFAULT_ULP: f64 = 2.0;
+
+pub struct Expectation {
+    pub name: String,
+    pub resource: usize,
+    /// Each with its offset and its type.
+    pub values: Vec<(usize, Scalar, Number)>,
+}
+
+/// A value passes if it is within any that is given.
+#[derive(Default, PartialEq)]
+pub struct Tolerance {
+    abs: Option<f64>,
+    rel: Option<f64>,
+    ulp: Option<f64>,
+}
+
+impl Tolerance {
+    pub fn set(&mut self, kind: &str, value: f64) -> Result<(), String> {
+        if !value.is_finite() || value < 0.0 {
+            return Err(format!("{value} is not a tolerance"));
+        }
+        *match kind {
+            "abs" => &mut self.abs,
+            "rel" => &mut self.rel,
+            _ => &mut self.ulp,
+        } = Some(value);
+        Ok(())
+    }
+
+    fn accepts(&self, scalar: Scalar, expected: Number, got: Number) -> bool {
+        let stored = scalar.stored(expected);
+        let within = |limit: Option<f64>, error: f64| limit.is_some_and(|limit| error <= limit);
+        if let (Number::Int(a), Number::Int(b)) = (stored, got) {
+            return a == b || within(self.abs, a.abs_diff(b) as f64);
+        }
+        let (a, b) = (stored.float(), got.float());
+        if !a.is_finite() || !b.is_finite() {
+            return a == b || (a.is_nan() && b.is_nan());
+        }
+        let default = if matches!(scalar, Scalar::Unorm(_) | Scalar::Snorm(_)) { 1.0 } else { DEFAULT_ULP };
+        let ulp = if *self == Self::default() { Some(default) } else { self.ulp };
+        let error = (a - b).abs();
+        error == 0.0
+            || within(self.abs, error)
+            || within(self.rel, error / a.abs())
+            || within(ulp, scalar.steps(stored, got))
+    }
+}
+
+pub fn run(case: &Case, side: Side, screen: &Screen, trial: &mut Trial) -> Result<(), Stop> {
+    let entry =
+        names::entry_point(&side.subject.variant, case).map_err(|error| Stop::BadCase(error.message))?;
+    let plan = Plan::new(side.subject, entry).map_err(Stop::Skipped)?;
+    plan.obstacle.clone().map_or(Ok(()), |obstacle| Err(Stop::Skipped(obstacle)))?;
+    let bound = bind(case, side, entry, plan).map_err(Stop::BadCase)?;
+    let job = &bound.plan.job;
+    let variant = specialised(&side.subject.variant, job);
+    side.bench.device.refuses(&variant).map_or(Ok(()), |cause| Err(Stop::Skipped(cause)))?;
+    // A case's author vouches for its inputs where lavapipe cannot run them, and for the length of its loops.
+    if !side.on_lavapipe()
+        && let Ok(hazards) = screen.hazards(&variant, job, false, u32::MAX)
+        && let Some(hazard) = hazards
+            .iter()
+            .find_map(|hazards| hazards.forbidding())
+            .filter(|&hazard| hazard != Hazard::LongLoop)
+    {
+        trial.keep(job.clone());
+        return Err(Stop::Failed(format!("its inputs cause {hazard}, so they were not sent to the device")));
+    }
+    let outcome = trial.execute(side.bench, job)?;
+    let reports: Vec<String> = bound
+        .expectations
+        .iter()
+        .filter_map(|expected| mismatch(&bound, expected, &outcome.runs[0]))
+        .collect();
+    trial.reached.extend((!bound.expectations.is_empty()).then_some(Step::Checked));
+    if reports.is_empty() {
+        return Ok(());
+    }
+    trial.keep(job.clone());
+    Err(Stop::Failed(reports.join("\n")))
+}
+
+/// The variant with the work group, shared memory and matrices that the job's constants give it.
+fn specialised(variant: &Variant, job: &Job) -> Variant {
+    let mut variant = variant.clone();
+    if !job.constants.is_empty()
+        && let Ok(new) = reflect(&Index::new(&tame::specialised(&job.module, &job.constants)))
+    {
+        let old = &mut variant.interface;
+        (old.entry_points, old.shared_memory_size) = (new.entry_points, new.shared_memory_size);
+        old.cooperative_matrices = new.cooperative_matrices;
+    }
+    variant
+}
+
+fn mismatch(bound: &Bound, expected: &Expectation, written: &Written) -> Option<String> {
+    let (job, index) = (&bound.plan.job, expected.resource);
+    let (resource, before) = (&job.resources[index], &job.runs[0].contents[index]);
+    let (bytes, marked) = (before.after(resource.size, &written[index]), *before == Contents::marked());
+    let mut mismatches = Mismatches::new();
+    for (number, &(offset, scalar, value)) in expected.values.iter().enumerate() {
+        if !bound.tolerance.accepts(scalar, value, scalar.read(&bytes[offset..])) {
+            mismatches.add(|| {
+                let place = place(&expected.name, resource, &bound.plan.parts[index], number);
+                format!(
+                    "{place}: expected {}, got {}",
+                    scalar.stored(value),
+                    shown(scalar, &bytes[offset..], marked)
+                )
+            });
+        }
+    }
+    mismatches.report(&expected.name, expected.values.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Number::{Float, Int};
+    use super::*;
+
+    #[test]
+    fn no_tolerance_lets_a_nan_or_a_wrong_integer_through() {
+        let wide = Tolerance { abs: Some(0.5), rel: Some(1e9), ulp: Some(1e9) };
+        assert!(!wide.accepts(Scalar::Float(4), Float(1.0), Float(f64::NAN)));
+        assert!(!wide.accepts(Scalar::Float(4), Float(1.0), Float(f64::INFINITY)));
+        assert!(!wide.accepts(Scalar::Int(4), Int(7), Int(8)));
+        assert!(wide.accepts(Scalar::Float(4), Float(f64::NAN), Float(f64::NAN)));
+    }
+
+    #[test]
+    fn each_kind_of_tolerance_has_an_edge() {
+        let half = |tolerance: Tolerance, got| tolerance.accepts(Scalar::Float(2), Float(1024.0), Float(got));
+        assert!(half(Tolerance::default(), 1026.0) && !half(Tolerance::default(), 1027.0));
+        let rel = || Tolerance { rel: Some(0.01), ..Tolerance::default() };
+        assert!(half(rel(), 1034.0) && !half(rel(), 1035.0));
+        assert!(!half(Tolerance { abs: Some(0.0), ..Tolerance::default() }, 1025.0));
+    }
+}

@@ -1,0 +1,195 @@
+//! Takes one variant through everything that applies to it, and gives its result.
+
+use std::path::Path;
+use std::ptr;
+
+use super::bench::Bench;
+use super::builds::Builds;
+use super::cases::{self, Case};
+use super::generated::{Generated, Side};
+use super::job::Job;
+use super::plan::Plan;
+use super::report::{CaseResult, Comparison, Record, Status, Step, Verdict};
+use super::screen::Screen;
+use super::subject::Subject;
+use super::trial::{Stop, Trial};
+use crate::manifest::{EntryPoint, Variant};
+
+pub struct Checker<'a> {
+    pub bench: &'a Bench,
+    /// The device that references run on, if anything is compared.
+    pub reference_bench: Option<&'a Bench>,
+    /// The builds that references come from; with none, a variant is its own reference.
+    pub others: Option<&'a Builds>,
+    pub screen: Screen<'a>,
+}
+
+impl Checker<'_> {
+    /// Also gives the job that failed, if one did.
+    pub fn check(&self, variant: &Variant, folder: &Path, cases: &[&Case]) -> (Record, Option<Job>) {
+        let (mut trial, mut results) = (Trial::default(), Vec::new());
+        let end = match self.bench.device.refuses(variant) {
+            Some(cause) => Err(Stop::Skipped(cause)),
+            None => (Subject::load(variant, folder).map_err(Stop::Failed))
+                .and_then(|subject| self.run(&subject, cases, &mut trial, &mut results)),
+        };
+        let whole_variant = cases.iter().filter(|case| !case.runs());
+        let expected = whole_variant.filter_map(|case| case.expected_failure(&self.bench.device)).next();
+        let (status, reason) = match judge(end, expected) {
+            (Status::Passed, _) => passing(&results, &trial),
+            other => other,
+        };
+        if self.reference_bench.is_some() && trial.comparison.is_none() {
+            trial.compared(Comparison::not_made("it did not run on generated inputs".into()));
+        }
+        let Trial { reached, comparison, evidence } = trial;
+        (
+            Record {
+                variant: variant.name.clone(),
+                status,
+                reason,
+                reached,
+                comparison,
+                cases: results,
+                ..Record::default()
+            },
+            evidence,
+        )
+    }
+
+    fn run(
+        &self,
+        subject: &Subject,
+        cases: &[&Case],
+        trial: &mut Trial,
+        results: &mut Vec<CaseResult>,
+    ) -> Result<(), Stop> {
+        let entries = &subject.variant.interface.entry_points;
+        let mut stops = Vec::new();
+        if entries.is_empty() {
+            return Err(Stop::Failed("the manifest lists no entry point".into()));
+        }
+        if cases.iter().all(|case| case.generated) {
+            stops.extend(entries.iter().filter_map(|entry| self.generated(subject, entry, trial).err()));
+        }
+        for case in cases.iter().filter(|case| case.runs()) {
+            let end = cases::run(case, Side { bench: self.bench, subject }, &self.screen, trial);
+            let bad_case = matches!(end, Err(Stop::BadCase(_)));
+            let (status, reason) = judge(end, case.expected_failure(&self.bench.device));
+            let told = format!("case `{}` ({}): {reason}", case.name, case.location);
+            match status {
+                Status::Failed if bad_case => stops.push(Stop::BadCase(told)),
+                Status::Failed => stops.push(Stop::Failed(told)),
+                Status::Skipped => stops.push(Stop::Skipped(told)),
+                Status::Passed | Status::ExpectedFailure => {}
+            }
+            results.push(CaseResult { name: case.name.clone(), status, reason });
+        }
+        let weight = |stop: &Stop| match stop {
+            Stop::BadCase(_) => 0,
+            Stop::Failed(_) => 1,
+            Stop::Skipped(_) => 2,
+        };
+        let ran = trial.reached.contains(&Step::Ran)
+            || results.iter().any(|case| case.status == Status::ExpectedFailure);
+        match stops.into_iter().min_by_key(weight) {
+            Some(Stop::Skipped(_)) | None if ran => Ok(()),
+            Some(stop) => Err(stop),
+            None => Err(Stop::Skipped("generated inputs are turned off, and it has no case".into())),
+        }
+    }
+
+    fn generated(&self, subject: &Subject, entry: &EntryPoint, trial: &mut Trial) -> Result<(), Stop> {
+        let mut plan = Plan::new(subject, entry).map_err(Stop::Skipped)?;
+        // Cooperative matrices need whole subgroups, and a host would have set the size to suit.
+        let width = subject.variant.required_subgroup_size.unwrap_or(self.bench.device.subgroup_size);
+        let cooperative = !subject.variant.interface.cooperative_matrices.is_empty();
+        if let Some(id) =
+            entry.local_size_ids[0].filter(|_| cooperative && !plan.local_size[0].is_multiple_of(width))
+        {
+            plan.local_size[0] = width;
+            plan.job.constants.push((id, width.to_le_bytes().to_vec()));
+        }
+        if let Some(obstacle) = &plan.obstacle {
+            trial.execute(self.bench, &plan.job)?;
+            return Err(Stop::Skipped(format!("created, but not run: {obstacle}")));
+        }
+        let reference = self.reference_bench.and_then(|bench| {
+            let found = self.reference(subject, entry, &plan, bench);
+            Some((bench, found.map_err(|comparison| trial.compared(comparison)).ok()?))
+        });
+        let reference = reference.as_ref().map(|(bench, subject)| Side { bench, subject });
+        Generated {
+            plan: &plan,
+            tested: Side { bench: self.bench, subject },
+            reference,
+            screen: &self.screen,
+        }
+        .run(trial)
+    }
+
+    /// The module to compare with, or what to report in place of a comparison.
+    fn reference(
+        &self,
+        subject: &Subject,
+        entry: &EntryPoint,
+        plan: &Plan,
+        bench: &Bench,
+    ) -> Result<Subject, Comparison> {
+        let not_made = |cause: &str| Comparison::not_made(cause.into());
+        let reference = match self.others {
+            None => subject.clone(),
+            Some(others) => {
+                let (variant, folder) = others
+                    .find(&subject.variant.name)
+                    .ok_or_else(|| not_made("the other build has no such variant"))?;
+                Subject::load(variant, folder).map_err(Comparison::not_made)?
+            }
+        };
+        if ptr::eq(bench, self.bench) && reference.module == subject.module {
+            return Err(Comparison { verdict: Verdict::SameModule, ..Comparison::default() });
+        }
+        let theirs = reference
+            .variant
+            .interface
+            .entry_points
+            .iter()
+            .find(|other| (&other.name, other.stage) == (&entry.name, entry.stage));
+        if !theirs
+            .and_then(|theirs| Plan::new(&reference, theirs).ok())
+            .is_some_and(|theirs| plan.serves(&theirs))
+        {
+            return Err(not_made("the two builds have different interfaces"));
+        }
+        match bench.device.refuses(&reference.variant).or_else(|| bench.device.refuses_job(&plan.job)) {
+            Some(cause) => Err(not_made(&format!("the reference {cause}"))),
+            None => Ok(reference),
+        }
+    }
+}
+
+/// The status of a check that ended so, given the reason for which it was expected to fail.
+fn judge(end: Result<(), Stop>, expected: Option<&str>) -> (Status, String) {
+    match (end, expected) {
+        (Ok(()), None) => (Status::Passed, String::new()),
+        (Ok(()), Some(why)) => (Status::Failed, format!("passed, but is expected to fail: {why}")),
+        (Err(Stop::Failed(cause)), Some(why)) => (Status::ExpectedFailure, format!("{why}\n{cause}")),
+        (Err(Stop::Failed(cause) | Stop::BadCase(cause)), _) => (Status::Failed, cause),
+        (Err(Stop::Skipped(cause)), _) => (Status::Skipped, cause),
+    }
+}
+
+/// What there is to say of a variant in which nothing failed unexpectedly.
+fn passing(results: &[CaseResult], trial: &Trial) -> (Status, String) {
+    let with = |status| results.iter().find(|case| case.status == status);
+    let comparison = trial.comparison.as_ref().filter(|comparison| comparison.verdict == Verdict::NotMade);
+    if let Some(case) = with(Status::ExpectedFailure) {
+        return (Status::ExpectedFailure, format!("case `{}`: {}", case.name, case.reason));
+    }
+    let remarks = [
+        with(Status::Skipped).map(|case| format!("case `{}` was skipped: {}", case.name, case.reason)),
+        (!trial.reached.contains(&Step::Wrote)).then(|| "wrote nothing on any of its inputs".to_owned()),
+        comparison.map(|comparison| format!("not compared: {}", comparison.left_out.join("; "))),
+    ];
+    (Status::Passed, remarks.into_iter().flatten().collect::<Vec<_>>().join("; "))
+}

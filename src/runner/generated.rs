@@ -1,0 +1,219 @@
+//! Runs a variant on made-up inputs, and compares it with a reference when there is one.
+
+use std::ptr;
+
+use super::bench::Bench;
+use super::compare::{Agreement, agreement};
+use super::device::DeviceKind;
+use super::job::{Job, Outcome, Run};
+use super::plan::Plan;
+use super::plan::fills::{FILLS, Tier};
+use super::report::{Comparison, Step, Verdict};
+use super::rewrite::hazard::{Hazard, Hazards};
+use super::rewrite::tame;
+use super::rewrite::usage::Usage;
+use super::screen::Screen;
+use super::subject::Subject;
+use super::trial::{Stop, Trial};
+use crate::spirv::add_feature;
+use crate::target::Stage;
+
+const ZEROING: &str = "shaderZeroInitializeWorkgroupMemory";
+/// Below the 65,535 turns at which some releases of lavapipe end loops by themselves.
+const LOOP_BUDGET: u32 = 60_000;
+
+/// A module, and the device that it runs on.
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub bench: &'a Bench,
+    pub subject: &'a Subject,
+}
+
+impl Side<'_> {
+    pub fn on_lavapipe(&self) -> bool {
+        self.bench.device.kind == DeviceKind::Lavapipe
+    }
+
+    /// This side's module in `plan`, changed so that right runs agree.
+    fn job(&self, plan: &Plan, runs: Vec<Run>, alone: bool) -> Result<Job, String> {
+        let mut subject = self.subject.clone();
+        if Usage::of(&subject.module).has_shared_memory {
+            if !self.bench.device.has(ZEROING) {
+                return Err(format!(
+                    "it has shared memory, and {} lacks {ZEROING}",
+                    self.bench.device.name()
+                ));
+            }
+            subject.module = tame::with_zeroed_shared_memory(&subject.module);
+            add_feature(&mut subject.variant.needs, ZEROING, subject.variant.target_env);
+        }
+        let mut enabled = subject.enabled();
+        enabled.features.extend(plan.job.enabled.features.get("independentBlend").cloned());
+        let module = if alone { tame::with_one_invocation(&subject.module) } else { subject.module };
+        let subgroup_size = subject.variant.required_subgroup_size;
+        Ok(Job { enabled, module, subgroup_size, runs, ..plan.job.clone() })
+    }
+}
+
+pub struct Generated<'a> {
+    pub plan: &'a Plan,
+    pub tested: Side<'a>,
+    pub reference: Option<Side<'a>>,
+    pub screen: &'a Screen<'a>,
+}
+
+/// The runs that the twins let through, with their hazards.
+struct Screened {
+    runs: Vec<Run>,
+    hazards: Vec<Hazards>,
+    /// Why the others were held back.
+    held: Vec<Hazard>,
+}
+
+impl Generated<'_> {
+    fn runs(&self, wanted: impl Fn(Tier) -> bool) -> Vec<Run> {
+        FILLS.iter().filter(|fill| wanted(fill.tier)).map(|fill| fill.run(self.plan)).collect()
+    }
+
+    /// Runs the variant, then compares it. On lavapipe, the module as it was built is run whatever the
+    /// twin says; hardware gets only what the twin has passed.
+    pub fn run(&self, trial: &mut Trial) -> Result<(), Stop> {
+        let as_built = |runs| Job { runs, ..self.plan.job.clone() };
+        let on_lavapipe = self.tested.on_lavapipe();
+        let first = as_built(if on_lavapipe { self.runs(|tier| tier == Tier::Always) } else { Vec::new() });
+        if !trial.execute(self.tested.bench, &first)?.wrote() && on_lavapipe {
+            trial.execute(self.tested.bench, &as_built(self.runs(|tier| tier == Tier::Large)))?;
+        }
+        if on_lavapipe && self.reference.is_none() {
+            return Ok(());
+        }
+        let mut comparison = self.attempt(trial, false)?;
+        let crowd = [Hazard::Race, Hazard::AtomicOrder].map(Hazard::name);
+        let crowded = comparison.left_out.iter().any(|cause| crowd.iter().any(|name| cause.contains(name)));
+        if crowded
+            && self.plan.job.stage == Stage::Compute
+            && self.tested.subject.variant.interface.cooperative_matrices.is_empty()
+        {
+            comparison.join(self.attempt(trial, true)?);
+        }
+        let cause = comparison.left_out.join("; ");
+        if self.reference.is_some() {
+            trial.compared(comparison);
+        }
+        if trial.reached.contains(&Step::Ran) {
+            Ok(())
+        } else {
+            Err(Stop::Skipped(format!("created, but not run: {cause}")))
+        }
+    }
+
+    fn side_by_side(&self, alone: bool) -> bool {
+        !alone && (self.plan.job.stage != Stage::Compute || self.plan.local_size != [1; 3])
+    }
+
+    fn screened(&self, alone: bool) -> Result<Screened, String> {
+        let runs = self.runs(|_| true);
+        let mut hazards = vec![Hazards::default(); runs.len()];
+        // On lavapipe, a hazard that only the variant under test meets is a difference to be found.
+        let same =
+            self.reference.is_some_and(|reference| reference.subject.module == self.tested.subject.module);
+        let tested = (!self.tested.on_lavapipe() && !same).then_some(self.tested);
+        for side in self.reference.into_iter().chain(tested) {
+            let job = side.job(self.plan, runs.clone(), alone)?;
+            let races = self.reference.is_some() && self.side_by_side(alone);
+            let found = self.screen.hazards(&side.subject.variant, &job, races, LOOP_BUDGET)?;
+            hazards.iter_mut().zip(found).for_each(|(all, new)| all.0 |= new.0);
+        }
+        let held = hazards.iter().filter_map(|hazards| hazards.forbidding()).collect();
+        let (runs, hazards) =
+            runs.into_iter().zip(hazards).filter(|(_, hazards)| hazards.forbidding().is_none()).unzip();
+        Ok(Screened { runs, hazards, held })
+    }
+
+    /// One round of screening, running and comparing; with `alone`, in work groups of one invocation.
+    fn attempt(&self, trial: &mut Trial, alone: bool) -> Result<Comparison, Stop> {
+        let prepared = self
+            .screened(alone)
+            .and_then(|screened| Ok((self.tested.job(self.plan, screened.runs.clone(), alone)?, screened)));
+        let (job, screened) = match prepared {
+            Ok(prepared) => prepared,
+            Err(cause) => return Ok(Comparison::not_made(cause)),
+        };
+        let mut comparison = Comparison::default();
+        screened.held.iter().for_each(|hazard| comparison.leave_out(format!("the inputs cause {hazard}")));
+        if job.runs.is_empty() {
+            return Ok(comparison);
+        }
+        let ours = trial.execute(self.tested.bench, &job)?;
+        let Some(reference) = self.reference else { return Ok(comparison) };
+        let theirs = reference.job(self.plan, screened.runs.clone(), alone).and_then(|job| {
+            let outcome = reference.bench.execute(&job);
+            outcome.failure().map_or(Ok(outcome), |cause| Err(format!("the reference failed: {cause}")))
+        });
+        match theirs {
+            Ok(theirs) => self
+                .compare(&screened, [&ours, &theirs], reference, alone, &mut comparison)
+                .map_err(|(run, report)| {
+                    trial.compared(Comparison { verdict: Verdict::Different, ..comparison.clone() });
+                    trial.keep(Job { runs: vec![screened.runs[run].clone()], ..job.clone() });
+                    Stop::Failed(report)
+                })?,
+            Err(cause) => comparison.leave_out(cause),
+        }
+        Ok(comparison)
+    }
+
+    /// Fails with the first run whose difference nothing explains.
+    fn compare(
+        &self,
+        screened: &Screened,
+        sides: [&Outcome; 2],
+        reference: Side,
+        alone: bool,
+        comparison: &mut Comparison,
+    ) -> Result<(), (usize, String)> {
+        let usages = [self.tested, reference].map(|side| Usage::of(&side.subject.module));
+        let low_precision = usages.iter().any(|usage| usage.low_precision);
+        let only_lavapipe = self.tested.on_lavapipe() && reference.on_lavapipe();
+        let two_devices = !ptr::eq(self.tested.bench, reference.bench);
+        let widths = [self.tested, reference].map(|side| {
+            side.subject.variant.required_subgroup_size.unwrap_or(side.bench.device.subgroup_size)
+        });
+        let standing = [
+            (
+                Hazard::SubgroupSize,
+                widths[0] != widths[1] && !self.tested.subject.variant.needs.subgroup_operations.is_empty(),
+            ),
+            (Hazard::AtomicOrder, !only_lavapipe && usages[1].has_atomics && self.side_by_side(alone)),
+            (Hazard::Rasterization, two_devices && self.plan.job.stage == Stage::Vertex),
+        ];
+        let standing: u32 = standing.iter().filter(|(_, holds)| *holds).map(|(hazard, _)| hazard.bit()).sum();
+        for (index, (run, hazards)) in screened.runs.iter().zip(&screened.hazards).enumerate() {
+            match agreement(self.plan, run, sides.map(|side| &side.runs[index]), low_precision) {
+                Agreement::Silent => {}
+                Agreement::Equal => comparison.count(Verdict::Equal),
+                Agreement::Close => comparison.count(Verdict::WithinTolerance),
+                Agreement::Different { report, all_involve_non_finite } => {
+                    // One driver settles what the specification leaves open in one way for both modules.
+                    let explains = |hazard: &Hazard| {
+                        !only_lavapipe
+                            || *hazard == Hazard::Race
+                            || (*hazard == Hazard::FloatDomain && all_involve_non_finite)
+                    };
+                    let Some(hazard) = Hazards(hazards.0 | standing).iter().find(explains) else {
+                        let how = if alone { " with one invocation" } else { "" };
+                        return Err((
+                            index,
+                            format!("differs from the reference on {}{how}: {report}", run.label),
+                        ));
+                    };
+                    comparison.leave_out(format!("a difference can come from {hazard}"));
+                }
+            }
+        }
+        if comparison.fills == 0 && comparison.left_out.is_empty() {
+            comparison.leave_out("neither side wrote anything".into());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,15 @@
+//! The limits that `docs/testing.md` states.
+
+use std::time::Duration;
+
+/// The values of one resource in a case.
+pub const CASE_VALUES: usize = 1 << 22;
+/// One buffer or image.
+pub const RESOURCE_BYTES: usize = 64 << 20;
+/// All the resources of one run.
+pub const RUN_BYTES: usize = 256 << 20;
+/// The descriptors of one array.
+pub const DESCRIPTORS: u32 = 1 << 16;
+pub const WORKER_MEMORY: u64 = 4 << 30;
+/// Loading a driver and making a logical device.
+pub const START_TIME: Duration = Duration::from_secs(120);

@@ -1,0 +1,161 @@
+//! Makes up inputs for a variant that has no case.
+//!
+//! Integers in uniforms and push constants are mostly sizes and strides, so they are small and never
+//! zero. Floats are sixteenths, which every float type holds exactly and which sometimes tie.
+
+use super::{Part, Plan};
+use crate::runner::data::{Contents, Number, Scalar, Shape};
+use crate::runner::job::{Resource, Run, Work};
+use crate::runner::random::Random;
+use crate::target::Stage;
+
+/// Elements after which data repeats. A prime, so that no likely stride lands on the same values.
+const PERIOD: usize = 127;
+/// A storage block's fixed part of at most this many bytes is taken for settings.
+const SETTINGS_BYTES: usize = 64;
+const PUSH_SEED: u64 = u64::MAX;
+
+const GROUPS: [[u32; 3]; 10] = [
+    [0, 0, 0],
+    [1, 0, 0],
+    [2, 0, 0],
+    [3, 0, 0],
+    [6, 0, 0],
+    [0, 1, 0],
+    [0, 0, 1],
+    [1, 1, 1],
+    [1, 3, 2],
+    [21, 0, 0],
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Data {
+    /// Floats from -2 to 2; integers from 0 to 3, which can serve as indexes.
+    Small,
+    /// Nothing below or at zero, for roots, logarithms and divisors.
+    Positive,
+    /// Integers of any bits, for packed values.
+    Wide,
+}
+
+/// When a fill is worth its risk.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Tier {
+    Always,
+    /// Long loops: for a variant that wrote nothing otherwise.
+    Large,
+    /// Only once the twin has passed it.
+    Screened,
+}
+
+pub struct Fill {
+    label: &'static str,
+    /// The range of integers in uniforms and push constants.
+    settings: (i128, i128),
+    data: Data,
+    groups: usize,
+    pub tier: Tier,
+}
+
+const fn fill(label: &'static str, settings: (i128, i128), data: Data, groups: usize, tier: Tier) -> Fill {
+    Fill { label, settings, data, groups, tier }
+}
+
+pub const FILLS: [Fill; 12] = [
+    fill("ones", (1, 1), Data::Small, 10, Tier::Always),
+    fill("twos", (2, 2), Data::Positive, 10, Tier::Always),
+    fill("fours", (4, 4), Data::Small, 10, Tier::Always),
+    fill("1 to 4", (1, 4), Data::Small, 10, Tier::Always),
+    fill("thirty-twos", (32, 32), Data::Small, 2, Tier::Large),
+    fill("1 to 2", (1, 2), Data::Wide, 10, Tier::Screened),
+    fill("2 to 5", (2, 5), Data::Positive, 10, Tier::Screened),
+    fill("3 to 8", (3, 8), Data::Wide, 10, Tier::Screened),
+    fill("1 to 8", (1, 8), Data::Small, 10, Tier::Screened),
+    fill("0 to 3", (0, 3), Data::Small, 10, Tier::Screened),
+    fill("5 to 12", (5, 12), Data::Small, 10, Tier::Screened),
+    fill("32 to 40", (32, 40), Data::Wide, 2, Tier::Screened),
+];
+
+impl Fill {
+    pub fn run(&self, plan: &Plan) -> Run {
+        let mut push = vec![0; plan.job.push_size as usize];
+        self.seed(&plan.push, &mut push, PUSH_SEED, true, plan.job.stage);
+        let parts = plan.job.resources.iter().zip(&plan.parts);
+        Run {
+            label: format!("the fill `{}`", self.label),
+            push,
+            contents: parts.map(|(resource, part)| self.contents(resource, part, plan.job.stage)).collect(),
+            work: match plan.job.stage {
+                Stage::Compute => Work::Groups(GROUPS[..self.groups].to_vec()),
+                _ => plan.drawing(),
+            },
+        }
+    }
+
+    fn contents(&self, resource: &Resource, part: &Part, stage: Stage) -> Contents {
+        if !part.read {
+            return Contents::marked();
+        }
+        let open = part.shape.open();
+        let mut head = vec![0; open.map_or(resource.size, |(offset, ..)| offset)];
+        let control = part.control || head.len() <= SETTINGS_BYTES;
+        self.seed(&part.shape, &mut head, part.seed, control, stage);
+        let mut tile = Vec::new();
+        if let Some((_, stride, element)) = open {
+            tile.resize((stride * PERIOD).min(resource.size), 0);
+            let row = Shape::Array { length: None, stride, inner: Box::new(element.clone()) };
+            self.seed(&row, &mut tile, !part.seed, false, stage);
+        }
+        Contents { head, tile }
+    }
+
+    fn seed(&self, shape: &Shape, bytes: &mut [u8], place: u64, control: bool, stage: Stage) {
+        let mut random = Random::new(&[self.settings.0 as u64, self.settings.1 as u64, place]);
+        shape.each(0, bytes.len(), &mut |offset, scalar| {
+            scalar.write(self.value(scalar, control, &mut random), &mut bytes[offset..]);
+        });
+        if control && stage == Stage::Vertex {
+            identities(shape, 0, bytes);
+        }
+    }
+
+    fn value(&self, scalar: Scalar, control: bool, random: &mut Random) -> Number {
+        let mut sixteenths = |low, high| Number::Float(random.between(low, high) as f64 / 16.0);
+        match (scalar, scalar.range()) {
+            (Scalar::Unorm(_) | Scalar::Snorm(_), _) => sixteenths(1, 16),
+            // With either sign, a pair of bounds is in order half of the time.
+            (_, None) if control && self.settings.0 != self.settings.1 && self.data != Data::Positive => {
+                let size = sixteenths(4, 32).float();
+                Number::Float(if random.bits().is_multiple_of(4) { -size } else { size })
+            }
+            (_, None) if control || self.data == Data::Positive => sixteenths(4, 32),
+            (_, None) => sixteenths(-32, 32),
+            (_, Some(range)) => Number::Int(match self.data {
+                _ if control => random.between(self.settings.0, self.settings.1),
+                Data::Small => random.between(0, 3),
+                Data::Positive => random.between(1, 4),
+                Data::Wide => random.between(*range.start(), *range.end()),
+            }),
+        }
+    }
+}
+
+/// Makes each 4x4 matrix the identity, so that a vertex variant's triangles land on the target.
+fn identities(shape: &Shape, start: usize, bytes: &mut [u8]) {
+    match shape {
+        Shape::Struct(fields) => {
+            fields.iter().for_each(|field| identities(&field.shape, start + field.offset, bytes))
+        }
+        Shape::Array { length: Some(4), inner, .. }
+            if shape.count(0) == 16 && matches!(**inner, Shape::Array { .. }) =>
+        {
+            for (index, (offset, scalar)) in shape.places(start, bytes.len()).into_iter().enumerate() {
+                scalar.write(Number::Int((index % 5 == 0).into()), &mut bytes[offset..]);
+            }
+        }
+        Shape::Array { length: Some(length), stride, inner } => {
+            (0..*length).for_each(|index| identities(inner, start + index * stride, bytes));
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,8 @@
+//! Reads what a module does, and makes the altered copies that comparisons need.
+
+mod checks;
+mod editor;
+pub mod hazard;
+pub mod tame;
+pub mod twin;
+pub mod usage;

@@ -1,0 +1,53 @@
+//! Keeps track of how far one variant has got.
+
+use std::collections::BTreeSet;
+
+use super::bench::Bench;
+use super::job::{Job, Outcome};
+use super::report::{Comparison, Step, Verdict};
+
+/// Why a check ended early.
+#[derive(Clone, Debug)]
+pub enum Stop {
+    Failed(String),
+    Skipped(String),
+    /// The case file is at fault, so no expected failure covers it.
+    BadCase(String),
+}
+
+#[derive(Default)]
+pub struct Trial {
+    pub reached: BTreeSet<Step>,
+    pub comparison: Option<Comparison>,
+    /// The first job that failed, for `--artifacts`.
+    pub evidence: Option<Job>,
+}
+
+impl Trial {
+    pub fn execute(&mut self, bench: &Bench, job: &Job) -> Result<Outcome, Stop> {
+        if let Some(cause) = bench.device.refuses_job(job) {
+            return Err(Stop::Skipped(cause));
+        }
+        let outcome = bench.execute(job);
+        let steps = [
+            (Step::Created, outcome.created),
+            (Step::Ran, !outcome.runs.is_empty()),
+            (Step::Wrote, outcome.wrote()),
+        ];
+        self.reached.extend(steps.into_iter().filter(|(_, done)| *done).map(|(step, _)| step));
+        let Some(cause) = outcome.failure() else { return Ok(outcome) };
+        self.keep(job.clone());
+        Err(Stop::Failed(cause))
+    }
+
+    pub fn keep(&mut self, job: Job) {
+        self.evidence.get_or_insert(job);
+    }
+
+    pub fn compared(&mut self, comparison: Comparison) {
+        if comparison.verdict >= Verdict::Equal {
+            self.reached.insert(Step::Compared);
+        }
+        self.comparison.get_or_insert_default().join(comparison);
+    }
+}
