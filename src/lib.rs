@@ -5,6 +5,7 @@
 // Each feature uses its own part of the shared modules.
 #![cfg_attr(not(all(feature = "compiler", feature = "runner")), allow(dead_code, unused_imports))]
 
+pub mod build_script;
 #[cfg(feature = "builder")]
 pub mod builder;
 
@@ -37,6 +38,8 @@ mod compile;
 mod matrix;
 #[cfg(feature = "compiler")]
 mod pipeline;
+#[cfg(feature = "compiler")]
+mod registry;
 #[cfg(feature = "compiler")]
 mod source;
 #[cfg(feature = "compiler")]

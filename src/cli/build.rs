@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
+use super::registry::RegistryFlags;
 use super::{depfile, terminal, watch};
 use crate::diagnostic::{Result, counted, printable};
 use crate::manifest::{self, Manifest};
 use crate::pipeline::{self, Timeline, Workshop, write_whole};
 use crate::profile::Profile;
+use crate::registry;
 use crate::workers::Pool;
 
 #[derive(Args, Debug, Default)]
@@ -18,9 +20,6 @@ pub struct Arguments {
     /// The folder to write
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-    /// Fail unless every name in FILE, one a line, is built
-    #[arg(long, value_name = "FILE")]
-    pub require: Vec<PathBuf>,
     /// Write what was read, for Make or Ninja; the target is OUT/manifest.json
     #[arg(long, value_name = "FILE")]
     pub depfile: Option<PathBuf>,
@@ -41,6 +40,8 @@ pub struct Arguments {
     #[command(flatten)]
     pub settings: SettingFlags,
     #[command(flatten)]
+    pub registry: RegistryFlags,
+    #[command(flatten)]
     pub work: WorkFlags,
 }
 
@@ -59,7 +60,14 @@ impl Arguments {
     fn named_inputs(&self) -> Vec<PathBuf> {
         let SourceFlags { sources, include_folders, headers, .. } = &self.sources;
         let profile = self.settings.profile.as_deref().and_then(Profile::file_of);
-        let lists = [sources, include_folders, headers, &self.settings.preludes, &self.require];
+        let lists = [
+            sources,
+            include_folders,
+            headers,
+            &self.settings.preludes,
+            &self.registry.require,
+            &self.registry.templates,
+        ];
         lists.into_iter().flatten().cloned().chain(profile).collect()
     }
 
@@ -94,8 +102,11 @@ impl Arguments {
         drop(expanded.units);
         let cached = fragments.iter().map(|fragment| fragment.cached).sum();
         let build = timeline.record("step", "link", None, || pipeline::link(fragments))?;
-        self.require.iter().try_for_each(|file| build.require(file))?;
-        let output = timeline.record("step", "describe", None, || build.output());
+        self.registry.require.iter().try_for_each(|file| build.require(file))?;
+        let mut output = timeline.record("step", "describe", None, || build.output());
+        timeline.record("step", "registry", None, || {
+            registry::generate(&build, &self.registry.request(), workshop, &mut output)
+        })?;
         if let Some(path) = &self.depfile {
             let target = self.depfile_target.clone().unwrap_or_else(|| self.output.join(manifest::FILE_NAME));
             write_whole(path, depfile::render(&target, inputs)?.as_bytes())?;

@@ -4,8 +4,10 @@ mod allocator;
 mod arguments;
 mod build;
 mod depfile;
+mod drop_in;
 mod expand;
 mod hand_over;
+mod registry;
 mod terminal;
 mod watch;
 
@@ -38,6 +40,10 @@ enum Command {
     List(expand::ListArguments),
     /// Write each variant's expanded text, and the headers that it includes
     Expand(expand::Arguments),
+    /// Generate a registry from one or more built folders
+    Registry(registry::Arguments),
+    /// Stand in for the gen_vulkan_spv.py of PyTorch or ExecuTorch
+    GenVulkanSpv(drop_in::Arguments),
     /// Run every variant of a build on lavapipe or on hardware
     #[command(disable_help_flag = true)]
     Test(hand_over::Arguments),
@@ -66,6 +72,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Build(arguments) => build::run(&arguments)?,
         Command::List(arguments) => expand::list(&arguments)?,
         Command::Expand(arguments) => expand::run(&arguments)?,
+        Command::Registry(arguments) => registry::run(&arguments)?,
+        Command::GenVulkanSpv(arguments) => drop_in::run(arguments)?,
         Command::Test(arguments) => return hand_over::run(&[], &arguments),
         Command::Devices(arguments) => return hand_over::run(&["--devices"], &arguments),
     }

@@ -74,7 +74,7 @@ impl<'a> Workshop<'a> {
         Self { pool, cache, compile_limit, timeline, warnings: Mutex::default() }
     }
 
-    fn warn(&self, warning: Diagnostic) {
+    pub fn warn(&self, warning: Diagnostic) {
         self.warnings.lock().expect("nothing panics under this lock").push(warning);
     }
 

@@ -24,9 +24,16 @@ const JOURNAL: &str = "journal";
 #[derive(Default)]
 pub struct Output<'a> {
     files: BTreeMap<String, Cow<'a, [u8]>>,
+    /// Added to the ledger's name.
+    owner: String,
 }
 
 impl<'a> Output<'a> {
+    /// Files that may share a folder with a build, or with those of another owner.
+    pub fn owned_by(owner: &str) -> Self {
+        Self { files: BTreeMap::new(), owner: format!("-{owner}") }
+    }
+
     pub fn add(&mut self, path: &str, bytes: impl Into<Cow<'a, [u8]>>) {
         self.files.insert(path.to_owned(), bytes.into());
     }
@@ -50,8 +57,9 @@ impl<'a> Output<'a> {
             |path: &str| self.contains(MANIFEST) && (path == MANIFEST || path.starts_with("spv/"));
         let ledger: String =
             self.files.keys().filter(|path| !in_manifest(path)).map(|path| format!("{path}\n")).collect();
+        let ledger_name = format!("{LEDGER}{}", self.owner);
         if !ledger.is_empty() {
-            self.add(LEDGER, ledger.into_bytes());
+            self.add(&ledger_name, ledger.into_bytes());
         }
         let _lock = fs::create_dir_all(folder)
             .and_then(|()| lock(folder))
@@ -66,9 +74,9 @@ impl<'a> Output<'a> {
         let interrupted = fs::read_to_string(staging.join(JOURNAL)).unwrap_or_default();
         let mut ours: BTreeSet<String> = interrupted.lines().map(str::to_owned).collect();
         ours.extend(
-            fs::read_to_string(folder.join(LEDGER))
+            fs::read_to_string(folder.join(&ledger_name))
                 .iter()
-                .flat_map(|ledger| ledger.lines().chain([LEDGER]))
+                .flat_map(|ledger| ledger.lines().chain([ledger_name.as_str()]))
                 .map(str::to_owned),
         );
         if changed.contains(&MANIFEST) {

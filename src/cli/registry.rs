@@ -1,0 +1,67 @@
+//! `spvkiln registry`, and the registry flags that it shares with `build`.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+
+use super::arguments::WorkFlags;
+use crate::diagnostic::Result;
+use crate::pipeline::{Build, Output};
+use crate::registry::{self, Kind, Request, Storage, check_registry_name};
+
+#[derive(Args, Debug, Default)]
+#[command(next_help_heading = "Registries")]
+pub struct RegistryFlags {
+    /// Generate a library: c, cpp, rust, or the spv.cpp of pytorch or executorch
+    #[arg(long = "registry", value_name = "KIND")]
+    pub kinds: Vec<Kind>,
+    /// Render a format of your own; FILE.tera gives FILE
+    #[arg(long = "registry-template", value_name = "FILE.tera")]
+    pub templates: Vec<PathBuf>,
+    /// What the generated files and functions are named after [default: shaders]
+    #[arg(long, value_name = "IDENT", value_parser = check_registry_name)]
+    pub name: Option<String>,
+    /// array, embed or compressed [default: array]
+    #[arg(long, value_name = "HOW")]
+    pub storage: Option<Storage>,
+    /// Write exactly N C data files [default: one for each MiB of arrays]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    pub data_files: Option<u16>,
+    /// Fail unless every name in FILE, one a line, is built
+    #[arg(long, value_name = "FILE")]
+    pub require: Vec<PathBuf>,
+}
+
+impl RegistryFlags {
+    pub fn request(&self) -> Request {
+        Request {
+            kinds: self.kinds.clone(),
+            templates: self.templates.clone(),
+            name: self.name.clone().unwrap_or_else(|| "shaders".into()),
+            storage: self.storage.unwrap_or(Storage::Array),
+            data_files: self.data_files.map(usize::from),
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("format").args(["kinds", "templates"]).required(true).multiple(true)))]
+pub struct Arguments {
+    /// Folders that `build` wrote
+    #[arg(value_name = "OUT", required = true)]
+    builds: Vec<PathBuf>,
+    /// The folder to write
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    registry: RegistryFlags,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let (build, request) = (Build::read(&arguments.builds)?, arguments.registry.request());
+    arguments.registry.require.iter().try_for_each(|file| build.require(file))?;
+    let mut output = Output::owned_by(&request.name);
+    let work = WorkFlags { no_cache: true, ..WorkFlags::default() };
+    work.in_workshop(&work.pool(), |workshop| registry::generate(&build, &request, workshop, &mut output))?;
+    Ok(output.write(&arguments.output)?)
+}

@@ -1,0 +1,165 @@
+//! Turns a manifest and its modules into source code: C, C++, Rust, a host's `spv.cpp`, or a user's own format.
+
+mod c_tables;
+mod context;
+mod host;
+mod identifiers;
+mod literals;
+mod selectors;
+mod store;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tera::{Context, Kwargs, State, Tera};
+
+use self::identifiers::Language;
+pub use self::identifiers::check_registry_name;
+use self::store::Store;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::pipeline::{Build, Output, Workshop};
+use crate::source::{SourceFile, without_tera};
+use crate::target::spelt;
+use crate::template::tera_error;
+
+spelt! {
+    /// A built-in registry format.
+    Kind { C = "c", Cpp = "cpp", Rust = "rust", PyTorch = "pytorch", ExecuTorch = "executorch" }
+}
+
+spelt! {
+    /// How modules are kept in a C, C++ or Rust registry.
+    Storage { Array = "array", Embed = "embed", Compressed = "compressed" }
+}
+
+pub struct Request {
+    pub kinds: Vec<Kind>,
+    /// The user's own templates.
+    pub templates: Vec<PathBuf>,
+    pub name: String,
+    pub storage: Storage,
+    /// A fixed number of C data files, for build systems that must know their outputs beforehand.
+    pub data_files: Option<usize>,
+}
+
+const TEMPLATES: [(&str, &str); 7] = [
+    ("c.h", include_str!("templates/c.h.tera")),
+    ("c.c", include_str!("templates/c.c.tera")),
+    ("c_data.c", include_str!("templates/c_data.c.tera")),
+    ("cpp.hpp", include_str!("templates/cpp.hpp.tera")),
+    ("rust.rs", include_str!("templates/rust.rs.tera")),
+    ("pytorch", include_str!("templates/pytorch.cpp.tera")),
+    ("executorch", include_str!("templates/executorch.cpp.tera")),
+];
+
+/// Adds the requested files to `output`.
+pub fn generate(build: &Build, request: &Request, workshop: &Workshop, output: &mut Output) -> Result<()> {
+    if request.kinds.is_empty() && request.templates.is_empty() {
+        return Ok(());
+    }
+    let wants = |kind| request.kinds.contains(&kind);
+    let has_storage = wants(Kind::C) || wants(Kind::Cpp) || wants(Kind::Rust);
+    let store = Store::new(build, if has_storage { request.storage } else { Storage::Array }, workshop)?;
+    let shaders = context::shaders(&build.manifest, &store);
+    let mut writer = Writer {
+        tera: engine(&store)?,
+        context: context::shared(&build.manifest, request, &store, &shaders),
+        output,
+    };
+    let name = &request.name;
+
+    // First, since the built-in formats add private values to the context.
+    for path in &request.templates {
+        writer.custom(&*SourceFile::read(path)?, build)?;
+    }
+    if wants(Kind::C) || wants(Kind::Cpp) {
+        writer.context.insert("tables", &c_tables::Tables::new(&shaders));
+        writer.render("c.h", &format!("{name}.h"))?;
+        writer.render("c.c", &format!("{name}.c"))?;
+        for (number, modules) in store.data_files(request.data_files).iter().enumerate() {
+            writer.context.insert("file_modules", modules);
+            writer.render("c_data.c", &format!("{name}_data_{number}.c"))?;
+        }
+        store.blob.iter().try_for_each(|blob| writer.add(&format!("{name}.c.bin"), blob.clone()))?;
+    }
+    for (kind, language, template, extension) in
+        [(Kind::Cpp, Language::Cpp, "cpp.hpp", "hpp"), (Kind::Rust, Language::Rust, "rust.rs", "rs")]
+    {
+        if wants(kind) {
+            writer.context.insert("typed", &selectors::Typed::new(&build.manifest, language));
+            writer.render(template, &format!("{name}.{extension}"))?;
+        }
+    }
+    if wants(Kind::Rust) {
+        store.blob.iter().try_for_each(|blob| writer.add(&format!("{name}.bin"), blob.clone()))?;
+    }
+    for kind in [Kind::PyTorch, Kind::ExecuTorch].into_iter().filter(|&kind| wants(kind)) {
+        host::check(&build.manifest, kind)?.into_iter().for_each(|warning| workshop.warn(warning));
+        writer.render(kind.name(), "spv.cpp")?;
+    }
+    Ok(())
+}
+
+fn engine(store: &Store) -> Result<Tera, Diagnostic> {
+    let mut tera = Tera::new();
+    tera.autoescape_on(Vec::<&str>::new());
+    let modules: Vec<Arc<_>> = store.modules.iter().map(|module| module.bytes.clone()).collect();
+    tera.register_filter("words", move |module: i64, _: Kwargs, _: &State| {
+        let bytes = usize::try_from(module).ok().and_then(|module| modules.get(module));
+        bytes
+            .map(|bytes| literals::words(bytes))
+            .ok_or_else(|| tera::Error::message(format!("there is no module {module}")))
+    });
+    tera.register_filter("c_string", |text: &str, _: Kwargs, _: &State| literals::c_string(text));
+    tera.register_filter("rust_string", |text: &str, _: Kwargs, _: &State| literals::rust_string(text));
+    tera.register_filter("json", |value: &tera::Value, _: Kwargs, _: &State| {
+        serde_json::to_string(value).map_err(tera::Error::message)
+    });
+    tera.add_raw_templates(TEMPLATES).map_err(|error| Diagnostic::new(error.to_string()))?;
+    Ok(tera)
+}
+
+struct Writer<'o, 'a> {
+    tera: Tera,
+    context: Context,
+    output: &'o mut Output<'a>,
+}
+
+impl Writer<'_, '_> {
+    fn render(&mut self, template: &str, file: &str) -> Result<(), Diagnostic> {
+        let text =
+            self.tera.render(template, &self.context).map_err(|error| Diagnostic::new(error.to_string()))?;
+        self.add(file, text.into_bytes())
+    }
+
+    /// `FILE.tera` gives `FILE`.
+    fn custom(&mut self, template: &SourceFile, build: &Build) -> Result<(), Diagnostic> {
+        let file = without_tera(&template.name);
+        if file == template.name
+            || file.is_empty()
+            || file.starts_with('.')
+            || file == "spv"
+            || file.contains('\n')
+        {
+            return Err(Diagnostic::new(
+                "a registry template is named after the file that it makes, as `shaders.json.tera` is",
+            )
+            .at(template.line(0)));
+        }
+        let mut context = self.context.clone();
+        context.insert("manifest", &build.manifest);
+        let text = self
+            .tera
+            .render_str(&template.text, &context, false)
+            .map_err(|error| tera_error(&error, template))?;
+        self.add(file, text.into_bytes())
+    }
+
+    fn add(&mut self, file: &str, bytes: Vec<u8>) -> Result<(), Diagnostic> {
+        if self.output.contains(file) {
+            return Err(Diagnostic::new(format!("two outputs would be named {file}")));
+        }
+        self.output.add(file, bytes);
+        Ok(())
+    }
+}
