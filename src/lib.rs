@@ -35,6 +35,8 @@ pub mod cli;
 #[cfg(feature = "compiler")]
 mod compile;
 #[cfg(feature = "compiler")]
+mod init;
+#[cfg(feature = "compiler")]
 mod matrix;
 #[cfg(feature = "compiler")]
 mod pipeline;
@@ -44,6 +46,8 @@ mod registry;
 mod source;
 #[cfg(feature = "compiler")]
 mod template;
+#[cfg(feature = "compiler")]
+mod verify;
 
 #[cfg(feature = "runner")]
 mod printf;

@@ -7,15 +7,19 @@ mod depfile;
 mod drop_in;
 mod expand;
 mod hand_over;
+mod init;
+mod manual;
+mod nix_builder;
 mod registry;
 mod terminal;
+mod verify;
 mod watch;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 pub use self::allocator::Allocator;
 use crate::diagnostic::{Diagnostic, Result};
@@ -50,6 +54,16 @@ enum Command {
     /// List the Vulkan devices that `test` can use
     #[command(disable_help_flag = true)]
     Devices(hand_over::Arguments),
+    /// Check a built folder against its manifest, and against a lock file
+    Verify(verify::Arguments),
+    /// Write a small working project for Bazel, CMake or Nix
+    Init(init::Arguments),
+    #[command(hide = true)]
+    Completions { shell: clap_complete::Shell },
+    #[command(hide = true)]
+    ManPages { folder: PathBuf },
+    #[command(hide = true)]
+    NixBuilder,
 }
 
 pub fn main() -> ExitCode {
@@ -74,6 +88,11 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Expand(arguments) => expand::run(&arguments)?,
         Command::Registry(arguments) => registry::run(&arguments)?,
         Command::GenVulkanSpv(arguments) => drop_in::run(arguments)?,
+        Command::Verify(arguments) => verify::run(&arguments)?,
+        Command::Init(arguments) => init::run(&arguments)?,
+        Command::Completions { shell } => manual::print_completions(&Cli::command(), shell)?,
+        Command::ManPages { folder } => manual::write_man_pages(Cli::command(), &folder)?,
+        Command::NixBuilder => nix_builder::run()?,
         Command::Test(arguments) => return hand_over::run(&[], &arguments),
         Command::Devices(arguments) => return hand_over::run(&["--devices"], &arguments),
     }

@@ -1,0 +1,49 @@
+# The library for one system. Whatever is not handed over ready is built from `pkgs`.
+{
+  pkgs ? null,
+  system ?
+    if pkgs == null then
+      throw "spvkiln: mkLib needs `system` or `pkgs`"
+    else
+      pkgs.stdenv.buildPlatform.system,
+  # A package or a folder that holds bin/spvkiln and bin/spvkiln-test.
+  spvkiln ? null,
+  # A folder made by scripts/lavapipe.
+  lavapipe ? null,
+}:
+let
+  pkgsFor = need: if pkgs == null then throw "spvkiln: ${need}, pass `pkgs` to mkLib" else pkgs;
+
+  # Shaders are the same for every host, so the tools are those of the machine that builds.
+  tool =
+    name: ready: recipe:
+    if ready == null then
+      (pkgsFor "without `${name}`").buildPackages.callPackage recipe { }
+    else if builtins.isPath ready then
+      builtins.path {
+        inherit name;
+        path = ready;
+      }
+    else
+      ready;
+
+  scope = {
+    inherit system pkgsFor;
+    programs = tool "spvkiln" spvkiln ./package.nix;
+    lavapipe = tool "lavapipe" lavapipe ./private/lavapipe.nix;
+    # A ready runner finds no glibc in the sandbox, so a ready lavapipe folder brings one.
+    borrowsGlibc = spvkiln != null && lavapipe != null;
+
+    flags = import ./private/flags.nix;
+    sources = import ./private/sources.nix;
+    step = import ./private/step.nix scope;
+    testArguments = import ./private/testArguments.nix scope;
+  };
+in
+{
+  buildShaders = import ./buildShaders.nix scope;
+  buildRegistry = import ./buildRegistry.nix scope;
+  testShaders = import ./testShaders.nix scope;
+  testShadersApp = import ./testShadersApp.nix scope;
+  verifyShaders = import ./verifyShaders.nix scope;
+}

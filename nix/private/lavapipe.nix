@@ -1,0 +1,14 @@
+# nixpkgs' lavapipe and Vulkan loader, laid out as `spvkiln-test --lavapipe` expects.
+{
+  lib,
+  mesa,
+  runCommand,
+  vulkan-loader,
+  vulkan-validation-layers,
+}:
+runCommand "lavapipe" { } ''
+  mkdir -p $out/share/vulkan/icd.d
+  ln -s ${lib.getLib vulkan-loader}/lib $out/lib
+  ln -s ${vulkan-validation-layers}/share/vulkan/explicit_layer.d $out/share/vulkan/
+  cp ${mesa}/share/vulkan/icd.d/lvp_icd*.json $out/share/vulkan/icd.d/lvp_icd.json
+''

@@ -1,0 +1,44 @@
+# A flake app that runs every variant of a build outside the sandbox, where the machine's own drivers are.
+{
+  programs,
+  step,
+  testArguments,
+  ...
+}:
+{
+  shaders,
+  name ? "${shaders.name or "shaders"}-test",
+  cases ? [ ],
+  against ? null,
+  device ? "hardware",
+  timeout ? null,
+  extraArguments ? [ ],
+}:
+let
+  quote = word: "'${builtins.replaceStrings [ "'" ] [ "'\\''" ] word}'";
+  command = [
+    "${programs}/bin/spvkiln-test"
+  ]
+  ++ testArguments {
+    inherit
+      name
+      shaders
+      cases
+      against
+      device
+      timeout
+      extraArguments
+      ;
+  };
+  package = step {
+    name = "${name}-app";
+    scripts."bin/${name}" = ''
+      #!/bin/sh
+      exec ${toString (map quote command)} "$@"
+    '';
+  };
+in
+{
+  type = "app";
+  program = "${package}/bin/${name}";
+}
