@@ -1,0 +1,55 @@
+# Builds the archive for each platform, tries it on the example, and attaches all of them to a draft release.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  archive:
+    strategy:
+      fail-fast: false
+      matrix:
+        # The oldest Linux images on offer, since spvkiln-test needs a glibc as new as the one it was built with.
+        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15-intel, macos-15]
+    runs-on: ${{ matrix.os }}
+    env:
+      RUSTUP_TOOLCHAIN: 1.95.0
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: scripts/release
+      - name: Check that this platform gives the locked modules
+        run: |
+          mkdir unpacked
+          tar -xzf target/archive/*.tar.gz -C unpacked --strip-components=1
+          unpacked/bin/spvkiln build examples/kernels -o out
+          unpacked/bin/spvkiln verify out --lock examples/kernels.lock
+      - name: Check that the tag is this version
+        if: github.ref_type == 'tag'
+        run: test "$(unpacked/bin/spvkiln --version | cut -d' ' -f2)" = "${GITHUB_REF_NAME#v}"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.os }}
+          path: target/archive/*
+          if-no-files-found: error
+
+  draft:
+    if: github.ref_type == 'tag'
+    needs: archive
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: cat ./*.sha256 >SHA256SUMS && sha256sum --check SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}

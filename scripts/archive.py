@@ -1,0 +1,135 @@
+#!/usr/bin/env python3
+"""Packs built programs into spvkiln-VERSION-TRIPLE.tar.gz, with a checksum file beside it.
+
+Nothing about the files but their names, contents and whether they are programs reaches the archive.
+
+Usage: archive.py PROGRAM_FOLDER OUTPUT_FOLDER
+"""
+
+import gzip
+import hashlib
+import io
+import json
+import re
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+from typing import Any
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+LICENCE_NAME = re.compile(r"(un)?licen[cs]e(?![-_]check)|copying|copyright|notice", re.IGNORECASE)
+# Where Debian and its derivatives keep the terms of the libraries that the static compiler takes in.
+SYSTEM_LICENCES = {
+    "glibc/copyright": "/usr/share/doc/libc6/copyright",
+    "glibc/LGPL-2.1": "/usr/share/common-licenses/LGPL-2.1",
+    "gcc/copyright": "/usr/share/doc/libstdc++6/copyright",
+    "gcc/GPL-3": "/usr/share/common-licenses/GPL-3",
+}
+
+Files = dict[str, bytes]
+
+
+def output(*command: str | Path) -> str:
+    return subprocess.run(command, cwd=CHECKOUT, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def files_under(folder: Path, prefix: str) -> Files:
+    paths = filter(Path.is_file, folder.rglob("*"))
+    return {f"{prefix}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in paths}
+
+
+def linked_crates(triple: str) -> dict[str, Any]:
+    """Cargo's description of each crate whose code is in the programs, by NAME-VERSION."""
+    tree = output("cargo", "tree", "--locked", "--edges=normal,no-proc-macro", "--prefix=none")
+    linked = {f"{name}-{version}" for name, version in re.findall(r"^(\S+) v(\S+)", tree, re.MULTILINE)}
+    metadata = output("cargo", "metadata", "--locked", "--format-version=1", "--filter-platform", triple)
+    crates = {f"{crate['name']}-{crate['version']}": crate for crate in json.loads(metadata)["packages"]}
+    return {name: crates[name] for name in sorted(linked)}
+
+
+def licences(crates: dict[str, Any]) -> Files:
+    """Every licence file in the crates, those of the C and C++ libraries inside them too, and an index."""
+    files = {"LICENSE": (CHECKOUT / "LICENSE").read_bytes()}
+    index = "Each crate in the programs, its licence and its source. Its licence files are under crates/.\n\n"
+    for name, crate in crates.items():
+        if crate["source"] is None:
+            continue
+        if not crate["license"]:
+            sys.exit(f"error: {name} states no licence")
+        index += f"{name}\t{crate['license']}\t{crate['repository'] or ''}\n"
+        folder = Path(crate["manifest_path"]).parent
+        for path in filter(Path.is_file, folder.rglob("*")):
+            inner = path.relative_to(folder)
+            if any(map(LICENCE_NAME.match, inner.parts)) and path.suffix not in (".rs", ".py", ".sh"):
+                files[f"crates/{name}/{inner.as_posix()}"] = path.read_bytes()
+    files["CRATES"] = index.encode()
+
+    rust = Path(output("rustc", "--print", "sysroot").strip()) / "share/doc/rust"
+    others = {"rust/COPYRIGHT-library.html": str(rust / "COPYRIGHT-library.html")}
+    for name, source in (others | (SYSTEM_LICENCES if sys.platform == "linux" else {})).items():
+        if not Path(source).is_file():
+            sys.exit(f"error: {source} is missing, and the archive must carry that licence")
+        files[name] = Path(source).read_bytes()
+    return {f"share/licenses/spvkiln/{name}": contents for name, contents in files.items()}
+
+
+def help_files(compiler: Path) -> Files:
+    """Shell completions and man pages, where shells and man look for them."""
+    completions = {
+        "bash": "bash-completion/completions/spvkiln",
+        "fish": "fish/vendor_completions.d/spvkiln.fish",
+        "zsh": "zsh/site-functions/_spvkiln",
+    }
+    files = {
+        f"share/{path}": output(compiler, "completions", shell).encode()
+        for shell, path in completions.items()
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        output(compiler, "man-pages", folder)
+        return files | files_under(Path(folder), "share/man/man1")
+
+
+def checksums(files: Files) -> bytes:
+    """What `sha256sum --check` reads."""
+    return "".join(f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files)).encode()
+
+
+def pack(top: str, files: Files) -> bytes:
+    packed = io.BytesIO()
+    with (
+        gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=6, mtime=0) as compressed,
+        tarfile.open(fileobj=compressed, mode="w", format=tarfile.GNU_FORMAT) as archive,
+    ):
+        for name, contents in sorted(files.items()):
+            entry = tarfile.TarInfo(f"{top}/{name}")
+            entry.size = len(contents)
+            entry.mode = 0o755 if name.startswith("bin/") else 0o644
+            archive.addfile(entry, io.BytesIO(contents))
+    return packed.getvalue()
+
+
+def main() -> None:
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    programs, out = (Path(argument).resolve() for argument in sys.argv[1:])
+    triple = output("rustc", "--print", "host-tuple").strip()
+    version = output(programs / "spvkiln", "--version").split()[1]
+
+    files = {f"bin/{name}": (programs / name).read_bytes() for name in ("spvkiln", "spvkiln-test")}
+    files |= files_under(CHECKOUT / "cmake", "share/cmake/spvkiln")
+    files |= help_files(programs / "spvkiln")
+    files |= licences(linked_crates(triple))
+    files["SHA256SUMS"] = checksums(files)
+
+    top = f"spvkiln-{version}-{triple}"
+    name, archive = f"{top}.tar.gz", pack(top, files)
+    out.mkdir(parents=True, exist_ok=True)
+    (out / name).write_bytes(archive)
+    (out / f"{name}.sha256").write_bytes(checksums({name: archive}))
+    print(out / name)
+
+
+if __name__ == "__main__":
+    main()
