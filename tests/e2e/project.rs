@@ -89,6 +89,12 @@ impl Project {
         }
     }
 
+    /// Makes a lavapipe folder in the project.
+    pub fn add_lavapipe(&self) -> PathBuf {
+        run(self.command(checkout("scripts/lavapipe")).arg("lavapipe")).succeeds();
+        self.path("lavapipe")
+    }
+
     pub fn bytes(&self, path: &str) -> Vec<u8> {
         fs::read(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
