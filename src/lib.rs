@@ -50,7 +50,5 @@ mod template;
 mod verify;
 
 #[cfg(feature = "runner")]
-mod printf;
-#[cfg(feature = "runner")]
 #[doc(hidden)]
 pub mod runner;

@@ -86,6 +86,10 @@ impl Bench {
 
     /// Runs `job`. A crash, a hang or a lost device is its error, and the next job starts afresh.
     pub fn execute(&self, job: &Job) -> Outcome {
+        super::host::run(job, self.device.subgroup_size, |job| self.send(job))
+    }
+
+    fn send(&self, job: &Job) -> Outcome {
         self.with_worker(|worker| {
             let setup = self.source.setup.clone();
             let prepare = Request::Prepare { setup, device: self.index, enabled: job.enabled.clone() };

@@ -42,7 +42,7 @@ impl Checker<'_> {
         if self.reference_bench.is_some() && trial.comparison.is_none() {
             trial.compared(Comparison::not_made("it did not run on generated inputs".into()));
         }
-        let Trial { reached, comparison, evidence } = trial;
+        let Trial { reached, comparison, evidence, printed } = trial;
         (
             Record {
                 variant: variant.name.clone(),
@@ -51,6 +51,7 @@ impl Checker<'_> {
                 reached,
                 comparison,
                 cases: results,
+                printed,
                 ..Record::default()
             },
             evidence,
@@ -70,7 +71,12 @@ impl Checker<'_> {
             return Err(Stop::Failed("the manifest lists no entry point".into()));
         }
         if cases.iter().all(|case| case.generated) {
-            stops.extend(entries.iter().filter_map(|entry| self.generated(subject, entry, trial).err()));
+            for entry in entries {
+                // What one fill prints is enough.
+                let printouts = trial.printed.len() + 1;
+                stops.extend(self.generated(&subject.for_entry(&entry.name), entry, trial).err());
+                trial.printed.truncate(printouts);
+            }
         }
         for case in cases.iter().filter(|case| case.runs()) {
             let end = cases::run(case, Side { bench: self.bench, subject }, &self.screen, trial);
@@ -143,7 +149,10 @@ impl Checker<'_> {
                 let (variant, folder) = others
                     .find(&subject.variant.name)
                     .ok_or_else(|| not_made("the other build has no such variant"))?;
-                Subject::load(variant, folder).map_err(Comparison::not_made)?
+                Subject::load(variant, folder)
+                    .map_err(Comparison::not_made)?
+                    .for_entry(&entry.name)
+                    .into_owned()
             }
         };
         if ptr::eq(bench, self.bench) && reference.module == subject.module {

@@ -51,7 +51,9 @@ impl Side<'_> {
         enabled.features.extend(plan.job.enabled.features.get("independentBlend").cloned());
         let module = if alone { tame::with_one_invocation(&subject.module) } else { subject.module };
         let subgroup_size = subject.variant.required_subgroup_size;
-        Ok(Job { enabled, module, subgroup_size, runs, ..plan.job.clone() })
+        let mut host = plan.job.host.clone();
+        host.printf = subject.debug_printf.or_else(|| subject.variant.interface.opencl?.printf);
+        Ok(Job { host, enabled, module, subgroup_size, runs, ..plan.job.clone() })
     }
 }
 

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::data::{Change, Contents, Format};
+use super::host::Host;
+use super::printf::Printed;
 use crate::manifest::{DescriptorType, Dimension};
 use crate::spirv::Module;
 use crate::target::Stage;
@@ -31,6 +33,7 @@ pub struct Job {
     pub slots: Vec<Slot>,
     pub resources: Vec<Resource>,
     pub linear_filter: bool,
+    pub host: Host,
     /// With none, the pipeline is only created.
     pub runs: Vec<Run>,
 }
@@ -114,6 +117,8 @@ pub struct Outcome {
     pub created: bool,
     /// One for each run that finished.
     pub runs: Vec<Written>,
+    /// One for each run that finished, if the module has a printf buffer.
+    pub printed: Vec<Printed>,
     /// Why the job stopped early.
     pub error: Option<String>,
     /// Errors from the validation layers.

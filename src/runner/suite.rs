@@ -177,6 +177,7 @@ fn show_progress(record: &Record, done: usize, total: usize) {
     if terminal {
         eprint!("\r\x1b[K");
     }
+    print(&report::printouts::text(record));
     if record.status == Status::Failed {
         print(&report::summary::failure(record));
     }

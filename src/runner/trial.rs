@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::bench::Bench;
 use super::job::{Job, Outcome};
+use super::report::printouts::Printout;
 use super::report::{Comparison, Step, Verdict};
 
 /// Why a check ended early.
@@ -21,6 +22,8 @@ pub struct Trial {
     pub comparison: Option<Comparison>,
     /// The first job that failed, for `--artifacts`.
     pub evidence: Option<Job>,
+    /// Of each job, the first run that printed.
+    pub printed: Vec<Printout>,
 }
 
 impl Trial {
@@ -29,6 +32,16 @@ impl Trial {
             return Err(Stop::Skipped(cause));
         }
         let outcome = bench.execute(job);
+        if let Some((run, printed)) =
+            job.runs.iter().zip(&outcome.printed).find(|(_, printed)| printed.asked_bytes > 0)
+        {
+            self.printed.push(Printout {
+                entry: job.entry.clone(),
+                run: run.label.clone(),
+                printed: printed.clone(),
+            });
+            self.reached.insert(Step::Wrote);
+        }
         let steps = [
             (Step::Created, outcome.created),
             (Step::Ran, !outcome.runs.is_empty()),

@@ -77,11 +77,11 @@ fn check_names(case: &Case, variant: &Variant, folder: &Path) -> Result<(), Diag
         return Ok(());
     }
     let entry = names::entry_point(variant, case)?;
-    case.spec.iter().try_for_each(|entry| names::spec_constant(variant, entry).map(drop))?;
     // A variant that cannot be loaded or planned says so in its own result.
-    let Ok(plan) = Subject::load(variant, folder).and_then(|subject| Plan::new(&subject, entry)) else {
-        return Ok(());
-    };
+    let Ok(subject) = Subject::load(variant, folder) else { return Ok(()) };
+    let subject = subject.for_entry(&entry.name);
+    case.spec.iter().try_for_each(|entry| names::spec_constant(&subject.variant, entry).map(drop))?;
+    let Ok(plan) = Plan::new(&subject, entry) else { return Ok(()) };
     let names = Names::of(&plan);
     case.push.iter().try_for_each(|entry| names.find(entry, true).map(drop))?;
     case.sizes.iter().chain(&case.inputs).try_for_each(|entry| names.find(entry, false).map(drop))?;

@@ -4,6 +4,7 @@ mod assign;
 mod bind;
 mod names;
 mod parse;
+mod prints;
 pub mod python;
 mod values;
 mod verify;
@@ -30,6 +31,7 @@ pub struct Case {
     sizes: Vec<Entry>,
     inputs: Vec<Entry>,
     expect: Vec<Entry>,
+    prints: Option<prints::Prints>,
     /// By the names `abs`, `rel` and `ulp`.
     tolerance: Vec<Entry>,
     linear_filter: bool,
@@ -80,6 +82,7 @@ impl Case {
     /// Whether it describes a run, rather than only saying something about its variants.
     pub fn runs(&self) -> bool {
         self.dispatch.is_some()
+            || self.prints.is_some()
             || [&self.spec, &self.push, &self.sizes, &self.inputs, &self.expect]
                 .iter()
                 .any(|part| !part.is_empty())

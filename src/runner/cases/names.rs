@@ -18,7 +18,8 @@ pub struct Named {
     bare: bool,
 }
 
-pub struct Names(Vec<Named>);
+/// With whether they are an OpenCL kernel's, whose arguments go by name wherever clspv has put them.
+pub struct Names(Vec<Named>, bool);
 
 fn unknown<'a>(kind: &str, entry: &Entry, known: impl Iterator<Item = &'a str>) -> Diagnostic {
     let mut known: Vec<&str> = known.filter(|name| !name.is_empty()).collect();
@@ -26,13 +27,13 @@ fn unknown<'a>(kind: &str, entry: &Entry, known: impl Iterator<Item = &'a str>) 
     known.dedup();
     let error = Diagnostic::new(format!("there is no {kind} `{}`", entry.name)).at(entry.location.clone());
     let error = error.suggest(&entry.name, known.iter().copied());
-    known.retain(|name| !name.contains('.'));
+    known.retain(|name| !name.contains('.') && !name.starts_with("__"));
     error.note(if known.is_empty() { "it has none".into() } else { format!("it has {}", known.join(", ")) })
 }
 
 impl Names {
     pub fn of(plan: &Plan) -> Self {
-        let mut names = Self(Vec::new());
+        let mut names = Self(Vec::new(), plan.job.host.opencl.is_some());
         names.add_members(None, "", 0, &plan.push, false);
         for (index, part) in plan.parts.iter().enumerate() {
             for (name, shape) in &part.views {
@@ -75,7 +76,7 @@ impl Names {
 
     /// What an entry under `push` (or under any other key, if not `push`) names.
     pub fn find(&self, entry: &Entry, push: bool) -> Result<&Named, Diagnostic> {
-        let fits = |named: &&Named| named.resource.is_none() == push;
+        let fits = |named: &&Named| self.1 || named.resource.is_none() == push;
         let found: Vec<&Named> = self.meanings(&entry.name).into_iter().filter(fits).collect();
         let Some(&best) = found.first() else {
             let known = self.0.iter().filter(fits).map(|named| named.name.as_str());

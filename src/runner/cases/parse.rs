@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde_yaml::Value;
 use walkdir::WalkDir;
 
+use super::prints::Prints;
 use super::yaml::File;
 use super::{Case, Entry, Located, Source, Term, Values};
 use crate::diagnostic::{Diagnostic, Failure, Location};
@@ -13,7 +14,7 @@ use crate::runner::data::Number;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-const CASE_KEYS: [&str; 15] = [
+const CASE_KEYS: [&str; 16] = [
     "name",
     "variants",
     "where",
@@ -25,6 +26,7 @@ const CASE_KEYS: [&str; 15] = [
     "sizes",
     "inputs",
     "expect",
+    "prints",
     "tolerance",
     "filter",
     "generated",
@@ -203,12 +205,13 @@ impl<'a> Node<'a> {
             sizes: entries("sizes")?,
             inputs: entries("inputs")?,
             expect: entries("expect")?,
+            prints: self.get("prints").map(|node| node.prints()).transpose()?,
             tolerance: entries("tolerance")?,
             linear_filter: linear_filter.transpose()?.unwrap_or(false),
             generated: generated.transpose()?.unwrap_or(true),
             expected_failure: expected_failure.transpose()?,
         };
-        let says_more = !case.generated || case.expected_failure.is_some();
+        let says_more = case.prints.is_some() || !case.generated || case.expected_failure.is_some();
         if case.expect.is_empty() && !says_more {
             return Err(
                 self.error(format!("case `{}` has no `expect`, so it would check nothing", case.name))
@@ -229,6 +232,20 @@ impl<'a> Node<'a> {
             }
         }
         Ok(entries)
+    }
+
+    fn prints(&self) -> Result<Prints> {
+        let prints = match self.value {
+            Value::Sequence(lines) => lines
+                .iter()
+                .map(|line| Some(line.as_str()?.to_owned()))
+                .collect::<Option<_>>()
+                .map(Prints::Lines),
+            text => text.as_str().map(|text| Prints::Text(text.to_owned())),
+        };
+        prints.ok_or_else(|| {
+            self.expected("text or a list of lines, in quotes where they look like anything else")
+        })
     }
 
     fn is_source(&self) -> bool {

@@ -69,6 +69,7 @@ impl Tolerance {
 pub fn run(case: &Case, side: Side, screen: &Screen, trial: &mut Trial) -> Result<(), Stop> {
     let entry =
         names::entry_point(&side.subject.variant, case).map_err(|error| Stop::BadCase(error.message))?;
+    let side = Side { subject: &side.subject.for_entry(&entry.name), ..side };
     let plan = Plan::new(side.subject, entry).map_err(Stop::Skipped)?;
     plan.obstacle.clone().map_or(Ok(()), |obstacle| Err(Stop::Skipped(obstacle)))?;
     let bound = bind(case, side, entry, plan).map_err(Stop::BadCase)?;
@@ -91,8 +92,9 @@ pub fn run(case: &Case, side: Side, screen: &Screen, trial: &mut Trial) -> Resul
         .expectations
         .iter()
         .filter_map(|expected| mismatch(&bound, expected, &outcome.runs[0]))
+        .chain(case.prints.as_ref().and_then(|prints| prints.mismatch(outcome.printed.first())))
         .collect();
-    trial.reached.extend((!bound.expectations.is_empty()).then_some(Step::Checked));
+    trial.reached.extend((!bound.expectations.is_empty() || case.prints.is_some()).then_some(Step::Checked));
     if reports.is_empty() {
         return Ok(());
     }

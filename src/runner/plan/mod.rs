@@ -66,6 +66,7 @@ impl Plan {
             slots: Vec::new(),
             resources: Vec::new(),
             linear_filter: false,
+            host: Default::default(),
             runs: Vec::new(),
         };
         let push = Shape::block(&interface.push_constants);
@@ -75,6 +76,7 @@ impl Plan {
         for binding in &interface.bindings {
             plan.bind(binding, usage.reads(binding.set, binding.binding))?;
         }
+        super::host::adopt(&mut plan, subject);
         let blocks = interface.bindings.iter().map(|binding| &binding.members);
         if blocks.chain([&interface.push_constants]).any(|members| holds_pointer(members))
             || usage.follows_addresses

@@ -22,9 +22,12 @@ pub fn report(report: &Report) -> String {
     for record in &report.results {
         let (reason, headline) =
             (escaped(&record.reason), escaped(record.reason.lines().next().unwrap_or_default()));
-        let inside = match record.status {
-            Status::Passed if reason.is_empty() => String::new(),
-            Status::Passed => format!("<system-out>{reason}</system-out>"),
+        let mut out = escaped(&super::printouts::text(record));
+        let mut inside = match record.status {
+            Status::Passed => {
+                out = format!("{reason}\n{out}").trim_matches('\n').to_owned();
+                String::new()
+            }
             Status::Failed => {
                 let repeat = escaped(record.repeat.as_deref().unwrap_or_default());
                 format!("<failure message=\"{headline}\">{reason}\nrepeat: {repeat}</failure>")
@@ -32,6 +35,7 @@ pub fn report(report: &Report) -> String {
             Status::Skipped => format!("<skipped message=\"{headline}\"/>"),
             Status::ExpectedFailure => format!("<skipped message=\"expected failure: {headline}\"/>"),
         };
+        inside.extend((!out.is_empty()).then(|| format!("<system-out>{out}</system-out>")));
         let (class, name) =
             (escaped(record.folder.as_deref().unwrap_or("spvkiln")), escaped(&record.variant));
         xml += &format!(

@@ -3,6 +3,7 @@
 pub mod artifacts;
 pub mod json;
 pub mod junit;
+pub mod printouts;
 pub mod summary;
 
 use std::collections::BTreeSet;
@@ -99,6 +100,8 @@ pub struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
     pub cases: Vec<CaseResult>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub printed: Vec<printouts::Printout>,
     /// The command that repeats a failure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeat: Option<String>,

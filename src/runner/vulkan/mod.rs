@@ -11,6 +11,7 @@ mod execute;
 mod features;
 mod graphics;
 mod instance;
+mod literal_sampler;
 mod pipeline;
 mod resources;
 

@@ -4,8 +4,8 @@ use ash::vk::{
     self, BufferUsageFlags as BufferUsage, ImageUsageFlags as ImageUsage, MemoryPropertyFlags as Memory,
 };
 
-use super::During;
 use super::context::Scope;
+use super::{During, literal_sampler};
 use crate::manifest::{DescriptorType, Dimension};
 use crate::runner::data::Format;
 use crate::runner::job::{Job, Kind, Picture, Resource};
@@ -40,6 +40,13 @@ impl<'a> Resources<'a> {
         let (mut handles, mut end) = (Vec::new(), 0);
         for (index, resource) in job.resources.iter().enumerate() {
             let slot = job.slots.iter().find(|slot| slot.resources.contains(&index));
+            let literal = slot.and_then(|slot| job.host.literal_sampler((slot.set, slot.binding)));
+            if let Some(sampler) = literal {
+                let made = unsafe { scope.create_sampler(&literal_sampler::create_info(sampler, job), None) };
+                let sampler = scope.own("vkCreateSampler", made, ash::Device::destroy_sampler)?;
+                handles.push(Handles { sampler, offset: end, ..Handles::default() });
+                continue;
+            }
             let made = make(scope, resource, slot.map(|slot| slot.descriptor_type), job.linear_filter)?;
             handles.push(Handles { offset: end, ..made });
             end = (end + resource.size).next_multiple_of(64);

@@ -1,9 +1,11 @@
 //! Modules in clspv's form, and the call to clspv. A script stands in for clspv itself.
 
 mod options;
+mod printf;
 mod reflection;
+mod running;
 
-use crate::project::Project;
+use crate::project::{Project, Run};
 
 /// A project with examples/opencl in `src`.
 fn example() -> Project {
@@ -20,4 +22,11 @@ fn example_with(old: &str, new: &str) -> Project {
     assert_eq!(assembly.matches(old).count(), 1, "`{old}` is not in the example once");
     project.write("src/kernels.spvasm", assembly.replace(old, new));
     project
+}
+
+/// Builds `src` with `flags`, and runs its cases under the validation layers.
+#[track_caller]
+fn tested(project: &Project, flags: &str) -> Run {
+    project.spvkiln(&format!("build src -o out {flags}")).succeeds();
+    project.spvkiln("test out --cases src --validate --json report.json --junit report.xml")
 }

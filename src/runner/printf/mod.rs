@@ -3,7 +3,6 @@
 //! The buffer is of 32-bit words. The first counts the words that calls have asked for, whether or not
 //! they fitted. Then comes a record for each call: its format's id, and its arguments, each in whole words.
 
-mod debug_printf;
 mod format;
 mod number;
 #[cfg(all(test, target_env = "gnu"))]
@@ -13,7 +12,6 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::debug_printf::instrument;
 use self::format::Format;
 use crate::manifest::PrintfString;
 
@@ -27,6 +25,16 @@ pub struct Printed {
     /// The bytes of records that calls asked room for, and how many of those are not in `text`.
     pub asked_bytes: u64,
     pub lost_bytes: u64,
+}
+
+impl Printed {
+    /// Says how much is missing, if anything is.
+    pub fn loss(&self) -> Option<String> {
+        let (lost, asked) = (self.lost_bytes, self.asked_bytes);
+        let share = 100.0 * lost as f64 / asked as f64;
+        (lost > 0)
+            .then(|| format!("the printf buffer overflowed: {lost} of {asked} bytes were lost ({share:.0}%)"))
+    }
 }
 
 /// Fails, with the cause, on a buffer that the calls cannot have written, and on a wrong format.
