@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::fmt;
 use std::io::{self, BufReader, Read, Write};
+use std::panic::{self, AssertUnwindSafe};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Condvar, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -45,11 +46,13 @@ impl fmt::Display for Death {
     }
 }
 
-/// Workers that outlive the jobs they are given. Several threads may use one pool at once.
+/// Workers that outlive the jobs they are given. Several threads may use one pool at once,
+/// and then share its workers.
 pub struct Pool {
     launch: Arc<Launch>,
     size: usize,
     idle: Mutex<Vec<Worker>>,
+    returned: Condvar,
     made: AtomicUsize,
 }
 
@@ -59,6 +62,7 @@ impl Pool {
             launch: Arc::new(launch),
             size: size.max(1),
             idle: Mutex::default(),
+            returned: Condvar::new(),
             made: AtomicUsize::new(0),
         }
     }
@@ -68,15 +72,21 @@ impl Pool {
     pub fn map<T: Sync, R: Send>(&self, items: &[T], job: impl Fn(&mut Worker, &T) -> R + Sync) -> Vec<R> {
         let next = AtomicUsize::new(0);
         let lane = || {
-            let mut worker = self.borrow();
             let mut results = Vec::new();
-            loop {
-                let index = next.fetch_add(1, Ordering::Relaxed);
-                let Some(item) = items.get(index) else { break };
-                results.push((index, job(&mut worker, item)));
-            }
+            let Some(mut worker) = self.borrow(|| next.load(Ordering::Relaxed) < items.len()) else {
+                return results;
+            };
+            // The worker goes back even after a panic, since other threads may be waiting for it.
+            let finished = panic::catch_unwind(AssertUnwindSafe(|| {
+                loop {
+                    let index = next.fetch_add(1, Ordering::Relaxed);
+                    let Some(item) = items.get(index) else { break };
+                    results.push((index, job(&mut worker, item)));
+                }
+            }));
             self.idle.lock().expect("nothing panics under this lock").push(worker);
-            results
+            self.returned.notify_all();
+            finished.map_or_else(|cause| panic::resume_unwind(cause), |()| results)
         };
         let mut results = thread::scope(|scope| {
             // A lane that the system refuses leaves its share to the others.
@@ -84,7 +94,7 @@ impl Pool {
             let others: Vec<_> = (1..self.size.min(items.len())).filter_map(spawn).collect();
             let mut results = lane();
             for other in others {
-                results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+                results.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
             }
             results
         });
@@ -92,14 +102,21 @@ impl Pool {
         results.into_iter().map(|(_, result)| result).collect()
     }
 
-    /// A running worker if one is idle, since it has paid for its start-up already.
-    fn borrow(&self) -> Worker {
-        let mut idle = self.idle.lock().expect("nothing panics under this lock");
+    /// A running worker if one is idle, since it has paid for its start-up already. When other threads
+    /// hold them all, waits for one for as long as it is `wanted`.
+    fn borrow(&self, wanted: impl Fn() -> bool) -> Option<Worker> {
+        let idle = self.idle.lock().expect("nothing panics under this lock");
+        let all_busy =
+            |idle: &mut Vec<Worker>| idle.is_empty() && self.made.load(Ordering::Relaxed) == self.size;
+        let waited = self.returned.wait_while(idle, |idle| all_busy(idle) && wanted());
+        let mut idle = waited.expect("nothing panics under this lock");
         idle.sort_by_key(|worker| worker.process.is_some());
-        idle.pop().unwrap_or_else(|| Worker {
-            number: self.made.fetch_add(1, Ordering::Relaxed),
-            launch: self.launch.clone(),
-            process: None,
+        wanted().then(|| {
+            idle.pop().unwrap_or_else(|| Worker {
+                number: self.made.fetch_add(1, Ordering::Relaxed),
+                launch: self.launch.clone(),
+                process: None,
+            })
         })
     }
 }
@@ -207,4 +224,25 @@ fn last_line(mut stream: impl Read) -> String {
     let text = String::from_utf8_lossy(&tail);
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("note:"));
     lines.next_back().unwrap_or_default().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_that_share_a_pool_get_no_more_workers_than_it_has() {
+        let pool = Pool::new(Launch::default(), 3);
+        let job = |worker: &mut Worker, item: &usize| {
+            thread::sleep(Duration::from_millis(1));
+            assert!(worker.number < 3);
+            *item
+        };
+        let items: Vec<usize> = (0..10).collect();
+        thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| assert_eq!(pool.map(&items, job), items));
+            }
+        });
+    }
 }
