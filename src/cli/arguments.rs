@@ -28,7 +28,7 @@ pub struct SourceFlags {
     /// One header, or the variant file of a header
     #[arg(long = "header", value_name = "FILE")]
     pub headers: Vec<PathBuf>,
-    /// Let a named file include only other named files, not those that lie beside it
+    /// Let a named file include only other named files, not those beside it or in an -I folder
     #[arg(long)]
     pub strict_includes: bool,
 }

@@ -10,7 +10,9 @@ mod hand_over;
 mod init;
 mod manual;
 mod nix_builder;
+mod persistent;
 mod registry;
+mod step;
 mod terminal;
 mod verify;
 mod watch;
@@ -64,6 +66,9 @@ enum Command {
     ManPages { folder: PathBuf },
     #[command(hide = true)]
     NixBuilder,
+    /// One step of a build, for the Bazel rules
+    #[command(subcommand, hide = true)]
+    Step(step::Step),
 }
 
 pub fn main() -> ExitCode {
@@ -93,6 +98,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Completions { shell } => manual::print_completions(&Cli::command(), shell)?,
         Command::ManPages { folder } => manual::write_man_pages(Cli::command(), &folder)?,
         Command::NixBuilder => nix_builder::run()?,
+        Command::Step(step) => step::run(step)?,
         Command::Test(arguments) => return hand_over::run(&[], &arguments),
         Command::Devices(arguments) => return hand_over::run(&["--devices"], &arguments),
     }

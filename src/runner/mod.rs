@@ -1,6 +1,7 @@
 //! The `spvkiln-test` program: manifest, plan, execute on Vulkan, verify, report.
 
 mod arguments;
+mod bazel;
 mod bench;
 mod builds;
 mod cases;
@@ -36,8 +37,11 @@ pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == drivers::WORKER_FLAG) {
         worker::serve();
     }
-    let arguments = Arguments::parse();
-    match if arguments.devices { suite::list_devices(&arguments) } else { suite::run(&arguments) } {
+    let run = |arguments: Arguments| match arguments.devices {
+        true => suite::list_devices(&arguments),
+        false => suite::run(&arguments),
+    };
+    match bazel::command_line().map(Arguments::parse_from).map_err(Into::into).and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             eprint!("{}", failure.render());

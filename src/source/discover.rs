@@ -62,7 +62,8 @@ pub fn discover(declared: &Declared, is_output: &dyn Fn(&Path) -> bool) -> Resul
         |folder: &Path| is_output(folder) || folder.canonicalize().is_ok_and(|real| excluded.contains(&real));
     let mut tree = Tree::default();
     let sources = declared.sources.iter().map(|path| (path, false));
-    let headers = declared.headers.iter().chain(&declared.include_folders).map(|path| (path, true));
+    let listed = declared.include_folders.iter().filter(|_| !declared.strict_includes);
+    let headers = declared.headers.iter().chain(listed).map(|path| (path, true));
     for (path, headers_only) in sources.chain(headers) {
         let metadata = fs::metadata(path).map_err(|error| Diagnostic::io("read", path, &error))?;
         if metadata.is_dir() {
