@@ -1,5 +1,9 @@
 //! Runs the programs as users do. One module for each area.
 
+mod bazel;
+mod bazel_harness;
+mod bazel_rules;
+mod bazel_steps;
 mod builder;
 mod entrances;
 mod init;

@@ -1,0 +1,28 @@
+"""Rules that build, package and test SPIR-V shaders. docs/bazel.md is the reference."""
+
+load("//rules/private:headers.bzl", _spirv_headers = "spirv_headers")
+load("//rules/private:library.bzl", _spirv_library = "spirv_library")
+load("//rules/private:providers.bzl", _SpirvHeadersInfo = "SpirvHeadersInfo", _SpirvInfo = "SpirvInfo")
+load(
+    "//rules/private:registry.bzl",
+    _spirv_cc_registry = "spirv_cc_registry",
+    _spirv_custom_registry = "spirv_custom_registry",
+    _spirv_executorch_registry = "spirv_executorch_registry",
+    _spirv_pytorch_registry = "spirv_pytorch_registry",
+    _spirv_rust_registry = "spirv_rust_registry",
+)
+load("//rules/private:test.bzl", _spirv_test = "spirv_test")
+load("//rules/private:variants.bzl", _spirv_variants = "spirv_variants")
+
+SpirvHeadersInfo = _SpirvHeadersInfo
+SpirvInfo = _SpirvInfo
+
+spirv_cc_registry = _spirv_cc_registry
+spirv_custom_registry = _spirv_custom_registry
+spirv_executorch_registry = _spirv_executorch_registry
+spirv_headers = _spirv_headers
+spirv_library = _spirv_library
+spirv_pytorch_registry = _spirv_pytorch_registry
+spirv_rust_registry = _spirv_rust_registry
+spirv_test = _spirv_test
+spirv_variants = _spirv_variants

@@ -1,0 +1,69 @@
+"""`spirv_headers`: files that shaders include."""
+
+load(":providers.bzl", "SpirvHeadersInfo")
+
+visibility("//rules/...")
+
+HEADER_ATTRS = {
+    "deps": attr.label_list(
+        doc = "The `spirv_headers` that hold what these files include.",
+        providers = [SpirvHeadersInfo],
+    ),
+    "hdrs": attr.label_list(doc = "Headers. They are templates too.", allow_files = True),
+    "includes": attr.string_list(doc = "Folders to search for `hdrs`, relative to this package."),
+    "variants": attr.label_list(
+        doc = "Variant files, or `spirv_variants` targets. Case files (`*.test.yaml`) are left out.",
+        allow_files = [".yaml", ".yml"],
+    ),
+}
+
+def variant_files(ctx):
+    return [file for file in ctx.files.variants if not file.basename.endswith((".test.yaml", ".test.yml"))]
+
+def _include_folder(ctx, include):
+    parts = []
+    for part in ctx.label.package.split("/") + include.split("/"):
+        if include.startswith("/") or (part == ".." and not parts):
+            fail("{}: `{}` in includes is outside the repository. ".format(ctx.label, include) +
+                 "Name a folder relative to this package.")
+        elif part == "..":
+            parts.pop()
+        elif part not in ("", "."):
+            parts.append(part)
+    return "/".join([part for part in [ctx.label.workspace_root] + parts if part])
+
+def headers_info(ctx, files):
+    """Joins a target's own headers to those of its `deps`.
+
+    Args:
+      ctx: The context of a rule with `HEADER_ATTRS`.
+      files: The target's own headers and their variant files.
+
+    Returns:
+      A `SpirvHeadersInfo`.
+    """
+    deps = [dep[SpirvHeadersInfo] for dep in ctx.attr.deps]
+
+    # Generated headers lie under another root than source files. One header stands for each root.
+    anchors = {file.root.path: file for file in files}.values()
+    includes = [(anchor, _include_folder(ctx, include)) for include in ctx.attr.includes for anchor in anchors]
+    return SpirvHeadersInfo(
+        files = depset(files, transitive = [dep.files for dep in deps]),
+        includes = depset(includes, transitive = [dep.includes for dep in deps], order = "preorder"),
+    )
+
+def include_path(include):
+    """For `map_each`: the path of one of `SpirvHeadersInfo.includes`."""
+    anchor, folder = include
+    return "/".join([part for part in (anchor.root.path, folder) if part]) or "."
+
+def _spirv_headers_impl(ctx):
+    files = ctx.files.hdrs + variant_files(ctx)
+    return [DefaultInfo(files = depset(files)), headers_info(ctx, files)]
+
+spirv_headers = rule(
+    implementation = _spirv_headers_impl,
+    attrs = HEADER_ATTRS,
+    provides = [SpirvHeadersInfo],
+    doc = "Headers that a `spirv_library` may include, with their variants.",
+)

@@ -1,0 +1,69 @@
+"""A repository with the two programs: from an archive, from a folder, or built with Cargo."""
+
+load(":fetch.bzl", "FOLDER_ATTRS", "given_folder")
+
+visibility("//rules/...")
+
+_BUILD = """\
+load("{rules}", "spvkiln_compiler_toolchain", "spvkiln_runner_toolchain")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files(["{compiler}", "{runner}"])
+
+spvkiln_compiler_toolchain(name = "compiler", compiler = "{compiler}")
+
+spvkiln_runner_toolchain(name = "runner", runner = "{runner}")
+"""
+
+_BUILD_SECONDS = 2 * 60 * 60
+
+def _build_with_cargo(repository_ctx):
+    if not repository_ctx.which("cargo"):
+        fail("spvkiln is built from source when its toolchain is given no `path` or `urls`, " +
+             "but cargo is not on PATH. Install Rust, or name a release archive.")
+    script = repository_ctx.path(Label("//:scripts/build"))
+    checkout = script.dirname.dirname
+    for file in ("Cargo.lock", "Cargo.toml", "scripts/build"):
+        repository_ctx.watch(checkout.get_child(file))
+    repository_ctx.watch_tree(checkout.get_child("src"))
+
+    # A folder of the user's own outlives this repository, and makes the next build short.
+    kept = repository_ctx.getenv("CARGO_TARGET_DIR")
+    target = repository_ctx.workspace_root.get_child(kept) if kept else repository_ctx.path("target")
+    repository_ctx.report_progress("Building spvkiln with Cargo; this takes some minutes")
+    result = repository_ctx.execute(
+        ["bash", script.realpath],
+        environment = {"CARGO_TARGET_DIR": str(target)},
+        timeout = _BUILD_SECONDS,
+    )
+    if result.return_code != 0:
+        fail("Cargo could not build spvkiln. It needs cmake, git, python3 and a C++ compiler.\n" + result.stderr)
+    result = repository_ctx.execute(["cp", "-R", target.get_child("dist"), "built"])
+    if result.return_code != 0:
+        fail(result.stderr)
+    repository_ctx.delete("target")
+    return repository_ctx.path("built")
+
+def _find(folder, program):
+    for name in (program, program + ".exe"):
+        for path in (folder.get_child(name), folder.get_child("bin", name)):
+            if path.exists and not path.is_dir:
+                return path
+    return folder.get_child(program)
+
+def _programs_repository_impl(repository_ctx):
+    folder = given_folder(repository_ctx) or _build_with_cargo(repository_ctx)
+    compiler, runner = _find(folder, "spvkiln"), _find(folder, "spvkiln-test")
+    for program in (compiler, runner):
+        if not program.exists or program.is_dir:
+            fail("{} has no {}, nor has its bin folder. ".format(repository_ctx.attr.url or folder, program.basename) +
+                 "Name a release, or the folder that scripts/build fills.")
+        repository_ctx.symlink(program, program.basename)
+    repository_ctx.file("BUILD.bazel", _BUILD.format(
+        rules = Label("//rules:toolchain.bzl"),
+        compiler = compiler.basename,
+        runner = runner.basename,
+    ))
+
+programs_repository = repository_rule(implementation = _programs_repository_impl, attrs = FOLDER_ATTRS)

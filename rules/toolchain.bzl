@@ -1,0 +1,46 @@
+"""Toolchain rules, for programs or a driver that `spvkiln_register_toolchains` cannot supply."""
+
+_DRIVER_MANIFEST = "share/vulkan/icd.d/lvp_icd.json"
+
+def _compiler_impl(ctx):
+    return [platform_common.ToolchainInfo(compiler = ctx.attr.compiler[DefaultInfo].files_to_run)]
+
+spvkiln_compiler_toolchain = rule(
+    implementation = _compiler_impl,
+    attrs = {
+        "compiler": attr.label(doc = "`spvkiln`.", allow_files = True, cfg = "exec", executable = True, mandatory = True),
+    },
+    doc = "A toolchain of `@rules_spvkiln//rules:compiler_toolchain_type`.",
+)
+
+def _runner_impl(ctx):
+    return [platform_common.ToolchainInfo(runner = ctx.executable.runner)]
+
+spvkiln_runner_toolchain = rule(
+    implementation = _runner_impl,
+    attrs = {
+        "runner": attr.label(doc = "`spvkiln-test`.", allow_files = True, cfg = "target", executable = True, mandatory = True),
+    },
+    doc = "A toolchain of `@rules_spvkiln//rules:runner_toolchain_type`.",
+)
+
+def _lavapipe_impl(ctx):
+    paths = [file.short_path for file in ctx.files.srcs]
+    folders = [path.removesuffix(_DRIVER_MANIFEST) for path in paths if ("/" + path).endswith("/" + _DRIVER_MANIFEST)]
+    if paths and len(folders) != 1:
+        fail("{}: a lavapipe folder holds one {}. Make it with scripts/lavapipe.".format(ctx.label, _DRIVER_MANIFEST))
+    return [platform_common.ToolchainInfo(
+        files = depset(ctx.files.srcs),
+        folder = (folders[0].rstrip("/") or ".") if folders else None,
+    )]
+
+spvkiln_lavapipe_toolchain = rule(
+    implementation = _lavapipe_impl,
+    attrs = {
+        "srcs": attr.label_list(
+            doc = "The files of a folder that `scripts/lavapipe` made. With none, tests look for a driver as they run.",
+            allow_files = True,
+        ),
+    },
+    doc = "A toolchain of `@rules_spvkiln//rules:lavapipe_toolchain_type`.",
+)

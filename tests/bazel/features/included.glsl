@@ -1,0 +1,3 @@
+uint index() {
+  return gl_GlobalInvocationID.x;
+}

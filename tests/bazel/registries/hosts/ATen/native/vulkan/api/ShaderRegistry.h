@@ -1,0 +1,7 @@
+#include "runtime.h"
+
+namespace at {
+namespace native {
+namespace vulkan = runtime;
+}
+}

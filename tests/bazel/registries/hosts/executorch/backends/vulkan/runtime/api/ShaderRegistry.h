@@ -1,0 +1,3 @@
+#include "runtime.h"
+
+namespace vkcompute = runtime;

@@ -1,0 +1,210 @@
+//! The rules' attributes, errors and toolchains, with the targets in tests/bazel.
+
+use crate::bazel_harness::{Bazel, Version};
+use crate::project::{Project, assert_same_files, checkout, dist, files_in, run, shader, shader_with, tool};
+
+const LOAD: &str = r#"load("//rules:defs.bzl", "spirv_cc_registry", "spirv_executorch_registry", "spirv_headers", "spirv_library", "spirv_rust_registry", "spirv_test", "spirv_variants")"#;
+
+/// What the `spirv_variants` targets in tests/bazel/features say.
+const FILL_VARIANTS: &str = "
+fill:
+  parameter_names_with_default_values: {WIDTH: 1, DTYPE: float, AMOUNT: 0.00001}
+  generate_variant_forall:
+    WIDTH: [{RANGE: [1, 2]}]
+    DTYPE: [{VALUE: float, SUFFIX: f32}, {VALUE: int, SUFFIX: i32}]
+  shader_variants: [{NAME: fill}, {NAME: fill_more, AMOUNT: 8}]
+  skip_if: DTYPE == 'int' and WIDTH == 2
+gain:
+  parameter_names_with_default_values: {GAIN: 2}
+  generate_variant_forall: {GAIN: [{VALUE: 2}, {VALUE: 3}]}
+  shader_variants: [{NAME: gain}]
+";
+
+fn attributes_and_settings_mean_what_the_flags_mean(bazel: &Bazel) {
+    let project = Project::new();
+    project.copy("tests/bazel/features", ".");
+    project.write("variants.yaml", FILL_VARIANTS);
+    project.write("right/generated.glslh", "#define OFFSET 4\n");
+    let fill = "fill.glsl included.glsl variants.yaml --header gain.glslh -I right --prelude prelude.py --target-env vulkan1.2";
+    let same = |options: &str, target: &str, flags: &str| {
+        bazel.run(&format!("build //tests/bazel/features:{target} {options}")).succeeds();
+        project.spvkiln(&format!("build {flags} -o out")).succeeds();
+        assert_same_files(
+            &files_in(&bazel.path("bazel-bin/tests/bazel/features").join(target)),
+            &project.files("out"),
+        );
+    };
+    same("", "fill", &format!("{fill} --env GROUP=4"));
+    same("", "plain_unoptimized", "plain.comp -O none -g --auto-use-mediump --replace-u16vecn");
+    same("", "fitted", "plain.comp doubles.comp --profile devices.json#VP_EXAMPLE_phone --leave-out-misfits");
+    assert_eq!(project.json("out/manifest.json")["left_out"][0]["name"], "doubles");
+    let mapped = "-c opt --experimental_output_paths=strip --experimental_worker_multiplex_sandboxing \
+                  --//rules:optimization=size --//rules:debug";
+    same(mapped, "fill", &format!("{fill} --env GROUP=64 -O size -g"));
+}
+
+fn source_registries_hold_every_library(bazel: &Bazel) {
+    let folder = "bazel-bin/tests/bazel/registries";
+    let names = "fill_1_f32 fill_1_i32 fill_2_f32 fill_more_1_f32 fill_more_1_i32 fill_more_2_f32 plain ";
+    assert_eq!(bazel.read(&format!("{folder}/names/names.txt")), names.replace(' ', "\n"));
+
+    let main =
+        r#"fn main() { print!("{} {:x}", shaders::ALL.len(), shaders::find("plain").unwrap().code()[0]); }"#;
+    let registry = bazel.path(&format!("{folder}/rust/shaders.rs"));
+    let project = Project::with(&[("main.rs", &format!("#[path = {registry:?}] mod shaders;\n{main}"))]);
+    run(project.command("rustc").args(["--edition=2021", "main.rs"])).succeeds();
+    run(&mut project.command(project.path("main"))).succeeds().says("7 7230203");
+}
+
+fn an_external_compiler_is_a_declared_input(bazel: &Bazel) {
+    let script = |comment: &str| {
+        format!("#!/bin/sh\n# {comment}\nexec {} \"$@\"\n", tool("vulkan/bin/glslc").display())
+    };
+    bazel.write("outside/glslc.sh", script("one"));
+    run(bazel.project.command("chmod").arg("+x").arg(bazel.path("outside/glslc.sh"))).succeeds();
+    bazel.write("outside/a.comp", shader("t_out[0] = 1;"));
+    let targets = r#"
+sh_binary(name = "glslc", srcs = ["glslc.sh"])
+spirv_library(name = "outside", srcs = ["a.comp"], env = {"COMPILER": "glslc"}, compilers = {":glslc": "glslc"})"#;
+    bazel.write("outside/BUILD", format!("{LOAD}{targets}"));
+    let digest = |options: &str| {
+        let spawns = bazel.spawns(&format!("build //outside {options}"));
+        let compile = spawns.iter().find(|spawn| spawn.mnemonic == "SpirvCompile").unwrap();
+        assert!(
+            compile.runner == "linux-sandbox" && compile.inputs.iter().any(|path| path.ends_with("/glslc"))
+        );
+        let manifest: serde_json::Value =
+            serde_json::from_str(&bazel.read("bazel-bin/outside/outside/manifest.json")).unwrap();
+        manifest["toolchain"]["glslc"].as_str().unwrap().to_owned()
+    };
+    let first = digest("");
+    bazel.write("outside/glslc.sh", script("two"));
+    let second = digest("");
+    assert_ne!(first, second);
+    assert_eq!(digest("--experimental_output_paths=strip"), second);
+}
+
+fn each_mistake_gets_a_message_that_says_what_to_fix(bazel: &Bazel) {
+    let library = |attributes: &str| format!("spirv_library(name = 'x', {attributes})");
+    let with_source = |attributes: &str| library(&format!("srcs = ['a.comp'], {attributes}"));
+    let plain = "deps = ['//tests/bazel/features:plain']";
+    let mistakes = [
+        (library("srcs = []"), "srcs is empty"),
+        (library("srcs = ['a.yaml']"), "Move it to `variants`"),
+        (library("srcs = ['a.glslh']"), "Move it to `hdrs`"),
+        (library("srcs = ['a/x.glsl', 'b/x.glsl']"), "Rename one"),
+        (library("srcs = ['includer.comp']"), "the spirv_headers in its `deps`"),
+        (with_source("env = {'A=B': 'c'}"), "needs a key without `=`"),
+        (with_source("leave_out_misfits = True"), "needs a `profile`"),
+        (with_source("compilers = {'a.comp': 'gcc'}"), "`gcc` in compilers is not one of glslc"),
+        (with_source("includes = ['../../..']"), "is outside the repository"),
+        (with_source("required = ['b']"), "the required variant `b` is not built"),
+        (library("srcs = ['doubles.comp'], profile_name = 'vulkan1.1'"), "shaderFloat64"),
+        ("spirv_variants(name = 'x', template = 'a', forall = {'N': 3})".into(), "must be a list of values"),
+        (
+            "spirv_variants(name = 'x', template = 'a', defaults = select({'//conditions:default': {}}))"
+                .into(),
+            "takes no select()",
+        ),
+        ("spirv_test(name = 'x', deps = [])".into(), "Name the spirv_library to test"),
+        (format!("spirv_rust_registry(name = 'x', identifier = 'a-b', {plain})"), "Try `a_b`"),
+        (format!("spirv_cc_registry(name = 'x', storage = 'compressed', {plain})"), "needs zstd"),
+        (format!("spirv_executorch_registry(name = 'x', cc_deps = [], {plain})"), "cc_deps is empty"),
+    ];
+    let mut command = "build --keep_going --spawn_strategy=local".to_owned();
+    for (number, (target, _)) in mistakes.iter().enumerate() {
+        let write = |name: &str, text: String| bazel.write(&format!("mistakes/{number}/{name}"), text);
+        write("BUILD", format!("{LOAD}\n{target}\n"));
+        write("a.comp", shader(""));
+        write("doubles.comp", shader("t_out[0] = float(double(t_out[1]) / 3.0lf);"));
+        // With no sandbox, the header is there to be read.
+        write("includer.comp", shader_with("#include \"a.glslh\"\n", ""));
+        write("a.glslh", String::new());
+        command += &format!(" //mistakes/{number}:x");
+    }
+    bazel.run(&command).fails_with(&mistakes.map(|(_, message)| message));
+    bazel
+        .run("build //tests/bazel/features:plain --//rules:optimization=best")
+        .fails_with(&["use one of none"]);
+}
+
+#[test]
+fn the_targets_of_this_repository_pass_and_agree_with_the_command_line() {
+    let bazel = Bazel::root(Version::Seven);
+    bazel
+        .run("test //...")
+        .succeeds()
+        .says("//examples/kernels:kernels_test")
+        .says("//tests/bazel/registries:");
+    source_registries_hold_every_library(&bazel);
+    attributes_and_settings_mean_what_the_flags_mean(&bazel);
+    an_external_compiler_is_a_declared_input(&bazel);
+    each_mistake_gets_a_message_that_says_what_to_fix(&bazel);
+}
+
+#[test]
+fn a_toolchain_comes_from_a_checksummed_archive_and_a_lavapipe_folder() {
+    let mut bazel = Bazel::example(Version::Nine);
+    bazel.forget_driver();
+    let (project, host) = (&bazel.project, format!("{}-unknown-linux-gnu", std::env::consts::ARCH));
+    project.write("archives/empty", "");
+    let mut tar = project.command("tar");
+    run(tar.args(["-cf", "archives/spvkiln.tar", "-C"]).arg(dist().join("../..")).arg("dist")).succeeds();
+    let sum =
+        run(project.command("sha256sum").arg("archives/spvkiln.tar")).succeeds().stdout[..64].to_owned();
+    run(project.command(checkout("scripts/lavapipe")).arg("lavapipe")).succeeds();
+
+    // The other platform's archive does not exist, so the test passes only if it is never fetched.
+    let archives = project.path("archives").display().to_string();
+    let urls = format!(
+        "urls = {{'{host}': 'file://{archives}/spvkiln.tar', 'aarch64-apple-darwin': 'file://{archives}/none.tar'}}"
+    );
+    let with = |sum: &str| {
+        format!(
+            "{urls}, sha256 = {{'{host}': '{sum}', 'aarch64-apple-darwin': '{sum}'}}, lavapipe_path = '../../../lavapipe'"
+        )
+    };
+    let test = format!("test //shaders:kernels_test --repository_cache= --distdir={archives}");
+    bazel.toolchain(&with(&sum));
+    let spawns = bazel.spawns(&format!("{test} --test_arg=--validate"));
+    let declared =
+        |name: &str| spawns.iter().any(|spawn| spawn.inputs.iter().any(|path| path.ends_with(name)));
+    assert!(
+        ["lib/libvulkan.so.1", "lib/libvulkan_lvp.so", "lib/libstdc++.so.6", "lvp_icd.json"]
+            .into_iter()
+            .all(declared)
+    );
+
+    // With another checksum Bazel refuses the archive that it has, and would fetch a new one.
+    bazel.toolchain(&with(&"0".repeat(64)));
+    bazel.run(&test).fails_with(&["download is disabled"]);
+    bazel.toolchain(&urls);
+    bazel.run(&test).exits(1).says("needs an entry in both urls and sha256");
+    bazel.toolchain("path = 'shaders'");
+    bazel.run(&test).fails_with(&["has no spvkiln"]);
+}
+
+#[test]
+fn the_manual_names_every_attribute_and_quotes_only_targets_that_are_tested() {
+    let read = |path: &str| std::fs::read_to_string(checkout(path)).unwrap();
+    let manual = read("docs/bazel.md");
+    let tested = ["examples/bazel/shaders", "tests/bazel/features", "tests/bazel/registries"];
+    let tested = tested.map(|package| read(&format!("{package}/BUILD.bazel"))).concat();
+    let snippets = manual.split("```starlark\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let targets: Vec<&str> =
+        snippets.flat_map(|code| code.split("\n\n")).filter(|code| code.starts_with("spirv_")).collect();
+    assert!(targets.len() >= 5);
+    targets.iter().for_each(|target| assert!(tested.contains(target), "no BUILD file has:\n{target}"));
+
+    for file in ["private/headers.bzl", "private/library.bzl", "extensions.bzl"] {
+        let source = read(&format!("rules/{file}"));
+        for (name, _) in
+            source.lines().filter_map(|line| line.trim().strip_prefix('"')?.split_once("\": attr."))
+        {
+            assert!(
+                name.starts_with('_') || manual.contains(&format!("`{name}`")),
+                "`{name}` is not in the manual"
+            );
+        }
+    }
+}
