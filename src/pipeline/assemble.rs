@@ -12,6 +12,7 @@ use crate::compile::ExternalKind;
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
 use crate::manifest::{SourceDigest, Template};
+use crate::target::TargetEnv;
 
 pub struct Assembler<'a> {
     settings: &'a Settings,
@@ -51,6 +52,7 @@ impl<'a> Assembler<'a> {
             profile_digest: self.profile_digest,
             language: draft.shader.language,
             define_parameters,
+            least_target: draft.prebuilt.as_ref().map(|module| TargetEnv::oldest_for(module.version())),
         }
     }
 

@@ -16,6 +16,8 @@ pub struct Choices<'a> {
     pub profile_digest: Option<Digest>,
     pub language: Language,
     pub define_parameters: bool,
+    /// For a prebuilt module, the oldest environment that takes its SPIR-V version.
+    pub least_target: Option<TargetEnv>,
 }
 
 impl Choices<'_> {
@@ -37,7 +39,7 @@ impl Choices<'_> {
             Some(version) => format!("vulkan{version}")
                 .parse::<TargetEnv>()
                 .map_err(|cause| refuse("VK_VERSION", cause.replace("vulkan", "")))?,
-            None => settings.target,
+            None => settings.target.max(self.least_target.unwrap_or(settings.target)),
         };
         let optimization = match parameter("OPTIMIZE").as_deref() {
             Some("False") => Optimization::None,
