@@ -184,6 +184,5 @@ pub struct Printf {
 pub struct PrintfString {
     pub id: u32,
     pub text: String,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub argument_sizes: Vec<u32>,
 }

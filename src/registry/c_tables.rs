@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::context::Shader;
+use super::context::{Binding, Constant, Shader};
 use super::literals::c_string;
 
 /// C99 promises string literals of this length and no more.
@@ -33,6 +33,7 @@ struct Pointers {
     entry_point: String,
     bindings: String,
     spec_constants: String,
+    kernels: String,
     features: String,
     device_extensions: String,
     weight_storage: String,
@@ -47,8 +48,22 @@ impl Tables {
     }
 
     fn pointers_of(&mut self, shader: &Shader) -> Pointers {
-        let bindings = shader
-            .bindings
+        let mut optional = |text: &str| if text.is_empty() { "NULL".to_owned() } else { self.string(text) };
+        Pointers {
+            weight_storage: optional(shader.weight_storage),
+            bias_storage: optional(shader.bias_storage),
+            entry_point: self.string(shader.entry_point),
+            bindings: self.bindings(&shader.bindings),
+            spec_constants: self.constants(&shader.spec_constants),
+            kernels: self.kernels(&shader.kernels),
+            features: self.array("char *const", shader.features.iter().map(|name| c_string(name)).collect()),
+            device_extensions: self
+                .array("char *const", shader.device_extensions.iter().map(|name| c_string(name)).collect()),
+        }
+    }
+
+    pub(super) fn bindings(&mut self, bindings: &[Binding]) -> String {
+        let bindings = bindings
             .iter()
             .map(|b| {
                 format!(
@@ -61,8 +76,11 @@ impl Tables {
                 )
             })
             .collect();
-        let constants = shader
-            .spec_constants
+        self.array("spvkiln_binding", bindings)
+    }
+
+    pub(super) fn constants(&mut self, constants: &[Constant]) -> String {
+        let constants = constants
             .iter()
             .map(|c| {
                 format!(
@@ -74,27 +92,17 @@ impl Tables {
                 )
             })
             .collect();
-        let mut optional = |text: &str| if text.is_empty() { "NULL".to_owned() } else { self.string(text) };
-        Pointers {
-            weight_storage: optional(shader.weight_storage),
-            bias_storage: optional(shader.bias_storage),
-            entry_point: self.string(shader.entry_point),
-            bindings: self.array("spvkiln_binding", bindings),
-            spec_constants: self.array("spvkiln_spec_constant", constants),
-            features: self.array("char *const", shader.features.iter().map(|name| c_string(name)).collect()),
-            device_extensions: self
-                .array("char *const", shader.device_extensions.iter().map(|name| c_string(name)).collect()),
-        }
+        self.array("spvkiln_spec_constant", constants)
     }
 
-    fn string(&mut self, text: &str) -> String {
+    pub(super) fn string(&mut self, text: &str) -> String {
         match text.len() {
             0..=LONGEST_LITERAL => c_string(text),
             _ => self.array("char", text.bytes().chain([0]).map(|byte| format!("'\\{byte:o}'")).collect()),
         }
     }
 
-    fn array(&mut self, element: &'static str, items: Vec<String>) -> String {
+    pub(super) fn array(&mut self, element: &'static str, items: Vec<String>) -> String {
         if items.is_empty() {
             return "NULL".into();
         }

@@ -8,9 +8,10 @@ use tera::Context;
 
 use super::Request;
 use super::identifiers::{Language, identifiers};
+use super::kernels::{Kernel, kernels};
 use super::store::Store;
 use crate::digest::Digest;
-use crate::manifest::{DescriptorType, Manifest, Metadata, SpecConstant, Variant};
+use crate::manifest::{DescriptorType, Interface, Manifest, Metadata, SpecConstant, Variant};
 use crate::target::Stage;
 
 #[derive(Serialize)]
@@ -33,6 +34,8 @@ pub struct Shader<'a> {
     pub bindings: Vec<Binding<'a>>,
     pub push_constant_size: u32,
     pub spec_constants: Vec<Constant<'a>>,
+    /// Of a module that clspv made.
+    pub kernels: Vec<Kernel<'a>>,
     pub features: &'a BTreeSet<String>,
     pub device_extensions: &'a BTreeSet<String>,
     pub required_subgroup_size: u32,
@@ -83,23 +86,6 @@ pub fn shaders<'a>(manifest: &'a Manifest, store: &Store) -> Vec<Shader<'a>> {
 fn shader(variant: &Variant, identifier: String, module: usize) -> Shader<'_> {
     let (interface, metadata) = (&variant.interface, &variant.metadata);
     let entry = interface.entry_points.first();
-    let bindings = interface.bindings.iter().map(|found| {
-        let (vulkan_name, vulkan_value) = found.descriptor_type.vulkan();
-        Binding {
-            set: found.set,
-            binding: found.binding,
-            name: &found.name,
-            descriptor_type: found.descriptor_type,
-            vulkan_name,
-            vulkan_value,
-            count: found.count,
-        }
-    });
-    let constants = interface.spec_constants.iter().map(|reflected| Constant {
-        reflected,
-        size: reflected.element.size(),
-        bits: default_bits(reflected),
-    });
     Shader {
         name: &variant.name,
         identifier,
@@ -114,9 +100,10 @@ fn shader(variant: &Variant, identifier: String, module: usize) -> Shader<'_> {
         stage: variant.stage,
         stage_bit: stage_bit(variant.stage),
         local_size: entry.and_then(|entry| entry.local_size).unwrap_or_default(),
-        bindings: bindings.collect(),
+        bindings: bindings(interface),
         push_constant_size: interface.push_constant_size,
-        spec_constants: constants.collect(),
+        spec_constants: constants(interface),
+        kernels: kernels(interface),
         features: &variant.needs.features,
         device_extensions: &variant.needs.device_extensions,
         required_subgroup_size: variant.required_subgroup_size.unwrap_or(0),
@@ -125,6 +112,31 @@ fn shader(variant: &Variant, identifier: String, module: usize) -> Shader<'_> {
         weight_storage: metadata.weight_storage.as_deref().unwrap_or_default(),
         bias_storage: metadata.bias_storage.as_deref().unwrap_or_default(),
     }
+}
+
+pub fn bindings(interface: &Interface) -> Vec<Binding<'_>> {
+    let bindings = interface.bindings.iter().map(|found| {
+        let (vulkan_name, vulkan_value) = found.descriptor_type.vulkan();
+        Binding {
+            set: found.set,
+            binding: found.binding,
+            name: &found.name,
+            descriptor_type: found.descriptor_type,
+            vulkan_name,
+            vulkan_value,
+            count: found.count,
+        }
+    });
+    bindings.collect()
+}
+
+pub fn constants(interface: &Interface) -> Vec<Constant<'_>> {
+    let constants = interface.spec_constants.iter().map(|reflected| Constant {
+        reflected,
+        size: reflected.element.size(),
+        bits: default_bits(reflected),
+    });
+    constants.collect()
 }
 
 fn default_bits(constant: &SpecConstant) -> u64 {

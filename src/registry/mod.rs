@@ -1,9 +1,11 @@
 //! Turns a manifest and its modules into source code: C, C++, Rust, a host's `spv.cpp`, or a user's own format.
 
+mod c_kernels;
 mod c_tables;
 mod context;
 mod host;
 mod identifiers;
+mod kernels;
 mod literals;
 mod selectors;
 mod store;

@@ -3,6 +3,7 @@
 mod options;
 mod printf;
 mod reflection;
+mod registries;
 mod running;
 
 use crate::project::{Project, Run};
