@@ -1,5 +1,8 @@
 //! The typed builder, through its public interface.
 
+mod example;
+mod program;
+mod random;
 mod refusals;
 mod validity;
 

@@ -4,21 +4,9 @@ use spvkiln::builder::{
     Access, Builder, BuiltIn, Math, MatrixLayout, MatrixRole, Result, Target, Type, Value,
 };
 
+use super::program::NUMBERS;
 use super::{kernel, validated};
 
-const NUMBERS: [Type; 11] = [
-    Type::I8,
-    Type::I16,
-    Type::I32,
-    Type::I64,
-    Type::U8,
-    Type::U16,
-    Type::U32,
-    Type::U64,
-    Type::F16,
-    Type::F32,
-    Type::F64,
-];
 const ROLES: [MatrixRole; 3] = [MatrixRole::A, MatrixRole::B, MatrixRole::Accumulator];
 
 /// A value of every scalar and vector type, and of several matrix types.
