@@ -37,6 +37,8 @@ mod compile;
 #[cfg(feature = "compiler")]
 mod init;
 #[cfg(feature = "compiler")]
+mod inspect;
+#[cfg(feature = "compiler")]
 mod matrix;
 #[cfg(feature = "compiler")]
 mod pipeline;

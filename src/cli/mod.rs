@@ -8,6 +8,7 @@ mod drop_in;
 mod expand;
 mod hand_over;
 mod init;
+mod inspect;
 mod manual;
 mod nix_builder;
 mod persistent;
@@ -50,6 +51,10 @@ enum Command {
     Registry(registry::Arguments),
     /// Stand in for the gen_vulkan_spv.py of PyTorch or ExecuTorch
     GenVulkanSpv(drop_in::Arguments),
+    /// Describe a module or a build
+    Inspect(inspect::Arguments),
+    /// Compare two modules or two builds; exits 1 when they differ
+    Diff(inspect::DiffArguments),
     /// Run every variant of a build on lavapipe or on hardware
     #[command(disable_help_flag = true)]
     Test(hand_over::Arguments),
@@ -99,6 +104,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::ManPages { folder } => manual::write_man_pages(Cli::command(), &folder)?,
         Command::NixBuilder => nix_builder::run()?,
         Command::Step(step) => step::run(step)?,
+        Command::Inspect(arguments) => inspect::run(&arguments)?,
+        Command::Diff(arguments) => return inspect::diff(&arguments),
         Command::Test(arguments) => return hand_over::run(&[], &arguments),
         Command::Devices(arguments) => return hand_over::run(&["--devices"], &arguments),
     }

@@ -180,7 +180,7 @@ pub fn optimize(module: &Module, target: TargetEnv, passes: &[&str]) -> Result<M
         if level <= ERROR && !message.is_null() {
             // SAFETY: the library passes a string that ends in NUL and outlives this call.
             let message = unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned();
-            FIRST_ERROR.with_borrow_mut(|first| drop(first.get_or_insert(message)));
+            FIRST_ERROR.with_borrow_mut(|first| *first = first.take().or(Some(message)));
         }
     }
     FIRST_ERROR.take();

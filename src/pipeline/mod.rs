@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::cache::Cache;
 pub use self::compile::{Fragment, compile};
-pub use self::expand::{Expanded, expand};
+pub use self::expand::expand;
 pub use self::jobs::{WORKER_COMMAND, serve};
 pub use self::link::{Build, link};
 pub use self::output::{Output, write_whole};

@@ -162,7 +162,9 @@ impl Block {
         profile.extensions.extend(self.extensions.keys().cloned());
         // Two structures may share a member's name, and then it counts if either has it.
         let features = self.features.values().flatten();
-        features.clone().filter(|(_, on)| !**on).for_each(|(name, _)| drop(profile.features.remove(name)));
+        for (name, _) in features.clone().filter(|(_, on)| !**on) {
+            profile.features.remove(name);
+        }
         profile.features.extend(features.filter(|(_, on)| **on).map(|(name, _)| name.clone()));
         self.properties.values().flatten().try_for_each(|(name, value)| property(name, value, profile))
     }
@@ -188,8 +190,12 @@ fn property(name: &str, value: &Value, profile: &mut Profile) -> Result<(), Refu
             profile.subgroup_stages.extend(stages(&flags()?))
         }
         ("requiredSubgroupSizeStages", _) => profile.required_subgroup_size_stages.extend(stages(&flags()?)),
-        (_, Value::Bool(true)) => drop(profile.properties.insert(name.to_owned())),
-        (_, Value::Bool(false)) => drop(profile.properties.remove(name)),
+        (_, Value::Bool(true)) => {
+            profile.properties.insert(name.to_owned());
+        }
+        (_, Value::Bool(false)) => {
+            profile.properties.remove(name);
+        }
         _ => {
             let numbers: Option<Vec<u64>> = value
                 .as_array()

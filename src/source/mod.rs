@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::discover::{Declared, Shader, Tree, VariantFile, discover};
+pub use self::discover::{Declared, Shader, Tree, discover};
 pub use self::include::{Includable, Includes};
 pub use self::kind::{Language, file_name, stem, without_tera};
 pub use self::scan::Scan;

@@ -40,7 +40,7 @@ impl<'a> Index<'a> {
                     drop(index.names.insert((at.word(0), Some(at.word(1))), at.string(2)))
                 }
                 Some(Op::Decorate) => {
-                    drop(index.decorations.insert(((at.word(0), None), at.word(1)), at.word(2)))
+                    index.decorations.insert(((at.word(0), None), at.word(1)), at.word(2));
                 }
                 Some(Op::MemberDecorate) => {
                     index.decorations.insert(((at.word(0), Some(at.word(1))), at.word(2)), at.word(3));
@@ -50,7 +50,9 @@ impl<'a> Index<'a> {
             let Some(id) = at.result().1 else { continue };
             match index.dense.get_mut(id as usize) {
                 Some(slot) => *slot = Some(at),
-                None => drop(index.sparse.insert(id, at)),
+                None => {
+                    index.sparse.insert(id, at);
+                }
             }
             if let Some(value) = constants::evaluate(&at, &index) {
                 index.constants.insert(id, value);

@@ -211,3 +211,65 @@ pub fn encode_string(text: &str) -> Vec<u32> {
     bytes.resize(text.len() / 4 * 4 + 4, 0);
     bytes.as_chunks().0.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Instructions of every kind that the grammar knows, and some that it does not, with random operands.
+    fn random_words(random: &mut fastrand::Rng) -> Vec<u32> {
+        let mut words = vec![MAGIC_NUMBER, 0x0001_0300, random.u32(..), random.u32(..), 0];
+        for _ in 0..random.usize(..30) {
+            let opcode = if random.bool() { random.u16(..420) } else { random.u16(..) };
+            let operands: Vec<u32> = (0..random.usize(..9)).map(|_| random.u32(..40)).collect();
+            if grammar::check_operands(&Instruction { offset: 0, opcode, operands: &operands }).is_ok() {
+                words.push((operands.len() as u32 + 1) << 16 | u32::from(opcode));
+                words.extend(operands);
+            }
+        }
+        words
+    }
+
+    #[test]
+    fn a_module_read_in_either_byte_order_is_written_back_the_same() {
+        for seed in 0..2000 {
+            let words = random_words(&mut fastrand::Rng::with_seed(seed));
+            let [little, big] = [u32::to_le_bytes, u32::to_be_bytes]
+                .map(|order| words.iter().copied().flat_map(order).collect::<Vec<u8>>());
+            for bytes in [&little, &big] {
+                let module = Module::from_bytes(bytes).unwrap();
+                assert_eq!(module.to_bytes(), little, "seed {seed}");
+                assert_eq!(
+                    module.instructions().map(|at| at.operands.len() + 1).sum::<usize>() + HEADER_WORDS,
+                    words.len()
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn a_broken_module_names_the_word_and_the_instruction() {
+        let error = |body: &[u32]| {
+            let words = [&[MAGIC_NUMBER, 0x0001_0000, 0, 9, 0], body].concat();
+            Module::from_bytes(&words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<u8>>())
+                .unwrap_err()
+                .to_string()
+        };
+        assert_eq!(
+            error(&[0x0002_0011, 1, 0x0000_0013]),
+            "broken SPIR-V at word 7: OpTypeVoid has a word count of 0"
+        );
+        assert_eq!(
+            error(&[0x0004_0015, 1]),
+            "broken SPIR-V at word 5: OpTypeInt has 4 words, but the file ends after 2"
+        );
+        assert_eq!(
+            error(&[0x0002_0015, 1]),
+            "broken SPIR-V at word 5: OpTypeInt ends before its operands do"
+        );
+        assert_eq!(
+            error(&[0x0002_000a, u32::MAX]),
+            "broken SPIR-V at word 5: OpExtension has a string with no end"
+        );
+    }
+}

@@ -1,0 +1,20 @@
+//! Lines up columns of text.
+
+use crate::diagnostic::printable;
+
+/// Cells that are numbers go to the right. Each line starts with `indent`.
+pub fn table(indent: &str, rows: &[Vec<String>]) -> String {
+    let rows: Vec<Vec<String>> =
+        rows.iter().map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
+    let width_of = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width_of).collect();
+    let cell = |(text, &width): (&String, &usize)| {
+        if text.parse::<u64>().is_ok() { format!("{text:>width$}") } else { format!("{text:width$}") }
+    };
+    let line = |row: &Vec<String>| {
+        format!("{indent}{}\n", row.iter().zip(&widths).map(cell).collect::<Vec<_>>().join("  ").trim_end())
+    };
+    rows.iter().map(line).collect()
+}
