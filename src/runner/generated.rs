@@ -4,10 +4,12 @@ use std::ptr;
 
 use super::bench::Bench;
 use super::compare::{Agreement, agreement};
+use super::data::Scalar;
 use super::device::DeviceKind;
 use super::job::{Job, Outcome, Run};
 use super::plan::Plan;
-use super::plan::fills::{FILLS, Tier};
+use super::plan::constants::{alternatives, specialised};
+use super::plan::fills::{self, Tier};
 use super::report::{Comparison, Step, Verdict};
 use super::rewrite::hazard::{Hazard, Hazards};
 use super::rewrite::tame;
@@ -15,6 +17,7 @@ use super::rewrite::usage::Usage;
 use super::screen::Screen;
 use super::subject::Subject;
 use super::trial::{Stop, Trial};
+use crate::manifest::{SpecConstant, Variant};
 use crate::spirv::add_feature;
 use crate::target::Stage;
 
@@ -74,7 +77,7 @@ struct Screened {
 
 impl Generated<'_> {
     fn runs(&self, wanted: impl Fn(Tier) -> bool) -> Vec<Run> {
-        FILLS.iter().filter(|fill| wanted(fill.tier)).map(|fill| fill.run(self.plan)).collect()
+        fills::all().filter(|fill| wanted(fill.tier)).map(|fill| fill.run(self.plan)).collect()
     }
 
     /// Runs the variant, then compares it. On lavapipe, the module as it was built is run whatever the
@@ -89,14 +92,17 @@ impl Generated<'_> {
         if on_lavapipe && self.reference.is_none() {
             return Ok(());
         }
-        let mut comparison = self.attempt(trial, false)?;
-        let crowd = [Hazard::Race, Hazard::AtomicOrder].map(Hazard::name);
-        let crowded = comparison.left_out.iter().any(|cause| crowd.iter().any(|name| cause.contains(name)));
-        if crowded
-            && self.plan.job.stage == Stage::Compute
-            && self.tested.subject.variant.interface.cooperative_matrices.is_empty()
-        {
-            comparison.join(self.attempt(trial, true)?);
+        let mut comparison = self.rounds(trial)?;
+        for plan in self.alternatives() {
+            if self.reference.is_some() || !trial.reached.contains(&Step::Wrote) {
+                let with_constants = |stop| match stop {
+                    Stop::Failed(cause) => {
+                        Stop::Failed(format!("with other constants ({}), {cause}", self.constants(&plan)))
+                    }
+                    other => other,
+                };
+                comparison.join(Generated { plan: &plan, ..*self }.rounds(trial).map_err(with_constants)?);
+            }
         }
         let cause = comparison.left_out.join("; ");
         if self.reference.is_some() {
@@ -107,6 +113,58 @@ impl Generated<'_> {
         } else {
             Err(Stop::Skipped(format!("created, but not run: {cause}")))
         }
+    }
+
+    /// The plans with other constants that both sides can run.
+    fn alternatives(&self) -> Vec<Plan> {
+        let variant = &self.tested.subject.variant;
+        let types = |variant: &Variant| {
+            variant
+                .interface
+                .spec_constants
+                .iter()
+                .map(|constant| (constant.id, constant.element))
+                .collect::<Vec<_>>()
+        };
+        let fits = |plan: &Plan| {
+            self.reference.into_iter().chain([self.tested]).all(|side| {
+                let (theirs, job) =
+                    (&side.subject.variant, Job { module: side.subject.module.clone(), ..plan.job.clone() });
+                types(theirs) == types(variant)
+                    && side.bench.device.refuses(&specialised(theirs, &job)).is_none()
+            })
+        };
+        alternatives(variant, self.plan).into_iter().filter(fits).collect()
+    }
+
+    /// The constants that `plan` sets, as a case file would give them.
+    fn constants(&self, plan: &Plan) -> String {
+        let shown = |constant: &SpecConstant| {
+            let (_, bytes) = plan.job.constants.iter().find(|(id, _)| *id == constant.id)?;
+            Some(format!("{}: {}", constant.id, Scalar::of(constant.element).read(bytes)))
+        };
+        self.tested
+            .subject
+            .variant
+            .interface
+            .spec_constants
+            .iter()
+            .filter_map(shown)
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// Tries whole work groups; then single invocations, if the crowd was what stood in the way.
+    fn rounds(&self, trial: &mut Trial) -> Result<Comparison, Stop> {
+        let mut comparison = self.attempt(trial, false)?;
+        let met = |hazard: Hazard| comparison.left_out.iter().any(|cause| cause.ends_with(hazard.name()));
+        let crowded = met(Hazard::Race) || met(Hazard::AtomicOrder);
+        let can_thin = self.plan.local_size != [1; 3]
+            && self.tested.subject.variant.interface.cooperative_matrices.is_empty();
+        if crowded && can_thin {
+            comparison.join(self.attempt(trial, true)?);
+        }
+        Ok(comparison)
     }
 
     fn side_by_side(&self, alone: bool) -> bool {

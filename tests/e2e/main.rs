@@ -11,4 +11,5 @@ mod nix;
 mod opencl;
 mod project;
 mod release;
+mod runner;
 mod verify;

@@ -2,18 +2,16 @@
 
 use super::bind::{Bound, bind};
 use super::{Case, names};
-use crate::manifest::Variant;
 use crate::runner::compare::{Mismatches, place, shown};
 use crate::runner::data::{Contents, Number, Scalar};
 use crate::runner::generated::Side;
-use crate::runner::job::{Job, Written};
+use crate::runner::job::Written;
 use crate::runner::plan::Plan;
+use crate::runner::plan::constants::specialised;
 use crate::runner::report::Step;
 use crate::runner::rewrite::hazard::Hazard;
-use crate::runner::rewrite::tame;
 use crate::runner::screen::Screen;
 use crate::runner::trial::{Stop, Trial};
-use crate::spirv::{Index, reflect};
 
 /// For a case that gives no tolerance: the shader and the expression may round at different steps.
 const DEFAULT_ULP: f64 = 2.0;
@@ -100,19 +98,6 @@ pub fn run(case: &Case, side: Side, screen: &Screen, trial: &mut Trial) -> Resul
     }
     trial.keep(job.clone());
     Err(Stop::Failed(reports.join("\n")))
-}
-
-/// The variant with the work group, shared memory and matrices that the job's constants give it.
-fn specialised(variant: &Variant, job: &Job) -> Variant {
-    let mut variant = variant.clone();
-    if !job.constants.is_empty()
-        && let Ok(new) = reflect(&Index::new(&tame::specialised(&job.module, &job.constants)))
-    {
-        let old = &mut variant.interface;
-        (old.entry_points, old.shared_memory_size) = (new.entry_points, new.shared_memory_size);
-        old.cooperative_matrices = new.cooperative_matrices;
-    }
-    variant
 }
 
 fn mismatch(bound: &Bound, expected: &Expectation, written: &Written) -> Option<String> {

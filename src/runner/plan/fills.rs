@@ -1,7 +1,7 @@
 //! Makes up inputs for a variant that has no case.
 //!
-//! Integers in uniforms and push constants are mostly sizes and strides, so they are small and never
-//! zero. Floats are sixteenths, which every float type holds exactly and which sometimes tie.
+//! Integers in uniforms and push constants are mostly sizes and strides, so they are small. Floats
+//! are sixteenths, which every float type holds exactly and which sometimes tie.
 
 use super::{Part, Plan};
 use crate::runner::data::{Contents, Number, Scalar, Shape};
@@ -34,7 +34,7 @@ enum Data {
     Small,
     /// Nothing below or at zero, for roots, logarithms and divisors.
     Positive,
-    /// Integers of any bits, for packed values.
+    /// Integers of any bits, for packed values; floats from -16 to 16.
     Wide,
 }
 
@@ -49,32 +49,31 @@ pub enum Tier {
 }
 
 pub struct Fill {
-    label: &'static str,
+    number: usize,
     /// The range of integers in uniforms and push constants.
     settings: (i128, i128),
     data: Data,
-    groups: usize,
     pub tier: Tier,
 }
 
-const fn fill(label: &'static str, settings: (i128, i128), data: Data, groups: usize, tier: Tier) -> Fill {
-    Fill { label, settings, data, groups, tier }
-}
-
-pub const FILLS: [Fill; 12] = [
-    fill("ones", (1, 1), Data::Small, 10, Tier::Always),
-    fill("twos", (2, 2), Data::Positive, 10, Tier::Always),
-    fill("fours", (4, 4), Data::Small, 10, Tier::Always),
-    fill("1 to 4", (1, 4), Data::Small, 10, Tier::Always),
-    fill("thirty-twos", (32, 32), Data::Small, 2, Tier::Large),
-    fill("1 to 2", (1, 2), Data::Wide, 10, Tier::Screened),
-    fill("2 to 5", (2, 5), Data::Positive, 10, Tier::Screened),
-    fill("3 to 8", (3, 8), Data::Wide, 10, Tier::Screened),
-    fill("1 to 8", (1, 8), Data::Small, 10, Tier::Screened),
-    fill("0 to 3", (0, 3), Data::Small, 10, Tier::Screened),
-    fill("5 to 12", (5, 12), Data::Small, 10, Tier::Screened),
-    fill("32 to 40", (32, 40), Data::Wide, 2, Tier::Screened),
+const PLAIN: [((i128, i128), Data, Tier); 5] = [
+    ((1, 1), Data::Small, Tier::Always),
+    ((2, 2), Data::Positive, Tier::Always),
+    ((4, 4), Data::Small, Tier::Always),
+    ((1, 4), Data::Small, Tier::Always),
+    ((32, 32), Data::Small, Tier::Large),
 ];
+
+/// Each is drawn with each kind of data. Compiling is what costs; a further run is almost free.
+const SCREENED: [(i128, i128); 9] =
+    [(0, 1), (0, 3), (1, 2), (1, 3), (2, 5), (1, 8), (3, 8), (5, 12), (32, 40)];
+
+pub fn all() -> impl Iterator<Item = Fill> {
+    let kinds =
+        |settings| [Data::Small, Data::Positive, Data::Wide].map(|data| (settings, data, Tier::Screened));
+    let rows = PLAIN.into_iter().chain(SCREENED.into_iter().flat_map(kinds));
+    (1..).zip(rows).map(|(number, (settings, data, tier))| Fill { number, settings, data, tier })
+}
 
 impl Fill {
     pub fn run(&self, plan: &Plan) -> Run {
@@ -82,14 +81,24 @@ impl Fill {
         self.seed(&plan.push, &mut push, PUSH_SEED, true, plan.job.stage);
         let parts = plan.job.resources.iter().zip(&plan.parts);
         Run {
-            label: format!("the fill `{}`", self.label),
+            label: format!("fill {} (integers from {} to {})", self.number, self.settings.0, self.settings.1),
             push,
             contents: parts.map(|(resource, part)| self.contents(resource, part, plan.job.stage)).collect(),
             work: match plan.job.stage {
-                Stage::Compute => Work::Groups(GROUPS[..self.groups].to_vec()),
+                Stage::Compute => Work::Groups(self.groups()),
                 _ => plan.drawing(),
             },
         }
+    }
+
+    /// Large settings mean long loops, so they get few groups.
+    fn groups(&self) -> Vec<[u32; 3]> {
+        if self.settings.0 >= 32 {
+            return GROUPS[..2].to_vec();
+        }
+        let mut random = Random::new(&[self.number as u64]);
+        let drawn = [8, 2, 2].map(|most| random.between(0, most) as u32);
+        GROUPS.into_iter().chain((!GROUPS.contains(&drawn)).then_some(drawn)).collect()
     }
 
     fn contents(&self, resource: &Resource, part: &Part, stage: Stage) -> Contents {
@@ -110,7 +119,7 @@ impl Fill {
     }
 
     fn seed(&self, shape: &Shape, bytes: &mut [u8], place: u64, control: bool, stage: Stage) {
-        let mut random = Random::new(&[self.settings.0 as u64, self.settings.1 as u64, place]);
+        let mut random = Random::new(&[self.number as u64, place]);
         shape.each(0, bytes.len(), &mut |offset, scalar| {
             scalar.write(self.value(scalar, control, &mut random), &mut bytes[offset..]);
         });
@@ -129,6 +138,7 @@ impl Fill {
                 Number::Float(if random.bits().is_multiple_of(4) { -size } else { size })
             }
             (_, None) if control || self.data == Data::Positive => sixteenths(4, 32),
+            (_, None) if self.data == Data::Wide => sixteenths(-256, 256),
             (_, None) => sixteenths(-32, 32),
             (_, Some(range)) => Number::Int(match self.data {
                 _ if control => random.between(self.settings.0, self.settings.1),

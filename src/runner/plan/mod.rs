@@ -1,5 +1,6 @@
 //! Works out, from reflection, the resources that a variant runs with.
 
+pub mod constants;
 pub mod fills;
 mod partner;
 mod stage_io;

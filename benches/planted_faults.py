@@ -1,0 +1,146 @@
+#!/usr/bin/env python3
+"""Measures the share of planted faults that `spvkiln test --against` finds.
+
+Copies a build, changes one operation, constant or index in each of a seeded sample of its compute
+variants, and compares the copy with the build. The kind and then the place of each fault are drawn
+evenly, with no regard for whether the change can be reached or seen.
+"""
+
+import argparse
+import hashlib
+import json
+import random
+import struct
+import subprocess
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+Instruction = list[int]  # The opcode, then the operands.
+Site = tuple[int, int]  # An instruction, and a word of it.
+
+EXT_INST, TYPE_INT, TYPE_FLOAT, TYPE_VECTOR = 12, 21, 22, 23
+CONSTANT, FUNCTION, ACCESS_CHAIN, COMPOSITE_EXTRACT, I_ADD = 43, 54, 65, 81, 128
+# Add and subtract; multiply to add; divide and remainder to multiply; shifts; and, or; comparisons.
+OPERATIONS = {128: 130, 130: 128, 129: 131, 131: 129, 132: 128, 133: 129, 134: 132, 135: 132, 136: 133}
+OPERATIONS |= {137: 132, 139: 132, 194: 196, 195: 196, 196: 194, 197: 199, 199: 197, 166: 167, 167: 166}
+OPERATIONS |= {170: 171, 171: 170, 172: 174, 173: 175, 174: 172, 175: 173, 176: 178, 177: 179, 178: 176}
+OPERATIONS |= {179: 177, 184: 186, 186: 184}
+# In GLSL.std.450: minimum and maximum, floor and ceiling, exponential and logarithm, sine and cosine.
+FUNCTIONS = {37: 40, 40: 37, 38: 41, 41: 38, 39: 42, 42: 39, 8: 9, 9: 8, 27: 28, 28: 27, 13: 14, 14: 13}
+
+
+class Module:
+    def __init__(self, data: bytes) -> None:
+        words = list(struct.unpack(f"<{len(data) // 4}I", data))
+        self.header, at = words[:5], 5
+        self.code: list[Instruction] = []
+        while at < len(words):
+            self.code.append([words[at] & 0xFFFF, *words[at + 1 : at + (words[at] >> 16)]])
+            at += words[at] >> 16
+        self.start = next(n for n, i in enumerate(self.code) if i[0] == FUNCTION)
+        self.types = {i[1]: i for i in self.code if 19 <= i[0] <= 33}
+        self.values = {i[2]: i for i in self.code if len(i) > 2 and i[0] > 40 and i[1] in self.types}
+
+    def to_bytes(self) -> bytes:
+        words = self.header + [word for i in self.code for word in [len(i) << 16 | i[0], *i[1:]]]
+        return struct.pack(f"<{len(words)}I", *words)
+
+    def type_of(self, value: int) -> Instruction:
+        return self.types[self.values[value][1]] if value in self.values else [0, 0, 0]
+
+    def is_constant(self, value: int) -> bool:
+        return value in self.values and self.values[value][0] == CONSTANT
+
+    def new_id(self) -> int:
+        self.header[3] += 1
+        return self.header[3] - 1
+
+    def sites(self, kind: str) -> Iterator[Site]:
+        for n, i in list(enumerate(self.code))[self.start :]:
+            if kind == "operation" and i[0] in OPERATIONS:
+                yield n, 0
+            elif kind == "operation" and i[0] == EXT_INST and i[4] in FUNCTIONS:
+                yield n, 4
+            elif kind == "constant" and i[0] in OPERATIONS:
+                yield from ((n, w) for w in (3, 4) if self.is_constant(i[w]) and self.type_of(i[w])[2] == 32)
+            elif kind == "index" and i[0] == COMPOSITE_EXTRACT and self.type_of(i[3])[0] == TYPE_VECTOR:
+                yield n, 4
+            elif kind == "index" and i[0] == ACCESS_CHAIN:
+                dynamic = (w for w in range(4, len(i)) if not self.is_constant(i[w]))
+                yield from ((n, w) for w in dynamic if self.type_of(i[w])[::2] == [TYPE_INT, 32])
+
+    def plant(self, kind: str, site: Site) -> None:
+        n, w = site
+        i = self.code[n]
+        if kind == "operation":
+            i[w] = (FUNCTIONS if w else OPERATIONS)[i[w]]
+        elif i[0] == COMPOSITE_EXTRACT:
+            i[w] = (i[w] + 1) % self.type_of(i[3])[3]
+        elif kind == "constant":
+            _, type_id, _, bits = self.values[i[w]]
+            if self.types[type_id][0] == TYPE_FLOAT:
+                (value,) = struct.unpack("<f", struct.pack("<I", bits))
+                (bits,) = struct.unpack("<I", struct.pack("<f", value + 1))
+            else:
+                bits = (bits + 1) & 0xFFFFFFFF
+            i[w] = self.new_id()
+            self.code.insert(self.start, [CONSTANT, type_id, i[w], bits])
+        else:
+            type_id, one, moved = self.type_of(i[w])[1], self.new_id(), self.new_id()
+            self.code.insert(n, [I_ADD, type_id, moved, i[w], one])
+            self.code.insert(self.start, [CONSTANT, type_id, one, 1])
+            i[w] = moved
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--runner", default="spvkiln-test")
+    parser.add_argument("--keep", type=Path, help="leave the faulty build and the report in this new folder")
+    arguments = parser.parse_args()
+
+    draw = random.Random(arguments.seed)
+    manifest = json.loads((arguments.build / "manifest.json").read_text())
+    candidates = [variant for variant in manifest["variants"] if variant["stage"] == "compute"]
+    draw.shuffle(candidates)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.keep or Path(scratch)
+        (folder / "spv").mkdir(parents=True)
+        kinds: dict[str, str] = {}
+        manifest["variants"] = []
+        for variant in candidates:
+            module = Module((arguments.build / variant["path"]).read_bytes())
+            sites = {kind: list(module.sites(kind)) for kind in ("operation", "constant", "index")}
+            possible = [kind for kind, places in sites.items() if places]
+            if possible and len(kinds) < arguments.count:
+                kind = kinds[variant["name"]] = draw.choice(possible)
+                module.plant(kind, draw.choice(sites[kind]))
+                data = module.to_bytes()
+                (folder / variant["path"]).write_bytes(data)
+                changed = {"size": len(data), "sha256": hashlib.sha256(data).hexdigest()}
+                manifest["variants"].append(variant | changed)
+        (folder / "manifest.json").write_text(json.dumps(manifest))
+        report = folder / "report.json"
+        command = [arguments.runner, folder, "--against", arguments.build, "--json", report]
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=False)
+        results = json.loads(report.read_text())["results"]
+
+    ends: Counter[tuple[str, str]] = Counter()
+    for result in results:
+        verdict = result["comparison"]["verdict"]
+        end = {"different": "found", "not_made": "not compared"}.get(verdict, "missed")
+        if result["status"] == "failed" and end != "found":
+            end = "crashed or hung"
+        ends.update([(kinds[result["variant"]], end), ("all", end)])
+    for kind in ("operation", "constant", "index", "all"):
+        counts = {end: ends[kind, end] for end in ("found", "missed", "not compared", "crashed or hung")}
+        share = counts["found"] / max(sum(counts.values()), 1)
+        print(f"{kind}: " + ", ".join(f"{count} {end}" for end, count in counts.items()) + f" ({share:.0%})")
+
+
+if __name__ == "__main__":
+    main()

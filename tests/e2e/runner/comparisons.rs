@@ -1,0 +1,139 @@
+//! `--against`: what it finds, and what it declines to compare.
+
+use super::{DOUBLE, assert_result, built, result, test};
+use crate::project::{Project, shader, shader_with};
+
+/// Builds the left shaders to `out`, and the right ones, unoptimised, to `old`.
+fn pairs(shaders: &[(&str, String, String)]) -> Project {
+    let project = Project::new();
+    for (name, new, old) in shaders {
+        project.write(&format!("new/{name}.glsl"), new);
+        project.write(&format!("before/{name}.glsl"), old);
+    }
+    project.spvkiln("build new -o out").succeeds();
+    project.spvkiln("build before -O none -o old").succeeds();
+    project
+}
+
+fn same(name: &str, source: String) -> (&str, String, String) {
+    (name, source.clone(), source)
+}
+
+const SETTINGS: &str = "layout(push_constant) uniform Arguments { int n; };\n";
+
+#[test]
+fn a_changed_operation_constant_or_index_is_found() {
+    let changed = |name, old, new| (name, DOUBLE.replace(old, new), DOUBLE.to_owned());
+    let project = pairs(&[
+        changed("operation", "* factor", "+ factor"),
+        changed("constant", "* factor", "* factor * 1.001"),
+        changed("index", "t_in[i]", "t_in[i + 1]"),
+        changed("bound", "i < count", "i <= count"),
+        changed("rounding", "* factor", "* factor * 1.000001"),
+        same("unchanged", DOUBLE.into()),
+    ]);
+    test(&project, "--against old --validate").fails_with(&[
+        "1 equal, 1 within tolerance, 4 different",
+        "the reference has",
+        "(not written)",
+    ]);
+    assert_result(&project, "index", "failed", "values of t_out differ\nt_out[0]: got");
+}
+
+#[test]
+fn undefined_inputs_are_left_out_and_the_rest_are_compared() {
+    let with_n = |body| shader_with(SETTINGS, body);
+    let project = pairs(&[
+        same("sometimes", with_n("t_out[gl_GlobalInvocationID.x] = 12 / (n - 2);")),
+        same("division", with_n("t_out[0] = (ivec2(7) % ivec2(1, n >> 20)).y;")),
+        same("index", with_n("float a[4] = float[](1, 2, 3, 4); t_out[0] = a[n + 4];")),
+        same("component", with_n("t_out[0] = vec3(t_out[1], 2, 3)[n + 3];")),
+        same(
+            "shared_memory",
+            shader_with(
+                "shared float never_set[64];\n",
+                "t_out[gl_GlobalInvocationID.x] = never_set[5] + 7;",
+            ),
+        ),
+    ]);
+    test(&project, "--against old --validate")
+        .succeeds()
+        .says("2 equal, 0 within tolerance, 0 different, 0 the same module, 3 not compared");
+    assert_eq!(
+        result(&project, "sometimes")["comparison"]["left_out"][0],
+        "the inputs cause an integer division by zero"
+    );
+    assert_result(
+        &project,
+        "division",
+        "passed",
+        "not compared: the inputs cause an integer division by zero",
+    );
+    assert_result(&project, "index", "passed", "an index out of range");
+    assert_result(&project, "component", "passed", "an index out of range");
+}
+
+#[test]
+fn a_race_is_no_alarm_and_hides_no_fault() {
+    let (first, second) = ("t_out[gl_LocalInvocationID.x] = 5;", "t_out[gl_LocalInvocationID.x + 1] = 6;");
+    let project = pairs(&[
+        ("race", shader(&format!("{first}{second}")), shader(&format!("{second}{first}"))),
+        ("fault", shader("t_out[0] = 5;"), shader("t_out[0] = 6;")),
+    ]);
+    test(&project, "--against old --validate").fails_with(&["1 passed, 1 failed"]);
+    assert_result(&project, "fault", "failed", "with one invocation");
+    let comparison = &result(&project, "race")["comparison"];
+    assert!(
+        comparison["verdict"] == "equal"
+            && comparison["left_out"].to_string().contains("race for one address"),
+        "{comparison}"
+    );
+}
+
+#[test]
+fn code_that_the_default_constants_turn_off_is_compared_too() {
+    let source = |value| {
+        let constants =
+            "layout(constant_id = 0) const bool BIAS = false;\nlayout(constant_id = 1) const int K = 0;\n";
+        shader_with(constants, &format!("t_out[gl_GlobalInvocationID.x] = BIAS && K > 0 ? {value} : 9;"))
+    };
+    test(&pairs(&[("bias", source(5), source(6))]), "--against old")
+        .fails_with(&["other constants", "got 5.0, the reference has 6.0"]);
+}
+
+#[test]
+fn a_comparison_that_cannot_be_made_says_so_and_alone_it_fails_the_run() {
+    let project = pairs(&[
+        ("moved", DOUBLE.replace("binding = 1", "binding = 2"), DOUBLE.into()),
+        same("silent", shader("float x = 1;")),
+    ]);
+    project.write("new/added.glsl", DOUBLE);
+    project.spvkiln("build new -o out").succeeds();
+    test(&project, "--against old").fails_with(&["3 not compared", "none could be made"]);
+    assert_result(&project, "added", "passed", "the other build has no such variant");
+    assert_result(&project, "moved", "passed", "different interfaces");
+    assert_result(&project, "silent", "passed", "neither side wrote anything");
+}
+
+#[test]
+fn a_module_is_not_said_to_be_compared_with_itself() {
+    test(&built(&[("double.glsl", DOUBLE)]), "--against out")
+        .succeeds()
+        .says("0 compared")
+        .says("1 the same module");
+}
+
+#[test]
+fn twins_are_valid_for_the_oldest_and_newest_targets() {
+    let body = "float a[3] = float[](1, 2, 3); float x = 0;
+        for (int i = 0; i < n % 3; i++) { if (x > 50) break; x += sqrt(abs(a[i] / t_out[9])); }
+        t_out[gl_GlobalInvocationID.x + 20] = round(x) + (bitfieldExtract(n, 1, n & 7) << (n & 3)) + uint(clamp(x, 0, 9));";
+    let fragment = "#version 450\nlayout(location = 0) in vec2 uv;\nlayout(location = 0) out vec4 colour;
+        void main() { if (uv.x > 0.9) discard; colour = vec4(8 / (int(uv.y * 4) + 1)); }";
+    let project = Project::with(&[("src/a.glsl", &shader_with(SETTINGS, body)), ("src/b.frag", fragment)]);
+    for target in ["vulkan1.0", "vulkan1.3"] {
+        project.spvkiln(&format!("build src -o out --target-env {target}")).succeeds();
+        project.spvkiln(&format!("build src -o old --target-env {target} -O none -g")).succeeds();
+        test(&project, "--against old --validate").succeeds().says("2 compared");
+    }
+}

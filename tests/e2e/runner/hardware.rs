@@ -1,0 +1,100 @@
+//! A second device, played by `mock_gpu.c`: comparison with lavapipe, screening, and drivers that break.
+
+use serde_json::json;
+
+use super::{DOUBLE, assert_result, built, result, spvkiln};
+use crate::project::{Project, Run, checkout, run, shader, shader_with, tool};
+
+/// Builds the shaders, and the mock driver beside them.
+fn with_mock(files: &[(&str, &str)]) -> Project {
+    let project = built(files);
+    let (real, mock) = (tool("vulkan/lib/libvulkan_lvp.so"), project.path("mock.so"));
+    let mut compile = project.command("cc");
+    compile.args(["-shared", "-fPIC", "-o", "mock.so", "-I"]).arg(tool("vulkan/include"));
+    compile
+        .arg(format!("-DLAVAPIPE={real:?}"))
+        .arg(format!("-DSUBMISSIONS={:?}", project.path("submissions")));
+    run(compile.arg(checkout("tests/e2e/runner/mock_gpu.c")).arg("-ldl")).succeeds();
+    let manifest =
+        json!({"file_format_version": "1.0.1", "ICD": {"library_path": mock, "api_version": "1.4.0"}});
+    project.write("mock.json", manifest.to_string());
+    project
+}
+
+fn on_mock(project: &Project, arguments: &str) -> Run {
+    let mut command = spvkiln(project, &format!("test out --json report.json --device hardware {arguments}"));
+    run(command.arg("--lavapipe").arg(tool("vulkan")).env("VK_DRIVER_FILES", project.path("mock.json")))
+}
+
+fn storing(value: u32) -> String {
+    shader(&format!("t_out[gl_GlobalInvocationID.x] = {value}.0;"))
+}
+
+#[test]
+fn a_crash_a_hang_and_a_lost_device_each_fail_one_variant() {
+    let [crash, hang, lost, fine] = [1001, 1002, 1003, 7].map(storing);
+    let project = with_mock(&[
+        ("a.glsl", &crash),
+        ("b.glsl", &fine),
+        ("c.glsl", &hang),
+        ("d.glsl", &lost),
+        ("e.glsl", &fine),
+    ]);
+    on_mock(&project, "-j 1 --timeout 5").fails_with(&["2 passed, 3 failed"]);
+    assert_result(&project, "a", "failed", "the driver crashed (signal: 6");
+    assert_result(&project, "c", "failed", "ran past the time limit");
+    assert_result(&project, "d", "failed", "VK_ERROR_DEVICE_LOST");
+    project.write(
+        "c.test.yaml",
+        "- {name: known, variants: a, expect_failure: {device: mock, reason: it aborts}}",
+    );
+    on_mock(&project, "--filter a --cases c.test.yaml").succeeds();
+    assert_result(&project, "a", "expected_failure", "it aborts");
+}
+
+#[test]
+fn a_wrong_result_on_hardware_is_found_against_lavapipe() {
+    let project = with_mock(&[("right.glsl", DOUBLE), ("wrong.glsl", &storing(1004))]);
+    on_mock(&project, "--against-device").fails_with(&["got 2008.0, the reference has 1004.0"]);
+    assert_eq!(result(&project, "right")["comparison"]["verdict"], "equal");
+    let report = project.json("report.json");
+    assert_eq!([&report["device"]["name"], &report["reference_device"]["kind"]], ["Mock GPU", "lavapipe"]);
+}
+
+#[test]
+fn undefined_inputs_and_endless_loops_never_reach_hardware() {
+    let with_n = |body| shader_with("layout(push_constant) uniform Arguments { int n; };\n", body);
+    let project = with_mock(&[
+        ("divide.glsl", &with_n("t_out[0] = 5 / (n >> 20);")),
+        ("index.glsl", &with_n("float a[2] = float[](1, 2); t_out[0] = a[n + 2];")),
+        ("spin.glsl", &with_n("for (int i = 0; i != n + 1; i += n + 2) t_out[gl_LocalInvocationID.x] += 1;")),
+        ("fine.glsl", DOUBLE),
+    ]);
+    project.write("c.test.yaml", "- {name: zero, variants: divide, push: {n: 0}, expect: {t_out: [0]}}");
+    on_mock(&project, "--filter divide --filter index --filter spin --cases c.test.yaml")
+        .fails_with(&["3 created, 0 ran"]);
+    assert_result(&project, "divide", "failed", "division by zero, so they were not sent to the device");
+    assert_result(
+        &project,
+        "index",
+        "skipped",
+        "created, but not run: the inputs cause an index out of range",
+    );
+    assert_result(&project, "spin", "skipped", "a loop that runs too long");
+    assert!(!project.path("submissions").exists());
+    on_mock(&project, "--filter fine").succeeds();
+    assert!(project.path("submissions").exists());
+}
+
+#[test]
+fn without_lavapipe_hardware_gets_only_what_needs_no_screening() {
+    let project = with_mock(&[
+        ("plain.glsl", "#version 450\nvoid main() {}"),
+        ("risky.glsl", &shader("t_out[0] = 5 / int(t_out[1]);")),
+    ]);
+    let mut command = spvkiln(&project, "test out --json report.json --device mock");
+    run(command.env("VK_DRIVER_FILES", project.path("mock.json")))
+        .succeeds()
+        .says("warning: there is no lavapipe device");
+    assert_result(&project, "risky", "skipped", "no lavapipe to screen its inputs on");
+}

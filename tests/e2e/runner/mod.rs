@@ -1,0 +1,62 @@
+//! `spvkiln test` and `spvkiln devices`.
+
+mod cases;
+mod comparisons;
+mod devices;
+mod generated;
+mod hardware;
+mod manual;
+mod reports;
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::project::{Project, Run, SPVKILN, run};
+
+const DOUBLE: &str = "#version 450
+layout(local_size_x = 4) in;
+layout(binding = 0) writeonly buffer Out { float t_out[]; };
+layout(binding = 1) readonly buffer In { float t_in[]; };
+layout(push_constant) uniform Arguments { uint count; float factor; };
+void main() {
+  uint i = gl_GlobalInvocationID.x;
+  if (i < count) t_out[i] = t_in[i] * factor;
+}
+";
+
+/// A project whose files have been built to `out`.
+fn built(files: &[(&str, &str)]) -> Project {
+    let project = Project::new();
+    files.iter().for_each(|(name, text)| project.write(&format!("src/{name}"), text));
+    project.spvkiln("build src -o out").succeeds();
+    project
+}
+
+/// `spvkiln`, blind to any drivers that the environment names.
+fn spvkiln(project: &Project, arguments: &str) -> Command {
+    let mut command = project.command(SPVKILN);
+    command.args(arguments.split_whitespace());
+    for name in ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "SPVKILN_LAVAPIPE"] {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// Tests `out`, and leaves the report for `result`.
+fn test(project: &Project, arguments: &str) -> Run {
+    run(&mut spvkiln(project, &format!("test out --json report.json {arguments}")))
+}
+
+fn result(project: &Project, variant: &str) -> Value {
+    let report = project.json("report.json");
+    let found = report["results"].as_array().unwrap().iter().find(|result| result["variant"] == variant);
+    found.unwrap_or_else(|| panic!("no result for {variant}")).clone()
+}
+
+/// Asserts a variant's status, and part of its reason.
+#[track_caller]
+fn assert_result(project: &Project, variant: &str, status: &str, reason: &str) {
+    let result = result(project, variant);
+    assert!(result["status"] == status && result["reason"].as_str().unwrap().contains(reason), "{result:#}");
+}
