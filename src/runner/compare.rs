@@ -4,7 +4,7 @@ use super::data::{Number, Scalar};
 use super::job::{Resource, Run, Written};
 use super::plan::{Part, Plan};
 
-/// Relative to the larger value, or to 1 if both are smaller.
+/// Relative to the larger value, or to a floor if both are smaller.
 const TOLERANCE: f64 = 1e-4;
 const LOW_PRECISION_TOLERANCE: f64 = 1e-2;
 
@@ -57,15 +57,27 @@ pub enum Agreement {
     },
 }
 
-fn close(scalar: Scalar, a: Number, b: Number, low_precision: bool) -> bool {
+fn close(scalar: Scalar, a: Number, b: Number, low_precision: bool, floor: f64) -> bool {
     let (x, y) = (a.float(), b.float());
     let tolerance = if low_precision || scalar.size() < 4 { LOW_PRECISION_TOLERANCE } else { TOLERANCE };
     match scalar {
         _ if a == b || (x.is_nan() && y.is_nan()) => true,
         Scalar::Unorm(_) | Scalar::Snorm(_) if !low_precision => scalar.steps(a, b) <= 1.0,
         _ if scalar.range().is_some() || !x.is_finite() || !y.is_finite() => false,
-        _ => (x - y).abs() <= tolerance * x.abs().max(y.abs()).max(1.0),
+        _ => (x - y).abs() <= tolerance * x.abs().max(y.abs()).max(floor),
     }
+}
+
+/// The largest finite value that a run changed `before` into.
+fn largest_written(part: &Part, before: &[u8], after: &[u8]) -> f64 {
+    let mut largest = 0f64;
+    part.shape.each(0, after.len(), &mut |offset, scalar| {
+        if before[offset..][..scalar.size()] != after[offset..][..scalar.size()] {
+            let size = scalar.read(&after[offset..]).float().abs();
+            largest = if size.is_finite() { largest.max(size) } else { largest };
+        }
+    });
+    largest
 }
 
 /// `sides` are the variant under test and its reference.
@@ -78,6 +90,12 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], low_precision: bo
             continue;
         }
         let [ours, theirs] = sides.map(|side| run.contents[index].after(resource.size, &side[index]));
+        // A sum of halves that nearly cancels is as far off as its terms are large, and its neighbours
+        // are the best sign of how large those are.
+        let floor = match low_precision {
+            true => largest_written(part, &run.contents[index].after(resource.size, &[]), &theirs).max(1.0),
+            false => 1.0,
+        };
         let (mut mismatches, mut count, mut all_involve_non_finite) = (Mismatches::new(), 0, true);
         part.shape.each(0, resource.size, &mut |offset, scalar| {
             count += 1;
@@ -85,7 +103,7 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], low_precision: bo
                 return;
             }
             let (a, b) = (scalar.read(&ours[offset..]), scalar.read(&theirs[offset..]));
-            if !close(scalar, a, b, low_precision) {
+            if !close(scalar, a, b, low_precision, floor) {
                 all_involve_non_finite &= !a.float().is_finite() || !b.float().is_finite();
                 let [a, b] = [&ours, &theirs].map(|bytes| shown(scalar, &bytes[offset..], !part.read));
                 mismatches.add(|| {
@@ -116,10 +134,10 @@ mod tests {
 
     #[test]
     fn floats_may_be_a_little_apart_but_integers_and_infinities_may_not() {
-        let single = |a, b| close(Scalar::Float(4), Float(a), Float(b), false);
+        let single = |a, b| close(Scalar::Float(4), Float(a), Float(b), false, 1.0);
         assert!(single(1000.0, 1000.05) && single(f64::NAN, f64::NAN) && single(0.0, 5e-5));
         assert!(!single(1.0, 1.001) && !single(f64::INFINITY, 1e38) && !single(f64::NAN, 0.0));
-        assert!(close(Scalar::Float(2), Float(1.0), Float(1.005), false));
-        assert!(!close(Scalar::Int(4), Int(1_000_000), Int(1_000_001), true));
+        assert!(close(Scalar::Float(2), Float(1.0), Float(1.005), false, 1.0));
+        assert!(!close(Scalar::Int(4), Int(1_000_000), Int(1_000_001), true, 1.0));
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ptr;
 
+use rspirv::spirv::StorageClass;
+
 use super::bench::Bench;
 use super::compare::{Agreement, agreement};
 use super::data::Scalar;
@@ -37,9 +39,13 @@ impl Side<'_> {
         self.bench.device.kind == DeviceKind::Lavapipe
     }
 
-    /// This side's module in `plan`, changed so that right runs agree.
-    fn job(&self, plan: &Plan, runs: Vec<Run>, alone: bool) -> Result<Job, String> {
-        let mut subject = self.subject.clone();
+    /// This side's module, changed so that right runs agree.
+    fn job(&self, generated: &Generated, runs: Vec<Run>, alone: bool) -> Result<Job, String> {
+        let (plan, mut subject) = (generated.plan, self.subject.clone());
+        // Otherwise an index that the twin saw as zero could be anything on hardware.
+        if !generated.only_lavapipe() {
+            subject.module = tame::zeroed(&subject.module, &[StorageClass::Function, StorageClass::Private]);
+        }
         if Usage::of(&subject.module).has_shared_memory {
             if !self.bench.device.has(ZEROING) {
                 return Err(format!(
@@ -47,7 +53,7 @@ impl Side<'_> {
                     self.bench.device.name()
                 ));
             }
-            subject.module = tame::with_zeroed_shared_memory(&subject.module);
+            subject.module = tame::zeroed(&subject.module, &[StorageClass::Workgroup]);
             add_feature(&mut subject.variant.needs, ZEROING, subject.variant.target_env);
         }
         let mut enabled = subject.enabled();
@@ -167,6 +173,10 @@ impl Generated<'_> {
         Ok(comparison)
     }
 
+    fn only_lavapipe(&self) -> bool {
+        self.reference.into_iter().chain([self.tested]).all(|side| side.on_lavapipe())
+    }
+
     fn side_by_side(&self, alone: bool) -> bool {
         !alone && (self.plan.job.stage != Stage::Compute || self.plan.local_size != [1; 3])
     }
@@ -179,7 +189,7 @@ impl Generated<'_> {
             self.reference.is_some_and(|reference| reference.subject.module == self.tested.subject.module);
         let tested = (!self.tested.on_lavapipe() && !same).then_some(self.tested);
         for side in self.reference.into_iter().chain(tested) {
-            let job = side.job(self.plan, runs.clone(), alone)?;
+            let job = side.job(self, runs.clone(), alone)?;
             let races = self.reference.is_some() && self.side_by_side(alone);
             let found = self.screen.hazards(&side.subject.variant, &job, races, LOOP_BUDGET)?;
             hazards.iter_mut().zip(found).for_each(|(all, new)| all.0 |= new.0);
@@ -194,7 +204,7 @@ impl Generated<'_> {
     fn attempt(&self, trial: &mut Trial, alone: bool) -> Result<Comparison, Stop> {
         let prepared = self
             .screened(alone)
-            .and_then(|screened| Ok((self.tested.job(self.plan, screened.runs.clone(), alone)?, screened)));
+            .and_then(|screened| Ok((self.tested.job(self, screened.runs.clone(), alone)?, screened)));
         let (job, screened) = match prepared {
             Ok(prepared) => prepared,
             Err(cause) => return Ok(Comparison::not_made(cause)),
@@ -206,7 +216,7 @@ impl Generated<'_> {
         }
         let ours = trial.execute(self.tested.bench, &job)?;
         let Some(reference) = self.reference else { return Ok(comparison) };
-        let theirs = reference.job(self.plan, screened.runs.clone(), alone).and_then(|job| {
+        let theirs = reference.job(self, screened.runs.clone(), alone).and_then(|job| {
             let outcome = reference.bench.execute(&job);
             outcome.failure().map_or(Ok(outcome), |cause| Err(format!("the reference failed: {cause}")))
         });
@@ -234,7 +244,7 @@ impl Generated<'_> {
     ) -> Result<(), (usize, String)> {
         let usages = [self.tested, reference].map(|side| Usage::of(&side.subject.module));
         let low_precision = usages.iter().any(|usage| usage.low_precision);
-        let only_lavapipe = self.tested.on_lavapipe() && reference.on_lavapipe();
+        let only_lavapipe = self.only_lavapipe();
         let two_devices = !ptr::eq(self.tested.bench, reference.bench);
         let widths = [self.tested, reference].map(|side| {
             side.subject.variant.required_subgroup_size.unwrap_or(side.bench.device.subgroup_size)

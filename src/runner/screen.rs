@@ -4,6 +4,7 @@ use super::bench::Bench;
 use super::data::Contents;
 use super::job::{Job, Kind, Resource, Slot};
 use super::rewrite::hazard::Hazards;
+use super::rewrite::tame;
 use super::rewrite::twin::{self, Options};
 use crate::manifest::{DescriptorType, Variant};
 use crate::target::Stage;
@@ -28,7 +29,7 @@ impl Screen<'_> {
         let open_descriptors = super::plan::OPEN_DESCRIPTORS;
         let options =
             Options { slot: (0, binding), loop_budget, races, robust: self.robust, open_descriptors };
-        let Some(module) = twin::instrument(&job.module, options) else {
+        let Some(module) = twin::instrument(&tame::specialised(&job.module, &job.constants), options) else {
             return Ok(vec![Hazards::default(); job.runs.len()]);
         };
         let lavapipe = self.lavapipe.ok_or("there is no lavapipe to screen its inputs on")?;

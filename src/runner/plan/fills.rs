@@ -65,8 +65,8 @@ const PLAIN: [((i128, i128), Data, Tier); 5] = [
 ];
 
 /// Each is drawn with each kind of data. Compiling is what costs; a further run is almost free.
-const SCREENED: [(i128, i128); 9] =
-    [(0, 1), (0, 3), (1, 2), (1, 3), (2, 5), (1, 8), (3, 8), (5, 12), (32, 40)];
+const SCREENED: [(i128, i128); 11] =
+    [(0, 1), (0, 3), (1, 2), (1, 3), (2, 5), (1, 8), (3, 8), (5, 12), (1, 20), (32, 40), (60, 140)];
 
 pub fn all() -> impl Iterator<Item = Fill> {
     let kinds =

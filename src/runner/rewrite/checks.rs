@@ -58,7 +58,9 @@ impl Twin<'_> {
             }
             op @ (ConvertFToS | ConvertFToU) => {
                 let bits = self.numeric(at.word(1))?.scalar.size() as i32 * 8;
-                let top = 2f64.powi(bits - i32::from(op == ConvertFToS));
+                // From 2^24 on, how a 32-bit float was rounded shows in the integer.
+                let exact = if self.numeric(at.word(2))?.scalar.size() == 8 { 53 } else { 24 };
+                let top = 2f64.powi((bits - i32::from(op == ConvertFToS)).min(exact));
                 self.flag_if(Hazard::Conversion, at.word(2), FUnordGreaterThanEqual, top)?;
                 self.flag_if(
                     Hazard::Conversion,

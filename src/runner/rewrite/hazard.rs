@@ -11,7 +11,7 @@ spelt! {
         LongLoop = "a loop that runs too long",
         Race = "invocations that race for one address",
         FloatDomain = "a float operation outside its domain",
-        Conversion = "a float that its integer type cannot hold",
+        Conversion = "a float too large to convert to an integer exactly",
         Shift = "a shift or bit field past the width of its type",
         NegativeRemainder = "the remainder of a negative integer",
         RoundingTie = "round() of an exact half",

@@ -15,16 +15,45 @@ fn rewritten(module: &Module, mut replace: impl FnMut(&Instruction, &mut u32) ->
     Module::from_words(words).expect("whole instructions were copied")
 }
 
-/// Work group memory starts as zeroes. The device needs `shaderZeroInitializeWorkgroupMemory`.
-pub fn with_zeroed_shared_memory(module: &Module) -> Module {
+/// Variables of these classes that have no first value start as zeroes. For work group memory the device
+/// needs `shaderZeroInitializeWorkgroupMemory`. With function variables go the values that an optimiser
+/// has left undefined in their place.
+pub fn zeroed(module: &Module, classes: &[StorageClass]) -> Module {
     let index = Index::new(module);
-    rewritten(module, |at, bound| {
-        let uninitialised = at.is(Op::Variable) && at.words_from(2) == [StorageClass::Workgroup as u32];
-        let (_, ty) = index.pointee(at.word(1)).filter(|_| uninitialised)?;
+    let plain = |ty: &&Instruction| {
+        use Op::*;
+        matches!(
+            index.without_arrays(ty).op(),
+            Some(TypeBool | TypeInt | TypeFloat | TypeVector | TypeMatrix | TypeStruct)
+        )
+    };
+    let (mut in_function, mut for_functions) = (false, Vec::new());
+    let mut zeroed = rewritten(module, |at, bound| {
+        in_function |= at.is(Op::Function);
+        let (ty, op, operands) = match at.op()? {
+            Op::Variable if classes.iter().any(|&class| at.words_from(2) == [class as u32]) => {
+                (index.pointee(at.word(1))?.1, Op::Variable, at.operands)
+            }
+            Op::Undef if classes.contains(&StorageClass::Function) => {
+                (index.definition(at.word(0))?, Op::CopyObject, at.operands)
+            }
+            _ => return None,
+        };
+        let ty = Some(ty).filter(plain)?.word(0);
+        if op == Op::CopyObject && !in_function {
+            return Some(encode(Op::ConstantNull, operands));
+        }
+        let (null, user) =
+            (encode(Op::ConstantNull, &[ty, *bound]), encode(op, &[operands, &[*bound]].concat()));
         *bound += 1;
-        let null = encode(Op::ConstantNull, &[ty.word(0), *bound - 1]);
-        Some([null, with_operands(at, &[at.operands, &[*bound - 1]].concat())].concat())
-    })
+        if !in_function {
+            return Some([null, user].concat());
+        }
+        for_functions.extend(null);
+        Some(user)
+    });
+    zeroed.insert(&for_functions, |at| at.is(Op::Function));
+    zeroed
 }
 
 /// Each work group has one invocation. `gl_WorkGroupSize` keeps its value, since it sizes arrays.

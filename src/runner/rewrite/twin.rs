@@ -10,6 +10,7 @@ use rspirv::spirv::{Decoration, MemoryModel, Op, Scope, StorageClass};
 use super::editor::{Editor, with_operands};
 use super::hazard::Hazard;
 use super::usage::{self, Usage};
+use crate::spirv::grammar::{self, Operand};
 use crate::spirv::{Index, Instruction, Module};
 use crate::target::Version;
 
@@ -70,7 +71,7 @@ pub fn instrument(module: &Module, options: Options) -> Option<Module> {
         twin.edit.preamble.extend(with_operands(&at, &operands));
     }
     let body: Vec<Instruction> = module.instructions().skip_while(|at| !at.is(Op::Function)).collect();
-    let exits = loop_exits(&body);
+    let (exits, undefined) = (loop_exits(&body), undefined_constants(&index));
     let (mut in_entry, mut starting, mut merge) = (false, false, Vec::new());
     for at in &body {
         use Op::*;
@@ -78,6 +79,11 @@ pub fn instrument(module: &Module, options: Options) -> Option<Module> {
         let leads = matches!(at.op(), Some(FunctionParameter | Label | Variable | Line | NoLine | ExtInst));
         if !leads && std::mem::take(&mut starting) && options.races {
             twin.take_number();
+        }
+        if !at.is(Phi) && !at.is(Variable) && names_any(at, &undefined) {
+            let boolean = twin.edit.ty(TypeBool, &[]);
+            let always = twin.edit.constant(ConstantTrue, boolean, &[]);
+            twin.flag(Hazard::DivisionByZero, 1, always);
         }
         match at.op() {
             Some(Function) => {
@@ -98,6 +104,31 @@ pub fn instrument(module: &Module, options: Options) -> Option<Module> {
         twin.edit.code.extend(with_operands(at, &operands));
     }
     (twin.checks > 0).then(|| twin.edit.finish())
+}
+
+fn names_any(at: &Instruction, ids: &HashSet<u32>) -> bool {
+    let mut found = false;
+    if !ids.is_empty() {
+        // An instruction that is cut short is the validator's to report.
+        let _ = grammar::walk(at, false, &mut |_, operand| {
+            found |= matches!(operand, Operand::Id(_, id) if ids.contains(&id))
+        });
+    }
+    found
+}
+
+/// The constants whose value comes from dividing by a specialisation constant of zero.
+fn undefined_constants(index: &Index) -> HashSet<u32> {
+    use Op::*;
+    let mut undefined = HashSet::new();
+    for at in index.globals().filter(|at| at.is(SpecConstantOp) || at.is(SpecConstantComposite)) {
+        let divides = at.is(SpecConstantOp)
+            && matches!(Op::from_u32(at.word(2)), Some(SDiv | UDiv | SMod | SRem | UMod));
+        if (divides && index.constant(at.word(4)) == Some(0)) || names_any(&at, &undefined) {
+            undefined.insert(at.word(1));
+        }
+    }
+    undefined
 }
 
 /// The blocks that end a loop: its merge block, and any block that only goes there.

@@ -74,6 +74,20 @@ fn undefined_inputs_are_left_out_and_the_rest_are_compared() {
 }
 
 #[test]
+fn a_constant_that_divides_by_zero_is_compared_only_under_other_constants() {
+    let source = shader_with(
+        "layout(constant_id = 0) const int K = 0;\n",
+        "t_out[gl_GlobalInvocationID.x] = 12 / K + 1;",
+    );
+    let project = pairs(&[same("folded", source)]);
+    test(&project, "--against old --validate").succeeds().says("1 equal");
+    assert_eq!(
+        result(&project, "folded")["comparison"]["left_out"][0],
+        "the inputs cause an integer division by zero"
+    );
+}
+
+#[test]
 fn a_race_is_no_alarm_and_hides_no_fault() {
     let (first, second) = ("t_out[gl_LocalInvocationID.x] = 5;", "t_out[gl_LocalInvocationID.x + 1] = 6;");
     let project = pairs(&[

@@ -62,6 +62,20 @@ fn a_wrong_result_on_hardware_is_found_against_lavapipe() {
 }
 
 #[test]
+fn unset_variables_reach_hardware_as_zeroes_in_a_valid_module() {
+    let body = "vec4 partly; partly[int(t_out[9]) & 1] = 1004.0; t_out[gl_GlobalInvocationID.x] = partly.x + partly.y + loose;";
+    let project = with_mock(&[("unset.glsl", &shader_with("float loose;\n", body))]);
+    for level in ["performance", "none"] {
+        project.spvkiln(&format!("build src -o out -O {level}")).succeeds();
+        on_mock(&project, "--against-device --validate --artifacts kept")
+            .fails_with(&["got 2008.0, the reference has 1004.0"]);
+        let sent = run(project.command(tool("vulkan/bin/spirv-dis")).arg("kept/unset/module.spv"))
+            .says("OpConstantNull");
+        assert!(!sent.stdout.contains("OpUndef"));
+    }
+}
+
+#[test]
 fn undefined_inputs_and_endless_loops_never_reach_hardware() {
     let with_n = |body| shader_with("layout(push_constant) uniform Arguments { int n; };\n", body);
     let project = with_mock(&[
