@@ -19,7 +19,7 @@ let
     name: ready: recipe:
     if ready == null then
       (pkgsFor "without `${name}`").buildPackages.callPackage recipe { }
-    else if builtins.isPath ready then
+    else if builtins.isPath ready || (builtins.isString ready && !builtins.hasContext ready) then
       builtins.path {
         inherit name;
         path = ready;

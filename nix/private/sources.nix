@@ -82,7 +82,11 @@ let
         inherit name;
         path = /. + root;
         filter =
-          entry: type:
+          spelling: type:
+          let
+            # Under "/", Nix starts each path with two slashes.
+            entry = toString (/. + spelling);
+          in
           any (isWithin entry) declared || (any (folder: isWithin folder entry) declared && isTaken entry type);
       };
     in

@@ -21,7 +21,7 @@ in
 [ "${shaders}" ]
 ++ flags {
   "--cases" = map (sources "${name}-cases" isCaseFile caseInputs) caseInputs;
-  "--against" = against;
+  "--against" = if against == null then null else "${against}";
   "--device" = device;
   "--lavapipe" = if device == "lavapipe" then lavapipe else null;
   "--timeout" = timeout;

@@ -256,3 +256,18 @@ fn a_flake_can_be_its_own_source_in_a_store_under_another_root() {
         .succeeds()
         .says("own> built 4");
 }
+
+#[test]
+fn folders_may_be_absolute_strings_with_nothing_in_common() {
+    let consumer = with_shaders("");
+    let project = &consumer.project;
+    project.write("caf\u{e9} noir/a.glsl", shader(""));
+    let expression = format!(
+        r#"((import ../spvkiln {{ }}).lib.mkLib {{ system = builtins.currentSystem; spvkiln = "{}"; }})
+           .buildShaders {{ name = "far"; src = "{}/"; headers = [ /usr/include/stdc-predef.h ]; }}"#,
+        project.path("programs").display(),
+        project.path("caf\u{e9} noir").display(),
+    );
+    project.write("flake/default.nix", expression);
+    assert!(consumer.build("--file default.nix").join("spv/a.spv").exists());
+}
