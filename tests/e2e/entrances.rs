@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::bazel_harness::{Bazel, Version};
 use crate::nix::consumer::Consumer;
 use crate::project::{Project, SPVKILN, assert_same_files, checkout, files_in, run, tool};
 
@@ -36,19 +37,21 @@ fn through_cargo(project: &Project) -> PathBuf {
 }
 
 #[test]
-fn the_command_line_nix_cmake_and_cargo_give_the_same_modules_and_manifest() {
+fn the_command_line_bazel_nix_cmake_and_cargo_give_the_same_modules_and_manifest() {
     let project = Project::new();
     project.copy("examples/kernels", "kernels");
     project.spvkiln("build kernels -o out").succeeds();
     let expected = project.files("out");
     assert!(expected.len() > 100);
 
+    let bazel = Bazel::example(Version::Nine);
     let nix = Consumer::new();
     nix.define(
         r#"kernels = buildShaders { name = "kernels"; src = "${inputs.spvkiln}/examples/kernels"; };"#,
     );
 
     for (entrance, folder) in [
+        ("Bazel", bazel.build_folder(&project.path("kernels"))),
         ("Nix", nix.build(".#kernels")),
         ("CMake", through_cmake(&project)),
         ("Cargo", through_cargo(&project)),
