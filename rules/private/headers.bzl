@@ -43,10 +43,13 @@ def headers_info(ctx, files):
       A `SpirvHeadersInfo`.
     """
     deps = [dep[SpirvHeadersInfo] for dep in ctx.attr.deps]
+    folders = [_include_folder(ctx, include) for include in ctx.attr.includes]
+    if folders and not ctx.attr.hdrs:
+        fail("{}: includes is set, but hdrs is empty. Set it on the target that has the headers.".format(ctx.label))
 
     # Generated headers lie under another root than source files. One header stands for each root.
     anchors = {file.root.path: file for file in files}.values()
-    includes = [(anchor, _include_folder(ctx, include)) for include in ctx.attr.includes for anchor in anchors]
+    includes = [(anchor, folder) for folder in folders for anchor in anchors]
     return SpirvHeadersInfo(
         files = depset(files, transitive = [dep.files for dep in deps]),
         includes = depset(includes, transitive = [dep.includes for dep in deps], order = "preorder"),

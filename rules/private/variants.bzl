@@ -9,10 +9,13 @@ def _variant_file_impl(ctx):
 
 _variant_file = rule(implementation = _variant_file_impl, attrs = {"text": attr.string()})
 
-def _scalar(value):
+def _refuse_select(value):
     if type(value) == "select":
         fail("spirv_variants takes no select(). Declare one target for each case, and select() among " +
              "them in the library's `variants`.")
+
+def _scalar(value):
+    _refuse_select(value)
     text = json.encode(value)
 
     # A variant file reads 1e-05 as text, and 1.0e-05 as a number.
@@ -56,10 +59,10 @@ def spirv_variants(
       define_parameters: Makes each parameter a macro.
       **kwargs: Common attributes, such as `visibility`.
     """
+    for value in (defaults, forall, variants):
+        _refuse_select(value)
 
     # Written piece by piece, since `json.encode` sorts keys and the order of axes decides the names.
-    for value in (defaults, forall, variants):
-        _scalar(value)
     axes = {axis: _axis(name, axis, values) for axis, values in forall.items()}
     firsts = {axis: values[0]["VALUE"] for axis, values in axes.items() if values}
     lines = [_scalar(template) + ":", "  parameter_names_with_default_values: " + _mapping(firsts | defaults)]

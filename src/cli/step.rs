@@ -160,15 +160,22 @@ impl Link {
     }
 }
 
+/// Compressed, since variants repeat one another, and Bazel hashes, uploads and downloads every file.
 fn store(path: &Path, value: &impl Serialize) -> Result<(), Diagnostic> {
-    let mut bytes = STAMP.as_bytes().to_vec();
-    rmp_serde::encode::write_named(&mut bytes, value).map_err(|error| Diagnostic::new(error.to_string()))?;
-    fs::write(path, bytes).map_err(|error| Diagnostic::io("write", path, &error))
+    let plain = rmp_serde::to_vec_named(value).expect("plain data always serialises");
+    zstd::bulk::compress(&plain, 1)
+        .and_then(|packed| fs::write(path, [STAMP.as_bytes(), &packed].concat()))
+        .map_err(|error| Diagnostic::io("write", path, &error))
 }
 
 fn load<T: DeserializeOwned>(path: &Path) -> Result<T, Diagnostic> {
-    let bytes = fs::read(path).map_err(|error| Diagnostic::io("read", path, &error))?;
-    let value = bytes.strip_prefix(STAMP.as_bytes()).and_then(|body| rmp_serde::from_slice(body).ok());
+    let bytes = fs::read(path).map_err(|error| {
+        let unmapped = path.starts_with("bazel-out/cfg");
+        let advice = "with --experimental_output_paths=strip, Bazel 7 needs --experimental_worker_multiplex_sandboxing";
+        Diagnostic { notes: Vec::from_iter(unmapped.then(|| advice.into())), ..Diagnostic::io("read", path, &error) }
+    })?;
+    let plain = bytes.strip_prefix(STAMP.as_bytes()).and_then(|packed| zstd::decode_all(packed).ok());
+    let value = plain.and_then(|plain| rmp_serde::from_slice(&plain).ok());
     value.ok_or_else(|| {
         Diagnostic::new("this is not what the step before writes, in this release of spvkiln")
             .at(Location::file(path.display().to_string()))

@@ -38,6 +38,8 @@ fn attributes_and_settings_mean_what_the_flags_mean(bazel: &Bazel) {
     same("", "plain_unoptimized", "plain.comp -O none -g --auto-use-mediump --replace-u16vecn");
     same("", "fitted", "plain.comp doubles.comp --profile devices.json#VP_EXAMPLE_phone --leave-out-misfits");
     assert_eq!(project.json("out/manifest.json")["left_out"][0]["name"], "doubles");
+    let half_mapped = "build //tests/bazel/features:plain -c opt --experimental_output_paths=strip";
+    bazel.run(half_mapped).fails_with(&["Bazel 7 needs --experimental_worker_multiplex_sandboxing"]);
     let mapped = "-c opt --experimental_output_paths=strip --experimental_worker_multiplex_sandboxing \
                   --//rules:optimization=size --//rules:debug";
     same(mapped, "fill", &format!("{fill} --env GROUP=64 -O size -g"));
