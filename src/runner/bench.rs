@@ -47,7 +47,8 @@ impl Bench {
             error.notes.extend(found.iter().map(|device| format!("found {device}")));
             let matching = found.into_iter().enumerate().filter(|(_, device)| device.is(choice));
             if let Some((index, device)) = matching.min_by_key(|(_, device)| device.kind) {
-                let pool = Pool::new(source.launch.clone(), 1);
+                // A worker starts only when all others are busy, so there are as many as threads that ask.
+                let pool = Pool::new(source.launch.clone(), usize::MAX);
                 return Ok(Self {
                     device,
                     index,

@@ -53,6 +53,13 @@ fn a_crash_a_hang_and_a_lost_device_each_fail_one_variant() {
 }
 
 #[test]
+fn variants_run_side_by_side() {
+    let waits_for_another = storing(1005);
+    let project = with_mock(&[("a.glsl", &waits_for_another), ("b.glsl", &waits_for_another)]);
+    on_mock(&project, "-j 2").succeeds();
+}
+
+#[test]
 fn a_wrong_result_on_hardware_is_found_against_lavapipe() {
     let project = with_mock(&[("right.glsl", DOUBLE), ("wrong.glsl", &storing(1004))]);
     on_mock(&project, "--against-device").fails_with(&["got 2008.0, the reference has 1004.0"]);

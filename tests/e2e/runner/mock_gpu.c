@@ -5,10 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <vulkan/vulkan.h>
 
-static const float CRASH = 1001, HANG = 1002, LOSE_DEVICE = 1003, MISCOMPILE = 1004;
+static const float CRASH = 1001, HANG = 1002, LOSE_DEVICE = 1003, MISCOMPILE = 1004, MEET = 1005;
 
 static PFN_vkGetPhysicalDeviceProperties real_properties;
 static PFN_vkGetPhysicalDeviceProperties2 real_properties2;
@@ -45,7 +46,7 @@ static VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo *i
   float *words = memcpy(malloc(info->codeSize), info->pCode, info->codeSize);
   cue = 0;
   for (size_t i = 0; i < info->codeSize / 4; i++) {
-    if (words[i] >= CRASH && words[i] <= MISCOMPILE) cue = words[i];
+    if (words[i] >= CRASH && words[i] <= MEET) cue = words[i];
     if (words[i] == MISCOMPILE) words[i] = 2008;
   }
   changed.pCode = (const uint32_t *)words;
@@ -56,8 +57,11 @@ static VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo *i
 
 static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *submits, VkFence fence) {
   FILE *log = fopen(SUBMISSIONS, "a");
-  fputs("submitted\n", log);
+  fputc('.', log);
   fclose(log);
+  // Only a second worker can make the log longer.
+  struct stat status;
+  while (cue == MEET && !stat(SUBMISSIONS, &status) && status.st_size < 2) usleep(1000);
   if (cue == CRASH) abort();
   while (cue == HANG) sleep(1);
   return cue == LOSE_DEVICE ? VK_ERROR_DEVICE_LOST : real_submit(queue, count, submits, fence);
