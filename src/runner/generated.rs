@@ -86,16 +86,27 @@ impl Generated<'_> {
         fills::all().filter(|fill| wanted(fill.tier)).map(|fill| fill.run(self.plan)).collect()
     }
 
-    /// Runs the variant, then compares it. On lavapipe, the module as it was built is run whatever the
-    /// twin says; hardware gets only what the twin has passed.
-    pub fn run(&self, trial: &mut Trial) -> Result<(), Stop> {
-        let as_built = |runs| Job { runs, ..self.plan.job.clone() };
-        let on_lavapipe = self.tested.on_lavapipe();
-        let first = as_built(if on_lavapipe { self.runs(|tier| tier == Tier::Always) } else { Vec::new() });
-        if !trial.execute(self.tested.bench, &first)?.wrote() && on_lavapipe {
-            trial.execute(self.tested.bench, &as_built(self.runs(|tier| tier == Tier::Large)))?;
+    /// The module as it was built, on one tier of fills. Lavapipe takes any index but one past an array
+    /// of descriptors, so only a module with such an array is screened for this.
+    fn as_built(&self, tier: Tier) -> Job {
+        let mut job = Job { runs: self.runs(|other| other == tier), ..self.plan.job.clone() };
+        if job.slots.iter().any(|slot| slot.resources.len() > 1)
+            && let Ok(hazards) = self.screen.hazards(&self.tested.subject.variant, &job, false, LOOP_BUDGET)
+        {
+            let mut safe = hazards.into_iter().map(|hazards| hazards.0 & Hazard::IndexOutOfRange.bit() == 0);
+            job.runs.retain(|_| safe.next() == Some(true));
         }
-        if on_lavapipe && self.reference.is_none() {
+        job
+    }
+
+    /// Runs the variant, then compares it. Hardware gets only what the twin has passed.
+    pub fn run(&self, trial: &mut Trial) -> Result<(), Stop> {
+        let on_lavapipe = self.tested.on_lavapipe();
+        let first = if on_lavapipe { self.as_built(Tier::Always) } else { self.plan.job.clone() };
+        if !trial.execute(self.tested.bench, &first)?.wrote() && on_lavapipe {
+            trial.execute(self.tested.bench, &self.as_built(Tier::Large))?;
+        }
+        if on_lavapipe && self.reference.is_none() && trial.reached.contains(&Step::Ran) {
             return Ok(());
         }
         let mut comparison = self.rounds(trial)?;

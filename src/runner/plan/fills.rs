@@ -132,8 +132,8 @@ impl Fill {
         let mut sixteenths = |low, high| Number::Float(random.between(low, high) as f64 / 16.0);
         match (scalar, scalar.range()) {
             (Scalar::Unorm(_) | Scalar::Snorm(_), _) => sixteenths(1, 16),
-            // With either sign, a pair of bounds is in order half of the time.
-            (_, None) if control && self.settings.0 != self.settings.1 && self.data != Data::Positive => {
+            // A negative step can make a loop endless, so only screened fills have them.
+            (_, None) if control && self.tier == Tier::Screened && self.data != Data::Positive => {
                 let size = sixteenths(4, 32).float();
                 Number::Float(if random.bits().is_multiple_of(4) { -size } else { size })
             }

@@ -64,6 +64,14 @@ fn every_kind_of_resource_is_made_from_reflection() {
 }
 
 #[test]
+fn generated_inputs_neither_index_past_descriptors_nor_step_backwards() {
+    let declarations = "layout(binding = 1) uniform sampler2D maps[3];
+        layout(push_constant) uniform Arguments { int chosen; float steps[16]; };\n";
+    let body = "for (int i = 0; i < 16; i++) for (float u = 0; u < 1; u += steps[i]) t_out[i] = texture(maps[chosen], vec2(u)).x;";
+    test(&built(&[("pick.glsl", &shader_with(declarations, body))]), "").succeeds().says("1 wrote output");
+}
+
+#[test]
 fn vertex_and_fragment_variants_draw_with_a_generated_partner() {
     let vertex = "#version 450
         layout(binding = 0) uniform Camera { mat4 view; };
