@@ -34,7 +34,8 @@ FUNCTIONS = {37: 40, 40: 37, 38: 41, 41: 38, 39: 42, 42: 39, 8: 9, 9: 8, 27: 28,
 class Module:
     def __init__(self, data: bytes) -> None:
         words = list(struct.unpack(f"<{len(data) // 4}I", data))
-        self.header, at = words[:5], 5
+        self.header: list[int] = words[:5]
+        at = 5
         self.code: list[Instruction] = []
         while at < len(words):
             self.code.append([words[at] & 0xFFFF, *words[at + 1 : at + (words[at] >> 16)]])
