@@ -41,6 +41,11 @@ pub use self::target::Target;
 pub use self::types::{MatrixRole, Operand, Type, Value};
 use crate::target::Stage;
 
+/// Runs the manual's snippets.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/builder.md")]
+struct Manual;
+
 /// Why a call was refused, and where in the generator it stands.
 #[derive(Clone, PartialEq)]
 pub struct Error {

@@ -7,6 +7,7 @@ mod bazel_steps;
 mod builder;
 mod entrances;
 mod init;
+mod manual_pages;
 mod nix;
 mod opencl;
 mod project;

@@ -1,6 +1,8 @@
 //! Kernels in clspv's form run on lavapipe, with their arguments given by name.
 
 use super::{example, example_with, tested};
+use crate::manual_pages::{commands, snippet};
+use crate::project::Project;
 
 #[test]
 fn the_examples_cases_pass_however_it_is_built() {
@@ -68,4 +70,12 @@ fn every_kernel_is_compared_with_its_unoptimised_form() {
     project.spvkiln("build src -o plain -O none").succeeds();
     project.spvkiln("build src -o out").succeeds();
     project.spvkiln("test out --against plain").succeeds().says("comparison: 1 equal");
+}
+
+#[test]
+fn the_manuals_commands_case_and_output_are_true() {
+    let project = Project::new();
+    project.copy("examples/opencl", "examples/opencl");
+    commands(&project, &snippet("opencl.md", "sh")).succeeds().says(&snippet("opencl.md", "text"));
+    assert!(project.read("examples/opencl/kernels.test.yaml").contains(&snippet("opencl.md", "yaml")));
 }
