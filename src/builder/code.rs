@@ -47,7 +47,7 @@ pub(super) enum Claim {
 /// What is known of an id.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reach {
-    InReach,
+    Usable,
     /// A constant, with the bits of each of its components.
     Constant(u64),
     /// A specialisation constant, with the bits of its default.
@@ -106,7 +106,7 @@ impl Code {
             stage,
             local_size,
             sections: Default::default(),
-            ids: vec![Reach::InReach; FIRST_BLOCK as usize + 1],
+            ids: vec![Reach::Usable; FIRST_BLOCK as usize + 1],
             made_once: HashMap::new(),
             claims: Vec::new(),
             locals: Vec::new(),
@@ -146,7 +146,7 @@ impl Code {
     }
 
     pub fn new_id(&mut self) -> u32 {
-        self.ids.push(Reach::InReach);
+        self.ids.push(Reach::Usable);
         self.ids.len() as u32 - 1
     }
 

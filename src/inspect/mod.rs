@@ -3,6 +3,7 @@
 mod builds;
 mod changes;
 mod instructions;
+mod kernels;
 mod module;
 mod table;
 

@@ -90,7 +90,7 @@ pub fn sections(variant: &Variant) -> Vec<(&'static str, Vec<Vec<String>>)> {
     let matrices = interface.cooperative_matrices.iter();
     let single = |count: u32, text: String| (count > 0).then(|| vec![text]).into_iter();
     let push = interface.push_constant_size;
-    vec![
+    let mut sections = vec![
         ("entry points", entry_points.collect()),
         ("inputs", interface.entry_points.iter().flat_map(|entry| &entry.inputs).map(located).collect()),
         ("outputs", interface.entry_points.iter().flat_map(|entry| &entry.outputs).map(located).collect()),
@@ -125,7 +125,9 @@ pub fn sections(variant: &Variant) -> Vec<(&'static str, Vec<Vec<String>>)> {
                 .collect(),
         ),
         ("needs", need_rows(&variant.needs, variant.required_subgroup_size)),
-    ]
+    ];
+    sections.splice(1..1, super::kernels::sections(interface.opencl.as_ref()));
+    sections
 }
 
 fn need_rows(needs: &Needs, subgroup_size: Option<u32>) -> Vec<Vec<String>> {

@@ -12,7 +12,9 @@ use crate::spirv::{Index, reflect};
 pub fn alternatives(variant: &Variant, plan: &Plan) -> Vec<Plan> {
     let interface = &variant.interface;
     let free = |constant: &&SpecConstant| {
-        !interface.entry_points.iter().any(|entry| entry.local_size_ids.contains(&Some(constant.id)))
+        // An OpenCL kernel's constants are all sizes that its host sets.
+        interface.opencl.is_none()
+            && !interface.entry_points.iter().any(|entry| entry.local_size_ids.contains(&Some(constant.id)))
             && !plan.job.constants.iter().any(|(id, _)| *id == constant.id)
     };
     let alternative = |first: bool| {

@@ -104,3 +104,40 @@ fn reflection_that_makes_no_sense_is_an_error() {
         example_with(old, new).spvkiln("build src -o out").fails_with(&["kernels.spvasm", cause]);
     }
 }
+
+#[test]
+fn inspect_lists_kernels_with_their_arguments() {
+    let project = example();
+    let opencl = reflection(&project, "");
+    let text = project.spvkiln("inspect out/spv/kernels.spv").succeeds().stdout;
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    for part in [
+        "kernels: scale 0 data int* storage_buffer set 1 binding 0 1 factor int pod_push_constant push constants, 4 bytes at 16",
+        "2 scratch float* workgroup length from id 3",
+        "literal samplers: set 0 binding 0 normalized repeat nearest",
+        "printf set 3 binding 0 128 bytes",
+        "id 1 \"item\"",
+    ] {
+        assert!(text.contains(part), "expected `{part}` in {text}");
+    }
+    let json = project.spvkiln("inspect out/spv/kernels.spv --json").succeeds().stdout;
+    assert_eq!(serde_json::from_str::<Value>(&json).unwrap()["opencl"], opencl);
+}
+
+#[test]
+fn pointer_arguments_unnamed_arguments_and_program_variables_are_read() {
+    let more = [
+        "ArgumentPointerPushConstant %k_report %u1 %u32 %u8",
+        "ProgramScopeVariablePointerPushConstant %u16 %u8 %s_steps",
+        "ProgramScopeVariablePointerRelocation %u0 %u8 %u8",
+        "WorkgroupVariableSize %scratch %u4",
+    ];
+    let lines = (0..).zip(more).map(|(n, line)| format!("%more{n} = OpExtInst %void %clspv {line}\n"));
+    let opencl = reflection(&example_with("%r13 =", &(lines.collect::<String>() + "%r13 =")), "");
+    assert_eq!(
+        opencl["kernels"][3]["arguments"][1],
+        json!({"ordinal": 1, "name": "arg1", "kind": "pointer_push_constant", "offset": 32, "size": 8})
+    );
+    assert_eq!(each(&opencl["data"], "writable"), json!([true, false]));
+    assert_eq!(opencl["relocations"], json!([{"object_offset": 0, "pointer_offset": 8, "pointer_size": 8}]));
+}
