@@ -186,10 +186,9 @@ fn passes(level: Optimization, debug: bool) -> Vec<&'static str> {
         Optimization::Size => &["-Os"],
         // No inlining: it is the dearest pass, and makes every later one dearer. Drivers inline anyway.
         Optimization::Fast => &[
-            "--eliminate-dead-functions",
-            "--eliminate-local-single-block",
-            "--eliminate-local-single-store",
+            "--eliminate-dead-branches",
             "--ssa-rewrite",
+            "--local-redundancy-elimination",
             "--eliminate-dead-code-aggressive",
             "--merge-blocks",
         ],
