@@ -102,7 +102,9 @@ def get_higher_precision_dtype(dtype_a: str, dtype_b: str) -> str:
     a, b = [name + "32" if name in ("int", "uint") else name for name in (dtype_a, dtype_b)]
     if a == b:
         return a
-    ranks = [order.index("uint8" if name == "bool" else _one_of("a data type", name, order)) for name in (a, b)]
+    ranks = [
+        order.index("uint8" if name == "bool" else _one_of("a data type", name, order)) for name in (a, b)
+    ]
     return b if ranks[1] > ranks[0] else a
 
 
@@ -119,23 +121,50 @@ def _qualifiers(precision: str, access_type: str | None) -> str:
     return f"{precision} restrict {words[access]}"
 
 
-def layout_declare_buffer(slot: Any, access_type: str, var_name: str, dtype: str, precision: str = "PRECISION", is_scalar_array: bool = True, vec_size: int = 4) -> str:
+def layout_declare_buffer(
+    slot: Any,
+    access_type: str,
+    var_name: str,
+    dtype: str,
+    precision: str = "PRECISION",
+    is_scalar_array: bool = True,
+    vec_size: int = 4,
+) -> str:
     element = buffer_gvec_type(dtype, 1 if is_scalar_array else vec_size)
     head = f"layout(set = 0, binding = {_next(slot)}) buffer {_qualifiers(precision, access_type)}"
     return f"\n{head} {var_name}Buffer {{\n    {element} {var_name}[];\n}};\n"
 
 
-def layout_declare_image(slot: Any, access_type: str, var_name: str, dtype: str, precision: str = "PRECISION", image_ndim: int = 3) -> str:
+def layout_declare_image(
+    slot: Any, access_type: str, var_name: str, dtype: str, precision: str = "PRECISION", image_ndim: int = 3
+) -> str:
     head = f"layout(set = 0, binding = {_next(slot)}, {_type(dtype)[0]}) uniform"
     return f"{head} {_qualifiers(precision, access_type)} {_type(dtype)[1]}image{image_ndim}D {var_name};"
 
 
-def layout_declare_sampler(slot: Any, access_type: str, var_name: str, dtype: str, precision: str = "PRECISION", access_qualifier: str | None = None, image_ndim: int = 3) -> str:
+def layout_declare_sampler(
+    slot: Any,
+    access_type: str,
+    var_name: str,
+    dtype: str,
+    precision: str = "PRECISION",
+    access_qualifier: str | None = None,
+    image_ndim: int = 3,
+) -> str:
     head = f"layout(set = 0, binding = {_next(slot)}) uniform"
     return f"{head} {precision} {_type(dtype)[1]}sampler{image_ndim}D {var_name};"
 
 
-def layout_declare_tensor(slot: Any, access_type: str, var_name: str, dtype: str, storage_type: str, is_scalar_array: bool = True, precision: str = "PRECISION", vec_size: int = 4) -> str:
+def layout_declare_tensor(
+    slot: Any,
+    access_type: str,
+    var_name: str,
+    dtype: str,
+    storage_type: str,
+    is_scalar_array: bool = True,
+    precision: str = "PRECISION",
+    vec_size: int = 4,
+) -> str:
     storage = _storage(storage_type)
     if storage == "buffer":
         return layout_declare_buffer(slot, access_type, var_name, dtype, precision, is_scalar_array, vec_size)
@@ -186,7 +215,9 @@ def define_required_extensions(storage_type: str, dtypes: Any) -> str:
 
 
 def device_has(name: str) -> bool:
-    return any([name in DEVICE[part] for part in ("features", "extensions", "properties", "subgroup_operations")])
+    return any(
+        [name in DEVICE[part] for part in ("features", "extensions", "properties", "subgroup_operations")]
+    )
 
 
 def device_limit(name: str) -> Any:

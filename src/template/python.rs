@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use monty::MontyRun;
+use monty::{MontyRun, RunProgress};
 use monty_types::{
     BASELINE_MEMORY, CompileOptions, ExcType, LIVE_MEMORY, MontyException, MontyObject, PrintWriter,
     ResourceLimits, ResourceTracker,
@@ -160,8 +160,21 @@ impl Program {
         let bounds =
             ResourceLimits::default().max_duration(limits::TEMPLATE_TIME).max_memory(limits::TEMPLATE_MEMORY);
         BASELINE_MEMORY.store(LIVE_MEMORY.load(Ordering::Relaxed), Ordering::Relaxed);
-        let output =
-            self.compiled[&names].run(vec![input], ResourceTracker::new(bounds), PrintWriter::Disabled);
+        let run = &self.compiled[&names];
+        let output = run
+            .run(vec![input.clone()], ResourceTracker::new(bounds.clone()), PrintWriter::Disabled)
+            .map_err(|error| {
+                // A refused call to the system has no traceback. Running up to it again, and failing it there, gives one.
+                let again = (error.exc_type() == ExcType::NotImplementedError
+                    && error.traceback().is_empty())
+                .then(|| run.clone().start(vec![input], ResourceTracker::new(bounds), PrintWriter::Disabled));
+                match again {
+                    Some(Ok(RunProgress::OsCall(call))) => {
+                        call.abort(error.clone(), PrintWriter::Disabled).err().unwrap_or(error)
+                    }
+                    _ => error,
+                }
+            });
         let MontyObject::List(items) = output.map_err(|error| self.explain(&error, parameters))? else {
             return Err(self.error(0, "names that start with `_kiln_` are spvkiln's own"));
         };
