@@ -1,0 +1,226 @@
+//! Assembly, prebuilt modules and external compilers.
+
+use serde_json::json;
+
+use crate::project::{Project, run, shader, shader_with, tool};
+
+const ASSEMBLY: &str = r#"OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %block Block
+OpMemberDecorate %block 0 Offset 0
+OpDecorate %buffer DescriptorSet 0
+OpDecorate %buffer Binding 0
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%small = OpTypeInt ${BITS} 1
+%zero = OpConstant %uint 0
+%subgroup = OpConstant %uint 3
+%block = OpTypeStruct %small
+%to_block = OpTypePointer StorageBuffer %block
+%to_small = OpTypePointer StorageBuffer %small
+%buffer = OpVariable %to_block StorageBuffer
+%main = OpFunction %void None %signature
+%entry = OpLabel
+%place = OpAccessChain %to_small %buffer %zero
+%value = OpLoad %small %place
+%result = ${OPERATION}
+OpStore %place %result
+OpReturn
+OpFunctionEnd
+"#;
+
+#[test]
+fn assembly_needs_no_capability_or_extension_lines() {
+    let variants = "t:\n  parameter_names_with_default_values: {BITS: 8, OPERATION: OpCopyObject %small %value}\n  shader_variants:\n    - NAME: moved\n    \
+        - {NAME: added, OPERATION: OpIAdd %small %value %value}\n    - {NAME: summed, BITS: 32, OPERATION: OpGroupNonUniformIAdd %small %subgroup Reduce %value}\n    \
+        - {NAME: dotted, BITS: 32, OPERATION: OpSDot %small %value %value PackedVectorFormat4x8Bit}\n";
+    let project = Project::with(&[("t.spvasm", ASSEMBLY), ("t.yaml", variants)]);
+    project.spvkiln("build . -o out -O none").succeeds();
+    let declared = |name| json!([project.variant(name)["capabilities"], project.variant(name)["extensions"]]);
+    assert_eq!(declared("moved"), json!([["Shader", "StorageBuffer8BitAccess"], ["SPV_KHR_8bit_storage"]]));
+    assert_eq!(declared("added")[0], json!(["Int8", "Shader", "StorageBuffer8BitAccess"]));
+    assert_eq!(declared("summed"), json!([["GroupNonUniformArithmetic", "Shader"], []]));
+    assert_eq!(
+        declared("dotted"),
+        json!([["DotProduct", "DotProductInput4x8BitPacked", "Shader"], ["SPV_KHR_integer_dot_product"]])
+    );
+    project.write("t.yaml", variants.replace("OpIAdd", "OpNoSuch"));
+    project.spvkiln("build . -o out").fails_with(&["t.spvasm:22", "OpNoSuch", "in variant added"]);
+}
+
+#[test]
+fn the_examples_capabilities_are_inferred_again_from_its_instructions() {
+    let project = Project::new();
+    project.copy("examples/kernels", "src");
+    project.spvkiln("build src -o first").succeeds();
+    for name in project.files("first/spv").into_keys().step_by(3) {
+        let text = run(project.command(tool("vulkan/bin/spirv-dis")).arg(format!("first/spv/{name}")))
+            .succeeds()
+            .stdout;
+        let kept = text
+            .split_inclusive('\n')
+            .filter(|line| !line.contains("OpCapability") && !line.contains("OpExtension"));
+        project.write(&format!("assembly/{name}asm"), kept.collect::<String>());
+    }
+    project.spvkiln("build assembly -o out -O none").succeeds().says("built 73 variants");
+}
+
+#[test]
+fn a_prebuilt_module_is_a_source_when_named_in_either_byte_order() {
+    let project = Project::with(&[("src/t.glsl", &shader("t_out[0] = 1.0;"))]);
+    project.spvkiln("build src -o first -O none").succeeds();
+    let bytes = project.bytes("first/spv/t.spv");
+    project.write(
+        "src/ready.spv",
+        bytes.chunks(4).flat_map(|word| word.iter().rev().copied()).collect::<Vec<u8>>(),
+    );
+    assert_eq!(project.spvkiln("list src").stdout, "t\n");
+    project.spvkiln("build src src/ready.spv -o out -O none").succeeds();
+    assert_eq!(
+        (project.bytes("out/spv/ready.spv"), &project.variant("ready")["bindings"][0]["name"]),
+        (bytes.clone(), &json!("t_out"))
+    );
+    project.write("src/ready.spv", &bytes[..32]);
+    project.spvkiln("build src/ready.spv -o out").fails_with(&["ready.spv", "at word 7", "OpExtInstImport"]);
+}
+
+fn script(project: &Project, name: &str, body: &str) {
+    project.write(&format!("{name}.txt"), format!("#!/bin/sh\n{body}\n"));
+    // Copied by another process, so that no thread of this one holds the program open while it starts.
+    run(project.command("install").args([&format!("{name}.txt"), name])).succeeds();
+}
+
+#[test]
+fn a_declared_glslc_compiles_the_variants_that_ask_for_it() {
+    let body = "t_out[0] = GAIN;";
+    let source = shader_with(
+        "#include \"lib/g.glslh\"\n#ifdef NEWER\n#extension GL_EXT_float_e2m1 : require\n#endif\n",
+        body,
+    );
+    let variants = "t:\n  define_parameters: true\n  parameter_names_with_default_values: {NEWER: null}\n  shader_variants: [{NAME: old}, {NAME: new, NEWER: 1, COMPILER: glslc}]\n";
+    let project = Project::with(&[
+        ("src/t.glsl", &source),
+        ("src/lib/g.glslh", "const float GAIN = 2.0;\n"),
+        ("src/t.yaml", variants),
+    ]);
+    project.spvkiln("build src -o out").fails_with(&["needs glslc", "--compiler glslc=PATH"]);
+    project.spvkiln("build src -o out --compiler glslc=glslc").fails_with(&["never looked for on PATH"]);
+    let flags: String = ["glslc", "spirv-val", "spirv-opt"]
+        .iter()
+        .map(|kind| format!(" --compiler {kind}={}", tool(&format!("vulkan/bin/{kind}")).display()))
+        .collect();
+    project.spvkiln(&format!("build src -o out {flags}")).succeeds();
+    assert_eq!(
+        [&project.variant("new")["options"]["compiler"], &project.variant("old")["options"]["compiler"]],
+        [&json!("glslc"), &json!(null)]
+    );
+    assert_eq!(project.variant("new")["bindings"], project.variant("old")["bindings"]);
+    let sum = run(project.command("sha256sum").arg(tool("vulkan/bin/glslc"))).stdout;
+    assert_eq!(project.json("out/manifest.json")["toolchain"]["glslc"], format!("sha256:{}", &sum[..64]));
+
+    project.spvkiln(&format!("build src -o a -g --no-cache {flags}")).succeeds();
+    project.spvkiln(&format!("build src -o b -g --no-cache {flags}")).succeeds().says("built 2");
+    project.spvkiln("diff a b").succeeds();
+    project.write(
+        "src/lib/g.glslh",
+        "\n#ifdef NEWER\nconst float GAIN = nope;\n#else\nconst float GAIN = 1.0;\n#endif\n",
+    );
+    project.spvkiln(&format!("build src -o out {flags}")).fails_with(&["g.glslh:3", "in variant new"]);
+    project
+        .write("src/lib/g.glslh", "const float GAIN = 1.0;\n#ifdef NEWER\n#include \"/dev/null\"\n#endif\n");
+    project.spvkiln(&format!("build src -o out {flags}")).fails_with(&["g.glslh:3", "not a declared source"]);
+}
+
+#[test]
+fn hlsl_is_built_through_a_declared_compiler_and_left_out_with_a_warning_without_one() {
+    let source = "RWStructuredBuffer<float> t_out : register(u0);\n[numthreads(${4}, 1, 1)] void run(uint3 id : SV_DispatchThreadID) { t_out[id.x] = 1.0; }\n";
+    let project = Project::with(&[("fill.hlsl", source), ("t.glsl", &shader(""))]);
+    project
+        .spvkiln("build . -o out")
+        .succeeds()
+        .says("left out: this shader needs dxc")
+        .says("built 1 variant");
+    project
+        .write("fill.yaml", "fill:\n  shader_variants: [{NAME: fill, COMPILER: glslc, ENTRY_POINT: run}]\n");
+    project
+        .spvkiln(&format!("build . -o out --compiler glslc={}", tool("vulkan/bin/glslc").display()))
+        .succeeds();
+    assert_eq!(
+        project.variant("fill")["entry_points"],
+        json!([{"name": "run", "stage": "compute", "local_size": [4, 1, 1]}])
+    );
+}
+
+#[test]
+fn an_external_compiler_gets_a_clean_environment_and_its_digest_is_in_the_cache_key() {
+    let project = Project::with(&[
+        ("one/t.glsl", &shader("t_out[0] = 1.0;")),
+        ("two/t.glsl", &shader("t_out[0] = 2.0;")),
+        ("src/t.frag.slang", ""),
+        ("src/u.hlsl", ""),
+    ]);
+    for folder in ["one", "two"] {
+        project.spvkiln(&format!("build {folder} -o {folder}/out -O none")).succeeds();
+        let (module, log) = (project.path(&format!("{folder}/out/spv/t.spv")), project.path("log"));
+        script(
+            &project,
+            "fake",
+            &format!(
+                "echo \"[$XDG_CACHE_HOME] $*\" >> '{}'\nfor last; do :; done\n/bin/cp '{}' \"$last\"",
+                log.display(),
+                module.display()
+            ),
+        );
+        project
+            .spvkiln("build src -o out -O none --compiler slangc=fake --compiler dxc=fake")
+            .succeeds()
+            .says("(0 cached");
+        assert_eq!(project.bytes("out/spv/t_frag.spv"), std::fs::read(module).unwrap());
+    }
+    let log = project.read("log");
+    assert!(
+        log.contains("[] -target spirv -profile spirv_1_3")
+            && log.contains("-stage fragment")
+            && log.contains("[] -spirv -fspv-target-env=vulkan1.1 -T cs_6_6"),
+        "{log}"
+    );
+}
+
+#[test]
+fn an_external_compiler_that_crashes_hangs_or_says_nothing_fails_the_build() {
+    let project = Project::with(&[("src/t.slang", "")]);
+    let faults = [
+        ("kill -SEGV $$", "slangc crashed"),
+        ("exit 0", "wrote no module"),
+        ("echo no licence; exit 3", "slangc failed: no licence"),
+        ("for last; do :; done; echo junk > \"$last\"", "broken SPIR-V"),
+        ("exec /bin/sleep 100", "time limit"),
+    ];
+    for (body, cause) in faults {
+        script(&project, "fake", body);
+        let seconds = if cause == "time limit" { 1 } else { 60 };
+        project
+            .spvkiln(&format!("build src -o out --compiler slangc=fake --compile-timeout {seconds}"))
+            .fails_with(&[cause, "in variant t"]);
+    }
+}
+
+#[test]
+fn when_the_optimiser_fails_the_module_is_kept_unoptimised_with_a_warning_every_time() {
+    let project = Project::with(&[("src/t.glsl", &shader("t_out[0] = 1.0;"))]);
+    script(&project, "fake", "echo cannot cope; exit 1");
+    for counts in ["(0 cached", "(1 cached"] {
+        let line = format!(
+            "build src -o out --env COMPILER=glslc --compiler glslc={} --compiler spirv-opt=fake",
+            tool("vulkan/bin/glslc").display()
+        );
+        project.spvkiln(&line).succeeds().says("warning: left unoptimised").says(counts);
+    }
+    let variant = project.variant("t");
+    assert_eq!(
+        [&variant["optimization"], &variant["fallback"]],
+        [&json!("none"), &json!({"requested": "performance", "reason": "the optimiser failed: cannot cope"})]
+    );
+}
