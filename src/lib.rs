@@ -54,3 +54,6 @@ mod verify;
 #[cfg(feature = "runner")]
 #[doc(hidden)]
 pub mod runner;
+
+#[cfg(all(test, feature = "compiler"))]
+mod fuzz;
