@@ -6,10 +6,10 @@ template reaches. So each statement defines one name, and no string spans lines.
 
 from typing import Any
 
-# Bound by spvkiln, for the statements below that name them.
-DEVICE: dict[str, Any]
-_kiln_parameters: dict[str, Any]
-_kiln_output: list[Any]
+# spvkiln binds these three itself, and takes no statement above `B`.
+DEVICE: dict[str, Any] = {}
+_kiln_parameters: dict[str, Any] = {}
+_kiln_output: list[Any] = []
 
 # Binding and specialisation constant counters. Ids 0 to 2 are left for the work group size.
 B = [0]
