@@ -83,9 +83,11 @@ class Subject:
         return Result(statistics.median(r.seconds for r in results), max(r.megabytes for r in results))
 
     def cold(self) -> Result:
-        return self.timed(
-            lambda _: [shutil.rmtree(path, ignore_errors=True) for path in (self.out, self.cache)]
-        )
+        def forget(_: int) -> None:
+            shutil.rmtree(self.out, ignore_errors=True)
+            shutil.rmtree(self.cache, ignore_errors=True)
+
+        return self.timed(forget)
 
     def after_adding(self, file: str, line: str) -> Result:
         """Before each run, the file gets one more line, with the run's number for {}."""

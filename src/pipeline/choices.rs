@@ -48,7 +48,9 @@ impl Choices<'_> {
         };
         let compiler =
             self.compiler(parameter("COMPILER").as_deref()).map_err(|error| error.at(declared()))?;
-        let tool = |kind| settings.externals.get(&kind).filter(|_| compiler.is_some()).cloned();
+        // What another compiler made may be too new for the built-in validator and optimiser.
+        let foreign = compiler.is_some() || self.language == Language::Binary;
+        let tool = |kind| settings.externals.get(&kind).filter(|_| foreign).cloned();
         let profile = settings.fit.as_ref().map(|fit| &fit.profile);
         let arguments = match self.language {
             Language::OpenCl => clspv::options(profile, target),

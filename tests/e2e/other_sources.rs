@@ -82,6 +82,8 @@ fn a_prebuilt_module_is_a_source_when_named_in_either_byte_order() {
         (project.bytes("out/spv/ready.spv"), &project.variant("ready")["bindings"][0]["name"]),
         (bytes.clone(), &json!("t_out"))
     );
+    script(&project, "strict", "echo not today; exit 1");
+    project.spvkiln("build src/ready.spv -o out --compiler spirv-val=strict").fails_with(&["not today"]);
     project.write("src/ready.spv", &bytes[..32]);
     project.spvkiln("build src/ready.spv -o out").fails_with(&["ready.spv", "at word 7", "OpExtInstImport"]);
 }
