@@ -12,7 +12,7 @@ use crate::digest::Digest;
 use crate::pipeline::{Build, Workshop};
 
 /// Past this level zstd takes much longer for little more.
-const LEVEL: i32 = 17;
+const LEVEL: i32 = 19;
 /// Bytes of modules in one C data file. Compilers need about a hundred times that in memory.
 const DATA_FILE_BYTES: usize = 1 << 20;
 
