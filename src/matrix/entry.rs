@@ -67,8 +67,9 @@ pub fn read_entries(
         for (key, body) in pairs {
             let has = |test: &dyn Fn(&Node) -> bool| matches!(&body.content, Content::Mapping(inner) if inner.iter().any(|(key, _)| test(key)));
             let name = key.text();
-            // A key that only holds an anchor is marked as other tools mark it.
-            let holder = name.starts_with(['.', '_']) || name.starts_with("x-");
+            // A key may be there only to hold an anchor: it is marked as other tools mark it, or lists no variants.
+            let marked = name.starts_with(['.', '_']) || name.starts_with("x-");
+            let holder = marked || (reader.is_anchored(key) && !has(&|key| key.text() == VARIANTS));
             if ours(key) {
                 let error = reader.error(key, format!("`{name}` stands outside any template's entry"));
                 return Err(error.note("indent it under the template's name"));
@@ -80,10 +81,7 @@ pub fn read_entries(
                 {
                     entries.push(reader.entry(key, body)?);
                 }
-            } else if !holder
-                && has(&ours)
-                && !(reader.is_anchored(key) && !has(&|key| key.text() == VARIANTS))
-            {
+            } else if !holder && has(&ours) {
                 entries.push(reader.entry(key, body)?);
             }
         }

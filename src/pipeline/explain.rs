@@ -63,8 +63,10 @@ fn unresolved_include<'l>(linked: &'l Linked, line: &str) -> Option<(&'l str, &'
 /// The variants that do not fit their profile, grouped by template and by what is lacking.
 #[derive(Default)]
 pub struct Misfits<'a> {
-    groups: BTreeMap<(&'a str, String), (Vec<Misfit>, Vec<&'a Closure<'a>>)>,
+    groups: BTreeMap<(&'a str, String), Group<'a>>,
 }
+
+type Group<'a> = (Vec<Misfit>, Vec<&'a Closure<'a>>);
 
 impl<'a> Misfits<'a> {
     /// Says why, when `variant` does not fit. That becomes an error unless the user chose to leave such variants out.

@@ -80,12 +80,9 @@ impl<'a> Finder<'a> {
         self.any_of(entry.capabilities, entry.extensions);
         // An instruction that is cut short is the validator's to report.
         let _ = grammar::walk(at, false, &mut |_, operand| match operand {
-            Operand::Enumerant(Enumerant::BuiltIn(built_in)) => {
-                // A block of built-ins declares all of them; only those that are reached count.
-                if !at.is(Op::MemberDecorate) {
-                    self.built_in(built_in);
-                }
-            }
+            // A block of built-ins declares all of them; only those that are reached count.
+            Operand::Enumerant(Enumerant::BuiltIn(_)) if at.is(Op::MemberDecorate) => {}
+            Operand::Enumerant(Enumerant::BuiltIn(built_in)) => self.built_in(built_in),
             Operand::Enumerant(enumerant) => self.enumerant(&enumerant, entry),
             Operand::Id(OperandKind::IdScope, id) => self.scope(id),
             Operand::Id(OperandKind::IdMemorySemantics, id) => {

@@ -48,7 +48,7 @@ fn cmake_runs_the_hosts_compiler_when_cross_compiling() {
     let toolchain = format!(
         "set(CMAKE_SYSTEM_NAME Linux)\nset(CMAKE_C_COMPILER clang)\nset(CMAKE_C_COMPILER_TARGET aarch64-linux-gnu)\n\
          set(CMAKE_C_FLAGS \"-ffreestanding -nostdlibinc -I{root}/include -ffile-prefix-map=/=/elsewhere/\")\nset(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)\n\
-         set(CMAKE_FIND_ROOT_PATH {root})\nset(CMAKE_PREFIX_PATH {root})\nset(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM ONLY)\n"
+         set(CMAKE_FIND_ROOT_PATH {root})\nset(CMAKE_PREFIX_PATH {root})\nset(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM BOTH)\n"
     );
     project.write("arm.cmake", toolchain);
     project.copy("cmake", "package");
@@ -62,7 +62,6 @@ fn cmake_runs_the_hosts_compiler_when_cross_compiling() {
         "-B",
         "build",
         "-GUnix Makefiles",
-        "-DCMAKE_MAKE_PROGRAM=make",
         "--toolchain",
         "arm.cmake",
         &package,

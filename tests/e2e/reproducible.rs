@@ -131,7 +131,8 @@ fn another_build_of_the_program_shares_no_cache_entry() {
 #[test]
 fn a_damaged_entry_is_a_miss() {
     let project = small_tree();
-    let damages: [&dyn Fn(Vec<u8>, &[u8]) -> Vec<u8>; 4] = [
+    type Damage<'a> = &'a dyn Fn(Vec<u8>, &[u8]) -> Vec<u8>;
+    let damages: [Damage; 4] = [
         &|_, _| Vec::new(),
         &|bytes, _| bytes[..bytes.len() / 2].to_vec(),
         &|bytes, _| {

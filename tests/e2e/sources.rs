@@ -157,7 +157,8 @@ fn template() -> String {
 #[test]
 fn files_as_people_save_them_give_the_same_modules() {
     let wide = |text: &str| format!("\u{feff}{text}").encode_utf16().collect::<Vec<u16>>();
-    let forms: [(&str, &dyn Fn(&str) -> Vec<u8>); 8] = [
+    type Save<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let forms: [(&str, Save); 8] = [
         ("clean", &|text| text.into()),
         ("windows", &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
         ("utf16le", &|text| wide(text).into_iter().flat_map(u16::to_le_bytes).collect()),
