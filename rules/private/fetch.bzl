@@ -28,3 +28,26 @@ def given_folder(repository_ctx):
             fail("{} is not a folder. Correct the path that the spvkiln toolchain was given.".format(folder))
         return folder
     return None
+
+def bring(repository_ctx, path, name):
+    """Makes a file or folder part of the repository, as `name`.
+
+    It is linked, unless it lies under /tmp: the Linux sandbox has a /tmp of its own, where the link would lead nowhere.
+
+    Args:
+      repository_ctx: The repository rule's context.
+      path: What to bring.
+      name: Its path in the repository.
+    """
+    path = repository_ctx.path(path)
+    if not str(path.realpath).startswith("/tmp/") or str(path).startswith("{}/".format(repository_ctx.path("."))):
+        repository_ctx.symlink(path, name)
+        return
+    if path.is_dir:
+        repository_ctx.watch_tree(path)
+    else:
+        repository_ctx.watch(path)
+    for command in (["mkdir", "-p", repository_ctx.path(name).dirname], ["cp", "-RL", path, name]):
+        result = repository_ctx.execute(command)
+        if result.return_code != 0:
+            fail("cannot copy {}: {}".format(path, result.stderr))

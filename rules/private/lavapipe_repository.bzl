@@ -1,6 +1,6 @@
 """A repository with lavapipe, the Vulkan loader and their libraries, as files that tests declare."""
 
-load(":fetch.bzl", "FOLDER_ATTRS", "given_folder")
+load(":fetch.bzl", "FOLDER_ATTRS", "bring", "given_folder")
 
 visibility("//rules/...")
 
@@ -60,7 +60,7 @@ def _gather_installed(repository_ctx):
         if found.startswith("/") and "/" not in name and name.split(".")[0] not in _GLIBC:
             libraries[name] = found.rpartition(" (")[0]
     for name, path in libraries.items():
-        repository_ctx.symlink(path, "lib/" + name)
+        bring(repository_ctx, path, "lib/" + name)
     description["ICD"]["library_path"] = "../../../lib/libvulkan_lvp.so"
     repository_ctx.file(_MANIFESTS + "/lvp_icd.json", json.encode(description), executable = False)
 
@@ -72,7 +72,7 @@ def _lavapipe_repository_impl(repository_ctx):
         _gather_installed(repository_ctx)
     elif folder.get_child(_MANIFESTS, "lvp_icd.json").exists:
         for name in ("lib", "share"):
-            repository_ctx.symlink(folder.get_child(name), name)
+            bring(repository_ctx, folder.get_child(name), name)
     else:
         fail("{} has no {}/lvp_icd.json. Make the folder with scripts/lavapipe.".format(folder, _MANIFESTS))
     repository_ctx.file("BUILD.bazel", _BUILD.format(rules = Label("//rules:toolchain.bzl")))

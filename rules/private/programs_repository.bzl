@@ -1,6 +1,6 @@
 """A repository with the two programs: from an archive, from a folder, or built with Cargo."""
 
-load(":fetch.bzl", "FOLDER_ATTRS", "given_folder")
+load(":fetch.bzl", "FOLDER_ATTRS", "bring", "given_folder")
 
 visibility("//rules/...")
 
@@ -59,7 +59,7 @@ def _programs_repository_impl(repository_ctx):
         if not program.exists or program.is_dir:
             fail("{} has no {}, nor has its bin folder. ".format(repository_ctx.attr.url or folder, program.basename) +
                  "Name a release, or the folder that scripts/build fills.")
-        repository_ctx.symlink(program, program.basename)
+        bring(repository_ctx, program, program.basename)
     repository_ctx.file("BUILD.bazel", _BUILD.format(
         rules = Label("//rules:toolchain.bzl"),
         compiler = compiler.basename,
