@@ -77,7 +77,10 @@ impl<'a> Finder<'a> {
         let Some(entry) = grammar::lookup(at.opcode).filter(|entry| entry.opcode != Op::Capability) else {
             return;
         };
-        self.any_of(entry.capabilities, entry.extensions);
+        // `OpDecorateId` became core before the rest of its extension did.
+        if entry.opcode != Op::DecorateId || self.index.module.version() < Version(1, 2) {
+            self.any_of(entry.capabilities, entry.extensions);
+        }
         // An instruction that is cut short is the validator's to report.
         let _ = grammar::walk(at, false, &mut |_, operand| match operand {
             // A block of built-ins declares all of them; only those that are reached count.

@@ -25,7 +25,12 @@ const ABSORBED: [(Version, &[&str]); 4] = [
     ),
     (
         Version(1, 4),
-        &["SPV_GOOGLE_decorate_string", "SPV_KHR_float_controls", "SPV_KHR_no_integer_wrap_decoration"],
+        &[
+            "SPV_GOOGLE_decorate_string",
+            "SPV_GOOGLE_hlsl_functionality1",
+            "SPV_KHR_float_controls",
+            "SPV_KHR_no_integer_wrap_decoration",
+        ],
     ),
     (
         Version(1, 5),
@@ -126,6 +131,28 @@ pub(super) fn add_with_implied(capability: Capability, set: &mut BTreeSet<Capabi
     if set.insert(capability) {
         for implied in Enumerant::Capability(capability).required_capabilities() {
             add_with_implied(implied, set);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rspirv::spirv::{Decoration, MAGIC_NUMBER};
+
+    use super::*;
+
+    #[test]
+    fn an_extension_is_declared_only_before_the_version_that_absorbed_it() {
+        for (minor, expected) in [(1, 1), (2, 0), (5, 0)] {
+            let decorate = encode(Op::DecorateId, &[1, Decoration::AlignmentId as u32, 2]);
+            let words = [&[MAGIC_NUMBER, 0x10000 | minor << 8, 0, 3, 0], decorate.as_slice()].concat();
+            let mut module = Module::from_words(words).unwrap();
+            declare_missing(&mut module);
+            assert_eq!(
+                module.instructions().filter(|at| at.is(Op::Extension)).count(),
+                expected,
+                "1.{minor}"
+            );
         }
     }
 }
