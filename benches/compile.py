@@ -117,12 +117,14 @@ def files_to_edit(built: Subject) -> tuple[str, str | None]:
 
 
 def multiply(folder: Path, times: int) -> None:
-    """Gives every template and variant `times` copies. Each copy's code differs, so no work is shared."""
+    """Gives every template and variant `times` copies. Each copy's module differs, so nothing is shared."""
     for path in [path for path in folder.rglob("*") if path.suffix in (".glsl", ".yaml")]:
         text = path.read_text()
         for copy in range(times):
             if path.suffix == ".glsl":
-                changed = text + f"\nlayout(constant_id = {1000 + copy}) const int copy_mark = 0;\n"
+                mark = f"layout(constant_id = {1000 + copy}) const bool copy_mark = false;"
+                main = r"void main\(\)\s*\{"
+                changed = re.sub(main, f"{mark} void main() {{ if (copy_mark) memoryBarrier();", text)
             else:
                 changed = re.sub(r"(?m)^(\w+):", rf"c{copy}_\1:", text)
                 changed = re.sub(r"\bNAME: *(['\"]?)", rf"NAME: \1c{copy}_", changed)
@@ -190,10 +192,11 @@ def main() -> None:
             large = ours("large", runs=1)
             multiply(large.src, 10)
             result = large.cold()
+            distinct = len({variant["sha256"] for variant in large.manifest()})
             row(
                 f"cold, {len(large.manifest())} variants",
                 result,
-                f"{result.seconds / cold.seconds:6.1f} times the time",
+                f"{result.seconds / cold.seconds:6.1f} times the time; {distinct} distinct modules",
             )
             os.sched_setaffinity(0, every_core)
             result = ours("wide").cold()

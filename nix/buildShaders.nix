@@ -75,7 +75,9 @@ step {
     "--replace-u16vecn" = replaceU16vecn;
     "--compile-timeout" = compileTimeout;
     "--profile" =
-      if profileFiles == [ ] then
+      if profileFiles == [ ] && profileName != null then
+        throw "spvkiln: profileName chooses among the profiles of a file; give a baseline as `profile`"
+      else if profileFiles == [ ] then
         profile
       else
         place profile + (if profileName == null then "" else "#${profileName}");

@@ -31,6 +31,7 @@ let
     inherit system pkgsFor;
     programs = tool "spvkiln" spvkiln ./package.nix;
     lavapipe = tool "lavapipe" lavapipe ./private/lavapipe.nix;
+    hasLavapipe = lavapipe != null || pkgs != null;
     # A ready runner finds no glibc in the sandbox, so a ready lavapipe folder brings one.
     borrowsGlibc = spvkiln != null && lavapipe != null;
 

@@ -64,17 +64,22 @@ pub fn build(name: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>)
 }
 
 fn program() -> io::Result<PathBuf> {
-    let file = format!("spvkiln{}", env::consts::EXE_SUFFIX);
-    let on_path = || {
-        env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(&file)).find(|path| path.is_file())
+    let usual = format!("spvkiln{}", env::consts::EXE_SUFFIX);
+    let named = PathBuf::from(env::var_os("SPVKILN").filter(|name| !name.is_empty()).unwrap_or(usual.into()));
+    // Cargo is told the program's path, and would run the script every time for one that does not exist.
+    let found = match named.components().count() {
+        1 => env::split_paths(&env::var_os("PATH").unwrap_or_default())
+            .map(|folder| folder.join(&named))
+            .find(|path| path.is_file()),
+        _ => named.is_file().then(|| named.clone()),
     };
-    let missing = || {
-        io::Error::new(
-            io::ErrorKind::NotFound,
-            "spvkiln is not on PATH: install it, or set SPVKILN to the program",
-        )
-    };
-    env::var_os("SPVKILN").map(PathBuf::from).or_else(on_path).ok_or_else(missing)
+    found.ok_or_else(|| {
+        let message = format!(
+            "{} is not on PATH or on disk: install spvkiln, or set SPVKILN to the program",
+            named.display()
+        );
+        io::Error::new(io::ErrorKind::NotFound, message)
+    })
 }
 
 /// The program writes each input on an indented line of its own.

@@ -25,6 +25,10 @@ impl Location {
         Self { path: path.into(), ..Self::default() }
     }
 
+    pub fn of(path: &Path) -> Self {
+        Self::file(path.display().to_string())
+    }
+
     /// Line `line` of a file that holds `contents`.
     pub fn line(path: impl Into<String>, contents: &str, line: u32) -> Self {
         let text = contents.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();
@@ -119,7 +123,7 @@ impl Diagnostic {
         let mut out = format!("{severity}: {}\n", indented(&self.message, "  "));
         for at in &self.locations {
             out += &format!("{margin}--> {at}\n");
-            if at.line > 0 {
+            if at.line > 0 && !at.text.is_empty() {
                 let (text, marks) = excerpt(at);
                 out += &format!("{margin} |\n{:>digits$} | {text}\n{margin} |{marks}\n", at.line);
             }

@@ -33,9 +33,15 @@ impl Digest {
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let digits: Vec<u8> = text.chars().map(|c| Some(c.to_digit(16)? as u8)).collect::<Option<_>>()?;
-        (digits.len() == 64).then(|| Self(std::array::from_fn(|i| digits[2 * i] << 4 | digits[2 * i + 1])))
+        from_hex(text)?.try_into().ok().map(Self)
     }
+}
+
+/// `None` when `text` is not pairs of hexadecimal digits.
+pub fn from_hex(text: &str) -> Option<Vec<u8>> {
+    let digit = |digit: u8| char::from(digit).to_digit(16);
+    let (pairs, []) = text.as_bytes().as_chunks() else { return None };
+    pairs.iter().map(|&[high, low]| Some((digit(high)? << 4 | digit(low)?) as u8)).collect()
 }
 
 impl fmt::Display for Digest {

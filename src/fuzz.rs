@@ -143,3 +143,22 @@ fn profile_is_read_or_refused() {
         crate::profile::Profile::load(path.to_str().unwrap()).map_err(|error| error.render("error")).is_ok()
     });
 }
+
+#[test]
+fn cases_are_read_or_refused() {
+    fuzz(include_bytes!("../examples/kernels/kernels.test.yaml"), false, |bytes| {
+        let Some(file) = file("c.test.yaml", bytes) else { return false };
+        crate::runner::cases_in(&file).map_err(|error| error.render("error")).is_ok()
+    });
+}
+
+#[test]
+fn printf_formats_are_followed_or_refused() {
+    let buffer: Vec<u8> =
+        [6, 0, 7, 0x3fc0_0000, u32::MAX, 1, 2].into_iter().flat_map(u32::to_le_bytes).collect();
+    fuzz(b"a %-+5d, %10.3f%% %#x %v2hlu\n", false, |bytes| {
+        let text = String::from_utf8_lossy(bytes).into_owned();
+        let string = crate::manifest::PrintfString { id: 0, text, argument_sizes: vec![4, 4, 4, 8] };
+        crate::runner::decode_printf(&buffer, &[string]).is_ok()
+    });
+}

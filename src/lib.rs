@@ -14,6 +14,8 @@ mod diagnostic;
 #[cfg(feature = "builder")]
 mod digest;
 #[cfg(feature = "builder")]
+mod json;
+#[cfg(feature = "builder")]
 mod limits;
 #[cfg(feature = "builder")]
 mod manifest;
@@ -27,7 +29,17 @@ mod target;
 mod text;
 
 #[cfg(feature = "programs")]
+mod environment;
+#[cfg(feature = "programs")]
+mod files;
+#[cfg(feature = "programs")]
+mod source;
+#[cfg(feature = "programs")]
+mod terminal;
+#[cfg(feature = "programs")]
 mod workers;
+#[cfg(feature = "programs")]
+mod yaml;
 
 #[cfg(feature = "compiler")]
 #[doc(hidden)]
@@ -45,8 +57,6 @@ mod pipeline;
 #[cfg(feature = "compiler")]
 mod registry;
 #[cfg(feature = "compiler")]
-mod source;
-#[cfg(feature = "compiler")]
 mod template;
 #[cfg(feature = "compiler")]
 mod verify;
@@ -55,5 +65,5 @@ mod verify;
 #[doc(hidden)]
 pub mod runner;
 
-#[cfg(all(test, feature = "compiler"))]
+#[cfg(all(test, feature = "compiler", feature = "runner"))]
 mod fuzz;

@@ -14,7 +14,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
         File::open(path).and_then(|file| file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
     if read.map_err(|error| Diagnostic::io("read", path, &error))? > limits::FILE_BYTES {
         let message = format!("the file is over the limit of {} MiB", limits::FILE_BYTES >> 20);
-        return Err(Diagnostic::new(message).at(Location::file(path.display().to_string())));
+        return Err(Diagnostic::new(message).at(Location::of(path)));
     }
     Ok(bytes)
 }
@@ -22,9 +22,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
 /// Reads a text file, whatever its encoding and line ends.
 pub fn read(path: &Path) -> Result<String, Diagnostic> {
     decode(&read_bytes(path)?).map_err(|(line, cause)| {
-        Diagnostic::new(cause)
-            .at(Location { line, ..Location::file(path.display().to_string()) })
-            .note("save it as UTF-8")
+        Diagnostic::new(cause).at(Location { line, ..Location::of(path) }).note("save it as UTF-8")
     })
 }
 
@@ -56,37 +54,6 @@ pub fn decode(bytes: &[u8]) -> Result<String, (u32, String)> {
         text.push('\n');
     }
     Ok(text)
-}
-
-/// Parses YAML `text` that may be indented with tabs, which YAML forbids and editors write anyway.
-/// Each usual tab width is tried, and all that parse must give the same `meaning`.
-pub fn read_with_tabs<T, M: PartialEq>(
-    path: &str,
-    text: &str,
-    parse: impl Fn(&str) -> Result<T, Diagnostic>,
-    meaning: impl Fn(&T) -> M,
-) -> Result<T, Diagnostic> {
-    let body = |line: &'_ str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let Some(tabbed) = text.lines().position(|line| line[..body(line)].contains('\t')) else {
-        return parse(text);
-    };
-    let with_width = |width: usize| {
-        let lines = text.lines().map(|line| {
-            let (indent, rest) = line.split_at(body(line));
-            let columns =
-                indent.chars().fold(0, |at, c| if c == '\t' { (at / width + 1) * width } else { at + 1 });
-            format!("{:columns$}{rest}\n", "")
-        });
-        parse(&lines.collect::<String>())
-    };
-    let (first, mut others) = (with_width(2), [4, 8].into_iter().filter_map(|width| with_width(width).ok()));
-    others.try_fold(first, |so_far, other| match so_far {
-        Ok(known) if meaning(&known) != meaning(&other) => {
-            let error = Diagnostic::new("the file's meaning depends on how wide a tab is");
-            Err(error.at(Location::line(path, text, tabbed as u32 + 1)).note("indent it with spaces"))
-        }
-        _ => Ok(Ok(other)),
-    })?
 }
 
 /// The line, counted from 1, that byte `offset` is on.

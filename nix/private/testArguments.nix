@@ -1,6 +1,7 @@
 # The arguments of `spvkiln-test` that a test derivation and a test app share.
 {
   flags,
+  hasLavapipe,
   lavapipe,
   sources,
   ...
@@ -16,14 +17,15 @@
 }:
 let
   caseInputs = if builtins.isList cases then cases else [ cases ];
-  isCaseFile = file: builtins.match ".*[.]test[.]ya?ml" file != null;
+  isCaseFile = file: builtins.match ".*[.][tT][eE][sS][tT][.][yY][aA]?[mM][lL]" file != null;
 in
 [ "${shaders}" ]
 ++ flags {
   "--cases" = map (sources "${name}-cases" isCaseFile caseInputs) caseInputs;
   "--against" = if against == null then null else "${against}";
   "--device" = device;
-  "--lavapipe" = if device == "lavapipe" then lavapipe else null;
+  # Beside another device, it screens the generated inputs.
+  "--lavapipe" = if device == "lavapipe" || hasLavapipe then lavapipe else null;
   "--timeout" = timeout;
 }
 ++ extraArguments

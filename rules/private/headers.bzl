@@ -18,7 +18,7 @@ HEADER_ATTRS = {
 }
 
 def variant_files(ctx):
-    return [file for file in ctx.files.variants if not file.basename.endswith((".test.yaml", ".test.yml"))]
+    return [file for file in ctx.files.variants if not file.basename.lower().endswith((".test.yaml", ".test.yml"))]
 
 def _include_folder(ctx, include):
     parts = []

@@ -19,10 +19,6 @@ toolchain(
 )
 """
 
-_ALIAS = """\
-alias(name = "{name}", actual = "@{repository}//:{name}", tags = ["manual"], visibility = ["//visibility:public"])
-"""
-
 def _toolchains_repository_impl(repository_ctx):
     host = host_triple(repository_ctx)
     programs, lavapipes = repository_ctx.attr.programs, repository_ctx.attr.lavapipes
@@ -45,8 +41,6 @@ def _toolchains_repository_impl(repository_ctx):
                 repository = repository,
                 type = Label("//rules:{}_toolchain_type".format(kind)),
             ))
-        if kind == "compiler" and host in chosen:
-            text.append(_ALIAS.format(name = "spvkiln", repository = chosen[host]))
     repository_ctx.file("BUILD.bazel", "\n".join(text))
 
 _toolchains_repository = repository_rule(

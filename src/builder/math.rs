@@ -37,7 +37,7 @@ macro_rules! functions {
         pub enum Math { $($name),* }
 
         impl Math {
-            /// Every function.
+            /// Every function. Later releases may add more, anywhere in the list.
             pub const ALL: &[Self] = &[$(Self::$name),*];
 
             fn entry(self) -> (Glsl, Signature) {

@@ -8,6 +8,7 @@ use super::{Access, Array, Builder, Checked, MatrixRole, Operand, Result, Type, 
 
 /// How a matrix lies in an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum MatrixLayout {
     RowMajor,
     ColumnMajor,

@@ -8,6 +8,7 @@ use super::{Builder, Checked, Operand, Result, Type, Value};
 
 /// What a kernel may do with a storage buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Access {
     Read,
     Write,

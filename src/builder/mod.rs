@@ -111,6 +111,12 @@ pub struct Builder {
     code: RefCell<Code>,
 }
 
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Builder").finish_non_exhaustive()
+    }
+}
+
 impl Builder {
     /// Starts a compute kernel with this work group size.
     #[track_caller]

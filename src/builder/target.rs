@@ -31,6 +31,7 @@ impl Target {
     }
 
     /// Takes what `--profile` takes: a Vulkan Profiles file, or the name of a baseline.
+    /// A build script should name that file to Cargo, with `cargo::rerun-if-changed`.
     #[track_caller]
     pub fn with_profile(self, profile: &str) -> Result<Self> {
         let profile = match Profile::load(profile) {

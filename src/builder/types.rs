@@ -16,6 +16,7 @@ pub(super) enum Kind {
 
 /// Which operand of `A * B + C` a cooperative matrix is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum MatrixRole {
     A,
     B,

@@ -1,11 +1,11 @@
 //! The groups of flags that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 
-use super::terminal;
+use super::progress;
 use crate::compile::{External, ExternalKind};
 use crate::diagnostic::Result;
 use crate::limits;
@@ -14,6 +14,7 @@ use crate::profile::Profile;
 use crate::source::Declared;
 use crate::target::{Optimization, TargetEnv};
 use crate::workers::{self, Pool};
+use crate::{environment, terminal};
 
 /// Which files are sources.
 #[derive(Args, Clone, Debug, Default)]
@@ -28,7 +29,7 @@ pub struct SourceFlags {
     /// One header, or the variant file of a header
     #[arg(long = "header", value_name = "FILE")]
     pub headers: Vec<PathBuf>,
-    /// Let a named file include only other named files, not those beside it or in an -I folder
+    /// Include only what SRC and --header declare: not what lies beside a named file, nor the rest of an -I folder
     #[arg(long)]
     pub strict_includes: bool,
 }
@@ -144,18 +145,13 @@ impl WorkFlags {
 
     /// With no home folder to go by, there is no cache.
     pub fn cache_folder(&self) -> Option<PathBuf> {
-        let from = |(variable, inside): (&str, &str)| {
-            let base = std::env::var_os(variable).filter(|base| Path::new(base).is_absolute())?;
-            Some(Path::new(&base).join(inside).join("spvkiln"))
-        };
-        let usual =
-            || [("XDG_CACHE_HOME", ""), ("LOCALAPPDATA", ""), ("HOME", ".cache")].into_iter().find_map(from);
+        let usual = || Some(environment::user_cache()?.join("spvkiln"));
         self.cache.clone().or_else(usual).filter(|_| !self.no_cache)
     }
 
     /// Runs `work` with a progress display, and prints its warnings.
     pub fn in_workshop<T>(&self, pool: &Pool, work: impl FnOnce(&Workshop) -> Result<T>) -> Result<T> {
-        let timeline = terminal::progress();
+        let timeline = progress::timeline();
         let limit = u64::from(self.cache_size.unwrap_or(1024)) << 20;
         let cache =
             self.cache_folder().map(|folder| Cache::open(&folder, limit, !self.ignore_cached)).transpose()?;

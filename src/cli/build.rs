@@ -7,12 +7,14 @@ use clap::Args;
 
 use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
 use super::registry::RegistryFlags;
-use super::{depfile, terminal, watch};
+use super::{depfile, watch};
 use crate::diagnostic::{Result, counted, printable};
+use crate::files::{report_path, write_whole};
 use crate::manifest::{self, Manifest};
-use crate::pipeline::{self, Timeline, Workshop, write_whole};
+use crate::pipeline::{self, Timeline, Workshop};
 use crate::profile::Profile;
 use crate::registry;
+use crate::terminal;
 use crate::workers::Pool;
 
 #[derive(Args, Debug, Default)]
@@ -21,13 +23,13 @@ pub struct Arguments {
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Write what was read, for Make or Ninja; the target is OUT/manifest.json
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report_path())]
     pub depfile: Option<PathBuf>,
     /// Name another target in the depfile
     #[arg(long, value_name = "FILE", requires = "depfile")]
     pub depfile_target: Option<PathBuf>,
     /// Write a timeline in the Chrome trace format
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report_path())]
     pub trace: Option<PathBuf>,
     /// List the N variants that took longest
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "10")]
@@ -100,10 +102,13 @@ impl Arguments {
         let fragments =
             timeline.record("step", "compile", None, || pipeline::compile(&expanded.units, workshop))?;
         drop(expanded.units);
+        if !self.watch {
+            workshop.pool.rest();
+        }
         let cached = fragments.iter().map(|fragment| fragment.cached).sum();
         let build = timeline.record("step", "link", None, || pipeline::link(fragments))?;
         self.registry.require.iter().try_for_each(|file| build.require(file))?;
-        let mut output = timeline.record("step", "describe", None, || build.output());
+        let mut output = build.output();
         timeline.record("step", "registry", None, || {
             registry::generate(&build, &self.registry.request(), workshop, &mut output)
         })?;

@@ -9,6 +9,7 @@ use super::arguments::{SettingFlags, SourceFlags, WorkFlags, key_and_value};
 use super::build;
 use super::registry::RegistryFlags;
 use crate::diagnostic::Result;
+use crate::files::report_path;
 use crate::registry::Kind;
 use crate::target::{Optimization, TargetEnv, spelt};
 
@@ -66,7 +67,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     require: Vec<PathBuf>,
     /// Write what was read, for Make or Ninja; the target is spv.cpp
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report_path())]
     depfile: Option<PathBuf>,
 }
 

@@ -1,15 +1,16 @@
 //! `spvkiln list` and `spvkiln expand`, which stop after the first step.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
-use super::terminal;
 use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::files::Contents;
 use crate::pipeline::{self, Output, Unit};
 use crate::source::Language;
+use crate::terminal;
 
 #[derive(Args)]
 pub struct ListArguments {
@@ -49,15 +50,8 @@ pub fn list(arguments: &ListArguments) -> Result<()> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let folder = arguments.output.canonicalize().ok();
     let units = arguments.shared.units(Some(arguments.output.clone()))?;
-    let mut origins =
-        units.iter().flat_map(|unit| &unit.texts).map(|linked| PathBuf::from(&linked.text.origin.path));
-    if folder.is_some()
-        && origins.any(|path| {
-            std::path::absolute(path).ok().and_then(|path| path.parent()?.canonicalize().ok()) == folder
-        })
-    {
+    if holds_sources(&arguments.output, &units) {
         return Err(Diagnostic::new(format!(
             "{} holds sources, which their expansions would replace",
             arguments.output.display()
@@ -87,7 +81,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     terminal::warn(&crate::diagnostic::merge(clashes));
     let mut output = Output::default();
-    files.iter().for_each(|(name, text)| output.add(name, text.as_bytes()));
+    files.iter().for_each(|(name, text)| output.add(name, Contents::of(text.as_bytes())));
     output.write(&arguments.output)?;
     terminal::say(&format!(
         "expanded {} and {}\n",
@@ -95,4 +89,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         counted(files.len() - count, "header")
     ));
     Ok(())
+}
+
+fn holds_sources(folder: &Path, units: &[Unit]) -> bool {
+    let Ok(folder) = folder.canonicalize() else { return false };
+    let texts = units.iter().flat_map(|unit| &unit.texts);
+    let parents: HashSet<&Path> =
+        texts.filter_map(|linked| Path::new(&linked.text.origin.path).parent()).collect();
+    parents
+        .into_iter()
+        .any(|parent| Path::new(".").join(parent).canonicalize().is_ok_and(|parent| parent == folder))
 }

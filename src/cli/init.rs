@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::terminal;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::write_whole;
 use crate::init::BuildSystem;
-use crate::pipeline::write_whole;
+use crate::terminal;
 
 #[derive(Args)]
 pub struct Arguments {

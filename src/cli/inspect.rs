@@ -6,13 +6,13 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::json;
 
-use super::terminal;
 use crate::compile::disassemble;
 use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::inspect::{as_variant, describe_build, describe_variant, diff_builds, diff_modules, read_module};
 use crate::manifest::{self, Manifest, Variant};
 use crate::pipeline::Build;
 use crate::profile::Profile;
+use crate::terminal;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -6,8 +6,8 @@ use std::path::Path;
 use clap::Command;
 use clap_complete::Shell;
 
-use super::terminal;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::terminal;
 
 pub fn print_completions(command: &Command, shell: Shell) -> Result<()> {
     // The generators would offer hidden commands too.

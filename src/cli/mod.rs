@@ -12,9 +12,9 @@ mod inspect;
 mod manual;
 mod nix_builder;
 mod persistent;
+mod progress;
 mod registry;
 mod step;
-mod terminal;
 mod verify;
 mod watch;
 
@@ -26,11 +26,11 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 pub use self::allocator::Allocator;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pipeline;
+use crate::{pipeline, terminal};
 
 /// Turns shader templates into reproducible SPIR-V, registries and tests.
 ///
-/// An argument @FILE stands for the lines of FILE. Exit status: 0 done, 1 bad input or a failed check,
+/// An argument @FILE stands for the arguments in FILE, one a line. Exit status: 0 done, 1 bad input or a failed check,
 /// 2 bad usage.
 #[derive(Parser)]
 #[command(name = "spvkiln", version)]
@@ -125,7 +125,7 @@ fn with_argument_files(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
             Some(file) => {
                 let text = crate::text::read(Path::new(file))
                     .map_err(|error: Diagnostic| error.note("an argument @FILE names a file of arguments"))?;
-                expanded.extend(text.lines().map(OsString::from));
+                expanded.extend(text.lines().filter(|line| !line.trim().is_empty()).map(OsString::from));
             }
             None => expanded.push(argument),
         }

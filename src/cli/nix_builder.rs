@@ -11,7 +11,7 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Diagnostic, Failure, Result};
-use crate::manifest::json_error;
+use crate::json;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,9 +30,8 @@ pub fn run() -> Result<()> {
     };
     let (plan_path, out) = (path_from_nix("planPath")?, path_from_nix("out")?);
     let text = fs::read_to_string(&plan_path).map_err(|error| Diagnostic::io("read", &plan_path, &error))?;
-    let plan: Plan = serde_json::from_str(&text).map_err(|error| {
-        json_error(&plan_path, &text, &error).note("take the Nix library and the program from one release")
-    })?;
+    let plan: Plan = json::parse(&plan_path, &text, "plan")
+        .map_err(|error| error.note("take the Nix library and the program from one release"))?;
 
     Failure::check(plan.searched.iter().flat_map(|folder| broken_links(folder)).collect())?;
     fs::create_dir_all(&out).map_err(|error| Diagnostic::io("create", &out, &error))?;

@@ -8,8 +8,8 @@ use std::thread;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::terminal;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::terminal;
 
 /// Bazel leaves out a field that has its default value.
 #[derive(Default, Deserialize)]

@@ -14,10 +14,10 @@ use serde::de::DeserializeOwned;
 
 use super::arguments::{SettingFlags, SourceFlags};
 use super::persistent::{self, Request};
-use super::terminal;
-use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::diagnostic::{Diagnostic, Failure, Location, Result};
 use crate::limits;
 use crate::pipeline::{self, Cache, Fragment, Timeline, Unit, Workshop};
+use crate::terminal;
 use crate::workers::{self, Pool};
 
 /// The first bytes of a unit or a fragment.
@@ -101,6 +101,16 @@ fn workshop(pool: &Pool, seconds: Option<u32>) -> Workshop<'_> {
     Workshop::new(pool, Cache::default(), limit, Timeline::silent())
 }
 
+/// The user of a rule sets attributes, and never sees the flags that advice names.
+fn in_terms_of_attributes(mut failure: Failure) -> Failure {
+    let attributes =
+        [("--leave-out-misfits", "`leave_out_misfits = True`"), ("--compile-timeout", "`compile_timeout`")];
+    for note in failure.0.iter_mut().flat_map(|error| &mut error.notes) {
+        *note = attributes.iter().fold(note.clone(), |note, (flag, attribute)| note.replace(flag, attribute));
+    }
+    failure
+}
+
 // Each step returns its warnings.
 
 impl Expand {
@@ -142,7 +152,8 @@ impl Compile {
     fn run(&self, pool: &Pool, root: &Path) -> Result<Vec<Diagnostic>> {
         let workshop = workshop(pool, self.compile_timeout);
         let unit: Option<Unit> = load(&root.join(&self.unit))?;
-        store(&root.join(&self.output), &pipeline::compile(unit.as_slice(), &workshop)?)?;
+        let fragments = pipeline::compile(unit.as_slice(), &workshop).map_err(in_terms_of_attributes)?;
+        store(&root.join(&self.output), &fragments)?;
         Ok(workshop.take_warnings())
     }
 }
@@ -178,6 +189,6 @@ fn load<T: DeserializeOwned>(path: &Path) -> Result<T, Diagnostic> {
     let value = plain.and_then(|plain| rmp_serde::from_slice(&plain).ok());
     value.ok_or_else(|| {
         Diagnostic::new("this is not what the step before writes, in this release of spvkiln")
-            .at(Location::file(path.display().to_string()))
+            .at(Location::of(path))
     })
 }

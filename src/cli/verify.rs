@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::terminal;
-use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::diagnostic::{Diagnostic, Location, Result, counted};
+use crate::files::write_whole;
 use crate::manifest::Manifest;
-use crate::pipeline::write_whole;
+use crate::terminal;
+use crate::text;
 use crate::verify::{Change, Lock, changes, check_folder};
 
 #[derive(Args)]
@@ -34,7 +35,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (built, locked, file) = (Lock::of(&manifest), Lock::read(path), path.display());
 
     if arguments.update {
-        // An update is also how a missing or conflicted lock file is mended.
+        // An update is also how a missing, conflicted or truncated lock file is mended.
+        if locked.is_err() && path.exists() && !text::read(path).is_ok_and(|text| Lock::is_remnant(&text)) {
+            let error =
+                Diagnostic::new("this is not a lock file, so it is not replaced").at(Location::of(path));
+            return Err(error.note("name another file, or remove this one").into());
+        }
         list(&locked.map(|locked| changes(&locked, &built)).unwrap_or_default())?;
         write_whole(path, built.to_text().as_bytes())?;
         return terminal::print(&format!("locked {modules} in {file}\n"));

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use walkdir::WalkDir;
 
-use super::terminal;
 use crate::diagnostic::Result;
 use crate::digest::Digest;
+use crate::terminal;
 
 const PAUSE: Duration = Duration::from_millis(200);
 

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use super::{BlockLayout, Error, File, Program, messages};
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
-use crate::source::Language;
+use crate::source::{Language, include_lines};
 use crate::spirv::Module;
 use crate::target::{Stage, TargetEnv, spelt};
 
@@ -229,13 +229,23 @@ fn stage_names(stage: Stage) -> (&'static str, String) {
 
 /// The text with each include naming its file in the one folder, or failing if it means no declared file.
 fn with_flat_includes(file: &File, program: &Program) -> String {
-    let rewrite = |line: &str| {
-        let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
-        let (wanted, after) = rest.strip_prefix(['"', '<'])?.split_once(['"', '>'])?;
-        Some(match file.includes.iter().find(|(text, _)| text == wanted)?.1 {
-            Some(index) => format!("#include \"{}\"{after}", program.files[index].name),
-            None => format!("#error include of an undeclared file{after}"),
+    let rewrite = |line: &str, wanted: &str| {
+        let quoted =
+            [format!("\"{wanted}\""), format!("<{wanted}>")].into_iter().find(|form| line.contains(form))?;
+        let found = file.includes.iter().find(|(text, _)| text == wanted)?.1;
+        // Comments around the directive stay, since one may go on over other lines.
+        Some(match found {
+            Some(index) => line.replace(&quoted, &format!("\"{}\"", program.files[index].name)),
+            None => line.replace(&quoted, "of an undeclared file").replace("include", "error include"),
         })
     };
-    file.text.split_inclusive('\n').map(|line| rewrite(line).unwrap_or_else(|| line.to_owned())).collect()
+    let lines = file
+        .text
+        .split_inclusive('\n')
+        .zip(include_lines(&file.text).into_iter().chain(std::iter::repeat(None)));
+    lines
+        .map(|(line, wanted)| {
+            wanted.and_then(|wanted| rewrite(line, &wanted)).unwrap_or_else(|| line.to_owned())
+        })
+        .collect()
 }

@@ -3,7 +3,7 @@
 use rspirv::spirv::{Capability, Op};
 
 use super::Program;
-use crate::spirv::grammar::{self, Operand};
+use crate::spirv::grammar::Operand;
 use crate::spirv::{Index, Instruction, Module, first_use, vulkan_table};
 
 /// The file of `program` and the line at which `module` first uses the feature, extension, property or
@@ -32,7 +32,7 @@ pub fn locate(module: &Module, program: &Program, need: &str) -> Option<(usize, 
             _ => {}
         }
         let mut reached = at.offset == cause.offset;
-        let _ = grammar::walk(&at, false, &mut |_, operand| {
+        index.operands(&at, |_, operand| {
             reached |=
                 matches!(operand, Operand::Id(_, id) | Operand::ResultType(id) if tainted.contains(&id));
         });

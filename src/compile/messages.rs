@@ -4,15 +4,18 @@ use super::{Error, Program};
 
 /// The first error: compilers go on after one, and most of what follows is its echo.
 pub fn first_error(log: &str, program: &Program) -> Error {
-    let mut reports = log.lines().filter_map(|line| {
-        // `file:3: error: x` from glslc, `file:3:9: error: x` from clang's family, `file(3): error 30015: x` from Slang.
-        let (place, rest) = [": error", ": fatal error", ": warning"]
-            .iter()
-            .filter_map(|tag| line.split_once(tag))
-            .min_by_key(|(place, _)| place.len())?;
-        Some((place.trim_start_matches("./"), rest.split_once(": ")?.1.trim()))
-    });
-    let Some((place, message)) = reports.next() else {
+    // `file:3: error: x` from glslc, `file:3:9: error: x` from clang's family, `file(3): error 30015: x` from Slang.
+    let first = |tags: &[&str]| {
+        log.lines().find_map(|line| {
+            let (place, rest) =
+                tags.iter().filter_map(|tag| line.split_once(tag)).min_by_key(|(place, _)| place.len())?;
+            Some((place.trim_start_matches("./"), rest.split_once(": ")?.1.trim()))
+        })
+    };
+    // Where warnings are errors, the only error may be a summary with no line.
+    let (error, warning) = (first(&[": error", ": fatal error"]), first(&[": warning"]));
+    let has_line = |(place, _): &(&str, &str)| place.contains([':', '(']);
+    let Some((place, message)) = error.filter(has_line).or(warning).or(error) else {
         return log.lines().take(10).collect::<Vec<_>>().join("\n").into();
     };
     let in_file = |(index, file): (usize, &super::File)| {

@@ -24,6 +24,9 @@ use crate::target::{Optimization, Stage, TargetEnv};
 /// The versions of what the `shaderc` crate bundles; `Cargo.toml` pins that crate.
 pub const BUNDLED: [(&str, &str); 2] = [("shaderc", "2025.3"), ("glslang", "15.3.0")];
 
+/// How often one job can run external programs: the optimiser, and the validator for each layout of two modules.
+pub const MOST_TOOL_RUNS: u32 = 1 + 2 * BlockLayout::ALL.len() as u32;
+
 /// One variant's source, with all that it may include.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Program<'a> {

@@ -102,9 +102,7 @@ fn lines(index: &Index) -> Vec<Line> {
         let name = grammar::opcode_name(at.opcode);
         let unordered = name.contains("Name") || name.contains("Decorate");
         let mut line = Line { result: None, tokens: vec![Token::Text(name)], global, unordered };
-        let wide = at.is(Op::Switch) && index.type_of(at.word(0)).is_some_and(|ty| ty.word(1) == 64);
-        // Reading the module has checked the operands.
-        let _ = grammar::walk(&at, wide, &mut |word, operand| match operand {
+        index.operands(&at, |word, operand| match operand {
             Operand::Result(id) => line.result = Some(id),
             Operand::ResultType(id) | Operand::Id(_, id) => line.tokens.push(Token::Id(id)),
             Operand::Enumerant(value) => line.tokens.push(Token::Text(value.to_string())),

@@ -9,10 +9,10 @@ pub fn sections(program: Option<&OpenCl>) -> [(&'static str, Rows); 4] {
     let none = OpenCl::default();
     let program = program.unwrap_or(&none);
     let values = program.host_values.iter().map(|(name, at)| vec![name.clone(), place(at)]);
-    let data = program.data.iter().map(|data| {
-        let name = if data.writable { "variables" } else { "constants" };
-        vec![name.into(), place(&data.place), format!("{} bytes", data.hex.len() / 2)]
-    });
+    let data = program
+        .data
+        .iter()
+        .map(|data| vec![data.name().into(), place(&data.place), format!("{} bytes", data.hex.len() / 2)]);
     let buffer = program
         .printf
         .iter()

@@ -13,7 +13,7 @@ use crate::spirv::{self, Index, Module};
 use crate::target::{Optimization, Stage, TargetEnv};
 
 fn about(path: &Path, message: impl ToString) -> Diagnostic {
-    Diagnostic::new(message.to_string()).at(Location::file(path.display().to_string()))
+    Diagnostic::new(message.to_string()).at(Location::of(path))
 }
 
 /// The module, and the bytes that it was read from.

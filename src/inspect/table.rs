@@ -11,7 +11,9 @@ pub fn table(indent: &str, rows: &[Vec<String>]) -> String {
     };
     let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width_of).collect();
     let cell = |(text, &width): (&String, &usize)| {
-        if text.parse::<u64>().is_ok() { format!("{text:>width$}") } else { format!("{text:width$}") }
+        // A format's width ends at 65,535, and a name need not.
+        let padding = " ".repeat(width - text.chars().count());
+        if text.parse::<u64>().is_ok() { padding + text } else { text.clone() + &padding }
     };
     let line = |row: &Vec<String>| {
         format!("{indent}{}\n", row.iter().zip(&widths).map(cell).collect::<Vec<_>>().join("  ").trim_end())

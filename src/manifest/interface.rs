@@ -123,6 +123,17 @@ pub struct Binding {
     pub aliases: Vec<Binding>,
 }
 
+impl Binding {
+    /// Itself and its aliases.
+    pub fn declarations(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.aliases)
+    }
+
+    pub fn is_writable(&self) -> bool {
+        self.declarations().any(|declared| matches!(declared.access, Access::Write | Access::ReadWrite))
+    }
+}
+
 spelt! {
     Dimension { D1 = "1d", D2 = "2d", D3 = "3d", Cube = "cube", Rect = "rect", Buffer = "buffer", Subpass = "subpass" }
 }

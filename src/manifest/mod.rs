@@ -5,13 +5,14 @@ mod opencl;
 mod read;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use self::interface::*;
 pub use self::opencl::*;
-pub use self::read::{check_variant_name, json_error};
+pub use self::read::check_variant_name;
 use crate::digest::Digest;
 use crate::target::{Optimization, Stage, TargetEnv};
 
@@ -171,10 +172,12 @@ impl Manifest {
         index.ok().map(|index| &self.variants[index])
     }
 
-    pub fn to_json(&self) -> Vec<u8> {
-        let mut json = serde_json::to_vec_pretty(self).expect("plain data always serialises");
-        json.push(b'\n');
-        json
+    pub fn write_json(&self, sink: impl Write) -> io::Result<()> {
+        // The writer makes very many small calls.
+        let mut sink = io::BufWriter::with_capacity(1 << 16, sink);
+        serde_json::to_writer_pretty(&mut sink, self)?;
+        sink.write_all(b"\n")?;
+        sink.flush()
     }
 }
 
@@ -182,14 +185,5 @@ impl Variant {
     /// Where the module of the variant called `name` is kept.
     pub fn path_of(name: &str) -> String {
         format!("spv/{name}.spv")
-    }
-
-    /// Pins the subgroup size, which takes a feature of its own.
-    pub fn require_subgroup_size(&mut self, size: u32) {
-        self.required_subgroup_size = Some(size);
-        self.needs.features.insert("subgroupSizeControl".into());
-        if self.target_env < TargetEnv::Vulkan1_3 {
-            self.needs.device_extensions.insert("VK_EXT_subgroup_size_control".into());
-        }
     }
 }

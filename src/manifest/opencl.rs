@@ -155,9 +155,11 @@ pub struct ProgramData {
 impl ProgramData {
     /// `None` when `hex` is not pairs of hexadecimal digits.
     pub fn bytes(&self) -> Option<Vec<u8>> {
-        let digit = |digit: u8| char::from(digit).to_digit(16);
-        let (pairs, []) = self.hex.as_bytes().as_chunks() else { return None };
-        pairs.iter().map(|&[high, low]| Some((digit(high)? << 4 | digit(low)?) as u8)).collect()
+        crate::digest::from_hex(&self.hex)
+    }
+
+    pub fn name(&self) -> &'static str {
+        if self.writable { "variables" } else { "constants" }
     }
 }
 

@@ -3,11 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use serde::Deserialize;
-
 use super::{FILE_NAME, FORMAT, Manifest, Variant};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::digest::Digest;
+use crate::json;
 
 /// A variant's name becomes a file name, so it must be one on its own.
 pub fn check_variant_name(name: &str) -> Result<(), String> {
@@ -21,36 +20,16 @@ pub fn check_variant_name(name: &str) -> Result<(), String> {
     }
 }
 
-/// A JSON error, pointing into the file.
-pub fn json_error(path: &Path, text: &str, error: &serde_json::Error) -> Diagnostic {
-    let message = error.to_string();
-    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-    let line = Location::line(path.display().to_string(), text, error.line() as u32);
-    Diagnostic::new(cause).at(line.at(error.column() as u32, 1))
-}
-
 impl Manifest {
     /// Reads the manifest of the built folder `folder`.
     pub fn read(folder: &Path) -> Result<Self, Diagnostic> {
-        #[derive(Deserialize)]
-        struct Head {
-            format: u32,
-        }
         let path = folder.join(FILE_NAME);
         let text = fs::read_to_string(&path).map_err(|error| {
             Diagnostic::io("read", &path, &error).note("name a folder that `spvkiln build -o` wrote")
         })?;
-        let refuse =
-            |message: String| Diagnostic::new(message).at(Location::file(path.display().to_string()));
-        let Head { format } =
-            serde_json::from_str(&text).map_err(|error| json_error(&path, &text, &error))?;
-        if format != FORMAT {
-            return Err(refuse(format!(
-                "this manifest has format {format}; this spvkiln reads format {FORMAT}"
-            )));
-        }
+        let refuse = |message: String| Diagnostic::new(message).at(Location::of(&path));
         let mut manifest: Self =
-            serde_json::from_str(&text).map_err(|error| json_error(&path, &text, &error))?;
+            json::parse_format(&path, text.trim_start_matches('\u{feff}'), "manifest", FORMAT)?;
         for variant in &manifest.variants {
             check_variant_name(&variant.name).map_err(refuse)?;
             if variant.path != Variant::path_of(&variant.name) {

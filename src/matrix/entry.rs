@@ -1,12 +1,13 @@
 //! Reads the entries of a variant file, and checks their shape.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::yaml::{self, Content, Node};
 use super::{Parameters, Value};
 use crate::diagnostic::{Diagnostic, Location, nearest};
 use crate::limits;
 use crate::source::SourceFile;
+use crate::yaml::{self, Content, Node, pyyaml};
 
 const DEFAULTS: &str = "parameter_names_with_default_values";
 const FOR_ALL: &str = "generate_variant_forall";
@@ -51,9 +52,16 @@ pub fn read_entries(
     expected: bool,
     is_template: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<Entry>, Diagnostic> {
-    let documents = match yaml::parse(file) {
+    let starts_entry = |line: &str| {
+        line.split_once(':').is_some_and(|(key, rest)| is_template(key) && rest.trim().is_empty())
+    };
+    let documents = match yaml::parse(file, pyyaml::resolve) {
         Ok(documents) => documents,
-        Err(error) if expected || ENTRY_KEYS[..3].iter().any(|key| file.text.contains(key)) => {
+        Err(error)
+            if expected
+                || ENTRY_KEYS[..3].iter().any(|key| file.text.contains(key))
+                || file.text.lines().any(starts_entry) =>
+        {
             return Err(error);
         }
         Err(_) => return Ok(Vec::new()),
@@ -67,14 +75,20 @@ pub fn read_entries(
         for (key, body) in pairs {
             let has = |test: &dyn Fn(&Node) -> bool| matches!(&body.content, Content::Mapping(inner) if inner.iter().any(|(key, _)| test(key)));
             let name = key.text();
-            // A key may be there only to hold an anchor: it is marked as other tools mark it, or lists no variants.
-            let marked = name.starts_with(['.', '_']) || name.starts_with("x-");
-            let holder = marked || (reader.is_anchored(key) && !has(&|key| key.text() == VARIANTS));
+            // A key may be there only to hold an anchor: it is marked so, or lists no variants.
+            let holder = is_marked(&name) || (reader.is_anchored(key) && !has(&|key| key.text() == VARIANTS));
             if ours(key) {
                 let error = reader.error(key, format!("`{name}` stands outside any template's entry"));
                 return Err(error.note("indent it under the template's name"));
             } else if is_template(&name) {
+                let lists_names = |node: &Node| {
+                    node.items().is_some_and(|items| {
+                        items.iter().filter_map(Node::pairs).any(|pairs| get(pairs, "NAME").is_some())
+                    })
+                };
                 if expected
+                    || lists_names(body)
+                    || body.pairs().is_some_and(|pairs| pairs.iter().any(|(_, value)| lists_names(value)))
                     || has(&ours)
                     || has(&nearly_ours)
                     || has(&|key| ENTRY_KEYS.contains(&key.text().as_str()))
@@ -86,7 +100,29 @@ pub fn read_entries(
             }
         }
     }
-    Ok(entries)
+    // Such a file would be passed over whole, and its templates built without their variants.
+    let misplaced = (1..).zip(file.text.lines()).find_map(|(number, line)| {
+        let key = line.trim_start_matches(|c: char| c.is_whitespace() || c == '-').split_once(':')?.0;
+        (key == VARIANTS).then_some((number, line.contains('\u{a0}')))
+    });
+    let holds_only_anchors =
+        documents.iter().filter_map(Node::pairs).flatten().any(|(key, _)| is_marked(&key.text()));
+    match misplaced.filter(|_| entries.is_empty() && !holds_only_anchors) {
+        Some((line, no_break_spaces)) => {
+            let error = Diagnostic::new(format!("this `{VARIANTS}` is in no template's entry"))
+                .at(file.line(line).at_word(VARIANTS));
+            Err(error.note(match no_break_spaces {
+                true => "the line is indented with no-break spaces, which YAML takes for text",
+                false => "an entry starts at the left margin, with the template's name and a colon",
+            }))
+        }
+        None => Ok(entries),
+    }
+}
+
+/// As other tools mark a key that is only there to hold an anchor.
+fn is_marked(key: &str) -> bool {
+    key.starts_with(['.', '_']) || key.starts_with("x-")
 }
 
 struct Reader<'a> {
@@ -134,10 +170,7 @@ impl Reader<'_> {
     }
 
     fn list<'n>(&self, node: &'n Node, what: &str) -> Result<&'n [Node], Diagnostic> {
-        match &node.content {
-            Content::Sequence { items, .. } => Ok(items),
-            _ => Err(self.error(node, format!("{what} must be a list"))),
-        }
+        node.items().ok_or_else(|| self.error(node, format!("{what} must be a list")))
     }
 
     fn required<'n>(&self, pairs: Pairs<'n>, key: &str, owner: &Node) -> Result<&'n Node, Diagnostic> {
@@ -148,6 +181,16 @@ impl Reader<'_> {
         let pairs = self.record(body, "a template's entry", &ENTRY_KEYS)?;
         let defaults =
             get(pairs, DEFAULTS).map_or(Ok(&[][..]), |node| self.mapping(node, &format!("`{DEFAULTS}`")))?;
+        if let Some((key, _)) = defaults.iter().find(|(key, _)| ENTRY_KEYS.contains(&key.text().as_str())) {
+            let error = self.error(key, format!("`{}` stands among the parameters", key.text()));
+            return Err(error.note(format!("indent it as far as `{DEFAULTS}`")));
+        }
+        let skip_if = get(pairs, "skip_if");
+        if let Some(node) = skip_if.filter(|node| node.scalar().is_none()) {
+            return Err(self
+                .error(node, "`skip_if` must be one Python expression")
+                .note("join conditions with `or`"));
+        }
         let defaults: Parameters =
             defaults.iter().map(|(name, value)| (name.text(), value.value())).collect();
         let axes = Arc::new(get(pairs, FOR_ALL).map_or(Ok(Vec::new()), |node| self.axes(node))?);
@@ -175,7 +218,7 @@ impl Reader<'_> {
             defaults,
             families,
             define_parameters,
-            skip_if: get(pairs, "skip_if").map(|node| (node.text(), node.location(self.file))),
+            skip_if: skip_if.map(|node| (node.text(), node.location(self.file))),
         })
     }
 
@@ -227,7 +270,15 @@ impl Reader<'_> {
                 false => Ok(axis),
             }
         };
-        self.mapping(node, &format!("`{FOR_ALL}`"))?.iter().map(axis).collect()
+        let (mut axes, mut names) = (Vec::new(), HashSet::new());
+        for pair in self.mapping(node, &format!("`{FOR_ALL}`"))? {
+            let axis: Axis = axis(pair)?;
+            if let Some(name) = axis.names.iter().find(|&name| !names.insert(name.clone())) {
+                return Err(self.error(&pair.0, format!("`{name}` is set by two axes")));
+            }
+            axes.push(axis);
+        }
+        Ok(axes)
     }
 
     fn choices(&self, body: &Node, name: &str) -> Result<Vec<(String, Vec<Value>)>, Diagnostic> {

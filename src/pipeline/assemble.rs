@@ -5,11 +5,10 @@ use std::sync::Arc;
 use super::choices::Choices;
 use super::expand::Draft;
 use super::headers::Headers;
-use super::plan::whole_file;
 use super::render::Renderer;
 use super::{Fit, Settings, Unit, Workshop};
 use crate::compile::ExternalKind;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Location};
 use crate::digest::Digest;
 use crate::manifest::{SourceDigest, Template};
 use crate::target::TargetEnv;
@@ -64,7 +63,7 @@ impl<'a> Assembler<'a> {
             return true;
         };
         warning.message = format!("left out: {}", warning.message);
-        self.workshop.warn(warning.at(whole_file(&draft.shader.path)));
+        self.workshop.warn(warning.at(Location::of(&draft.shader.path)));
         false
     }
 

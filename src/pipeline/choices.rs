@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Location};
 use crate::digest::Digest;
 use crate::manifest::Options;
 use crate::matrix::{self, Value};
-use crate::source::Language;
+use crate::source::{Language, identifiers};
 use crate::target::{Optimization, TargetEnv};
 use crate::template::metadata;
 
@@ -56,6 +56,10 @@ impl Choices<'_> {
             Language::OpenCl => clspv::options(profile, target),
             _ => Vec::new(),
         };
+        let entry_point = parameter("ENTRY_POINT").unwrap_or_else(|| "main".into());
+        if identifiers(&entry_point).next() != Some(&entry_point) {
+            return Err(refuse("ENTRY_POINT", format!("`{entry_point}` is not the name of a function")));
+        }
         let (metadata, subgroup_size) = metadata(&text.expansion.text)
             .map_err(|(line, cause)| Diagnostic::new(cause).at(text.location(line)))?;
         Ok(unit::Variant {
@@ -68,7 +72,7 @@ impl Choices<'_> {
                 .map(|(name, value)| (name.clone(), value.to_json()))
                 .collect(),
             text: place,
-            entry_point: parameter("ENTRY_POINT").unwrap_or_else(|| "main".into()),
+            entry_point,
             finish: Finish {
                 target,
                 optimization,

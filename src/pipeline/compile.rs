@@ -12,14 +12,14 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::jobs::{Finishing, Request, Translating};
+use super::jobs::Request;
 use super::unit::Closure;
 use super::{Unit, Workshop, explain};
-use crate::compile::Finished;
+use crate::compile::{self, Finished, MOST_TOOL_RUNS, Translated};
 use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::digest::Digest;
 use crate::manifest::{self, Fallback, Interface, LeftOut, Needs};
-use crate::spirv::Module;
+use crate::spirv::{Module, add_feature};
 use crate::target::{Optimization, Stage};
 use crate::workers::{Death, Worker};
 
@@ -86,14 +86,7 @@ pub fn compile(units: &[Unit], workshop: &Workshop) -> Result<Vec<Fragment>> {
             match misfits.check(closure, &variant) {
                 Some(left_out) => fragment.left_out.push(left_out),
                 None => {
-                    let finish = &closure.variant.finish;
-                    let tools = closure
-                        .variant
-                        .compiler
-                        .iter()
-                        .map(|(compiler, _)| compiler)
-                        .chain(&finish.validator)
-                        .chain(&finish.optimizer);
+                    let tools = closure.variant.tools();
                     fragment
                         .tools
                         .extend(tools.map(|tool| (tool.kind.to_string(), format!("sha256:{}", tool.digest))));
@@ -178,7 +171,7 @@ impl Run<'_> {
         {
             return Ok((known.interface, State::Cached(product)));
         }
-        let reply: Translating = self.call(
+        let reply: Result<Translated, compile::Error> = self.call(
             worker,
             closure,
             "translate",
@@ -207,7 +200,7 @@ impl Run<'_> {
             Cow::Borrowed(&closure.variant.finish),
             self.workshop.compile_limit,
         );
-        let reply: Finishing = self.call(worker, closure, "finish", request)?;
+        let reply: Result<Finished, String> = self.call(worker, closure, "finish", request)?;
         let Finished { module, needs, fallback } =
             reply.map_err(|cause| explain::compile_error(closure, &cause.into()))?;
         let bytes = module.to_bytes();
@@ -216,27 +209,33 @@ impl Run<'_> {
         Ok(product)
     }
 
-    fn call<Reply: DeserializeOwned>(
+    fn call<T: DeserializeOwned, E: DeserializeOwned>(
         &self,
         worker: &mut Worker,
         closure: &Closure,
         half: &'static str,
         request: Request,
-    ) -> Attempt<Reply> {
+    ) -> Attempt<Result<T, E>> {
         if self.stopped.load(Ordering::Relaxed) {
             return Err(None);
         }
         let Workshop { timeline, compile_limit, .. } = self.workshop;
-        let limit = compile_limit.saturating_add(if closure.variant.compiler.is_some() {
-            EXTERNAL_GRACE
-        } else {
-            Duration::ZERO
-        });
+        // Each run of a tool gets the whole limit, and the worker must live to stop it.
+        let limit = match closure.variant.tools().next() {
+            Some(_) => compile_limit.saturating_mul(MOST_TOOL_RUNS).saturating_add(EXTERNAL_GRACE),
+            None => *compile_limit,
+        };
         let started = timeline.elapsed();
-        let reply = timeline
-            .record(half, &closure.variant.name, Some(worker.number), || worker.call(&request, limit));
-        self.stopped
-            .fetch_or(reply.is_err() || timeline.elapsed() - started >= *compile_limit, Ordering::Relaxed);
+        let reply: Result<Result<T, E>, Death> =
+            timeline
+                .record(half, &closure.variant.name, Some(worker.number), || worker.call(&request, limit));
+        // Only a job with an error to show may stop the others.
+        let stops = match &reply {
+            Ok(Ok(_)) => false,
+            Ok(Err(_)) => timeline.elapsed() - started >= *compile_limit,
+            Err(_) => true,
+        };
+        self.stopped.fetch_or(stops, Ordering::Relaxed);
         reply.map_err(|death| {
             let who = if half == "finish" { "the optimiser or validator" } else { "the compiler" };
             let mut error = explain::compile_error(closure, &format!("{who} {death}").into());
@@ -272,11 +271,13 @@ fn describe(closure: &Closure, interface: Interface, product: Product) -> manife
         sha256: product.sha256,
         interface,
         needs: product.needs,
-        required_subgroup_size: None,
+        required_subgroup_size: planned.subgroup_size,
         metadata: planned.metadata.clone(),
         options: planned.options.clone(),
         sources: closure.sources(),
     };
-    planned.subgroup_size.into_iter().for_each(|size| variant.require_subgroup_size(size));
+    if planned.subgroup_size.is_some() {
+        add_feature(&mut variant.needs, "subgroupSizeControl", variant.target_env);
+    }
     variant
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::assemble::Assembler;
 use super::headers::Headers;
-use super::plan::{Plan, is_header, same_name, whole_file};
+use super::plan::{Plan, same_name};
 use super::render::{Rendered, Renderer};
 use super::unit::{Text, Unit};
 use super::{Output, Settings, Workshop};
@@ -16,7 +16,8 @@ use crate::manifest::SourceDigest;
 use crate::matrix::{Entry, Variant};
 use crate::profile::Profile;
 use crate::source::{
-    self, Declared, Includable, Includes, Language, Scan, Shader, SourceFile, Tree, file_name, stem,
+    self, Declared, Includable, Includes, Language, Scan, Shader, SourceFile, Tree, file_name, is_header,
+    stem,
 };
 use crate::spirv::Module;
 use crate::template::Expansion;
@@ -41,6 +42,7 @@ pub struct Draft<'a> {
 
 pub fn expand(declared: &Declared, settings: &Settings, workshop: &Workshop) -> Result<Expanded> {
     let tree = source::discover(declared, &Output::holds_one)?;
+    tree.warnings.iter().for_each(|warning| workshop.warn(warning.clone()));
     let plan = workshop.timeline.record("step", "read variant files", None, || Plan::new(&tree))?;
     let device = settings
         .fit
@@ -101,6 +103,11 @@ pub fn expand(declared: &Declared, settings: &Settings, workshop: &Workshop) -> 
             .note("shaders end in .glsl, .comp, .vert, .frag or another stage's extension")
             .into());
     }
+    for draft in drafts.iter().filter(|draft| draft.errors.is_none() && draft.variants.is_empty()) {
+        let warning = Diagnostic::new(format!("`{}` has no variants", draft.shader.name));
+        workshop
+            .warn(draft.entry.into_iter().fold(warning, |warning, entry| warning.at(entry.location.clone())));
+    }
     let mut errors = name_clashes(&drafts);
     let units = drafts
         .into_iter()
@@ -135,7 +142,15 @@ impl<'a> Draft<'a> {
                     .filter_map(|(variant, text): (_, Rendered)| Some((variant, text?)))
                     .collect()
             }
-            Err(errors) => draft.errors = Some(errors),
+            Err(mut errors) => {
+                let lacks_parameter =
+                    |error: &&mut Diagnostic| entry.is_none() && error.message.starts_with("NameError");
+                for error in errors.iter_mut().filter(lacks_parameter) {
+                    let how = if shader.named { "; name that file beside the shader" } else { "" };
+                    error.notes.push(format!("no variant file has an entry for `{}`{how}", shader.name));
+                }
+                draft.errors = Some(errors);
+            }
         }
         draft
     }
@@ -145,7 +160,7 @@ impl<'a> Draft<'a> {
         let bytes = crate::text::read_bytes(path)?;
         self.prebuilt = Some(
             Module::from_bytes(&bytes)
-                .map_err(|error| Diagnostic::new(error.to_string()).at(whole_file(path)))?,
+                .map_err(|error| Diagnostic::new(error.to_string()).at(Location::of(path)))?,
         );
         let source = SourceDigest { name: file_name(path), sha256: Digest::of(bytes) };
         Ok(Arc::new(Text {
@@ -162,7 +177,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn place_of(&self, variant: &Variant) -> Location {
-        self.entry.map_or_else(|| whole_file(&self.shader.path), |entry| entry.file.line(variant.line))
+        self.entry.map_or_else(|| Location::of(&self.shader.path), |entry| entry.file.line(variant.line))
     }
 }
 
@@ -216,7 +231,7 @@ fn name_clashes(drafts: &[Draft]) -> Vec<Diagnostic> {
     let twins = drafts.windows(2).filter(|pair| pair[0].shader.name == pair[1].shader.name);
     let mut errors: Vec<Diagnostic> = twins
         .map(|pair| {
-            same_name("templates", &pair[0].shader.name, [0, 1].map(|n| whole_file(&pair[n].shader.path)))
+            same_name("templates", &pair[0].shader.name, [0, 1].map(|n| Location::of(&pair[n].shader.path)))
         })
         .collect();
     if !errors.is_empty() {

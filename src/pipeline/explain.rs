@@ -9,7 +9,7 @@ use crate::compile::{self, Program};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::manifest::{self, LeftOut};
 use crate::profile::Misfit;
-use crate::source::identifiers;
+use crate::source::{Language, identifiers, include_lines};
 use crate::workers::Worker;
 
 /// The variant's template as a whole.
@@ -38,17 +38,19 @@ pub fn compile_error(closure: &Closure, error: &compile::Error) -> Diagnostic {
         report = report
             .note(format!("the line expands to: {}", line.trim().chars().take(200).collect::<String>()));
     }
+    let own = &closure.unit.texts[closure.variant.text].text.expansion;
+    if closure.unit.language == Language::Glsl && own.scan.version_line.is_none() {
+        report = report.note("the shader has no `#version` line");
+    } else if line.contains("PRECISION")
+        && !closure.texts().any(|linked| linked.text.expansion.text.contains("define PRECISION"))
+    {
+        report = report.note("the layout helpers need `#define PRECISION ${PRECISION}` above them");
+    }
     report.in_variant(&closure.variant.label)
 }
 
 fn unresolved_include<'l>(linked: &'l Linked, line: &str) -> Option<(&'l str, &'l Diagnostic)> {
-    let named = line
-        .trim_start()
-        .strip_prefix('#')?
-        .trim_start()
-        .strip_prefix("include")?
-        .split(['"', '<', '>'])
-        .nth(1)?;
+    let named = include_lines(line).pop()??;
     let (wanted, link) = linked
         .text
         .expansion
@@ -56,7 +58,7 @@ fn unresolved_include<'l>(linked: &'l Linked, line: &str) -> Option<(&'l str, &'
         .includes
         .iter()
         .zip(&linked.includes)
-        .find(|(wanted, _)| *wanted == named)?;
+        .find(|(wanted, _)| **wanted == named)?;
     Some((wanted, link.as_ref().err()?))
 }
 

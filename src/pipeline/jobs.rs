@@ -21,13 +21,13 @@ pub enum Request<'a> {
     Expand(template::Job<'a>),
     /// Answered with a [`Translating`].
     Translate(Program<'a>, Duration),
-    /// Answered with a [`Finishing`].
+    /// Answered with a `Result<Finished, String>`.
     Finish(Cow<'a, Module>, Cow<'a, Finish>, Duration),
 }
 
 pub type Expanding = Result<Expansion, Diagnostic>;
 pub type Translating = Result<Translated, compile::Error>;
-pub type Finishing = Result<Finished, String>;
+type Finishing = Result<Finished, String>;
 
 /// Untagged, so that the caller reads the answer to its own request directly.
 #[derive(Serialize)]

@@ -9,6 +9,7 @@ use serde_bytes::ByteBuf;
 use super::{Fragment, Output};
 use crate::compile::BUNDLED;
 use crate::diagnostic::{Diagnostic, Failure, Result, nearest};
+use crate::files::Contents;
 use crate::manifest::{self, Manifest};
 use crate::source::SourceFile;
 
@@ -115,9 +116,9 @@ impl Build {
     /// The manifest and the modules, laid out as a built folder.
     pub fn output(&self) -> Output<'_> {
         let mut output = Output::default();
-        output.add(manifest::FILE_NAME, self.manifest.to_json());
+        output.add(manifest::FILE_NAME, Contents::made_by(|sink| self.manifest.write_json(sink)));
         for (variant, module) in self.manifest.variants.iter().zip(&self.modules) {
-            output.add(&variant.path, module.as_slice());
+            output.add(&variant.path, Contents::of(module.as_slice()));
         }
         output
     }

@@ -29,7 +29,7 @@ pub use self::compile::{Fragment, compile};
 pub use self::expand::expand;
 pub use self::jobs::{WORKER_COMMAND, serve};
 pub use self::link::{Build, link};
-pub use self::output::{Output, write_whole};
+pub use self::output::Output;
 pub use self::timeline::Timeline;
 pub use self::unit::Unit;
 use crate::compile::{External, ExternalKind};

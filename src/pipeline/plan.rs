@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Failure, Location, Result};
 use crate::limits;
 use crate::manifest::check_variant_name;
 use crate::matrix::{Entry, Variant, read_entries};
-use crate::source::{SourceFile, Tree, file_name, stem, without_tera};
+use crate::source::{SourceFile, Tree, file_name, is_header, stem, without_tera};
 
 /// The entry and the variants of each file that has an entry.
 pub struct Plan(HashMap<PathBuf, (Entry, Vec<Variant>)>);
@@ -71,7 +71,7 @@ impl Plan {
                         errors.push(same_name(
                             "templates",
                             &entry.key,
-                            [first, second].map(|path| whole_file(path)),
+                            [first, second].map(|path| Location::of(path)),
                         ));
                         continue;
                     }
@@ -97,15 +97,10 @@ impl Plan {
         }
         let unnamed = tree.shaders.iter().filter(|shader| !plan.contains_key(&shader.path));
         errors.extend(unnamed.filter_map(|shader| {
-            Some(Diagnostic::new(check_variant_name(&shader.name).err()?).at(whole_file(&shader.path)))
+            Some(Diagnostic::new(check_variant_name(&shader.name).err()?).at(Location::of(&shader.path)))
         }));
         Failure::check(errors).map(|()| Self(plan))
     }
-}
-
-pub fn is_header(file_name: &str) -> bool {
-    let extension = without_tera(file_name).rsplit('.').next().unwrap_or_default();
-    matches!(extension, "h" | "glslh" | "glsli" | "hlsli" | "inc" | "inl")
 }
 
 /// Whether a line of `file` starts with a header's name; other YAML among headers is not even parsed.
@@ -114,11 +109,13 @@ fn names_a_header(file: &SourceFile, by_key: &HashMap<String, (u8, Vec<&Path>)>)
     keys.filter_map(|key| by_key.get(key)).any(|(_, paths)| is_header(&file_name(paths[0])))
 }
 
-pub fn whole_file(path: &Path) -> Location {
-    Location::file(path.display().to_string())
-}
-
 pub fn same_name(what: &str, name: &str, places: [Location; 2]) -> Diagnostic {
     let [first, second] = places;
-    Diagnostic::new(format!("two {what} are named `{name}`")).at(first).at(second)
+    let cut_short = what == "templates"
+        && [&first, &second].iter().any(|place| file_name(Path::new(&place.path)).matches('.').count() > 1);
+    let mut error = Diagnostic::new(format!("two {what} are named `{name}`")).at(first).at(second);
+    error
+        .notes
+        .extend(cut_short.then(|| "a template's name is its file's name up to the first dot".to_owned()));
+    error
 }

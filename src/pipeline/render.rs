@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::jobs::{Expanding, Request};
@@ -29,8 +28,8 @@ pub struct Renderer<'a> {
     environment: Environment,
     /// Of the three fields above.
     key: Digest,
-    /// Set when a template hits the time limit: a prelude that runs away would do so for every template.
-    gave_up: AtomicBool,
+    /// The first time-out, which then stands for every template: a prelude that runs away would do so for each.
+    gave_up: OnceLock<Diagnostic>,
 }
 
 /// A variant's text; `None` when `skip_if` leaves the variant out.
@@ -49,11 +48,11 @@ impl<'a> Renderer<'a> {
             preludes,
             environment,
             key,
-            gave_up: AtomicBool::new(false),
+            gave_up: OnceLock::new(),
         })
     }
 
-    /// One result for each of `variants`. The errors are none if another template's error says it all.
+    /// One result for each of `variants`.
     pub fn render(
         &self,
         worker: &mut Worker,
@@ -98,8 +97,11 @@ impl<'a> Renderer<'a> {
         let (mut expansions, mut errors, mut bytes) = (Vec::new(), Vec::new(), 0);
         let mut spent_on_errors = Duration::ZERO;
         for variant in variants {
-            if self.gave_up.load(Ordering::Relaxed) || spent_on_errors > GRACE {
+            if spent_on_errors > GRACE {
                 return Err(errors);
+            } else if let Some(cause) = self.gave_up.get() {
+                // Its variant is counted where it happened.
+                return Err(vec![Diagnostic { variants: Vec::new(), ..cause.clone() }]);
             }
             let started = Instant::now();
             let parameters = self.environment.parameters(
@@ -115,7 +117,9 @@ impl<'a> Renderer<'a> {
                 Err(error) => {
                     errors.push(if entry.is_some() { error.in_variant(variant.label()) } else { error });
                     spent_on_errors += started.elapsed();
-                    self.gave_up.fetch_or(started.elapsed() >= limits::TEMPLATE_TIME, Ordering::Relaxed);
+                    if started.elapsed() >= limits::TEMPLATE_TIME {
+                        self.gave_up.get_or_init(|| errors[errors.len() - 1].clone());
+                    }
                 }
             }
             if bytes > limits::TEMPLATE_OUTPUT_BYTES {

@@ -66,6 +66,14 @@ pub struct Variant {
     pub options: Options,
 }
 
+impl Variant {
+    /// The external programs that it uses.
+    pub fn tools(&self) -> impl Iterator<Item = &External> {
+        let compiler = self.compiler.iter().map(|(compiler, _)| compiler);
+        compiler.chain(&self.finish.validator).chain(&self.finish.optimizer)
+    }
+}
+
 impl Text {
     /// The line of the user's file that made line `line` of the expanded text.
     pub fn location(&self, line: u32) -> Location {

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::Profile;
+use super::{CORE_LIMITS, Profile};
 use crate::diagnostic::{Diagnostic, Location};
-use crate::manifest::json_error;
+use crate::json;
+use crate::spirv::vulkan_table::TABLE;
 use crate::target::{Stage, TargetEnv, Version};
 
 #[derive(Deserialize)]
@@ -26,6 +28,9 @@ struct Block {
     features: BTreeMap<String, BTreeMap<String, bool>>,
     #[serde(default)]
     properties: BTreeMap<String, BTreeMap<String, Value>>,
+    /// Formats, queue families and the like.
+    #[serde(flatten)]
+    others: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -54,7 +59,7 @@ impl Profile {
     /// `argument` is a baseline such as `vulkan1.2`, a file, or `FILE#NAME` for one of a file's profiles.
     pub fn load(argument: &str) -> Result<Self, Diagnostic> {
         if let Ok(target) = argument.parse::<TargetEnv>() {
-            let mut baseline = Self::baseline(target.vulkan());
+            let mut baseline = Self { name: target.to_string(), ..Self::baseline(target.vulkan()) };
             baseline
                 .extensions
                 .extend((target == TargetEnv::Vulkan1_1Spirv1_4).then(|| "VK_KHR_spirv_1_4".to_owned()));
@@ -65,8 +70,8 @@ impl Profile {
             true => error,
             false => error.note("a profile is a Vulkan Profiles JSON file, or one of vulkan1.0 to vulkan1.4"),
         })?;
-        let document: Document =
-            serde_json::from_str(&text).map_err(|error| json_error(path, &text, &error))?;
+        let document: Document = json::parse(path, &text, "profile")
+            .map_err(|error| error.note("`vulkaninfo --json` writes a device's profile to a file"))?;
         let refuse = |(message, word): Refusal| {
             let file = path.display().to_string();
             let line = text.rfind(&format!("\"{word}\"")).map(|at| crate::text::line_at(&text, at));
@@ -87,7 +92,10 @@ impl Profile {
         };
         let mut profile = Self::baseline(document.profiles[name].api_version);
         profile.name = name.to_owned();
+        // What the file says replaces the baseline, even where a device falls short of it.
+        let core_limits = std::mem::take(&mut profile.limits);
         document.apply(name, &mut profile, &mut BTreeSet::new()).map_err(refuse)?;
+        profile.limits = core_limits.into_iter().chain(profile.limits).collect();
         Ok(profile)
     }
 
@@ -159,9 +167,14 @@ impl Document {
 
 impl Block {
     fn apply(&self, profile: &mut Profile) -> Result<(), Refusal> {
+        self.others
+            .keys()
+            .try_for_each(|key| check_spelling(key, ["extensions", "features", "properties"]))?;
         profile.extensions.extend(self.extensions.keys().cloned());
         // Two structures may share a member's name, and then it counts if either has it.
         let features = self.features.values().flatten();
+        let known = || TABLE.capabilities.values().flatten().filter_map(|way| way.feature.as_deref());
+        features.clone().try_for_each(|(name, _)| check_spelling(name, known()))?;
         for (name, _) in features.clone().filter(|(_, on)| !**on) {
             profile.features.remove(name);
         }
@@ -170,7 +183,19 @@ impl Block {
     }
 }
 
+/// An unknown name may be newer than spvkiln, unless only its case or a last `s` sets it apart from a known one.
+fn check_spelling<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Result<(), Refusal> {
+    let is_meant = |known: &&str| {
+        *known != name && known.trim_end_matches('s').eq_ignore_ascii_case(name.trim_end_matches('s'))
+    };
+    known
+        .into_iter()
+        .find(is_meant)
+        .map_or(Ok(()), |meant| Err((format!("`{name}` must be spelt `{meant}`"), name.into())))
+}
+
 fn property(name: &str, value: &Value, profile: &mut Profile) -> Result<(), Refusal> {
+    check_spelling(name, CORE_LIMITS.iter().map(|(known, ..)| *known).chain(["limits"]))?;
     let flags = || {
         let names =
             value.as_array().and_then(|items| items.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
@@ -203,16 +228,20 @@ fn property(name: &str, value: &Value, profile: &mut Profile) -> Result<(), Refu
                 .iter()
                 .map(Value::as_u64)
                 .collect();
-            let expected = profile.limits.get(name).map(Vec::len);
+            let expected =
+                CORE_LIMITS.iter().find(|(known, ..)| *known == name).map(|(_, values, _)| values.len());
             match numbers
                 .filter(|numbers| !numbers.is_empty() && expected.is_none_or(|count| count == numbers.len()))
             {
                 Some(numbers)
                     if ["max", "min", "subgroupSize"].iter().any(|start| name.starts_with(start)) =>
                 {
-                    profile.limits.insert(name.to_owned(), numbers);
+                    // A profile requires all of its blocks, so the strongest value holds.
+                    let stronger = if name.starts_with("min") { u64::min } else { u64::max };
+                    let known = profile.limits.entry(name.to_owned()).or_insert_with(|| numbers.clone());
+                    known.iter_mut().zip(numbers).for_each(|(value, other)| *value = stronger(*value, other));
                 }
-                None if super::CORE_LIMITS.iter().any(|(known, ..)| *known == name) => {
+                None if expected.is_some() => {
                     let count = crate::diagnostic::counted(expected.unwrap_or(1), "whole number");
                     return Err((format!("`{name}` must be {count}"), name.to_owned()));
                 }
@@ -230,8 +259,18 @@ fn stages(flags: &[&str]) -> Vec<Stage> {
         flags.iter().any(|flag| flag.starts_with(&format!("VK_SHADER_STAGE_{name}_BIT")))
     };
     let listed: Vec<Stage> = Stage::ALL.iter().copied().filter(named).collect();
+    let graphics = [
+        Stage::Vertex,
+        Stage::TessellationControl,
+        Stage::TessellationEvaluation,
+        Stage::Geometry,
+        Stage::Fragment,
+    ];
     match (listed.is_empty(), flags.contains(&"VK_SHADER_STAGE_ALL")) {
         (true, true) => Stage::ALL.to_vec(),
+        (_, false) if flags.contains(&"VK_SHADER_STAGE_ALL_GRAPHICS") && !graphics.iter().any(named) => {
+            [&listed[..], &graphics].concat()
+        }
         _ => listed,
     }
 }

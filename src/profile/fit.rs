@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Profile;
-use crate::manifest::{DescriptorType, Interface, Needs, Variant};
+use crate::manifest::{DescriptorType, Interface, Needs, StageVariable, Variant};
 use crate::target::{Stage, Version};
 
 /// Something that a variant needs and a device lacks.
@@ -70,7 +70,7 @@ impl Profile {
             .collect()
     }
 
-    /// The limits on work groups, shared memory, push constants and descriptors that `interface` is over.
+    /// The limits on work groups, locations, shared memory, push constants and descriptors that `interface` is over.
     pub fn exceeded_limits(&self, interface: &Interface) -> Vec<Misfit> {
         use DescriptorType::*;
         let mut misfits = Vec::new();
@@ -82,6 +82,14 @@ impl Profile {
             }
         };
         for entry in &interface.entry_points {
+            let located = match entry.stage {
+                Stage::Vertex => Some(("maxVertexInputAttributes", &entry.inputs)),
+                Stage::Fragment => Some(("maxFragmentOutputAttachments", &entry.outputs)),
+                _ => None,
+            };
+            if let Some((name, variables)) = located {
+                check(name, 0, variables.iter().map(locations_up_to).max().unwrap_or(0));
+            }
             let Some(size) = entry.local_size.map(|size| size.map(u64::from)) else { continue };
             let stage = match entry.stage {
                 Stage::Task => "Task",
@@ -119,4 +127,12 @@ impl Profile {
         check("maxUniformBufferRange", 0, uniforms.map(|binding| binding.size.into()).max().unwrap_or(0));
         misfits
     }
+}
+
+/// One more than the last location that `variable` takes.
+fn locations_up_to(variable: &StageVariable) -> u64 {
+    let layout = &variable.layout;
+    let count =
+        layout.lengths.iter().fold(layout.columns.max(1), |count, &length| count.saturating_mul(length));
+    u64::from(variable.location) + u64::from(count)
 }

@@ -31,7 +31,7 @@ pub struct Profile {
     pub required_subgroup_size_stages: BTreeSet<Stage>,
 }
 
-/// The limits that variants are checked against: what every device has up to Vulkan 1.3, and from 1.4.
+/// The limits that variants and their test resources are checked against: what every device has up to Vulkan 1.3, and from 1.4.
 /// From the specification's table "Required Limits".
 const CORE_LIMITS: [(&str, &[u64], &[u64]); 18] = [
     ("maxBoundDescriptorSets", &[4], &[7]),

@@ -21,7 +21,7 @@ const CPP_RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor boo
     switch template this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void \
     volatile wchar_t while xor xor_eq std assert errno i386 linux offsetof stderr stdin stdout unix";
 
-/// Keywords of Rust, and the names of its prelude that a registry uses.
+/// Keywords of Rust.
 const RUST_RESERVED: &str = "abstract as async await become box break const continue crate do dyn else enum extern false \
     final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self Self static struct \
     super trait true try type typeof unsafe unsized use virtual where while yield";
@@ -36,7 +36,7 @@ fn is_reserved(word: &str, language: Language) -> bool {
         || (language != Language::Cpp && listed(RUST_RESERVED))
 }
 
-/// `--name` becomes file names, a C prefix, a C++ namespace and a Rust module.
+/// `--name` becomes file names, a C prefix and a C++ namespace.
 pub fn check_registry_name(name: &str) -> Result<String, String> {
     match words(name).join("_") {
         legal

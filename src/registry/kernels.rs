@@ -86,8 +86,7 @@ fn describe<'a>(kernel: &'a manifest::Kernel, program: &'a OpenCl) -> Kernel<'a>
         place.slot().is_none_or(|slot| slots.any(|bound| bound == slot))
     };
     for buffer in program.data.iter().filter(|data| bound(&data.place)) {
-        let (name, data) =
-            (if buffer.writable { "variables" } else { "constants" }, buffer.bytes().unwrap_or_default());
+        let (name, data) = (buffer.name(), buffer.bytes().unwrap_or_default());
         host_values.push(HostValue { buffer_size: data.len(), data, ..value(name.into(), &buffer.place) });
     }
     let printf = program.printf.as_ref().filter(|printf| bound(&printf.place));

@@ -11,6 +11,7 @@ mod selectors;
 mod store;
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use tera::{Context, Kwargs, State, Tera};
@@ -19,6 +20,7 @@ use self::identifiers::Language;
 pub use self::identifiers::check_registry_name;
 use self::store::Store;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Contents;
 use crate::pipeline::{Build, Output, Workshop};
 use crate::source::{SourceFile, without_tera};
 use crate::target::spelt;
@@ -64,7 +66,7 @@ pub fn generate(build: &Build, request: &Request, workshop: &Workshop, output: &
     let store = Store::new(build, if has_storage { request.storage } else { Storage::Array }, workshop)?;
     let shaders = context::shaders(&build.manifest, &store);
     let mut writer = Writer {
-        tera: engine(&store)?,
+        tera: Rc::new(engine(&store)?),
         context: context::shared(&build.manifest, request, &store, &shaders),
         output,
     };
@@ -82,7 +84,10 @@ pub fn generate(build: &Build, request: &Request, workshop: &Workshop, output: &
             writer.context.insert("file_modules", modules);
             writer.render("c_data.c", &format!("{name}_data_{number}.c"))?;
         }
-        store.blob.iter().try_for_each(|blob| writer.add(&format!("{name}.c.bin"), blob.clone()))?;
+        store
+            .blob
+            .iter()
+            .try_for_each(|blob| writer.add(&format!("{name}.c.bin"), Contents::of(blob.clone())))?;
     }
     for (kind, language, template, extension) in
         [(Kind::Cpp, Language::Cpp, "cpp.hpp", "hpp"), (Kind::Rust, Language::Rust, "rust.rs", "rs")]
@@ -93,7 +98,10 @@ pub fn generate(build: &Build, request: &Request, workshop: &Workshop, output: &
         }
     }
     if wants(Kind::Rust) {
-        store.blob.iter().try_for_each(|blob| writer.add(&format!("{name}.bin"), blob.clone()))?;
+        store
+            .blob
+            .iter()
+            .try_for_each(|blob| writer.add(&format!("{name}.bin"), Contents::of(blob.clone())))?;
     }
     for kind in [Kind::PyTorch, Kind::ExecuTorch].into_iter().filter(|&kind| wants(kind)) {
         host::check(&build.manifest, kind)?.into_iter().for_each(|warning| workshop.warn(warning));
@@ -122,16 +130,20 @@ fn engine(store: &Store) -> Result<Tera, Diagnostic> {
 }
 
 struct Writer<'o, 'a> {
-    tera: Tera,
+    tera: Rc<Tera>,
     context: Context,
     output: &'o mut Output<'a>,
 }
 
 impl Writer<'_, '_> {
-    fn render(&mut self, template: &str, file: &str) -> Result<(), Diagnostic> {
-        let text =
-            self.tera.render(template, &self.context).map_err(|error| Diagnostic::new(error.to_string()))?;
-        self.add(file, text.into_bytes())
+    fn render(&mut self, template: &'static str, file: &str) -> Result<(), Diagnostic> {
+        let (tera, context) = (self.tera.clone(), self.context.clone());
+        self.add(
+            file,
+            Contents::made_by(move |sink| {
+                tera.render_to(template, &context, sink).map_err(std::io::Error::other)
+            }),
+        )
     }
 
     /// `FILE.tera` gives `FILE`.
@@ -154,14 +166,14 @@ impl Writer<'_, '_> {
             .tera
             .render_str(&template.text, &context, false)
             .map_err(|error| tera_error(&error, template))?;
-        self.add(file, text.into_bytes())
+        self.add(file, Contents::of(text.into_bytes()))
     }
 
-    fn add(&mut self, file: &str, bytes: Vec<u8>) -> Result<(), Diagnostic> {
+    fn add(&mut self, file: &str, contents: Contents<'static>) -> Result<(), Diagnostic> {
         if self.output.contains(file) {
             return Err(Diagnostic::new(format!("two outputs would be named {file}")));
         }
-        self.output.add(file, bytes);
+        self.output.add(file, contents);
         Ok(())
     }
 }

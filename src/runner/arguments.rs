@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use clap::Parser;
 
+use crate::files::report_path;
+
 /// Runs every variant of a build on a Vulkan device.
 #[derive(Parser)]
 #[command(name = "spvkiln-test", bin_name = "spvkiln test", version, args_override_self = true)]
@@ -47,10 +49,10 @@ pub struct Arguments {
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub jobs: Option<u16>,
     /// Write a JSON report
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report_path())]
     pub json: Option<PathBuf>,
     /// Write a JUnit report
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report_path())]
     pub junit: Option<PathBuf>,
     /// Write the module and inputs of each failure under this folder
     #[arg(long, value_name = "DIR")]

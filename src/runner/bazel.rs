@@ -7,11 +7,11 @@ use std::fs;
 use std::path::Path;
 
 use crate::diagnostic::Diagnostic;
+use crate::environment::variable;
 
 /// This program's arguments. Under `spirv_test`, those of the rule and of Bazel come before the user's.
 pub fn command_line() -> Result<Vec<OsString>, Diagnostic> {
     let mut line: Vec<OsString> = env::args_os().collect();
-    let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
     let Some(file) = variable("SPVKILN_BAZEL_ARGUMENTS") else { return Ok(line) };
     let mut added: Vec<OsString> = crate::text::read(Path::new(&file))?.lines().map(OsString::from).collect();
     let mut add = |flag: &str, value: OsString| added.extend([flag.into(), value]);

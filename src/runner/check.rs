@@ -30,7 +30,7 @@ impl Checker<'_> {
         let (mut trial, mut results) = (Trial::default(), Vec::new());
         let end = match self.bench.device.refuses(variant) {
             Some(cause) => Err(Stop::Skipped(cause)),
-            None => (Subject::load(variant, folder).map_err(Stop::Failed))
+            None => (Subject::load(variant, folder).map_err(Stop::BadInput))
                 .and_then(|subject| self.run(&subject, cases, &mut trial, &mut results)),
         };
         let whole_variant = cases.iter().filter(|case| !case.runs());
@@ -80,11 +80,11 @@ impl Checker<'_> {
         }
         for case in cases.iter().filter(|case| case.runs()) {
             let end = cases::run(case, Side { bench: self.bench, subject }, &self.screen, trial);
-            let bad_case = matches!(end, Err(Stop::BadCase(_)));
+            let bad_case = matches!(end, Err(Stop::BadInput(_)));
             let (status, reason) = judge(end, case.expected_failure(&self.bench.device));
             let told = format!("case `{}` ({}): {reason}", case.name, case.location);
             match status {
-                Status::Failed if bad_case => stops.push(Stop::BadCase(told)),
+                Status::Failed if bad_case => stops.push(Stop::BadInput(told)),
                 Status::Failed => stops.push(Stop::Failed(told)),
                 Status::Skipped => stops.push(Stop::Skipped(told)),
                 Status::Passed | Status::ExpectedFailure => {}
@@ -92,7 +92,7 @@ impl Checker<'_> {
             results.push(CaseResult { name: case.name.clone(), status, reason });
         }
         let weight = |stop: &Stop| match stop {
-            Stop::BadCase(_) => 0,
+            Stop::BadInput(_) => 0,
             Stop::Failed(_) => 1,
             Stop::Skipped(_) => 2,
         };
@@ -120,8 +120,13 @@ impl Checker<'_> {
             trial.execute(self.bench, &plan.job)?;
             return Err(Stop::Skipped(format!("created, but not run: {obstacle}")));
         }
+        let other = self.others.and_then(|others| others.find(&subject.variant.name));
+        let other = other
+            .map(|(variant, folder)| Subject::load(variant, folder))
+            .transpose()
+            .map_err(Stop::BadInput)?;
         let reference = self.reference_bench.and_then(|bench| {
-            let found = self.reference(subject, entry, &plan, bench);
+            let found = self.reference(subject, other, entry, &plan, bench);
             Some((bench, found.map_err(|comparison| trial.compared(comparison)).ok()?))
         });
         let reference = reference.as_ref().map(|(bench, subject)| Side { bench, subject });
@@ -138,6 +143,7 @@ impl Checker<'_> {
     fn reference(
         &self,
         subject: &Subject,
+        other: Option<Subject>,
         entry: &EntryPoint,
         plan: &Plan,
         bench: &Bench,
@@ -145,15 +151,10 @@ impl Checker<'_> {
         let not_made = |cause: &str| Comparison::not_made(cause.into());
         let reference = match self.others {
             None => subject.clone(),
-            Some(others) => {
-                let (variant, folder) = others
-                    .find(&subject.variant.name)
-                    .ok_or_else(|| not_made("the other build has no such variant"))?;
-                Subject::load(variant, folder)
-                    .map_err(Comparison::not_made)?
-                    .for_entry(&entry.name)
-                    .into_owned()
-            }
+            Some(_) => other
+                .ok_or_else(|| not_made("the other build has no such variant"))?
+                .for_entry(&entry.name)
+                .into_owned(),
         };
         if ptr::eq(bench, self.bench) && reference.module == subject.module {
             return Err(Comparison { verdict: Verdict::SameModule, ..Comparison::default() });
@@ -183,7 +184,7 @@ fn judge(end: Result<(), Stop>, expected: Option<&str>) -> (Status, String) {
         (Ok(()), None) => (Status::Passed, String::new()),
         (Ok(()), Some(why)) => (Status::Failed, format!("passed, but is expected to fail: {why}")),
         (Err(Stop::Failed(cause)), Some(why)) => (Status::ExpectedFailure, format!("{why}\n{cause}")),
-        (Err(Stop::Failed(cause) | Stop::BadCase(cause)), _) => (Status::Failed, cause),
+        (Err(Stop::Failed(cause) | Stop::BadInput(cause)), _) => (Status::Failed, cause),
         (Err(Stop::Skipped(cause)), _) => (Status::Skipped, cause),
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::vulkan::Setup;
 use crate::diagnostic::Diagnostic;
+use crate::environment::{user_cache, variable};
 use crate::workers::Launch;
 
 /// The first argument of a worker.
@@ -63,20 +64,10 @@ impl Folder {
     }
 }
 
-fn variable(name: &str) -> Option<OsString> {
-    env::var_os(name).filter(|value| !value.is_empty())
-}
-
 /// The search path `name`, with `folder` in front.
 fn first_in(name: &'static str, folder: PathBuf) -> (&'static str, OsString) {
     let rest: Vec<PathBuf> = variable(name).iter().flat_map(env::split_paths).collect();
     (name, env::join_paths([&folder].into_iter().chain(&rest)).unwrap_or_else(|_| folder.clone().into()))
-}
-
-fn user_cache() -> Option<PathBuf> {
-    variable("XDG_CACHE_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(Path::new(&variable("HOME")?).join(".cache")))
 }
 
 /// The sources to look for devices in; a lavapipe folder comes before the system.

@@ -3,6 +3,7 @@
 mod arguments;
 mod bazel;
 mod bench;
+mod benches;
 mod builds;
 mod cases;
 mod check;
@@ -32,19 +33,21 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use self::arguments::Arguments;
+#[cfg(test)]
+pub(crate) use self::{cases::cases_in, printf::decode as decode_printf};
 
 pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == drivers::WORKER_FLAG) {
         worker::serve();
     }
     let run = |arguments: Arguments| match arguments.devices {
-        true => suite::list_devices(&arguments),
+        true => benches::list_devices(&arguments),
         false => suite::run(&arguments),
     };
     match bazel::command_line().map(Arguments::parse_from).map_err(Into::into).and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
-            eprint!("{}", failure.render());
+            crate::terminal::say(&failure.render());
             ExitCode::FAILURE
         }
     }

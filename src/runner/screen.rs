@@ -26,9 +26,7 @@ impl Screen<'_> {
     ) -> Result<Vec<Hazards>, String> {
         let binding =
             job.slots.iter().filter(|slot| slot.set == 0).map(|slot| slot.binding + 1).max().unwrap_or(0);
-        let open_descriptors = super::plan::OPEN_DESCRIPTORS;
-        let options =
-            Options { slot: (0, binding), loop_budget, races, robust: self.robust, open_descriptors };
+        let options = Options { slot: (0, binding), loop_budget, races, robust: self.robust };
         let Some(module) = twin::instrument(&tame::specialised(&job.module, &job.constants), options) else {
             return Ok(vec![Hazards::default(); job.runs.len()]);
         };

@@ -1,93 +1,28 @@
 //! One run of the program: choose variants and devices, check each variant, and report.
 
-use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use super::arguments::Arguments;
-use super::bench::{self, Bench};
+use super::bench::Bench;
+use super::benches::Benches;
 use super::builds::Builds;
 use super::check::Checker;
-use super::device::{Choice, Device, DeviceKind};
+use super::plan::Plan;
 use super::report::{self, Record, Report, Status, Time, Verdict};
 use super::screen::Screen;
-use super::{cases, drivers, glob};
+use super::subject::Subject;
+use super::{cases, glob};
 use crate::diagnostic::{Diagnostic, Failure, Result, counted, printable};
+use crate::files::write_whole;
 use crate::manifest::Variant;
+use crate::terminal;
 use crate::workers::{self, Launch, Pool};
 
-const LAVAPIPE: Choice = Choice::Kind(DeviceKind::Lavapipe);
-
-/// A reader that has gone, such as `head`, is no reason to lose the reports.
+/// Standard output that cannot be written is no reason to lose the reports.
 fn print(text: &str) {
-    let _ = std::io::stdout().lock().write_all(text.as_bytes());
-}
-
-fn no_lavapipe(error: Diagnostic) -> Diagnostic {
-    error.note("install lavapipe with scripts/setup or as Mesa's Vulkan drivers, or name it with --lavapipe or VK_DRIVER_FILES")
-}
-
-pub fn list_devices(arguments: &Arguments) -> Result<()> {
-    let (mut devices, mut error) = (Vec::<Device>::new(), Diagnostic::new("there is no Vulkan device"));
-    for source in drivers::sources(arguments.lavapipe.as_deref(), arguments.subgroup_size, false)? {
-        match bench::devices(&source) {
-            Ok(found) => {
-                devices.extend(found.into_iter().filter(|new| !devices.contains(new)).collect::<Vec<_>>())
-            }
-            Err(cause) => error.notes.push(cause),
-        }
-    }
-    devices.iter().for_each(|device| print(&format!("{}\n", printable(&device.to_string()))));
-    if let Some(path) = &arguments.json {
-        report::write(path, &report::json::devices(&devices))?;
-    }
-    if devices.is_empty() { Err(no_lavapipe(error).into()) } else { Ok(()) }
-}
-
-/// The devices of one run.
-struct Benches {
-    tested: Bench,
-    other: Option<Bench>,
-    /// For screening, when neither of the others is lavapipe.
-    spare: Option<Bench>,
-}
-
-impl Benches {
-    fn open(arguments: &Arguments) -> Result<Self> {
-        let sources =
-            drivers::sources(arguments.lavapipe.as_deref(), arguments.subgroup_size, arguments.validate)?;
-        let open = |name: &str| {
-            let Ok(choice) = name.parse();
-            let opened = Bench::open(&sources, &choice, arguments.timeout);
-            if choice == LAVAPIPE { opened.map_err(no_lavapipe) } else { opened }
-        };
-        let (tested, other) =
-            (open(&arguments.device)?, arguments.against_device.as_deref().map(open).transpose()?);
-        if other.as_ref().is_some_and(|other| other.device == tested.device) && arguments.against.is_empty() {
-            let message = format!("--device and --against-device are both {}", tested.device.name());
-            return Err(Diagnostic::new(message).note("add --device hardware").into());
-        }
-        let mut benches = Self { tested, other, spare: None };
-        if benches.lavapipe().is_none() {
-            let warning = |error: Diagnostic| {
-                eprint!(
-                    "{}",
-                    error.note("generated inputs that need screening will not be run").render("warning")
-                );
-            };
-            benches.spare = open("lavapipe").map_err(warning).ok();
-        }
-        Ok(benches)
-    }
-
-    fn all(&self) -> impl Iterator<Item = &Bench> {
-        [&self.tested].into_iter().chain(&self.other).chain(&self.spare)
-    }
-
-    fn lavapipe(&self) -> Option<&Bench> {
-        self.all().find(|bench| bench.device.is(&LAVAPIPE))
-    }
+    let _ = terminal::print(text);
 }
 
 fn select<'a>(builds: &'a Builds, filters: &[String]) -> Result<Vec<(&'a Variant, &'a Path)>> {
@@ -111,6 +46,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let builds = Builds::read(&arguments.builds)?;
     let others = (!arguments.against.is_empty()).then(|| Builds::read(&arguments.against)).transpose()?;
     let selected = select(&builds, &arguments.filter)?;
+    if others
+        .as_ref()
+        .is_some_and(|others| selected.iter().all(|(variant, _)| others.find(&variant.name).is_none()))
+    {
+        let error = Diagnostic::new("a comparison was asked for, and none could be made");
+        return Err(error.note("the other build has none of these variants").into());
+    }
     let cases = cases::read_all(&arguments.cases)?;
     let benches = Benches::open(arguments)?;
     let cases_of = cases::assign(&cases, &builds, &benches.tested)?;
@@ -125,11 +67,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     };
     let in_shard = |(index, _): &(usize, _)| arguments.shard.is_none_or(|shard| shard.holds(*index));
     let work: Vec<_> = selected.iter().enumerate().filter(in_shard).map(|(_, item)| *item).collect();
-    eprintln!(
-        "testing {} on {}",
-        counted(work.len(), "variant"),
-        printable(&benches.tested.device.to_string())
-    );
+    let device = printable(&benches.tested.device.to_string());
+    terminal::say(&format!("testing {} on {device}\n", counted(work.len(), "variant")));
 
     let (before, done) = (start.elapsed(), AtomicUsize::new(0));
     // These lanes only give threads: each bench lends its own workers.
@@ -160,43 +99,68 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let report = Report { device: &benches.tested.device, reference, results, time };
     print(&report::summary::totals(&report));
     errors.extend(
-        arguments.json.as_ref().and_then(|path| report::write(path, &report::json::report(&report)).err()),
+        arguments
+            .json
+            .as_ref()
+            .and_then(|path| write_whole(path, report::json::report(&report).as_ref()).err()),
     );
     errors.extend(
-        arguments.junit.as_ref().and_then(|path| report::write(path, &report::junit::report(&report)).err()),
+        arguments
+            .junit
+            .as_ref()
+            .and_then(|path| write_whole(path, report::junit::report(&report).as_ref()).err()),
     );
-    // A shard that drew only variants which the device lacks says nothing about the rest.
-    let others_can_run = selected.len() > work.len()
-        && selected.iter().any(|(variant, _)| report.device.refuses(variant).is_none());
+    // A shard that drew only variants which cannot run says nothing about the rest.
+    let others_can_run = || {
+        let can_run = |&(variant, folder): &(&Variant, &Path)| {
+            report.device.refuses(variant).is_none() && is_runnable(variant, folder)
+        };
+        selected.len() > work.len() && selected.iter().any(can_run)
+    };
     errors.extend(verdict(&report, others_can_run).map(Diagnostic::new));
     Failure::check(errors)
 }
 
 fn show_progress(record: &Record, done: usize, total: usize) {
-    let terminal = std::io::stderr().is_terminal();
-    if terminal {
-        eprint!("\r\x1b[K");
-    }
     print(&report::printouts::text(record));
     if record.status == Status::Failed {
         print(&report::summary::failure(record));
     }
-    if terminal && done < total {
-        eprint!("{done}/{total}");
+    if done < total && terminal::is_interactive() {
+        terminal::status(&format!("{done}/{total}"));
     }
 }
 
-/// Why the run as a whole has failed.
-fn verdict(report: &Report, partial: bool) -> Option<String> {
+/// Whether the runner can supply all that one of the variant's entry points needs.
+fn is_runnable(variant: &Variant, folder: &Path) -> bool {
+    Subject::load(variant, folder).is_ok_and(|subject| {
+        let plans = variant
+            .interface
+            .entry_points
+            .iter()
+            .map(|entry| Plan::new(&subject.for_entry(&entry.name), entry));
+        plans.flatten().any(|plan| plan.obstacle.is_none())
+    })
+}
+
+/// Why the run as a whole has failed. `excused` tells whether other shards make up for one that tested nothing.
+fn verdict(report: &Report, excused: impl Fn() -> bool) -> Option<String> {
     let (results, failed) = (&report.results, report.count(Status::Failed));
+    if failed > 0 {
+        return Some(format!("{} failed", counted(failed, "variant")));
+    }
     let unmade =
         |record: &Record| record.comparison.as_ref().is_some_and(|made| made.verdict == Verdict::NotMade);
-    match failed {
-        1.. => Some(format!("{} failed", counted(failed, "variant"))),
-        _ if results.is_empty() || partial => None,
-        _ if report.count(Status::Skipped) == results.len() => {
-            Some("every variant was skipped, so nothing was tested".into())
-        }
-        _ => results.iter().all(unmade).then(|| "a comparison was asked for, and none could be made".into()),
-    }
+    let cases: Vec<Status> =
+        results.iter().flat_map(|record| &record.cases).map(|case| case.status).collect();
+    let gap = if report.count(Status::Skipped) == results.len() {
+        "every variant was skipped, so nothing was tested"
+    } else if results.iter().all(unmade) {
+        "a comparison was asked for, and none could be made"
+    } else if !cases.is_empty() && cases.iter().all(|&status| status == Status::Skipped) {
+        "cases were given, and none could be run"
+    } else {
+        return None;
+    };
+    (!results.is_empty() && !excused()).then(|| gap.into())
 }

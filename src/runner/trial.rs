@@ -12,8 +12,8 @@ use super::report::{Comparison, Step, Verdict};
 pub enum Stop {
     Failed(String),
     Skipped(String),
-    /// The case file is at fault, so no expected failure covers it.
-    BadCase(String),
+    /// The case file or the built folder is at fault, so no expected failure covers it.
+    BadInput(String),
 }
 
 #[derive(Default)]

@@ -1,12 +1,12 @@
 //! Lists the files that a command line declares, in an order that does not depend on the file system.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use walkdir::WalkDir;
-
 use super::kind::{Kind, Language, classify, file_name};
+use super::walk;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::target::Stage;
 
@@ -51,6 +51,7 @@ pub struct Tree {
     pub open_folders: Vec<PathBuf>,
     /// Every folder that was listed: a new file in one of them may change the build.
     pub searched: Vec<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
     seen: HashSet<PathBuf>,
 }
 
@@ -58,8 +59,14 @@ pub struct Tree {
 pub fn discover(declared: &Declared, is_output: &dyn Fn(&Path) -> bool) -> Result<Tree, Diagnostic> {
     let excluded: Vec<PathBuf> =
         declared.excluded.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let left_out =
-        |folder: &Path| is_output(folder) || folder.canonicalize().is_ok_and(|real| excluded.contains(&real));
+    let hiding = RefCell::new(Vec::new());
+    let left_out = |folder: &Path| {
+        is_output(folder) || {
+            let is_excluded = folder.canonicalize().is_ok_and(|real| excluded.contains(&real));
+            hiding.borrow_mut().extend(is_excluded.then(|| hidden_shader(folder)).flatten());
+            is_excluded
+        }
+    };
     let mut tree = Tree::default();
     let sources = declared.sources.iter().map(|path| (path, false));
     let listed = declared.include_folders.iter().filter(|_| !declared.strict_includes);
@@ -67,57 +74,33 @@ pub fn discover(declared: &Declared, is_output: &dyn Fn(&Path) -> bool) -> Resul
     for (path, headers_only) in sources.chain(headers) {
         let metadata = fs::metadata(path).map_err(|error| Diagnostic::io("read", path, &error))?;
         if metadata.is_dir() {
-            for file in tree.search(path, &left_out)? {
-                tree.add(file, headers_only, false);
-            }
+            let listing = walk(path, &left_out)?;
+            tree.searched.extend(listing.folders);
+            tree.warnings.extend(listing.warnings);
+            listing.files.into_iter().for_each(|file| tree.add(file, headers_only, false));
         } else if metadata.is_file() {
             tree.add(path.clone(), headers_only, true);
             if !declared.strict_includes {
                 tree.open_folders.extend(normal(path).parent().map(Path::to_owned));
             }
         } else {
-            return Err(Diagnostic::new("this is neither a file nor a folder")
-                .at(Location::file(path.display().to_string())));
+            return Err(Diagnostic::new("this is neither a file nor a folder").at(Location::of(path)));
         }
     }
+    tree.warnings.extend(hiding.take());
     tree.shaders.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
     tree.variant_files.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(tree)
 }
 
-impl Tree {
-    fn search(&mut self, root: &Path, left_out: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Diagnostic> {
-        // Hidden files, and the `#name#` and `~$name` files of editors.
-        let wanted = |entry: &walkdir::DirEntry| {
-            let hidden = entry.file_name().to_string_lossy().starts_with(['.', '#', '~']);
-            entry.depth() == 0 || !(hidden || (entry.file_type().is_dir() && left_out(entry.path())))
-        };
-        let mut files = Vec::new();
-        for entry in
-            WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(wanted)
-        {
-            match entry {
-                Ok(entry) if entry.file_type().is_dir() => self.searched.push(entry.into_path()),
-                Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
-                Ok(_) => {}
-                Err(error) => {
-                    let (path, Some(cause)) = (error.path().unwrap_or(root), error.io_error()) else {
-                        // A link back to a folder above, whose files are listed already.
-                        continue;
-                    };
-                    // A link to nothing matters only if it stands where a source would.
-                    let name = file_name(path);
-                    let stray =
-                        name.starts_with('.') || (!path.exists() && matches!(classify(&name), Kind::Other));
-                    if !stray {
-                        return Err(Diagnostic::io("read", path, cause));
-                    }
-                }
-            }
-        }
-        Ok(files)
-    }
+/// Warns of the first shader in a folder that is left out for being the output.
+fn hidden_shader(folder: &Path) -> Option<Diagnostic> {
+    let is_shader = |path: &PathBuf| matches!(classify(&file_name(path)), Kind::Shader { language, .. } if language != Language::Binary);
+    let first = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).filter(is_shader).min()?;
+    Some(Diagnostic::new("shaders in the output folder are not built").at(Location::of(&first)))
+}
 
+impl Tree {
     fn add(&mut self, path: PathBuf, headers_only: bool, named: bool) {
         let kind = classify(&file_name(&path));
         let untaken_binary = matches!(kind, Kind::Shader { language: Language::Binary, .. }) && !named;

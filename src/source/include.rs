@@ -98,8 +98,8 @@ impl Includes {
             [] => Err(Diagnostic::new(format!(
                 "cannot include `{wanted}`: it is not among the declared sources"
             ))
-            .suggest(&name, self.by_name.keys().map(String::as_str))
-            .note("a missing dependency? Declare the header, or name its folder with -I")),
+            .suggest(&name, self.by_name.keys().map(String::as_str).filter(|known| *known != file_name(includer)))
+            .note("a missing dependency? Declare it with --header or, without --strict-includes, its folder with -I")),
             several => {
                 let paths: Vec<String> =
                     several.iter().map(|found| found.file.display().to_string()).collect();

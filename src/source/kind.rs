@@ -51,3 +51,17 @@ pub fn classify(file_name: &str) -> Kind {
     };
     Kind::Shader { name, language, stage }
 }
+
+pub fn is_header(file_name: &str) -> bool {
+    let extension = without_tera(file_name).rsplit('.').next().unwrap_or_default();
+    matches!(extension, "h" | "glslh" | "glsli" | "hlsli" | "inc" | "inl")
+}
+
+pub fn is_case_file(file_name: &str) -> bool {
+    matches!(classify(file_name), Kind::Cases)
+}
+
+/// Whether it is the name of a shader, a header, a variant file or a case file.
+pub fn is_source(file_name: &str) -> bool {
+    is_header(file_name) || !matches!(classify(file_name), Kind::Other)
+}

@@ -4,6 +4,7 @@ mod discover;
 mod include;
 mod kind;
 mod scan;
+mod walk;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,8 +13,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::discover::{Declared, Shader, Tree, discover};
 pub use self::include::{Includable, Includes};
-pub use self::kind::{Language, file_name, stem, without_tera};
-pub use self::scan::Scan;
+pub use self::kind::{Language, file_name, is_case_file, is_header, is_source, stem, without_tera};
+pub use self::scan::{Scan, include_lines};
+pub use self::walk::walk;
 use crate::diagnostic::{Diagnostic, Location};
 
 /// A decoded text file. Outputs know it by `name`; `path` is for messages.

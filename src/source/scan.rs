@@ -51,17 +51,28 @@ impl Scan {
 
     fn directive(&mut self, line: &str, number: u32) {
         let Some(directive) = line.strip_prefix('#').map(str::trim_start) else { return };
-        if let Some(rest) = directive.strip_prefix("include").map(str::trim_start) {
-            let quoted = rest.strip_prefix('"').and_then(|rest| rest.split_once('"'));
-            let name =
-                quoted.or_else(|| rest.strip_prefix('<')?.split_once('>')).map(|(name, _)| name.to_owned());
-            self.includes.extend(name.filter(|name| !self.includes.contains(name)));
+        if let Some(name) = included_by(line) {
+            if !self.includes.iter().any(|known| known == name) {
+                self.includes.push(name.to_owned());
+            }
         } else if let Some(rest) = directive.strip_prefix("pragma") {
             self.names_stage |= rest.trim_start().starts_with("shader_stage");
         } else if directive.starts_with("version") {
             self.version_line.get_or_insert(number);
         }
     }
+}
+
+/// What stands between the quotes, if `line` is an `#include`. It must hold no comment.
+fn included_by(line: &str) -> Option<&str> {
+    let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
+    let quoted = rest.strip_prefix('"').and_then(|rest| rest.split_once('"'));
+    Some(quoted.or_else(|| rest.strip_prefix('<')?.split_once('>'))?.0)
+}
+
+/// For each line of `text`, what it includes, if anything.
+pub fn include_lines(text: &str) -> Vec<Option<String>> {
+    blank_comments(text).0.lines().map(|line| included_by(line).map(str::to_owned)).collect()
 }
 
 /// `text` with each comment made one space, line for line; and whether the compiler is sure to read

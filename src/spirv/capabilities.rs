@@ -11,8 +11,9 @@ use rspirv::spirv::{
 };
 
 use super::grammar::{self, Operand};
+use super::reflect::descriptor_type;
 use super::{Index, Instruction, small_types};
-use crate::manifest::ElementType;
+use crate::manifest::{DescriptorType, ElementType};
 use crate::target::Version;
 
 /// One use: it needs any one of the capabilities, and any one of the extensions.
@@ -81,8 +82,7 @@ impl<'a> Finder<'a> {
         if entry.opcode != Op::DecorateId || self.index.module.version() < Version(1, 2) {
             self.any_of(entry.capabilities, entry.extensions);
         }
-        // An instruction that is cut short is the validator's to report.
-        let _ = grammar::walk(at, false, &mut |_, operand| match operand {
+        self.index.operands(at, |_, operand| match operand {
             // A block of built-ins declares all of them; only those that are reached count.
             Operand::Enumerant(Enumerant::BuiltIn(_)) if at.is(Op::MemberDecorate) => {}
             Operand::Enumerant(Enumerant::BuiltIn(built_in)) => self.built_in(built_in),
@@ -238,7 +238,6 @@ impl<'a> Finder<'a> {
     }
 
     fn access_chain(&mut self, at: &Instruction) {
-        use Capability as C;
         let index = self.index;
         let Some((class, outer)) = index.pointee(at.word(2)) else { return };
         let inner = index.without_arrays(outer);
@@ -251,30 +250,15 @@ impl<'a> Finder<'a> {
             }
             return;
         }
-        let non_uniform = |id| index.decoration(id, None, Decoration::NonUniform).is_some();
-        let descriptors = arrayed && index.decoration(at.word(2), None, Decoration::Binding).is_some();
-        if !descriptors || !(non_uniform(at.word(1)) || non_uniform(at.word(3))) {
+        if !arrayed || index.decoration(at.word(2), None, Decoration::Binding).is_none() {
             return;
         }
-        let image =
-            if inner.is(Op::TypeSampledImage) { index.inner_type(inner, 1).unwrap_or(inner) } else { inner };
-        let dimension = Dim::from_u32(image.word(2)).filter(|_| image.is(Op::TypeImage));
-        let storage = match dimension {
-            Some(_) => image.word(6) == 2,
-            None => {
-                class == StorageClass::StorageBuffer
-                    || index.decoration(inner.word(0), None, Decoration::BufferBlock).is_some()
-            }
-        };
-        self.capability(match (dimension, storage) {
-            (Some(Dim::DimSubpassData), _) => C::InputAttachmentArrayNonUniformIndexing,
-            (Some(Dim::DimBuffer), true) => C::StorageTexelBufferArrayNonUniformIndexing,
-            (Some(Dim::DimBuffer), false) => C::UniformTexelBufferArrayNonUniformIndexing,
-            (Some(_), true) => C::StorageImageArrayNonUniformIndexing,
-            (None, true) => C::StorageBufferArrayNonUniformIndexing,
-            (None, false) if inner.is(Op::TypeStruct) => C::UniformBufferArrayNonUniformIndexing,
-            (_, false) => C::SampledImageArrayNonUniformIndexing,
-        });
+        let non_uniform = |id| index.decoration(id, None, Decoration::NonUniform).is_some();
+        if let Some([_, capability]) =
+            indexing(index, class, inner).filter(|_| non_uniform(at.word(1)) || non_uniform(at.word(3)))
+        {
+            self.capability(capability);
+        }
     }
 
     fn atomic(&mut self, at: &Instruction) {
@@ -307,4 +291,30 @@ pub(super) fn atomic_pointee<'i, 'a>(
 ) -> Option<(StorageClass, &'i Instruction<'a>)> {
     grammar::lookup(at.opcode).filter(|entry| entry.opname.starts_with("Atomic"))?;
     index.pointee(at.word(if at.result().1.is_some() { 2 } else { 0 }))
+}
+
+/// What allows an array of descriptors of type `ty` an index that is not constant, and one that is not uniform.
+pub(super) fn indexing<'a>(
+    index: &Index<'a>,
+    class: StorageClass,
+    ty: &Instruction<'a>,
+) -> Option<[Capability; 2]> {
+    use Capability::*;
+    use DescriptorType as D;
+    Some(match descriptor_type(index, class, ty)? {
+        D::InputAttachment => [InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing],
+        D::StorageTexelBuffer => {
+            [StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing]
+        }
+        D::UniformTexelBuffer => {
+            [UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing]
+        }
+        D::StorageImage => [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing],
+        D::StorageBuffer => [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing],
+        D::UniformBuffer => [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing],
+        D::Sampler | D::SampledImage | D::CombinedImageSampler => {
+            [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing]
+        }
+        D::AccelerationStructure => return None,
+    })
 }

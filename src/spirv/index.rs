@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use rspirv::spirv::{Decoration, FPEncoding, Op, StorageClass};
 
+use super::grammar::{self, Operand};
 use super::{Instruction, Module, constants};
 use crate::manifest::ElementType;
 
@@ -124,6 +125,13 @@ impl<'a> Index<'a> {
             (Some(Op::TypeStruct), _) => Struct,
             _ => Opaque,
         }
+    }
+
+    /// Calls `visit` with each operand of `at` and the index of its first word.
+    pub fn operands(&self, at: &Instruction, mut visit: impl FnMut(usize, Operand)) {
+        let wide = at.is(Op::Switch) && self.type_of(at.word(0)).is_some_and(|ty| ty.word(1) == 64);
+        // An instruction that is cut short is the validator's to report.
+        let _ = grammar::walk(at, wide, &mut visit);
     }
 
     /// The debug name, or "".

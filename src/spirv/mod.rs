@@ -13,7 +13,7 @@ mod small_types;
 pub mod vulkan_table;
 
 pub use self::capabilities::first_use;
-pub use self::clspv::{imports, without_clspv_reflection};
+pub use self::clspv::without_clspv_reflection;
 pub use self::declare::declare_missing;
 pub use self::index::Index;
 pub use self::module::{Instruction, Module, ParseError, encode, encode_string};

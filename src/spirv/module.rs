@@ -95,6 +95,15 @@ impl Module {
         self.words[3]
     }
 
+    /// The ids of the imports whose names start with `prefix`.
+    pub fn imports(&self, prefix: &str) -> Vec<u32> {
+        let globals = self.instructions().take_while(|at| !at.is(Op::Function));
+        globals
+            .filter(|at| at.is(Op::ExtInstImport) && at.string(1).starts_with(prefix))
+            .map(|at| at.word(0))
+            .collect()
+    }
+
     pub fn instructions(&self) -> impl Iterator<Item = Instruction<'_>> + Clone {
         let mut offset = HEADER_WORDS;
         std::iter::from_fn(move || {

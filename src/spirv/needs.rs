@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use rspirv::spirv::{Capability, ExecutionMode, ExecutionModel, Op, StorageClass};
+use rspirv::spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 
-use super::capabilities::atomic_pointee;
+use super::capabilities::{atomic_pointee, indexing};
 use super::declare::add_with_implied;
 use super::grammar::{self, Operand};
 use super::vulkan_table::{self, TABLE, Way};
 use super::{Index, Instruction, reflect};
-use crate::manifest::{Access, ElementType, Needs};
+use crate::manifest::{Binding, ElementType, Needs};
 use crate::target::{TargetEnv, Version};
 
 pub fn needs(index: &Index, target: TargetEnv) -> Needs {
@@ -61,6 +61,7 @@ pub fn add_feature(needs: &mut Needs, feature: &str, target: TargetEnv) {
     let extension = match feature {
         "scalarBlockLayout" => Some("VK_EXT_scalar_block_layout"),
         "uniformBufferStandardLayout" => Some("VK_KHR_uniform_buffer_standard_layout"),
+        "subgroupSizeControl" => Some("VK_EXT_subgroup_size_control"),
         "maintenance4" => Some("VK_KHR_maintenance4"),
         "shaderSubgroupExtendedTypes" => Some("VK_KHR_shader_subgroup_extended_types"),
         "shaderZeroInitializeWorkgroupMemory" => Some("VK_KHR_zero_initialize_workgroup_memory"),
@@ -104,6 +105,7 @@ fn features_by_use(index: &Index) -> BTreeSet<String> {
             Op::Variable if at.word(2) == StorageClass::Workgroup as u32 && at.operands.len() > 3 => {
                 Some("shaderZeroInitializeWorkgroupMemory".into())
             }
+            Op::AccessChain | Op::InBoundsAccessChain => dynamic_indexing(index, &at),
             _ if entry.opname.starts_with("GroupNonUniform") => {
                 has_extended_type(index, &at).then(|| "shaderSubgroupExtendedTypes".into())
             }
@@ -128,6 +130,18 @@ fn features_by_use(index: &Index) -> BTreeSet<String> {
     used
 }
 
+/// glslang declares no capability for this. It is judged on the finished module, where unrolling may have
+/// made the index a constant.
+fn dynamic_indexing(index: &Index, at: &Instruction) -> Option<String> {
+    let (class, outer) = index.pointee(at.word(2))?;
+    index.decoration(at.word(2), None, Decoration::Binding)?;
+    let inner = Some(index.without_arrays(outer)).filter(|inner| inner.offset != outer.offset)?;
+    let subscript = index.definition(at.word(3))?;
+    let is_constant = grammar::lookup(subscript.opcode)?.opname.contains("Constant");
+    let [capability, _] = indexing(index, class, inner).filter(|_| !is_constant)?;
+    Some(format!("shader{capability:?}"))
+}
+
 fn execution_mode(at: &Instruction) -> Option<String> {
     use ExecutionMode::*;
     match ExecutionMode::from_u32(at.word(1))? {
@@ -144,8 +158,7 @@ fn execution_mode(at: &Instruction) -> Option<String> {
 /// Whether a subgroup instruction works on 8-, 16- or 64-bit integers, or on halves.
 fn has_extended_type(index: &Index, at: &Instruction) -> bool {
     let mut extended = false;
-    // An instruction that is cut short is the validator's to report.
-    let _ = grammar::walk(at, false, &mut |_, operand| {
+    index.operands(at, |_, operand| {
         if let Operand::Id(_, id) = operand {
             let element = index.type_of(id).map(|ty| index.element_type(ty));
             extended |= element.is_some_and(|element| element.size() != 4 && element != ElementType::Float64);
@@ -175,7 +188,5 @@ fn atomic_feature(index: &Index, at: &Instruction) -> Option<String> {
 
 /// Vulkan goes by the declaration: a graphics stage's storage resource must be read-only, or have the feature.
 fn has_writable_resource(index: &Index) -> bool {
-    reflect(index).is_ok_and(|interface| {
-        interface.bindings.iter().any(|binding| matches!(binding.access, Access::Write | Access::ReadWrite))
-    })
+    reflect(index).is_ok_and(|interface| interface.bindings.iter().any(Binding::is_writable))
 }

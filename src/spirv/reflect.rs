@@ -39,6 +39,7 @@ pub(super) fn reflect_variables(index: &Index, keeps: &dyn Fn(u32) -> bool) -> R
                     }
                 }
             }
+            Some(Op::DecorationGroup) => return Err(at.error("is not supported; decorate each id by itself")),
             Some(Op::TypeCooperativeMatrixKHR) => matrices.extend(reflector.cooperative_matrix(&at)),
             Some(Op::Variable) if keeps(at.word(1)) => match index.pointee(at.word(1)) {
                 Some((StorageClass::PushConstant, ty)) => {
@@ -79,6 +80,8 @@ pub(super) fn reflect_variables(index: &Index, keeps: &dyn Fn(u32) -> bool) -> R
             }
         }
     }
+    // A `VkPushConstantRange` is whole words.
+    interface.push_constant_size = aligned(interface.push_constant_size, 4);
     interface.bindings = bindings.into_values().map(join_image_and_sampler).collect();
     interface.spec_constants = spec_constants.into_values().collect();
     interface.cooperative_matrices = matrices.into_iter().collect();
@@ -99,6 +102,38 @@ fn join_image_and_sampler(mut binding: Binding) -> Binding {
         binding.aliases.clear();
     }
     binding
+}
+
+fn image_type<'i, 'a>(index: &'i Index<'a>, ty: &'i Instruction<'a>) -> Option<&'i Instruction<'a>> {
+    let image = if ty.is(Op::TypeSampledImage) { index.inner_type(ty, 1)? } else { ty };
+    image.is(Op::TypeImage).then_some(image)
+}
+
+/// Of a bound variable whose type, without arrays, is `ty`.
+pub(super) fn descriptor_type<'a>(
+    index: &Index<'a>,
+    class: StorageClass,
+    ty: &Instruction<'a>,
+) -> Option<DescriptorType> {
+    use DescriptorType::*;
+    if let Some(image) = image_type(index, ty) {
+        return Some(match (Dim::from_u32(image.word(2)), image.word(6) == 2) {
+            (Some(Dim::DimSubpassData), _) => InputAttachment,
+            (Some(Dim::DimBuffer), true) => StorageTexelBuffer,
+            (Some(Dim::DimBuffer), false) => UniformTexelBuffer,
+            _ if ty.is(Op::TypeSampledImage) => CombinedImageSampler,
+            (_, true) => StorageImage,
+            (_, false) => SampledImage,
+        });
+    }
+    let stored = class == StorageClass::StorageBuffer
+        || index.decoration(ty.word(0), None, Decoration::BufferBlock).is_some();
+    match ty.op()? {
+        Op::TypeSampler => Some(Sampler),
+        Op::TypeAccelerationStructureKHR => Some(AccelerationStructure),
+        Op::TypeStruct => Some(if stored { StorageBuffer } else { UniformBuffer }),
+        _ => None,
+    }
 }
 
 fn aligned(offset: u32, alignment: u32) -> u32 {
@@ -244,28 +279,9 @@ impl Reflector<'_> {
         let (index, id) = (self.index, at.word(1));
         let Some(binding) = index.decoration(id, None, Decoration::Binding) else { return Ok(None) };
         let (layout, inner) = (self.layout(ty, 0)?, index.without_arrays(ty));
-        let combined = inner.is(Op::TypeSampledImage);
-        let image_type = if combined { index.inner_type(inner, 1) } else { Some(inner) };
-        let image_type = image_type.filter(|found| found.is(Op::TypeImage));
-        let image = image_type.map(|ty| self.image(ty)).transpose()?;
-        let storage = image_type.is_some_and(|ty| ty.word(6) == 2);
-        let descriptor_type = match (inner.op(), image.as_ref().map(|image| image.dimension)) {
-            (_, Some(Dimension::Subpass)) => InputAttachment,
-            (_, Some(Dimension::Buffer)) if storage => StorageTexelBuffer,
-            (_, Some(Dimension::Buffer)) => UniformTexelBuffer,
-            (_, Some(_)) if combined => CombinedImageSampler,
-            (_, Some(_)) if storage => StorageImage,
-            (_, Some(_)) => SampledImage,
-            (Some(Op::TypeSampler), _) => Sampler,
-            (Some(Op::TypeAccelerationStructureKHR), _) => AccelerationStructure,
-            (Some(Op::TypeStruct), _) if class == StorageClass::StorageBuffer => StorageBuffer,
-            (Some(Op::TypeStruct), _) => match index.decoration(inner.word(0), None, Decoration::BufferBlock)
-            {
-                Some(_) => StorageBuffer,
-                None => UniformBuffer,
-            },
-            _ => return Err(at.error("is bound, but its type is not that of a known descriptor")),
-        };
+        let image = image_type(index, inner).map(|ty| self.image(ty)).transpose()?;
+        let descriptor_type = descriptor_type(index, class, inner)
+            .ok_or_else(|| at.error("is bound, but its type is not that of a known descriptor"))?;
         let forbids = |decoration| {
             let on = |n: usize| index.decoration(inner.word(0), Some(n as u32), decoration).is_some();
             index.decoration(id, None, decoration).is_some()

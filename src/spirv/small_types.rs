@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass};
 
-use super::grammar::{self, Operand};
+use super::grammar::Operand;
 use super::{Index, Instruction};
 use crate::manifest::ElementType;
 
@@ -46,8 +46,7 @@ pub fn capabilities<'a>(index: &Index<'a>) -> BTreeMap<Capability, Instruction<'
             Some(Op::TypeCooperativeMatrixKHR) => need(of_type(at.word(1)), at, [None; 2]),
             _ => {
                 let mut used = 0;
-                // An instruction that is cut short is the validator's to report.
-                let _ = grammar::walk(&at, false, &mut |_, operand| match operand {
+                index.operands(&at, |_, operand| match operand {
                     Operand::ResultType(ty) => used |= of_type(ty),
                     Operand::Id(_, id) => used |= index.type_of(id).map_or(0, |ty| of_type(ty.word(0))),
                     _ => {}

@@ -21,7 +21,7 @@ pub struct Way {
 
 #[derive(Deserialize)]
 pub struct Table {
-    capabilities: BTreeMap<String, Vec<Way>>,
+    pub capabilities: BTreeMap<String, Vec<Way>>,
     pub extensions: HashMap<String, Vec<Way>>,
     /// The core version that absorbed each device extension.
     pub promotions: HashMap<String, Version>,

@@ -243,6 +243,12 @@ impl Program {
             ExcType::MemoryError => {
                 Diagnostic::new(format!("the template went over the memory limit of {} MiB", limits::TEMPLATE_MEMORY >> 20))
             }
+            ExcType::NameError if matches!(quoted, "end" | "endif" | "endfor") => {
+                Diagnostic::new(error.summary()).note("a block ends where its indentation does; remove this line")
+            }
+            ExcType::SyntaxError if place.text.trim_start().starts_with("$ ") => {
+                Diagnostic::new(error.summary()).note("to Python, a space after the `$` is indentation")
+            }
             ExcType::NameError => {
                 place = place.at_word(quoted);
                 let assigned = self.mentioned.iter().chain(parameters.keys()).map(String::as_str).filter(|name| !name.starts_with("_kiln_"));
@@ -254,8 +260,33 @@ impl Program {
                 .note("templates run in a subset of Python with no files, clock, network, environment or randomness"),
             _ => Diagnostic::new(error.summary()),
         };
-        report.locations.extend([place].into_iter().chain(caller));
-        report
+        let at_limit = matches!(error.exc_type(), ExcType::TimeoutError | ExcType::MemoryError);
+        let loops = if at_limit && place.line == 0 { self.while_loops() } else { Vec::new() };
+        if loops.is_empty() {
+            report.locations.extend([place].into_iter().chain(caller));
+            return report;
+        }
+        report.locations = loops;
+        report.note("the sandbox cannot say where it stopped; a `while` loop is the usual cause")
+    }
+
+    /// The first few, in the template and then in the user's preludes.
+    fn while_loops(&self) -> Vec<Location> {
+        let loops = self.files.iter().flat_map(|file| {
+            let is_loop = move |line: &str| {
+                let code = line.trim_start();
+                let code =
+                    if Arc::ptr_eq(file, &self.files[0]) { code.strip_prefix('$') } else { Some(code) };
+                code.is_some_and(|code| {
+                    code.starts_with("while") && identifiers(code).next() == Some("while")
+                })
+            };
+            (1..)
+                .zip(file.text.lines())
+                .filter(move |(_, line)| is_loop(line))
+                .map(|(number, _)| file.line(number))
+        });
+        loops.take(3).collect()
     }
 }
 

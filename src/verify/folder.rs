@@ -7,8 +7,9 @@ use walkdir::WalkDir;
 
 use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::manifest::Manifest;
+use crate::source::file_name;
 
-/// Fails on each module that is missing or altered, and on anything else under `spv/`.
+/// Fails on each module that is missing or altered, and on anything else that is not hidden under `spv/`.
 pub fn check_folder(folder: &Path, manifest: &Manifest) -> Result<()> {
     let variants = manifest.variants.iter();
     let mut errors: Vec<Diagnostic> =
@@ -20,7 +21,7 @@ pub fn check_folder(folder: &Path, manifest: &Manifest) -> Result<()> {
     if modules.is_dir() {
         for entry in WalkDir::new(&modules).min_depth(1).max_depth(1).sort_by_file_name() {
             let path = entry.map_err(|error| Diagnostic::io("list", &modules, &error.into()))?.into_path();
-            if !described.contains(&path) {
+            if !described.contains(&path) && !file_name(&path).starts_with('.') {
                 errors.push(Diagnostic::new(format!("{} is not in the manifest", path.display())));
             }
         }

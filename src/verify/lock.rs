@@ -7,10 +7,10 @@ use std::path::Path;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
-use crate::diagnostic::{Diagnostic, Location};
+use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
-use crate::manifest::{Manifest, Variant, json_error};
-use crate::text;
+use crate::manifest::{Manifest, Variant};
+use crate::{json, text};
 
 /// Fields may be added without raising it.
 const FORMAT: u32 = 1;
@@ -97,19 +97,15 @@ impl Lock {
     }
 
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        #[derive(Deserialize)]
-        struct Head {
-            format: u32,
-        }
-        let remedy = "`--update` writes a lock file from this build";
-        let text = text::read(path).map_err(|error| error.note(remedy))?;
-        let malformed = |error| json_error(path, &text, &error).note(remedy);
-        let Head { format } = serde_json::from_str(&text).map_err(malformed)?;
-        if format != FORMAT {
-            let message = format!("this lock file has format {format}; this spvkiln reads format {FORMAT}");
-            return Err(Diagnostic::new(message).at(Location::file(path.display().to_string())));
-        }
-        serde_json::from_str(&text).map_err(malformed)
+        let read = text::read(path).and_then(|text| json::parse_format(path, &text, "lock file", FORMAT));
+        read.map_err(|error| error.note("`--update` writes a lock file from this build"))
+    }
+
+    /// Whether `text` is what a merge or a fault may leave of a lock file.
+    pub fn is_remnant(text: &str) -> bool {
+        text.trim().is_empty()
+            || text.contains("<<<<<<<")
+            || text.contains(&format!("\"format\": {FORMAT},\n  \"toolchain\": {{\""))
     }
 
     /// JSON with one line for each variant, so that a diff of two lock files lists the variants that changed.

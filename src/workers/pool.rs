@@ -102,6 +102,11 @@ impl Pool {
         results.into_iter().map(|(_, result)| result).collect()
     }
 
+    /// Ends the idle workers' processes, to give their memory back. They start again if they are needed.
+    pub fn rest(&self) {
+        self.idle.lock().expect("nothing panics under this lock").iter_mut().for_each(Worker::restart);
+    }
+
     /// A running worker if one is idle, since it has paid for its start-up already. When other threads
     /// hold them all, waits for one for as long as it is `wanted`.
     fn borrow(&self, wanted: impl Fn() -> bool) -> Option<Worker> {

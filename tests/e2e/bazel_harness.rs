@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::project::{Project, Run, checkout, dist, files_in, run, tool};
+use crate::project::{Project, Run, checkout, dist, files_in, lavapipe_driver, run, tool};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Version {
@@ -70,7 +70,7 @@ impl Bazel {
     }
 
     fn at(version: Version, folder: &'static str) -> Self {
-        let environment = vec![("VK_DRIVER_FILES", tool("vulkan/share/vulkan/icd.d"))];
+        let environment = vec![("VK_DRIVER_FILES", lavapipe_driver())];
         let bazel = Self { project: Project::new(), version, folder, environment };
         ROOT_FILES.into_iter().chain(["rules"]).for_each(|path| bazel.copy_tracked(path));
         let flags = if version == Version::Seven { bazel.workspace_flags() } else { bazel.bzlmod_flags() };
@@ -279,9 +279,9 @@ impl RemoteCache {
             temporary.concat()
         );
         let files = Project::with(&[("nginx.conf", &configuration)]);
-        let mut nginx = files.command("/usr/sbin/nginx");
+        let mut nginx = files.command(tool("nginx/usr/sbin/nginx"));
         let started = nginx.arg("-p").arg(files.path("")).args(["-c", "nginx.conf", "-e", "stderr"]).spawn();
-        let server = started.expect("nginx is missing: run scripts/setup --tests");
+        let server = started.unwrap();
         let listening = files.path("pid");
         let mut cache = Self { server, flag: format!("--remote_cache=http://{address}"), _files: files };
         while !listening.exists() {

@@ -1,6 +1,7 @@
 //! The rules' attributes, errors and toolchains, with the targets in tests/bazel.
 
 use crate::bazel_harness::{Bazel, Version};
+use crate::pages::Page;
 use crate::project::{Project, assert_same_files, checkout, dist, files_in, run, shader, shader_with, tool};
 
 const LOAD: &str = r#"load("//rules:defs.bzl", "spirv_cc_registry", "spirv_executorch_registry", "spirv_headers", "spirv_library", "spirv_rust_registry", "spirv_test", "spirv_variants")"#;
@@ -101,7 +102,7 @@ fn each_mistake_gets_a_message_that_says_what_to_fix(bazel: &Bazel) {
         (with_source("compilers = {'a.comp': 'gcc'}"), "`gcc` in compilers is not one of glslc"),
         (with_source("includes = ['../../..']"), "is outside the repository"),
         (with_source("required = ['b']"), "the required variant `b` is not built"),
-        (library("srcs = ['doubles.comp'], profile_name = 'vulkan1.1'"), "shaderFloat64"),
+        (library("srcs = ['doubles.comp'], profile_name = 'vulkan1.1'"), "`leave_out_misfits = True` builds"),
         ("spirv_variants(name = 'x', template = 'a', forall = {'N': 3})".into(), "must be a list of values"),
         (
             "spirv_variants(name = 'x', template = 'a', defaults = select({'//conditions:default': {}}))"
@@ -154,7 +155,7 @@ fn a_toolchain_comes_from_a_checksummed_archive_and_a_lavapipe_folder() {
     run(tar.args(["-cf", "archives/spvkiln.tar", "-C"]).arg(dist().join("../..")).arg("dist")).succeeds();
     let sum =
         run(project.command("sha256sum").arg("archives/spvkiln.tar")).succeeds().stdout[..64].to_owned();
-    run(project.command(checkout("scripts/lavapipe")).arg("lavapipe")).succeeds();
+    project.add_lavapipe();
 
     // The other platform's archive does not exist, so the test passes only if it is never fetched.
     let archives = project.path("archives").display().to_string();
@@ -189,10 +190,10 @@ fn a_toolchain_comes_from_a_checksummed_archive_and_a_lavapipe_folder() {
 #[test]
 fn the_manual_names_every_attribute_and_quotes_only_targets_that_are_tested() {
     let read = |path: &str| std::fs::read_to_string(checkout(path)).unwrap();
-    let manual = read("docs/bazel.md");
+    let manual = Page::read("docs/bazel.md");
     let tested = ["examples/bazel/shaders", "tests/bazel/features", "tests/bazel/registries"];
     let tested = tested.map(|package| read(&format!("{package}/BUILD.bazel"))).concat();
-    let snippets = manual.split("```starlark\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let snippets = manual.all("starlark").into_iter();
     let targets: Vec<&str> =
         snippets.flat_map(|code| code.split("\n\n")).filter(|code| code.starts_with("spirv_")).collect();
     assert!(targets.len() >= 5);
@@ -204,7 +205,7 @@ fn the_manual_names_every_attribute_and_quotes_only_targets_that_are_tested() {
             source.lines().filter_map(|line| line.trim().strip_prefix('"')?.split_once("\": attr."))
         {
             assert!(
-                name.starts_with('_') || manual.contains(&format!("`{name}`")),
+                name.starts_with('_') || manual.text.contains(&format!("`{name}`")),
                 "`{name}` is not in the manual"
             );
         }

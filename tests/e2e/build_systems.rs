@@ -1,6 +1,6 @@
 //! The CMake package and the Cargo build script helper, through their examples.
 
-use crate::project::{Project, Run, SPVKILN, checkout, run, shader, tool};
+use crate::project::{Project, Run, SPVKILN, checkout, lavapipe_driver, run, shader, tool};
 
 fn configure(project: &Project, source: &str, more: &[&str]) {
     let found =
@@ -19,7 +19,7 @@ fn the_cmake_example_runs_on_lavapipe_and_follows_a_nested_header() {
     project.copy("examples/kernels", "kernels");
     configure(&project, "cmake", &["-GNinja", &format!("-DCMAKE_PREFIX_PATH={}", tool("vulkan").display())]);
     build(&project).succeeds();
-    let driver = tool(&format!("vulkan/share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH));
+    let driver = lavapipe_driver();
     let example = || run(project.command(project.path("build/run_scale")).env("VK_DRIVER_FILES", &driver));
     example().succeeds().says("scale_float_buffer scaled 256 numbers");
     build(&project).succeeds().says("no work to do");
@@ -52,21 +52,9 @@ fn cmake_runs_the_hosts_compiler_when_cross_compiling() {
     );
     project.write("arm.cmake", toolchain);
     project.copy("cmake", "package");
-    let path = format!(
-        "{}:{}",
-        std::path::Path::new(SPVKILN).parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
-    );
-    let package = format!("-Dspvkiln_DIR={}", project.path("package").display());
-    run(project.command("cmake").env("PATH", path).args([
-        "-B",
-        "build",
-        "-GUnix Makefiles",
-        "--toolchain",
-        "arm.cmake",
-        &package,
-    ]))
-    .succeeds();
+    project
+        .shell("cmake -B build -G 'Unix Makefiles' --toolchain arm.cmake -Dspvkiln_DIR=$PWD/package")
+        .succeeds();
     build(&project).succeeds();
     run(project.command("readelf").args(["-h", "build/libmy-kernels.a"])).succeeds().says("AArch64");
     let variant = &project.json("build/my-kernels.spvkiln/manifest.json")["variants"][0];
@@ -81,18 +69,8 @@ fn cmake_runs_the_hosts_compiler_when_cross_compiling() {
 fn the_cargo_example_builds_once_and_again_after_a_header_changes() {
     let project = Project::new();
     project.copy("examples/kernels", "kernels");
-    for file in ["Cargo.toml", "build.rs", "src/main.rs"] {
-        let text = std::fs::read_to_string(checkout("examples/cargo").join(file)).unwrap();
-        project.write(&format!("app/{file}"), text.replace("\"../..\"", &format!("{:?}", checkout(""))));
-    }
-    let cargo = || {
-        let mut command = project.command(env!("CARGO"));
-        run(command
-            .current_dir(project.path("app"))
-            .env("SPVKILN", SPVKILN)
-            .env_remove("CARGO_TARGET_DIR")
-            .args(["run", "--offline"]))
-    };
+    let cargo = project.cargo_example("app");
+    let cargo = || cargo(&["run"]);
     let first = cargo().succeeds().says("scale_half_buffer of 219 variants").says("storageBuffer16BitAccess");
     assert_eq!(
         first.stderr.matches("Compiling").count(),

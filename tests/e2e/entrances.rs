@@ -25,13 +25,7 @@ fn through_cmake(project: &Project) -> PathBuf {
 }
 
 fn through_cargo(project: &Project) -> PathBuf {
-    project.copy("examples/cargo/src", "cargo/src");
-    project.write("cargo/build.rs", include_str!("../../examples/cargo/build.rs"));
-    let manifest = include_str!("../../examples/cargo/Cargo.toml");
-    project.write("cargo/Cargo.toml", manifest.replace("\"../..\"", &format!("{:?}", checkout(""))));
-    let mut cargo = project.command(env!("CARGO"));
-    cargo.current_dir(project.path("cargo")).env("SPVKILN", SPVKILN);
-    run(cargo.args(["check", "--offline", "--target-dir", "target"])).succeeds();
+    project.cargo_example("cargo")(&["check"]).succeeds();
     let scripts = std::fs::read_dir(project.path("cargo/target/debug/build")).unwrap();
     scripts.map(|entry| entry.unwrap().path().join("out/shaders")).find(|out| out.exists()).unwrap()
 }

@@ -19,8 +19,15 @@ fn an_endless_template_is_stopped_once_for_all_its_variants() {
     refused(
         &[("spin.glsl", "$n = 0\n$while n >= 0:\n  $n += 1\n"), ("spin.yaml", variants)],
         "",
-        &["spin.glsl", "time limit of 5 s", "spin_1 (N=1)"],
+        &["spin.glsl:2", "time limit of 5 s", "spin_1 (N=1)"],
     );
+}
+
+#[test]
+fn an_endless_header_fails_the_build_even_when_it_is_named_like_a_shader() {
+    let includer = shader_with("#include \"z.glsl\"\n", "");
+    let files = [("a.glsl", includer.as_str()), ("z.glsl", "$while True:\n  $pass\n")];
+    refused(&files, "", &["z.glsl:1", "time limit of 5 s"]);
 }
 
 #[test]

@@ -211,3 +211,11 @@ fn debug_information_names_files_and_never_their_folders() {
     let module = String::from_utf8_lossy(&project.bytes("out/spv/t.spv")).into_owned();
     assert!(module.contains("t.glsl") && module.contains("t_out[0] = 1.0;") && !module.contains("folder"));
 }
+
+#[test]
+fn a_push_constant_range_is_whole_words() {
+    let declarations = "#extension GL_EXT_shader_16bit_storage : require\nlayout(push_constant) uniform P { uint a; float16_t b; };\n";
+    let project = Project::with(&[("t.glsl", &shader_with(declarations, "t_out[a] = float(b);"))]);
+    project.spvkiln("build . -o out").succeeds();
+    assert_eq!(project.variant("t")["push_constant_size"], 8);
+}

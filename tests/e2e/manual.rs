@@ -1,19 +1,14 @@
 //! Runs the manual's `console` blocks, and checks the output that they show.
 
-use crate::project::{Project, SPVKILN, checkout, run};
+use crate::pages::Page;
+use crate::project::{Project, checkout};
 
 /// A block whose first line is a comment with a file's path is written to that file.
 fn follow(page: &str) {
     let project = Project::new();
     project.copy("examples/kernels", "examples/kernels");
-    let path = format!(
-        "{}:{}",
-        std::path::Path::new(SPVKILN).parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
-    );
-    let (text, mut commands) = (std::fs::read_to_string(checkout(page)).unwrap(), 0);
-    for block in text.split("```").skip(1).step_by(2) {
-        let (language, body) = block.split_once('\n').unwrap();
+    let mut count = 0;
+    for (language, body) in Page::read(page).blocks() {
         let first = body.lines().next().unwrap_or_default();
         if let Some(file) =
             first.strip_prefix("// ").or(first.strip_prefix("# ")).filter(|file| !file.contains(' '))
@@ -22,17 +17,17 @@ fn follow(page: &str) {
         } else if language == "console" {
             for step in format!("\n{body}").split("\n$ ").skip(1) {
                 let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
-                let outcome = run(project.command("sh").env("PATH", &path).args(["-c", command])).succeeds();
+                let outcome = project.shell(command).succeeds();
                 assert!(
                     shown.is_empty() || outcome.stdout.trim_end() == shown.trim_end(),
                     "{page}: {command}\n{}",
                     outcome.stdout
                 );
-                commands += 1;
+                count += 1;
             }
         }
     }
-    assert!(commands > 0, "{page} has no command");
+    assert!(count > 0, "{page} has no command");
 }
 
 #[test]
@@ -44,21 +39,31 @@ fn the_commands_of_each_page_do_what_it_says() {
 }
 
 #[test]
-fn every_link_leads_to_a_file() {
+fn every_link_leads_to_a_file_and_its_heading() {
+    let slug = |heading: &str| {
+        let kept = heading
+            .trim_start_matches('#')
+            .trim()
+            .chars()
+            .filter(|c| c.is_alphanumeric() || " -_".contains(*c));
+        kept.collect::<String>().to_lowercase().replace(' ', "-")
+    };
     let pages = std::fs::read_dir(checkout("docs")).unwrap().map(|entry| entry.unwrap().path());
-    for page in pages
-        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
-        .chain([checkout("README.md")])
-    {
-        let text = std::fs::read_to_string(&page).unwrap();
-        let prose: String = text.split("```").step_by(2).collect();
+    for page in pages.chain([checkout("README.md")]) {
+        let prose = Page::read(page.to_str().unwrap()).prose();
         for link in prose
             .split("](")
             .skip(1)
-            .filter_map(|rest| rest.split([')', '#']).next())
+            .filter_map(|rest| rest.split(')').next())
             .filter(|link| !link.contains("://"))
         {
-            assert!(page.with_file_name(link).exists(), "{}: {link}", page.display());
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = || {
+                let prose = Page::read(target.to_str().unwrap()).prose();
+                prose.lines().any(|line| line.starts_with('#') && slug(line) == heading)
+            };
+            assert!(target.exists() && (heading.is_empty() || has_heading()), "{}: {link}", page.display());
         }
     }
 }

@@ -82,16 +82,10 @@ fn a_prebuilt_module_is_a_source_when_named_in_either_byte_order() {
         (project.bytes("out/spv/ready.spv"), &project.variant("ready")["bindings"][0]["name"]),
         (bytes.clone(), &json!("t_out"))
     );
-    script(&project, "strict", "echo not today; exit 1");
+    project.script("strict", "echo not today; exit 1");
     project.spvkiln("build src/ready.spv -o out --compiler spirv-val=strict").fails_with(&["not today"]);
     project.write("src/ready.spv", &bytes[..32]);
     project.spvkiln("build src/ready.spv -o out").fails_with(&["ready.spv", "at word 7", "OpExtInstImport"]);
-}
-
-fn script(project: &Project, name: &str, body: &str) {
-    project.write(&format!("{name}.txt"), format!("#!/bin/sh\n{body}\n"));
-    // Copied by another process, so that no thread of this one holds the program open while it starts.
-    run(project.command("install").args([&format!("{name}.txt"), name])).succeeds();
 }
 
 #[test]
@@ -166,8 +160,7 @@ fn an_external_compiler_gets_a_clean_environment_and_its_digest_is_in_the_cache_
     for folder in ["one", "two"] {
         project.spvkiln(&format!("build {folder} -o {folder}/out -O none")).succeeds();
         let (module, log) = (project.path(&format!("{folder}/out/spv/t.spv")), project.path("log"));
-        script(
-            &project,
+        project.script(
             "fake",
             &format!(
                 "echo \"[$XDG_CACHE_HOME] $*\" >> '{}'\nfor last; do :; done\n/bin/cp '{}' \"$last\"",
@@ -201,7 +194,7 @@ fn an_external_compiler_that_crashes_hangs_or_says_nothing_fails_the_build() {
         ("exec /bin/sleep 100", "time limit"),
     ];
     for (body, cause) in faults {
-        script(&project, "fake", body);
+        project.script("fake", body);
         let seconds = if cause == "time limit" { 1 } else { 60 };
         project
             .spvkiln(&format!("build src -o out --compiler slangc=fake --compile-timeout {seconds}"))
@@ -210,9 +203,22 @@ fn an_external_compiler_that_crashes_hangs_or_says_nothing_fails_the_build() {
 }
 
 #[test]
+fn each_run_of_a_slow_tool_gets_the_whole_time_limit() {
+    let project = Project::with(&[("src/a.glsl", &shader("")), ("src/b.glsl", &shader("t_out[0] = 1.0;"))]);
+    project.spvkiln("build src -o prebuilt").succeeds();
+    // It refuses the two stricter layouts, so it runs three times for each module.
+    project.script("fake", "/bin/sleep 2; case $* in *scalar*) exit 0 ;; esac; echo too strict; exit 1");
+    let tools = "-O none --compiler spirv-val=fake --compile-timeout 5 -j 1";
+    project.spvkiln(&format!("build prebuilt/spv/a.spv prebuilt/spv/b.spv -o out {tools}")).succeeds();
+    for name in ["a", "b"] {
+        assert_eq!(project.variant(name)["features"], json!(["scalarBlockLayout"]));
+    }
+}
+
+#[test]
 fn when_the_optimiser_fails_the_module_is_kept_unoptimised_with_a_warning_every_time() {
     let project = Project::with(&[("src/t.glsl", &shader("t_out[0] = 1.0;"))]);
-    script(&project, "fake", "echo cannot cope; exit 1");
+    project.script("fake", "echo cannot cope; exit 1");
     for counts in ["(0 cached", "(1 cached"] {
         let line = format!(
             "build src -o out --env COMPILER=glslc --compiler glslc={} --compiler spirv-opt=fake",
@@ -225,4 +231,40 @@ fn when_the_optimiser_fails_the_module_is_kept_unoptimised_with_a_warning_every_
         [&variant["optimization"], &variant["fallback"]],
         [&json!("none"), &json!({"requested": "performance", "reason": "the optimiser failed: cannot cope"})]
     );
+}
+
+#[test]
+fn comments_hide_no_include_and_warnings_no_error_of_an_external_compiler() {
+    let source = "/* a */ #include \"sub/a.h\" /* b\n*/\n\n#include /* c */ \"/etc/hostname\"\n";
+    let project = Project::with(&[("src/t.slang", source), ("src/sub/a.h", "")]);
+    let log = "./t.slang(1): warning 15205: harmless\n./t.slang(3): error 30015: the cause";
+    project
+        .script("fake", &format!("/bin/cp t.slang {}; echo '{log}'; exit 1", project.path("seen").display()));
+    project.spvkiln("build src -o out --compiler slangc=fake").fails_with(&["error: the cause", "t.slang:3"]);
+    assert_eq!(
+        project.read("seen").trim(),
+        "/* a */ #include \"a.h\" /* b\n*/\n\n#error include /* c */ of an undeclared file"
+    );
+}
+
+#[test]
+fn the_values_of_a_wide_switch_are_not_taken_for_ids() {
+    let cases: String = (1..30u64).map(|value| format!(" {} %end", value << 32)).collect();
+    let source = format!(
+        "OpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\"\nOpExecutionMode %main LocalSize 1 1 1\n\
+         OpDecorate %block Block\nOpMemberDecorate %block 0 Offset 0\nOpDecorate %buffer DescriptorSet 0\nOpDecorate %buffer Binding 0\n\
+         %void = OpTypeVoid\n%signature = OpTypeFunction %void\n%long = OpTypeInt 64 0\n%short = OpTypeInt 16 0\n%uint = OpTypeInt 32 0\n\
+         %zero = OpConstant %uint 0\n%block = OpTypeStruct %short\n%to_block = OpTypePointer StorageBuffer %block\n\
+         %to_short = OpTypePointer StorageBuffer %short\n%buffer = OpVariable %to_block StorageBuffer\n\
+         %main = OpFunction %void None %signature\n%entry = OpLabel\n%place = OpAccessChain %to_short %buffer %zero\n\
+         %small = OpLoad %short %place\n%wide = OpUConvert %long %small\nOpSelectionMerge %end None\nOpSwitch %wide %end{cases}\n\
+         %end = OpLabel\nOpReturn\nOpFunctionEnd\n"
+    );
+    let project = Project::with(&[("t.spvasm", &source)]);
+    project.spvkiln("build . -o out -O none").succeeds();
+    assert_eq!(project.variant("t")["features"], json!(["shaderInt64", "storageBuffer16BitAccess"]));
+
+    let grouped = "OpDecorate %group Binding 0\n%group = OpDecorationGroup\nOpGroupDecorate %group %buffer";
+    project.write("t.spvasm", source.replace("OpDecorate %buffer Binding 0", grouped));
+    project.spvkiln("build . -o out").fails_with(&["OpDecorationGroup is not supported"]);
 }

@@ -228,7 +228,10 @@ fn watch_builds_again_after_an_edit_and_outlives_an_error() {
 
 #[test]
 fn a_terminal_gets_a_bar_and_anything_else_plain_lines() {
-    let project = Project::with(&[("t.glsl", "$x = sum(i for i in range(3000000))\n")]);
+    let project = Project::with(&[
+        ("t.glsl", "$x = sum(i for i in range(100000))\n"),
+        ("t.yaml", "t:\n  generate_variant_forall: {N: [RANGE: [1, 100]]}\n"),
+    ]);
     let mut on_terminal = project.command("script");
     on_terminal.env("TERM", "xterm").args(["-qec", &format!("{SPVKILN} list . --no-cache"), "/dev/null"]);
     run(&mut on_terminal).succeeds().says("expanding [====");

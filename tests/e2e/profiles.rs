@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::project::{Project, run, shader, shader_with, tool};
+use crate::pages::Page;
+use crate::project::{Project, lavapipe_driver, run, shader, shader_with, tool};
 
 const PHONE: &str = r#"{
   "capabilities": {
@@ -168,7 +169,7 @@ fn lavapipes_exported_profile_refuses_what_the_runner_skips() {
             ),
         ),
     ]);
-    let driver = tool(&format!("vulkan/share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH));
+    let driver = lavapipe_driver();
     run(project
         .command(tool("vulkan/bin/vulkaninfo"))
         .env("VK_DRIVER_FILES", driver)
@@ -191,4 +192,64 @@ fn lavapipes_exported_profile_refuses_what_the_runner_skips() {
         .collect();
     assert_eq!(refused, ["hoard", "vendor", "wide_64"]);
     assert_eq!(refused, skipped);
+}
+
+#[test]
+fn aliases_descriptor_arrays_and_locations_are_needs_too() {
+    let needs = [
+        (
+            "layout(binding = 0) readonly buffer A { uint a; };\nlayout(binding = 0) buffer B { uint b; };",
+            "b = a + 1;",
+            "fragmentStoresAndAtomics",
+        ),
+        (
+            "layout(binding = 0) readonly buffer A { int a; } all[2];\nlayout(location = 0) out int o;",
+            "o = all[all[0].a].a;",
+            "shaderStorageBufferArrayDynamicIndexing",
+        ),
+        ("layout(location = 3) out float o[2];", "o[1] = 1;", "maxFragmentOutputAttachments of 5"),
+    ];
+    for (declarations, body, need) in needs {
+        let project =
+            Project::with(&[("t.frag", &format!("#version 450\n{declarations}\nvoid main() {{ {body} }}"))]);
+        project.spvkiln("build . -o out --profile vulkan1.1").fails_with(&[need]);
+    }
+}
+
+#[test]
+fn the_strongest_limit_of_a_profiles_blocks_holds_and_a_misspelt_name_is_refused() {
+    let project = Project::with(&[("t.glsl", "${device_limit('maxPushConstantsSize')}")]);
+    let block = |size: u32| json!({"properties": {"VkPhysicalDeviceProperties": {"limits": {"maxPushConstantsSize": size}}}});
+    let profile = |order: [&str; 2]| {
+        let profiles = json!({"p": {"api-version": "1.1.0", "capabilities": order}});
+        json!({"capabilities": {"big": block(512), "small": block(256)}, "profiles": profiles}).to_string()
+    };
+    for order in [["big", "small"], ["small", "big"]] {
+        project.write("p.json", profile(order));
+        project.spvkiln("expand t.glsl -o text --profile p.json").succeeds();
+        assert_eq!(project.read("text/t.glsl").trim(), "512");
+    }
+    for (right, wrong) in
+        [("limits", "Limits"), ("maxPushConstantsSize", "maxpushConstantsSize"), ("properties", "Properties")]
+    {
+        project.write("p.json", profile(["big", "small"]).replace(right, wrong));
+        project
+            .spvkiln("list t.glsl --profile p.json")
+            .fails_with(&[&format!("`{wrong}` must be spelt `{right}`")]);
+    }
+    project.write("p.json", "VULKANINFO\n");
+    project.spvkiln("list t.glsl --profile p.json").fails_with(&[
+        "not valid JSON",
+        "p.json:1",
+        "vulkaninfo --json",
+    ]);
+}
+
+#[test]
+fn the_manuals_profile_offers_what_it_lists() {
+    let text = "${device_has('shaderFloat16')} ${device_has('shaderInt8')} ${device_limit('maxComputeWorkGroupInvocations')}";
+    let project =
+        Project::with(&[("t.glsl", text), ("p.json", Page::read("docs/profiles.md").first("json"))]);
+    project.spvkiln("expand t.glsl -o text --profile p.json").succeeds();
+    assert_eq!(project.read("text/t.glsl"), "True False 512\n");
 }

@@ -21,6 +21,11 @@ pub fn tool(path: &str) -> PathBuf {
     tool
 }
 
+/// The file that names lavapipe to the Vulkan loader, for `VK_DRIVER_FILES`.
+pub fn lavapipe_driver() -> PathBuf {
+    tool(&format!("vulkan/share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH))
+}
+
 /// A compute shader with one buffer of floats, `t_out`. The body starts on line 5.
 pub fn shader(body: &str) -> String {
     shader_with("", body)
@@ -82,6 +87,27 @@ impl Project {
         fs::write(self.path(path), contents).unwrap();
     }
 
+    /// Writes a shell script that can be run.
+    pub fn script(&self, path: &str, body: &str) {
+        self.write(".script", format!("#!/bin/sh\n{body}\n"));
+        // Copied by another process, so that no thread of this one holds the program open while it starts.
+        run(self.command("install").args(["-D", ".script", path])).succeeds();
+    }
+
+    /// Copies examples/cargo to `to`, and gives the command that runs Cargo there.
+    pub fn cargo_example(&self, to: &str) -> impl Fn(&[&str]) -> Run + '_ {
+        for file in ["Cargo.toml", "build.rs", "src/main.rs"] {
+            let text = fs::read_to_string(checkout("examples/cargo").join(file)).unwrap();
+            self.write(&format!("{to}/{file}"), text.replace("\"../..\"", &format!("{:?}", checkout(""))));
+        }
+        let folder = self.path(to);
+        move |arguments| {
+            let mut cargo = self.command(env!("CARGO"));
+            cargo.current_dir(&folder).env("SPVKILN", SPVKILN).env("CARGO_TARGET_DIR", folder.join("target"));
+            run(cargo.args(arguments).arg("--offline"))
+        }
+    }
+
     /// Copies a folder of this checkout to `to`.
     pub fn copy(&self, from: &str, to: &str) {
         for (name, bytes) in files_in(&checkout(from)) {
@@ -118,11 +144,22 @@ impl Project {
         found.unwrap_or_else(|| panic!("no variant {name}")).clone()
     }
 
-    /// Any program, run in the project, with a cache of the project's own.
+    /// Any program, run in the project, with a cache of the project's own and no driver but the setup script's.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env("XDG_CACHE_HOME", self.path(".cache"));
+        command.env("SPVKILN_TOOLS", checkout(".tools"));
+        for name in ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "SPVKILN_LAVAPIPE"] {
+            command.env_remove(name);
+        }
         command
+    }
+
+    /// Runs a shell script up to its first failure, with `spvkiln` on the path.
+    pub fn shell(&self, script: &str) -> Run {
+        let path =
+            format!("{}:{}", Path::new(SPVKILN).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        run(self.command("sh").args(["-ec", script]).env("PATH", path))
     }
 
     /// Runs `spvkiln` with these arguments, split at spaces.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::project::{Project, Run, SPVKILN, run, shader, shader_with};
+use crate::project::{Project, SPVKILN, shader, shader_with};
 
 const STORAGES: [&str; 3] = ["array", "embed", "compressed"];
 const WARNINGS: &str = "-Wall -Wextra -Wshadow -Wconversion -pedantic -Werror";
@@ -42,10 +42,6 @@ class:
         ("src/get.glsl", &shader("t_out[0] = -1.0;")),
         ("src/v.yaml", variants),
     ])
-}
-
-fn shell(project: &Project, script: &str) -> Run {
-    run(project.command("sh").args(["-ec", script]))
 }
 
 /// What each test program prints: every name and module, in order.
@@ -112,8 +108,8 @@ fn c_registries_read_back_every_module_and_link_together() {
         let libraries = if storage == "compressed" { "-lzstd -pthread" } else { "-pthread" };
         for compiler in ["gcc", "clang"] {
             let flags = format!("-std=c99 -O1 {WARNINGS}");
-            shell(&project, &format!("(cd out && {compiler} {flags} -fsyntax-only shaders*.c && {compiler} {flags} -c shaders.c -o /dev/null)")).succeeds();
-            shell(&project, &format!("{compiler} {flags} -Iout -Itwo main.c out/shaders*.c two/other*.c {libraries} -o main && ./main > dump")).succeeds();
+            project.shell(&format!("(cd out && {compiler} {flags} -fsyntax-only shaders*.c && {compiler} {flags} -c shaders.c -o /dev/null)")).succeeds();
+            project.shell(&format!("{compiler} {flags} -Iout -Itwo main.c out/shaders*.c two/other*.c {libraries} -o main && ./main > dump")).succeeds();
             assert_dump(&project);
         }
         let root = project.path("");
@@ -151,13 +147,14 @@ fn cpp_registries_are_typed_and_a_misspelt_variant_does_not_compile() {
     for storage in STORAGES {
         project.spvkiln(&format!("build src -o out --registry cpp --storage {storage}")).succeeds();
         for compiler in ["g++", "clang++"] {
-            shell(&project, &format!("{compiler} -std=c++17 {WARNINGS} -Iout -x c++ main.cpp out/shaders*.c -lzstd -pthread -o main && ./main > dump")).succeeds();
+            project.shell(&format!("{compiler} -std=c++17 {WARNINGS} -Iout -x c++ main.cpp out/shaders*.c -lzstd -pthread -o main && ./main > dump")).succeeds();
             assert_dump(&project);
         }
     }
     project
         .write("main.cpp", CPP_PROGRAM.replace("Variant::scale_half_buffer", "Variant::scale_hlaf_buffer"));
-    shell(&project, "g++ -std=c++17 -Iout -fsyntax-only main.cpp")
+    project
+        .shell("g++ -std=c++17 -Iout -fsyntax-only main.cpp")
         .fails_with(&["scale_hlaf_buffer", "not a member"]);
 }
 
@@ -206,16 +203,19 @@ fn rust_registries_are_typed_and_a_misspelt_variant_does_not_compile() {
     for storage in STORAGES {
         project.spvkiln(&format!("build src -o out --registry rust --storage {storage}")).succeeds();
         let zstd = if storage == "compressed" { zstd_flags() } else { String::new() };
-        shell(&project, &format!("rustc --edition 2024 -D warnings {zstd} main.rs && ./main > dump"))
+        project
+            .shell(&format!("rustc --edition 2024 -D warnings {zstd} main.rs && ./main > dump"))
             .succeeds();
         assert_dump(&project);
         if storage != "compressed" {
-            shell(&project, "rustc --edition 2018 -D warnings --crate-type lib --emit metadata bare.rs")
+            project
+                .shell("rustc --edition 2018 -D warnings --crate-type lib --emit metadata bare.rs")
                 .succeeds();
         }
     }
     project.write("main.rs", RUST_PROGRAM.replace("Variant::fn_None", "Variant::fn_Nnoe"));
-    shell(&project, &format!("rustc --edition 2024 --emit metadata {} main.rs", zstd_flags()))
+    project
+        .shell(&format!("rustc --edition 2024 --emit metadata {} main.rs", zstd_flags()))
         .fails_with(&["fn_Nnoe", "E0599"]);
 }
 

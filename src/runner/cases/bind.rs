@@ -102,7 +102,12 @@ fn check_fits(scalar: Scalar, number: Number, values: &Values) -> Result<(), Str
     let fits = match scalar.range() {
         Some(_) if computed => number.float().is_finite(),
         Some(range) => number.whole().is_some_and(|whole| range.contains(&whole)),
-        None => true,
+        None if computed => true,
+        None => match scalar {
+            Scalar::Unorm(_) => (0.0..=1.0).contains(&number.float()),
+            Scalar::Snorm(_) => (-1.0..=1.0).contains(&number.float()),
+            _ => !number.float().is_finite() || scalar.stored(number).float().is_finite(),
+        },
     };
     if fits { Ok(()) } else { Err(format!("{number} does not fit the type {scalar}")) }
 }

@@ -2,16 +2,17 @@
 
 mod assign;
 mod bind;
+mod find;
 mod names;
 mod parse;
 mod prints;
 pub mod python;
 mod values;
 mod verify;
-mod yaml;
 
 pub use self::assign::assign;
-pub use self::parse::read_all;
+pub use self::find::read_all;
+pub use self::parse::cases_in;
 pub use self::verify::run;
 use super::data::Number;
 use super::device::{Choice, Device};
@@ -49,6 +50,8 @@ struct Located<T> {
 struct Entry {
     name: String,
     values: Values,
+    /// The key that the values stand under, such as `range`. A member of that name would make it ambiguous.
+    source_key: Option<&'static str>,
     location: Location,
 }
 

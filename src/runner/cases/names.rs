@@ -88,6 +88,17 @@ impl Names {
                 .at(entry.location.clone())
                 .note("write it as INSTANCE.MEMBER"));
         }
+        if let Some(member) = entry.source_key.map(|key| format!("{}.{key}", entry.name))
+            && !self.meanings(&member).is_empty()
+        {
+            let error = Diagnostic::new(format!(
+                "this could set the member `{member}`, or give values to all of `{}`",
+                entry.name
+            ));
+            return Err(error
+                .at(entry.location.clone())
+                .note(format!("write the member as `{member}: ...`")));
+        }
         Ok(best)
     }
 }

@@ -1,16 +1,11 @@
-//! Finds case files, and turns their YAML into cases.
-
-use std::collections::HashSet;
-use std::path::PathBuf;
-
-use serde_yaml::Value;
-use walkdir::WalkDir;
+//! Turns a case file's YAML into cases.
 
 use super::prints::Prints;
-use super::yaml::File;
 use super::{Case, Entry, Located, Source, Term, Values};
-use crate::diagnostic::{Diagnostic, Failure, Location};
+use crate::diagnostic::{Diagnostic, Location};
 use crate::runner::data::Number;
+use crate::source::SourceFile;
+use crate::yaml::{self, Value};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -34,87 +29,62 @@ const CASE_KEYS: [&str; 16] = [
 ];
 const SOURCES: [&str; 3] = ["values", "range", "random"];
 
-/// The cases of the named files, and of the case files under the named folders.
-pub fn read_all(paths: &[PathBuf]) -> std::result::Result<Vec<Case>, Failure> {
-    let (mut cases, mut errors, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-    for path in paths {
-        for file in files_under(path)? {
-            if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
-                match File::read(&file).and_then(|file| cases_in(&file)) {
-                    Ok(found) => cases.extend(found),
-                    Err(error) => errors.push(error),
-                }
-            }
-        }
-    }
-    Failure::check(errors).map(|()| cases)
-}
-
-fn files_under(path: &PathBuf) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.clone()]);
-    }
-    let mut files = Vec::new();
-    let visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(visible) {
-        let entry =
-            entry.map_err(|error| Diagnostic::new(format!("cannot search {}: {error}", path.display())))?;
-        let name = entry.file_name().to_string_lossy().to_lowercase();
-        if (name.ends_with(".test.yaml") || name.ends_with(".test.yml")) && !entry.file_type().is_dir() {
-            files.push(entry.into_path());
-        }
-    }
-    let none = || Diagnostic::new(format!("there is no *.test.yaml or *.test.yml under {}", path.display()));
-    if files.is_empty() { Err(none()) } else { Ok(files) }
-}
-
-fn cases_in(file: &File) -> Result<Vec<Case>> {
+pub fn cases_in(file: &SourceFile) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
-    for (number, value) in file.documents.iter().enumerate().filter(|(_, value)| !value.is_null()) {
-        let document = Node { file, path: vec![number.to_string()], value };
-        let items = value
-            .as_sequence()
-            .ok_or_else(|| document.error("a case file is a list of cases, each starting with `- name:`"))?;
-        for (index, item) in items.iter().enumerate() {
-            cases.push(document.child(index.to_string(), item).case()?);
+    for value in yaml::parse(file, resolve)?.iter().filter(|value| value.scalar() != Some(&Value::None)) {
+        let node = |value| Node { file, key: String::new(), place: value, value };
+        let items = value.items().ok_or_else(|| {
+            node(value).error("a case file is a list of cases, each starting with `- name:`")
+        })?;
+        for item in items {
+            cases.push(node(item).case()?);
         }
     }
-    if cases.is_empty() {
-        Err(Diagnostic::new("the file holds no case").at(file.locate(&[])))
-    } else {
-        Ok(cases)
-    }
+    if cases.is_empty() { Err(Diagnostic::new("the file holds no case").at(file.line(0))) } else { Ok(cases) }
 }
 
-/// A value, and the way to it.
+/// Types a plain scalar as YAML 1.2 does. Unlike in a variant file, `y` and `no` are names, and `1e-2` is a number.
+fn resolve(text: &str) -> std::result::Result<Value, String> {
+    Ok(match (text, text.parse::<serde_yaml::Number>()) {
+        ("" | "~" | "null" | "Null" | "NULL", _) => Value::None,
+        ("true" | "True" | "TRUE", _) => Value::Bool(true),
+        ("false" | "False" | "FALSE", _) => Value::Bool(false),
+        (_, Ok(number)) => match number.as_i64().map(i128::from).or(number.as_u64().map(i128::from)) {
+            Some(whole) => Value::Int(whole),
+            None => Value::Float(number.as_f64().unwrap_or(f64::NAN)),
+        },
+        _ => text.into(),
+    })
+}
+
+/// A value, and the key that it stands under.
 struct Node<'a> {
-    file: &'a File,
-    path: Vec<String>,
-    value: &'a Value,
+    file: &'a SourceFile,
+    key: String,
+    /// What errors point at: the key, if there is one.
+    place: &'a yaml::Node,
+    value: &'a yaml::Node,
 }
 
-fn scalar_text(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(number) => Some(number.to_string()),
+fn scalar_text(node: &yaml::Node) -> Option<String> {
+    match node.scalar()? {
+        Value::None => None,
         Value::Bool(value) => Some(value.to_string()),
-        _ => None,
+        other => Some(other.to_string()),
     }
 }
 
-impl<'a> Node<'a> {
-    fn child(&self, key: String, value: &'a Value) -> Self {
-        Self { file: self.file, path: [&self.path[..], &[key]].concat(), value }
-    }
+fn string(node: &yaml::Node) -> Option<&str> {
+    if let Value::Str(text) = node.scalar()? { Some(text) } else { None }
+}
 
+impl Node<'_> {
     fn key(&self) -> &str {
-        self.path.last().map_or("", String::as_str)
+        &self.key
     }
 
     fn location(&self) -> Location {
-        self.file.locate(&self.path)
+        self.place.location(self.file)
     }
 
     fn error(&self, message: impl Into<String>) -> Diagnostic {
@@ -126,7 +96,8 @@ impl<'a> Node<'a> {
     }
 
     fn get(&self, key: &str) -> Option<Self> {
-        Some(self.child(key.into(), self.value.as_mapping()?.get(key)?))
+        let (place, value) = self.value.pairs()?.iter().find(|(place, _)| string(place) == Some(key))?;
+        Some(Self { file: self.file, key: key.into(), place, value })
     }
 
     fn require(&self, key: &str) -> Result<Self> {
@@ -134,24 +105,20 @@ impl<'a> Node<'a> {
     }
 
     fn children(&self) -> Result<Vec<Self>> {
-        let mapping =
-            self.value.as_mapping().ok_or_else(|| self.error("expected a mapping of names to values"))?;
-        let child = |(key, value)| {
-            Ok(self.child(
-                scalar_text(key).ok_or_else(|| self.error("a key must be a name or a number"))?,
-                value,
-            ))
-        };
-        mapping.iter().map(child).collect()
+        let pairs = self.value.pairs().ok_or_else(|| self.error("expected a mapping of names to values"))?;
+        let children = pairs.iter().map(|(place, value)| {
+            let key = scalar_text(place).ok_or_else(|| self.error("a key must be a name or a number"))?;
+            Ok(Self { file: self.file, key, place, value })
+        });
+        children.collect()
     }
 
     fn allow_only(&self, keys: &[&str]) -> Result<()> {
-        match self.children()?.iter().find(|child| !keys.contains(&child.key())) {
+        let with_keys = |error: Diagnostic| error.note(format!("the keys here are {}", keys.join(", ")));
+        match self.children().map_err(with_keys)?.iter().find(|child| !keys.contains(&child.key())) {
             Some(child) => {
-                let error = child
-                    .error(format!("unknown key `{}`", child.key()))
-                    .suggest(child.key(), keys.iter().copied());
-                Err(error.note(format!("the keys here are {}", keys.join(", "))))
+                let error = child.error(format!("unknown key `{}`", child.key()));
+                Err(with_keys(error.suggest(child.key(), keys.iter().copied())))
             }
             None => Ok(()),
         }
@@ -170,21 +137,24 @@ impl<'a> Node<'a> {
         let text = |key| self.get(key).map(|node| node.located_text()).transpose();
         let entries = |key| self.get(key).map_or(Ok(Vec::new()), |node| node.entries(""));
         let variants = self.require("variants")?;
-        let variants = match variants.value {
-            Value::Sequence(patterns) if !patterns.is_empty() => patterns
+        let variants = match variants.value.items() {
+            Some(patterns) if !patterns.is_empty() => patterns
                 .iter()
-                .map(|value| Node { value, path: variants.path.clone(), ..variants }.located_text())
+                .map(|value| {
+                    Node { value, place: value, key: variants.key.clone(), ..variants }.located_text()
+                })
                 .collect::<Result<_>>()?,
             _ => vec![variants.located_text()?],
         };
         self.get("tolerance").map_or(Ok(()), |node| node.allow_only(&["abs", "rel", "ulp"]))?;
-        let linear_filter = self.get("filter").map(|node| match node.value.as_str() {
+        let linear_filter = self.get("filter").map(|node| match string(node.value) {
             Some(filter @ ("linear" | "nearest")) => Ok(filter == "linear"),
             _ => Err(node.expected("linear or nearest")),
         });
-        let generated = self
-            .get("generated")
-            .map(|node| node.value.as_bool().ok_or_else(|| node.expected("true or false")));
+        let generated = self.get("generated").map(|node| match node.value.scalar() {
+            Some(&Value::Bool(value)) => Ok(value),
+            _ => Err(node.expected("true or false")),
+        });
         let expected_failure = self.get("expect_failure").map(|node| {
             node.allow_only(&["device", "reason"])?;
             let Ok(device) = node.require("device")?.text()?.parse();
@@ -213,9 +183,12 @@ impl<'a> Node<'a> {
         };
         let says_more = case.prints.is_some() || !case.generated || case.expected_failure.is_some();
         if case.expect.is_empty() && !says_more {
-            return Err(
-                self.error(format!("case `{}` has no `expect`, so it would check nothing", case.name))
-            );
+            let error =
+                self.error(format!("case `{}` has no `expect`, so it would check nothing", case.name));
+            return Err(match self.children()?.iter().find_map(|child| child.get("expect")) {
+                Some(nested) => error.at(nested.location()).note("this `expect` is indented too far"),
+                None => error,
+            });
         }
         Ok(case)
     }
@@ -225,23 +198,24 @@ impl<'a> Node<'a> {
         let mut entries = Vec::new();
         for child in self.children()? {
             let name = format!("{prefix}{}", child.key());
-            if child.value.as_mapping().is_some_and(|members| !members.is_empty()) && !child.is_source() {
+            if child.value.pairs().is_some_and(|members| !members.is_empty()) && !child.is_source() {
                 entries.extend(child.entries(&format!("{name}."))?);
             } else {
-                entries.push(Entry { name, values: child.values()?, location: child.location() });
+                let source_key = SOURCES.into_iter().find(|key| child.get(key).is_some());
+                entries.push(Entry { name, values: child.values()?, source_key, location: child.location() });
             }
         }
         Ok(entries)
     }
 
     fn prints(&self) -> Result<Prints> {
-        let prints = match self.value {
-            Value::Sequence(lines) => lines
+        let prints = match self.value.items() {
+            Some(lines) => lines
                 .iter()
-                .map(|line| Some(line.as_str()?.to_owned()))
+                .map(|line| Some(string(line)?.to_owned()))
                 .collect::<Option<_>>()
                 .map(Prints::Lines),
-            text => text.as_str().map(|text| Prints::Text(text.to_owned())),
+            None => string(self.value).map(|text| Prints::Text(text.to_owned())),
         };
         prints.ok_or_else(|| {
             self.expected("text or a list of lines, in quotes where they look like anything else")
@@ -269,9 +243,10 @@ impl<'a> Node<'a> {
                 Source::Range { step, stop: terms.remove(1), start: terms.remove(0) }
             }
             ("random", Source::List(mut terms)) if terms.len() == 2 => {
-                let seed = self
-                    .get("seed")
-                    .map(|seed| seed.value.as_u64().ok_or_else(|| seed.expected("a whole number")));
+                let seed = self.get("seed").map(|seed| match seed.value.scalar() {
+                    Some(&Value::Int(whole @ 0..)) => Ok(whole as u64),
+                    _ => Err(seed.expected("a whole number")),
+                });
                 Source::Random {
                     high: terms.remove(1),
                     low: terms.remove(0),
@@ -285,14 +260,14 @@ impl<'a> Node<'a> {
     }
 
     fn plain(&self) -> Result<Source> {
-        if !self.value.is_sequence() {
+        if self.value.items().is_none() {
             return self.term(self.value).map(Source::Each);
         }
         let (mut terms, mut pending) = (Vec::new(), vec![self.value]);
         while let Some(value) = pending.pop() {
-            match value {
-                Value::Sequence(items) => pending.extend(items.iter().rev()),
-                _ => terms.push(self.term(value)?),
+            match value.items() {
+                Some(items) => pending.extend(items.iter().rev()),
+                None => terms.push(self.term(value)?),
             }
         }
         if terms.is_empty() {
@@ -302,15 +277,17 @@ impl<'a> Node<'a> {
         }
     }
 
-    fn term(&self, value: &Value) -> Result<Term> {
-        let whole = value
-            .as_i64()
-            .map(i128::from)
-            .or(value.as_u64().map(i128::from))
-            .or(value.as_bool().map(i128::from));
-        match (whole.map(Number::Int).or(value.as_f64().map(Number::Float)), value.as_str()) {
-            (Some(number), _) => Ok(Term::Number(number)),
-            (_, Some(text)) if !text.trim().is_empty() => Ok(Term::Expression(text.into())),
+    fn term(&self, value: &yaml::Node) -> Result<Term> {
+        let is_number = |word: &str| matches!(resolve(word), Ok(Value::Int(_) | Value::Float(_)));
+        match value.scalar() {
+            Some(&Value::Int(whole)) => Ok(Term::Number(Number::Int(whole))),
+            Some(&Value::Bool(value)) => Ok(Term::Number(Number::Int(value.into()))),
+            Some(&Value::Float(float)) => Ok(Term::Number(Number::Float(float))),
+            // Python would take `1 -2` for a subtraction.
+            Some(Value::Str(text)) if text.trim().contains(' ') && text.split_whitespace().all(is_number) => {
+                Err(Diagnostic::new("these numbers need commas between them").at(value.location(self.file)))
+            }
+            Some(Value::Str(text)) if !text.trim().is_empty() => Ok(Term::Expression(text.clone())),
             _ => Err(self.expected(
                 "a number, an expression, a list of those, or a mapping with values, range or random",
             )),

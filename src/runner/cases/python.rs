@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::manifest::Variant;
 use crate::runner::data::Number;
 use crate::runner::limits;
+use crate::source::identifiers;
 
 /// The names of `math` that need no prefix.
 const MATH: [&str; 24] = [
@@ -15,24 +16,21 @@ const MATH: [&str; 24] = [
     "isinf", "isnan", "log", "log2", "nan", "pi", "sin", "sinh", "sqrt", "tan", "tanh",
 ];
 
+/// The built-ins that our own Python uses, under names that no resource can take from them.
+const OUR_NAMES: &str = "_range = range\n_isinstance = isinstance\n_list = list\n_tuple = tuple\n";
+
 #[derive(Serialize, Deserialize)]
 pub struct Program {
     code: String,
     variables: Vec<(String, Datum)>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub enum Datum {
     Parameter(Value),
     Number(Number),
     List(Vec<Number>),
     Record(Vec<(String, Datum)>),
-}
-
-/// The words of `code` that could be names.
-pub fn names(code: &str) -> impl Iterator<Item = &str> {
-    code.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
 }
 
 /// Replaces each `${NAME}` with the text of the variant's parameter, which may itself be an expression.
@@ -53,21 +51,26 @@ impl Program {
         find: impl Fn(&str, &str) -> Option<Datum>,
     ) -> Self {
         let code = substitute(&format!("{definitions}\n{body}"), variant);
-        let mut wanted: Vec<&str> = names(&code).collect();
+        let mut wanted: Vec<&str> = identifiers(&code).collect();
         wanted.sort_unstable();
         wanted.dedup();
-        let (mut variables, mut imports) = (Vec::new(), "import math\n".to_owned());
+        let mut head = format!("import math\n{OUR_NAMES}");
+        let mut variables = Vec::new();
         for name in wanted {
             let own_name = (name == "VARIANT_NAME").then(|| variant.name.as_str().into());
             match find(name, &code)
                 .or_else(|| variant.parameters.get(name).cloned().or(own_name).map(Datum::Parameter))
             {
+                Some(datum) if OUR_NAMES.contains(&format!(" {name}\n")) => {
+                    head += &format!("{name} = _given_{name}\n");
+                    variables.push((format!("_given_{name}"), datum));
+                }
                 Some(datum) => variables.push((name.to_owned(), datum)),
-                None if MATH.contains(&name) => imports += &format!("from math import {name}\n"),
+                None if MATH.contains(&name) => head += &format!("from math import {name}\n"),
                 None => {}
             }
         }
-        Self { code: imports + &code, variables }
+        Self { code: head + &code, variables }
     }
 }
 

@@ -7,6 +7,7 @@ use super::{Source, Term, Values};
 use crate::runner::data::{Field, Number, Scalar, Shape};
 use crate::runner::limits;
 use crate::runner::random::Random;
+use crate::source::identifiers;
 
 /// What is known of the place that values are for.
 #[derive(Default)]
@@ -86,13 +87,10 @@ impl Binder<'_> {
             }
         }
         body += &format!("    return (\n{code}\n)\n_first = _value(0)\n");
+        let is_list = "_isinstance(_first, (_list, _tuple))";
         body += &match count {
-            Ok(count) => format!(
-                "_first if isinstance(_first, (list, tuple)) else [_value(_i) for _i in range({count})]"
-            ),
-            Err(cause) => {
-                format!("if not isinstance(_first, (list, tuple)):\n    raise ValueError({cause:?})\n_first")
-            }
+            Ok(count) => format!("_first if {is_list} else [_value(_i) for _i in _range({count})]"),
+            Err(cause) => format!("if not {is_list}:\n    raise ValueError({cause:?})\n_first"),
         };
         self.evaluate(&body)
     }
@@ -114,7 +112,7 @@ impl Binder<'_> {
     /// The length of the longest open array that `code` names.
     fn longest_in(&self, code: &str) -> Option<usize> {
         let code = python::substitute(code, &self.side.subject.variant);
-        let arrays = python::names(&code)
+        let arrays = identifiers(&code)
             .filter_map(|name| self.known(name))
             .filter(|named| named.shape.open().is_some());
         arrays.map(|named| self.length(named)).max()

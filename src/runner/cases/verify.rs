@@ -39,7 +39,8 @@ impl Tolerance {
         *match kind {
             "abs" => &mut self.abs,
             "rel" => &mut self.rel,
-            _ => &mut self.ulp,
+            "ulp" => &mut self.ulp,
+            _ => return Err("a tolerance is one number or expression".into()),
         } = Some(value);
         Ok(())
     }
@@ -66,11 +67,11 @@ impl Tolerance {
 
 pub fn run(case: &Case, side: Side, screen: &Screen, trial: &mut Trial) -> Result<(), Stop> {
     let entry =
-        names::entry_point(&side.subject.variant, case).map_err(|error| Stop::BadCase(error.message))?;
+        names::entry_point(&side.subject.variant, case).map_err(|error| Stop::BadInput(error.message))?;
     let side = Side { subject: &side.subject.for_entry(&entry.name), ..side };
     let plan = Plan::new(side.subject, entry).map_err(Stop::Skipped)?;
     plan.obstacle.clone().map_or(Ok(()), |obstacle| Err(Stop::Skipped(obstacle)))?;
-    let bound = bind(case, side, entry, plan).map_err(Stop::BadCase)?;
+    let bound = bind(case, side, entry, plan).map_err(Stop::BadInput)?;
     let job = &bound.plan.job;
     let variant = specialised(&side.subject.variant, job);
     side.bench.device.refuses(&variant).map_or(Ok(()), |cause| Err(Stop::Skipped(cause)))?;

@@ -63,11 +63,22 @@ impl Shape {
 
     /// The array of open length: its offset, its stride and its element.
     pub fn open(&self) -> Option<(usize, usize, &Self)> {
+        self.trailing_array(usize::MAX)
+    }
+
+    /// The same for the array at the end, if it is open or has over `bytes` bytes.
+    pub fn trailing_array(&self, bytes: usize) -> Option<(usize, usize, &Self)> {
         match self {
-            Self::Array { length: None, stride, inner } => Some((0, *stride, inner)),
+            Self::Array { length, stride, inner }
+                if length.is_none_or(|length| length.saturating_mul(*stride) > bytes) =>
+            {
+                Some((0, *stride, inner))
+            }
             Self::Struct(fields) => {
                 let last = fields.last()?;
-                last.shape.open().map(|(offset, stride, inner)| (last.offset + offset, stride, inner))
+                last.shape
+                    .trailing_array(bytes)
+                    .map(|(offset, stride, inner)| (last.offset + offset, stride, inner))
             }
             _ => None,
         }
@@ -120,7 +131,10 @@ impl Shape {
             Self::Scalar(scalar) if start + scalar.size() <= size => visit(start, *scalar),
             Self::Scalar(_) => {}
             Self::Array { length, stride, inner } => {
-                for index in 0..length.unwrap_or(size.saturating_sub(start) / stride) {
+                let room = size.saturating_sub(start);
+                for index in 0..length
+                    .map_or_else(|| room / stride, |length| length.min(room.div_ceil((*stride).max(1))))
+                {
                     inner.each(start + index * stride, size, visit);
                 }
             }

@@ -13,6 +13,7 @@ use crate::target::Stage;
 const PERIOD: usize = 127;
 /// A storage block's fixed part of at most this many bytes is taken for settings.
 const SETTINGS_BYTES: usize = 64;
+const LONG_ARRAY_BYTES: usize = 64 << 10;
 const PUSH_SEED: u64 = u64::MAX;
 
 const GROUPS: [[u32; 3]; 10] = [
@@ -39,7 +40,7 @@ enum Data {
 }
 
 /// When a fill is worth its risk.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Tier {
     Always,
     /// Long loops: for a variant that wrote nothing otherwise.
@@ -105,7 +106,8 @@ impl Fill {
         if !part.read {
             return Contents::marked();
         }
-        let open = part.shape.open();
+        // A long array of fixed length repeats too, or each fill would hold all of it.
+        let open = part.shape.trailing_array(LONG_ARRAY_BYTES);
         let mut head = vec![0; open.map_or(resource.size, |(offset, ..)| offset)];
         let control = part.control || head.len() <= SETTINGS_BYTES;
         self.seed(&part.shape, &mut head, part.seed, control, stage);
@@ -164,7 +166,9 @@ fn identities(shape: &Shape, start: usize, bytes: &mut [u8]) {
             }
         }
         Shape::Array { length: Some(length), stride, inner } => {
-            (0..*length).for_each(|index| identities(inner, start + index * stride, bytes));
+            let size = bytes.len();
+            let starts = (0..*length).map(|index| start + index * stride).take_while(|&start| start < size);
+            starts.for_each(|start| identities(inner, start, bytes));
         }
         _ => {}
     }

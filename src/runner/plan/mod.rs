@@ -10,7 +10,7 @@ use super::job::{Job, Kind, Picture, Resource, Slot, Work};
 use super::limits;
 use super::rewrite::usage::Usage;
 use super::subject::Subject;
-use crate::manifest::{Access, Binding, DescriptorType, Dimension, ElementType, EntryPoint, Image, Member};
+use crate::manifest::{Binding, DescriptorType, Dimension, ElementType, EntryPoint, Image, Member};
 use crate::target::Stage;
 
 /// The open part of a buffer that no case has sized.
@@ -147,7 +147,6 @@ impl Plan {
 
     fn bind(&mut self, binding: &Binding, read: bool) -> Result<(), String> {
         use DescriptorType::*;
-        let declarations = || [binding].into_iter().chain(&binding.aliases);
         if matches!(binding.descriptor_type, InputAttachment | AccelerationStructure) {
             return Err(format!(
                 "the runner makes no {} for `{}`",
@@ -185,7 +184,11 @@ impl Plan {
                     Some((offset, stride, _)) => offset + BUFFER_BYTES.next_multiple_of(stride),
                     None => (declared.size as usize).next_multiple_of(16).max(16),
                 };
-                (Kind::Buffer, Shape::block(&binding.members), declarations().map(size).max().unwrap_or(16))
+                (
+                    Kind::Buffer,
+                    Shape::block(&binding.members),
+                    binding.declarations().map(size).max().unwrap_or(16),
+                )
             }
         };
         let count = if binding.count == 0 { OPEN_DESCRIPTORS } else { binding.count };
@@ -194,7 +197,7 @@ impl Plan {
             let named =
                 |name: &str| if binding.count == 1 { name.to_owned() } else { format!("{name}[{element}]") };
             let mut views = Vec::new();
-            for declared in declarations() {
+            for declared in binding.declarations() {
                 let seen_as =
                     if kind == Kind::Buffer { Shape::block(&declared.members) } else { shape.clone() };
                 views.extend(
@@ -208,8 +211,7 @@ impl Plan {
                 "" => format!("binding {}.{}", binding.set, binding.binding),
                 name => named(name),
             };
-            let output =
-                declarations().any(|declared| matches!(declared.access, Access::Write | Access::ReadWrite));
+            let output = binding.is_writable();
             self.job.resources.push(Resource { name, kind: kind.clone(), size, output });
             let control = binding.descriptor_type == UniformBuffer;
             let seed = u64::from(binding.set) << 48 | u64::from(binding.binding) << 16 | u64::from(element);

@@ -10,7 +10,8 @@ use crate::runner::job::Job;
 
 pub fn write(root: &Path, record: &Record, job: &Job) -> Result<(), Diagnostic> {
     let folder = root.join(&record.variant);
-    let file = |name: String, bytes: &[u8]| super::write(&folder.join(&name), bytes).map(|()| name);
+    let file =
+        |name: String, bytes: &[u8]| crate::files::write_whole(&folder.join(&name), bytes).map(|()| name);
     file("module.spv".into(), &job.module.to_bytes())?;
     if let Some(partner) = &job.partner {
         file("partner.spv".into(), &partner.to_bytes())?;

@@ -7,13 +7,10 @@ pub mod printouts;
 pub mod summary;
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::Path;
 
 use serde::Serialize;
 
 use super::device::Device;
-use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -128,10 +125,4 @@ impl Report<'_> {
     pub fn count(&self, status: Status) -> usize {
         self.results.iter().filter(|record| record.status == status).count()
     }
-}
-
-/// Writes a file, and the folders above it.
-pub fn write(path: &Path, contents: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Diagnostic> {
-    let folders = path.parent().map_or(Ok(()), fs::create_dir_all);
-    folders.and_then(|()| fs::write(path, contents)).map_err(|error| Diagnostic::io("write", path, &error))
 }

@@ -49,7 +49,7 @@ impl Twin<'_> {
                 let width = self.numeric(at.word(2))?.scalar.size() as u32 * 8;
                 let &[offset, count] = operands.last_chunk()?;
                 let parts = [*self.as_words(offset).first()?, *self.as_words(count).first()?];
-                let (end, width) = (self.word(IAdd, &parts), self.edit.uint(width));
+                let (end, width) = (self.edit.word(IAdd, &parts), self.edit.uint(width));
                 for value in [parts[0], end] {
                     let past = self.test(UGreaterThan, 1, &[value, width]);
                     self.flag(Hazard::Shift, 1, past);
@@ -117,7 +117,7 @@ impl Twin<'_> {
                 Op::TypeArray => index.defined_as(ty.word(2), Op::Constant).map(|at| at.word(2)),
                 Op::TypeVector | Op::TypeMatrix => Some(ty.word(2)),
                 Op::TypeRuntimeArray if step == 3 && usage::slot(index, base).is_some() => {
-                    Some(self.options.open_descriptors)
+                    Some(crate::runner::plan::OPEN_DESCRIPTORS)
                 }
                 Op::TypeRuntimeArray => None,
                 _ => return None,
@@ -136,7 +136,7 @@ impl Twin<'_> {
                     let member =
                         index.constant(operands[step - 1]).filter(|_| step == 4 && !self.options.robust);
                     let length = match member {
-                        Some(member) => self.word(Op::ArrayLength, &[base, member as u32]),
+                        Some(member) => self.edit.word(Op::ArrayLength, &[base, member as u32]),
                         None => self.edit.uint(FAR_INDEX),
                     };
                     // The index stays, so that the twin reads what the module reads.
@@ -153,7 +153,7 @@ impl Twin<'_> {
         let (word, zero) = (*self.as_words(*index).first()?, self.edit.uint(0));
         let outside = self.test(Op::UGreaterThanEqual, 1, &[word, length]);
         self.flag(hazard, 1, outside);
-        *index = self.word(Op::Select, &[outside, zero, word]);
+        *index = self.edit.word(Op::Select, &[outside, zero, word]);
         Some(())
     }
 
@@ -168,9 +168,9 @@ impl Twin<'_> {
             };
             match ty.scalar {
                 Scalar::Uint(4) => part,
-                Scalar::Int(4) => self.word(Op::Bitcast, &[part]),
-                Scalar::Int(_) => self.word(Op::SConvert, &[part]),
-                _ => self.word(Op::UConvert, &[part]),
+                Scalar::Int(4) => self.edit.word(Op::Bitcast, &[part]),
+                Scalar::Int(_) => self.edit.word(Op::SConvert, &[part]),
+                _ => self.edit.word(Op::UConvert, &[part]),
             }
         };
         (0..ty.lanes).map(component).collect()

@@ -34,7 +34,7 @@ impl Editor {
         }
     }
 
-    pub fn id(&mut self) -> u32 {
+    fn id(&mut self) -> u32 {
         self.header[3] += 1;
         self.header[3] - 1
     }
@@ -93,6 +93,12 @@ impl Editor {
         let id = self.id();
         self.emit(op, &[&[ty, id], operands].concat());
         id
+    }
+
+    /// The same for one that gives a 32-bit word.
+    pub fn word(&mut self, op: Op, operands: &[u32]) -> u32 {
+        let uint = self.uint_type();
+        self.value(op, uint, operands)
     }
 
     pub fn finish(self) -> Module {

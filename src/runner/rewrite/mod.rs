@@ -7,3 +7,4 @@ pub mod hazard;
 pub mod tame;
 pub mod twin;
 pub mod usage;
+mod word_buffer;

@@ -5,12 +5,13 @@
 
 use std::collections::HashSet;
 
-use rspirv::spirv::{Decoration, MemoryModel, Op, Scope, StorageClass};
+use rspirv::spirv::{Op, StorageClass};
 
 use super::editor::{Editor, with_operands};
 use super::hazard::Hazard;
 use super::usage::{self, Usage};
-use crate::spirv::grammar::{self, Operand};
+use super::word_buffer::WordBuffer;
+use crate::spirv::grammar::Operand;
 use crate::spirv::{Index, Instruction, Module};
 use crate::target::Version;
 
@@ -30,8 +31,6 @@ pub struct Options {
     pub races: bool,
     /// Whether every device in play defines a read outside a buffer.
     pub robust: bool,
-    /// The length of descriptor arrays that have none.
-    pub open_descriptors: u32,
 }
 
 impl Options {
@@ -45,9 +44,7 @@ pub struct Twin<'a> {
     pub(super) edit: Editor,
     pub(super) options: Options,
     usage: Usage,
-    class: StorageClass,
-    scope: Scope,
-    buffer: u32,
+    buffer: WordBuffer,
     /// Private words: the hazards so far, the turns of loops, and the invocation's number.
     hazards: u32,
     turns: u32,
@@ -65,7 +62,7 @@ pub fn instrument(module: &Module, options: Options) -> Option<Module> {
         if at.is(Op::EntryPoint) {
             entries.insert(at.word(1));
             if module.version() >= Version(1, 4) {
-                operands.extend([twin.buffer, twin.hazards, twin.turns, twin.invocation]);
+                operands.extend([twin.buffer.variable, twin.hazards, twin.turns, twin.invocation]);
             }
         }
         twin.edit.preamble.extend(with_operands(&at, &operands));
@@ -80,7 +77,7 @@ pub fn instrument(module: &Module, options: Options) -> Option<Module> {
         if !leads && std::mem::take(&mut starting) && options.races {
             twin.take_number();
         }
-        if !at.is(Phi) && !at.is(Variable) && names_any(at, &undefined) {
+        if !at.is(Phi) && !at.is(Variable) && names_any(&index, at, &undefined) {
             let boolean = twin.edit.ty(TypeBool, &[]);
             let always = twin.edit.constant(ConstantTrue, boolean, &[]);
             twin.flag(Hazard::DivisionByZero, 1, always);
@@ -106,13 +103,10 @@ pub fn instrument(module: &Module, options: Options) -> Option<Module> {
     (twin.checks > 0).then(|| twin.edit.finish())
 }
 
-fn names_any(at: &Instruction, ids: &HashSet<u32>) -> bool {
+fn names_any(index: &Index, at: &Instruction, ids: &HashSet<u32>) -> bool {
     let mut found = false;
     if !ids.is_empty() {
-        // An instruction that is cut short is the validator's to report.
-        let _ = grammar::walk(at, false, &mut |_, operand| {
-            found |= matches!(operand, Operand::Id(_, id) if ids.contains(&id))
-        });
+        index.operands(at, |_, operand| found |= matches!(operand, Operand::Id(_, id) if ids.contains(&id)));
     }
     found
 }
@@ -124,7 +118,7 @@ fn undefined_constants(index: &Index) -> HashSet<u32> {
     for at in index.globals().filter(|at| at.is(SpecConstantOp) || at.is(SpecConstantComposite)) {
         let divides = at.is(SpecConstantOp)
             && matches!(Op::from_u32(at.word(2)), Some(SDiv | UDiv | SMod | SRem | UMod));
-        if (divides && index.constant(at.word(4)) == Some(0)) || names_any(&at, &undefined) {
+        if (divides && index.constant(at.word(4)) == Some(0)) || names_any(index, &at, &undefined) {
             undefined.insert(at.word(1));
         }
     }
@@ -147,31 +141,21 @@ fn loop_exits(body: &[Instruction]) -> HashSet<u32> {
 impl<'a> Twin<'a> {
     fn new(index: &'a Index<'a>, options: Options) -> Self {
         let mut edit = Editor::new(index.module);
-        let (class, block) = match index.module.version() >= Version(1, 3) {
-            true => (StorageClass::StorageBuffer, Decoration::Block),
-            false => (StorageClass::Uniform, Decoration::BufferBlock),
-        };
+        let buffer = WordBuffer::declare(index, &mut edit, options.slot);
         let (uint, zero) = (edit.uint_type(), edit.uint(0));
-        let words = edit.ty(Op::TypeRuntimeArray, &[uint]);
-        let structure = edit.ty(Op::TypeStruct, &[words]);
-        let buffer = edit.variable(class, structure, None);
-        edit.annotate(Op::Decorate, &[words, Decoration::ArrayStride as u32, 4]);
-        edit.annotate(Op::Decorate, &[structure, block as u32]);
-        edit.annotate(Op::MemberDecorate, &[structure, 0, Decoration::Offset as u32, 0]);
-        edit.annotate(Op::Decorate, &[buffer, Decoration::DescriptorSet as u32, options.slot.0]);
-        edit.annotate(Op::Decorate, &[buffer, Decoration::Binding as u32, options.slot.1]);
         let [hazards, turns, invocation] =
             [(); 3].map(|()| edit.variable(StorageClass::Private, uint, Some(zero)));
-        let vulkan_model = index.all(Op::MemoryModel).any(|at| at.word(1) == MemoryModel::Vulkan as u32);
-        let scope = if vulkan_model { Scope::QueueFamily } else { Scope::Device };
-        let usage = Usage::of(index.module);
-        Self { index, edit, options, usage, class, scope, buffer, hazards, turns, invocation, checks: 0 }
-    }
-
-    /// An operation on 32-bit words.
-    pub(super) fn word(&mut self, op: Op, operands: &[u32]) -> u32 {
-        let uint = self.edit.uint_type();
-        self.edit.value(op, uint, operands)
+        Self {
+            index,
+            edit,
+            options,
+            usage: Usage::of(index.module),
+            buffer,
+            hazards,
+            turns,
+            invocation,
+            checks: 0,
+        }
     }
 
     /// An operation that gives `lanes` booleans.
@@ -185,29 +169,22 @@ impl<'a> Twin<'a> {
     pub(super) fn flag(&mut self, hazard: Hazard, lanes: u32, condition: u32) {
         let any = if lanes > 1 { self.test(Op::Any, 1, &[condition]) } else { condition };
         let (bit, zero) = (self.edit.uint(hazard.bit()), self.edit.uint(0));
-        let (new, old) = (self.word(Op::Select, &[any, bit, zero]), self.word(Op::Load, &[self.hazards]));
-        let both = self.word(Op::BitwiseOr, &[old, new]);
+        let (new, old) =
+            (self.edit.word(Op::Select, &[any, bit, zero]), self.edit.word(Op::Load, &[self.hazards]));
+        let both = self.edit.word(Op::BitwiseOr, &[old, new]);
         self.edit.emit(Op::Store, &[self.hazards, both]);
         self.checks += 1;
     }
 
-    fn atomic(&mut self, op: Op, place: u32, value: u32) -> u32 {
-        let (uint, zero, scope) =
-            (self.edit.uint_type(), self.edit.uint(0), self.edit.uint(self.scope as u32));
-        let ty = self.edit.ty(Op::TypePointer, &[self.class as u32, uint]);
-        let pointer = self.edit.value(Op::AccessChain, ty, &[self.buffer, zero, place]);
-        self.word(op, &[pointer, scope, zero, value])
-    }
-
     fn report(&mut self) {
-        let (place, hazards) = (self.edit.uint(0), self.word(Op::Load, &[self.hazards]));
-        self.atomic(Op::AtomicOr, place, hazards);
+        let (place, hazards) = (self.edit.uint(0), self.edit.word(Op::Load, &[self.hazards]));
+        self.buffer.atomic(&mut self.edit, Op::AtomicOr, place, hazards);
     }
 
     fn take_number(&mut self) {
         let (one, mask) = (self.edit.uint(1), self.edit.uint((1 << INVOCATION_BITS) - 1));
-        let count = self.atomic(Op::AtomicIAdd, one, one);
-        let number = self.word(Op::BitwiseAnd, &[count, mask]);
+        let count = self.buffer.atomic(&mut self.edit, Op::AtomicIAdd, one, one);
+        let number = self.edit.word(Op::BitwiseAnd, &[count, mask]);
         self.edit.emit(Op::Store, &[self.invocation, number]);
     }
 
@@ -218,8 +195,8 @@ impl<'a> Twin<'a> {
             return;
         }
         let (one, budget) = (self.edit.uint(1), self.edit.uint(self.options.loop_budget));
-        let before = self.word(Op::Load, &[self.turns]);
-        let turns = self.word(Op::IAdd, &[before, one]);
+        let before = self.edit.word(Op::Load, &[self.turns]);
+        let turns = self.edit.word(Op::IAdd, &[before, one]);
         self.edit.emit(Op::Store, &[self.turns, turns]);
         let spent = self.test(Op::UGreaterThan, 1, &[turns, budget]);
         self.flag(Hazard::LongLoop, 1, spent);
@@ -251,18 +228,18 @@ impl<'a> Twin<'a> {
         let mut hash = self.edit.uint((slot.0 << 16 ^ slot.1).wrapping_mul(0x85eb_ca6b) ^ 0x5bd1_e995);
         let factor = self.edit.uint(0x9e37_79b1);
         for part in path.into_iter().flat_map(|id| self.as_words(id)).collect::<Vec<_>>() {
-            let mixed = self.word(Op::BitwiseXor, &[hash, part]);
-            hash = self.word(Op::IMul, &[mixed, factor]);
+            let mixed = self.edit.word(Op::BitwiseXor, &[hash, part]);
+            hash = self.edit.word(Op::IMul, &[mixed, factor]);
         }
         let [owners, first, top, span] =
             [OWNERS, FIRST_OWNER, !0 << INVOCATION_BITS, 1 << INVOCATION_BITS].map(|n| self.edit.uint(n));
-        let bucket = self.word(Op::UMod, &[hash, owners]);
-        let place = self.word(Op::IAdd, &[bucket, first]);
+        let bucket = self.edit.word(Op::UMod, &[hash, owners]);
+        let place = self.edit.word(Op::IAdd, &[bucket, first]);
         let (tag, number) =
-            (self.word(Op::BitwiseAnd, &[hash, top]), self.word(Op::Load, &[self.invocation]));
-        let mine = self.word(Op::BitwiseOr, &[tag, number]);
-        let theirs = self.atomic(Op::AtomicExchange, place, mine);
-        let apart = self.word(Op::BitwiseXor, &[mine, theirs]);
+            (self.edit.word(Op::BitwiseAnd, &[hash, top]), self.edit.word(Op::Load, &[self.invocation]));
+        let mine = self.edit.word(Op::BitwiseOr, &[tag, number]);
+        let theirs = self.buffer.atomic(&mut self.edit, Op::AtomicExchange, place, mine);
+        let apart = self.edit.word(Op::BitwiseXor, &[mine, theirs]);
         let (same_address, other) =
             (self.test(Op::ULessThan, 1, &[apart, span]), self.test(Op::INotEqual, 1, &[mine, theirs]));
         let race = self.test(Op::LogicalAnd, 1, &[same_address, other]);

@@ -80,8 +80,7 @@ impl Usage {
             _ => {}
         }
         let writes = matches!(entry.opcode, Op::Store | Op::ImageWrite | Op::CooperativeMatrixStoreKHR);
-        // An instruction that is cut short is the validator's to report.
-        let _ = grammar::walk(at, false, &mut |word, operand| {
+        index.operands(at, |word, operand| {
             let Operand::Id(_, id) = operand else { return };
             let Some(slot) = origin(index, id).and_then(|(variable, _)| slot(index, variable)) else {
                 return;

@@ -9,21 +9,12 @@ use rspirv::spirv::{NonsemanticClspvreflectionOp as Reflection, Op};
 use super::{Index, Instruction, Module, ParseError};
 use crate::manifest::*;
 
-/// The ids of the module's imports whose names start with `prefix`.
-pub fn imports(module: &Module, prefix: &str) -> Vec<u32> {
-    let globals = module.instructions().take_while(|at| !at.is(Op::Function));
-    globals
-        .filter(|at| at.is(Op::ExtInstImport) && at.string(1).starts_with(prefix))
-        .map(|at| at.word(0))
-        .collect()
-}
-
 const IMPORT_PREFIX: &str = "NonSemantic.ClspvReflection.";
 
 /// `module` without the reflection, and without the extension for it unless something else needs that.
 pub fn without_clspv_reflection(module: Module) -> Module {
-    let own = imports(&module, IMPORT_PREFIX);
-    let only = !own.is_empty() && imports(&module, "NonSemantic.") == own;
+    let own = module.imports(IMPORT_PREFIX);
+    let only = !own.is_empty() && module.imports("NonSemantic.") == own;
     let calls = module.instructions().filter(|at| at.is(Op::ExtInst) && own.contains(&at.word(2)));
     let gone: HashSet<u32> = calls.map(|at| at.word(1)).chain(own.iter().copied()).collect();
     module.filtered(|at| match at.op() {
@@ -36,7 +27,7 @@ pub fn without_clspv_reflection(module: Module) -> Module {
 
 /// Adds the module's kernels to `interface`, if clspv made it.
 pub(super) fn add_kernels(index: &Index, interface: &mut Interface) -> Result<(), ParseError> {
-    let imports = imports(index.module, IMPORT_PREFIX);
+    let imports = index.module.imports(IMPORT_PREFIX);
     if imports.is_empty() {
         return Ok(());
     }

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use rspirv::spirv::Op;
 
 use crate::manifest::*;
-use crate::spirv::grammar::{self, Operand};
+use crate::spirv::grammar::Operand;
 use crate::spirv::reflect::reflect_variables;
 use crate::spirv::{Index, ParseError};
 
@@ -51,8 +51,7 @@ fn references(index: &Index) -> HashMap<u32, Vec<u32>> {
             (Some(Op::FunctionEnd), _) => function = None,
             (_, Some(function)) => {
                 let ids = references.entry(function).or_default();
-                // An instruction that is cut short is the validator's to report.
-                let _ = grammar::walk(&at, false, &mut |_, operand| {
+                index.operands(&at, |_, operand| {
                     if let Operand::Id(_, id) = operand {
                         ids.push(id);
                     }

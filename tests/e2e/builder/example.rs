@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::bazel_harness::{Bazel, Version};
-use crate::manual_pages::{commands, snippet};
+use crate::pages::Page;
 use crate::project::{Project, SPVKILN, assert_same_files, files_in, run};
 
 const MAIN: &str = "#include <stdio.h>\n#include \"out/shaders.h\"\nint main(void) {\n  \
@@ -21,17 +21,15 @@ fn example(name: &str) -> PathBuf {
 fn the_manuals_commands_link_a_registry_and_pass_the_cases() {
     let project = Project::with(&[("main.c", MAIN)]);
     project.copy("examples/builder", "examples/builder");
-    let script = snippet("builder.md", "sh")
+    let script = Page::read("docs/builder.md")
+        .first("sh")
         .replace("cargo run --release --example builder --", &format!("{:?}", example("builder")));
     // Lavapipe has no 16x16 matrices.
-    commands(&project, &script)
-        .succeeds()
-        .says("14 checked by a case")
-        .says("14 passed, 0 failed, 2 skipped");
+    project.shell(&script).succeeds().says("14 checked by a case").says("14 passed, 0 failed, 2 skipped");
     let targets =
         ["sum_i8", "matmul_cooperative_i8_8x8x8"].map(|name| project.variant(name)["target_env"].clone());
     assert_eq!(targets, ["vulkan1.1", "vulkan1.3"]);
-    let linked = commands(&project, "cc main.c out/shaders*.c && ./a.out");
+    let linked = project.shell("cc main.c out/shaders*.c && ./a.out");
     assert_eq!(linked.succeeds().stdout, "16 totals storageBuffer8BitAccess");
 }
 
@@ -41,13 +39,13 @@ fn the_build_script_writes_a_rust_registry() {
     let project = Project::with(&[("main.rs", main)]);
     run(project.command(example("builder_script")).env("OUT_DIR", project.path("")).env("SPVKILN", SPVKILN))
         .succeeds();
-    assert_eq!(commands(&project, "rustc --edition 2021 main.rs && ./main").succeeds().stdout, "16");
+    assert_eq!(project.shell("rustc --edition 2021 main.rs && ./main").succeeds().stdout, "16");
 }
 
 #[test]
 fn a_bazel_generator_gives_the_modules_that_the_command_line_gives() {
     let bazel = Bazel::example(Version::Seven);
-    bazel.write("generated/BUILD.bazel", snippet("builder.md", "starlark"));
+    bazel.write("generated/BUILD.bazel", Page::read("docs/builder.md").first("starlark"));
     fs::copy(example("builder"), bazel.path("generated/builder")).unwrap();
     bazel.run("build //generated:kernels").succeeds();
     let project = Project::new();

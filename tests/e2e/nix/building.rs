@@ -192,7 +192,7 @@ fn a_profile_refuses_a_misfit_or_leaves_it_out() {
 
 #[test]
 fn an_external_compiler_is_a_declared_input() {
-    let consumer = with_shaders(snippet("compilers.glslc"));
+    let consumer = with_shaders(&snippet("compilers.glslc"));
     let project = &consumer.project;
     // A real glslc that needs nothing outside its folder: its libraries, and a static program to start it.
     let launcher = r#"#include <stdio.h>
@@ -229,7 +229,7 @@ fn an_external_compiler_is_a_declared_input() {
 
 #[test]
 fn a_lock_check_passes_until_a_module_changes() {
-    let consumer = with_shaders(snippet("verifyShaders"));
+    let consumer = with_shaders(&snippet("verifyShaders"));
     let project = &consumer.project;
     project.spvkiln("build flake/shaders -o out").succeeds();
     project.spvkiln("verify out --lock flake/shaders.lock --update").succeeds();

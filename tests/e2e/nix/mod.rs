@@ -6,8 +6,6 @@ mod nixpkgs;
 mod testing;
 
 /// The `nix` code block in docs/nix.md that holds `text`.
-fn snippet(text: &str) -> &'static str {
-    let blocks = include_str!("../../../docs/nix.md").split("```nix\n").skip(1);
-    let mut blocks = blocks.map(|rest| rest.split("```").next().unwrap());
-    blocks.find(|block| block.contains(text)).unwrap_or_else(|| panic!("no snippet holds `{text}`"))
+fn snippet(text: &str) -> String {
+    crate::pages::Page::read("docs/nix.md").holding("nix", text).to_owned()
 }

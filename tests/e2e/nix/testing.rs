@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::building::with_shaders;
 use super::snippet;
-use crate::project::{files_in, run, tool};
+use crate::project::{files_in, lavapipe_driver, run, tool};
 
 #[test]
 fn tests_pass_on_lavapipe_in_the_sandbox_and_fail_on_a_planted_wrong_result() {
@@ -33,7 +33,7 @@ fn tests_pass_on_lavapipe_in_the_sandbox_and_fail_on_a_planted_wrong_result() {
 
 #[test]
 fn a_hardware_derivation_needs_its_system_feature_and_never_passes_on_software() {
-    let (drivers, loader) = (tool("vulkan/share/vulkan/icd.d"), tool("vulkan/lib"));
+    let (drivers, loader) = (lavapipe_driver(), tool("vulkan/lib"));
     let env = format!("env = {{ VK_DRIVER_FILES = {drivers:?}; LD_LIBRARY_PATH = {loader:?}; }};");
     let mut consumer = with_shaders(&format!(
         r#"hardware = testShaders {{ inherit shaders; device = "hardware"; {env} }};
@@ -64,8 +64,7 @@ fn the_app_runs_on_the_drivers_of_the_machine() {
     consumer
         .project
         .write("loader/libvulkan.so.1", std::fs::read(tool("vulkan/lib/libvulkan.so.1")).unwrap());
-    nix.env("VK_DRIVER_FILES", tool("vulkan/share/vulkan/icd.d"))
-        .env("LD_LIBRARY_PATH", consumer.project.path("loader"));
+    nix.env("VK_DRIVER_FILES", lavapipe_driver()).env("LD_LIBRARY_PATH", consumer.project.path("loader"));
     run(nix.args(["run", ".#test", "--", "--json"]).arg(consumer.project.path("report.json"))).succeeds();
     assert_eq!(consumer.project.json("report.json")["results"][3]["status"], "passed");
 }

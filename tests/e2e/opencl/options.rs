@@ -1,8 +1,5 @@
 //! What clspv is run with, and what becomes of its answer.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::json;
 
 use super::example;
@@ -19,13 +16,12 @@ fn project() -> Project {
     project.write("cl/gain.h", "#define GAIN 2\n");
     let root = project.path("");
     let script = format!(
-        "#!/bin/sh\nPATH=/usr/bin:/bin\necho \"$*\" >{0}/arguments\ncat scale.cl gain.h >{0}/source\n\
+        "PATH=/usr/bin:/bin\necho \"$*\" >{0}/arguments\ncat scale.cl gain.h >{0}/source\n\
          if grep -q GIAN scale.cl; then echo \"./scale.cl:3:14: error: use of undeclared identifier 'GIAN'\"; exit 1; fi\n\
          for last; do :; done\ncp {0}/made/spv/kernels.spv \"$last\"\n",
         root.display()
     );
-    project.write("clspv", script);
-    fs::set_permissions(project.path("clspv"), fs::Permissions::from_mode(0o755)).unwrap();
+    project.script("clspv", &script);
     project
 }
 

@@ -1,7 +1,7 @@
 //! Kernels in clspv's form run on lavapipe, with their arguments given by name.
 
 use super::{example, example_with, tested};
-use crate::manual_pages::{commands, snippet};
+use crate::pages::Page;
 use crate::project::Project;
 
 #[test]
@@ -76,6 +76,13 @@ fn every_kernel_is_compared_with_its_unoptimised_form() {
 fn the_manuals_commands_case_and_output_are_true() {
     let project = Project::new();
     project.copy("examples/opencl", "examples/opencl");
-    commands(&project, &snippet("opencl.md", "sh")).succeeds().says(&snippet("opencl.md", "text"));
-    assert!(project.read("examples/opencl/kernels.test.yaml").contains(&snippet("opencl.md", "yaml")));
+    project
+        .shell(Page::read("docs/opencl.md").first("sh"))
+        .succeeds()
+        .says(Page::read("docs/opencl.md").first("text"));
+    assert!(
+        project
+            .read("examples/opencl/kernels.test.yaml")
+            .contains(Page::read("docs/opencl.md").first("yaml"))
+    );
 }

@@ -94,6 +94,8 @@ fn images_have_extents_coordinates_and_filters() {
   expect: {picture: '[x / 4, y / 4, 0.4, 1][c]'}";
     let project = built(&[("paint.glsl", source)]);
     with_cases(&project, case).succeeds();
+    with_cases(&project, case.replace("'[x / 4, y / 4, 0.4, 1][c]'", "[0, 0, 102, 255]"))
+        .fails_with(&["102 does not fit"]);
     with_cases(&project, case.replace("linear", "nearest"))
         .fails_with(&["6 of 24 values", "picture[14] (x=0, y=1, z=0, c=2)"]);
 }
@@ -116,7 +118,7 @@ fn a_wrong_case_is_an_error_with_its_line_and_cause() {
         ("  expect: {t_out: [2, 4, 6, 8]}", "", &["it would check nothing"]),
         ("[2, 4, 6, 8]", "[]", &["`t_out` has no values"]),
         ("[2, 4, 6, 8]", "[2, 4", &["c.test.yaml:5"]),
-        ("  push", "  inputs: {}\n  push", &["duplicate entry"]),
+        ("  push", "  inputs: {}\n  push", &["the key `inputs` stands twice"]),
         ("count: 4", "count: -1", &["-1 does not fit the type uint32", "c.test.yaml:3"]),
         ("count: 4", "count: [4, 5]", &["2 values, but there is room for 1"]),
         ("[2, 4, 6, 8]", "'t_in[i + 1]'", &["IndexError", "c.test.yaml:5"]),
@@ -125,6 +127,16 @@ fn a_wrong_case_is_an_error_with_its_line_and_cause() {
         ("[1, 2, 3, 4]", "{range: [0, 1, 0]}", &["the length of the range"]),
         ("[1, 2, 3, 4]", "{random: [0, 1]}", &["give it a `count`"]),
         ("  push", "  tolerance: {abs: .nan}\n  push", &["not a tolerance"]),
+        ("[1, 2, 3, 4]", "[1 -2 -3 4]", &["need commas", "c.test.yaml:4:19"]),
+        ("[2, 4, 6, 8]", "[5e39]", &["does not fit the type float32"]),
+        ("  push", "  tolerance: {abs: {x: 1e9}}\n  push", &["a tolerance is one number"]),
+        ("  push", "  tolerance: 0.1\n  push", &["the keys here are abs, rel, ulp"]),
+        ("dou*", "*le", &["needs quotes"]),
+        (
+            "{t_in: [1, 2, 3, 4]}\n  expect",
+            "\n    t_in: [1]\n    expect",
+            &["indented too far", "c.test.yaml:6"],
+        ),
         ("  push", "  dispatch: [0]\n  push", &["0 is not a count"]),
     ];
     for (old, new, messages) in wrong {
@@ -159,9 +171,26 @@ fn case_files_are_read_as_people_save_them() {
         "cases/deep/b.test.yaml",
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(),
     );
+    project.write("elsewhere/tabs.test.yaml", CASE.replace("\n  ", "\n\t") + "\t");
+    std::os::unix::fs::symlink("../elsewhere", project.path("cases/linked")).unwrap();
     project.write("cases/variants.yaml", "not: [a case file");
-    test(&project, "--cases cases --cases cases/a.test.yml").succeeds();
-    assert_eq!(result(&project, "double")["cases"].as_array().unwrap().len(), 8);
+    project.write("cases/c_test.yaml", CASE);
+    test(&project, "--cases cases --cases cases/a.test.yml").succeeds().says("not run").says("c_test.yaml");
+    assert_eq!(result(&project, "double")["cases"].as_array().unwrap().len(), 9);
+}
+
+#[test]
+fn a_member_may_be_named_like_a_yaml_word_a_python_built_in_or_a_source_of_values() {
+    let declarations = "layout(binding = 1) uniform Settings { float y; float range; float list; } params;\n";
+    let project =
+        built(&[("t.glsl", &shader_with(declarations, "t_out[0] = params.y + params.range + params.list;"))]);
+    let case = |inputs: &str| {
+        format!(
+            "- {{name: sum, variants: t, inputs: {{{inputs}}}, expect: {{t_out: {{values: y + range + list + i, count: 1}}}}}}"
+        )
+    };
+    with_cases(&project, case("<<: {y: 1e0}, params.range: y * 2, list: 4")).succeeds().says("1 checked");
+    with_cases(&project, case("params: {range: 2}")).fails_with(&["could set the member `params.range`"]);
 }
 
 #[test]
@@ -188,8 +217,9 @@ fn a_case_whose_constants_pass_a_limit_is_skipped_with_that_limit() {
         "row[1] = 2; barrier(); t_out[0] = row[1];",
     );
     let project = built(&[("row.glsl", &source)]);
-    with_cases(&project, "- {name: huge, variants: row, spec: {N: 1000000}, expect: {t_out: [2]}}")
-        .succeeds()
-        .says("0 checked");
+    let huge = "- {name: huge, variants: row, spec: {N: 1000000}, expect: {t_out: [2]}}\n";
+    with_cases(&project, huge).fails_with(&["cases were given, and none could be run"]);
+    with_cases(&project, format!("{huge}- {{name: small, variants: row, expect: {{t_out: [2]}}}}"))
+        .succeeds();
     assert_result(&project, "row", "passed", "case `huge` was skipped: needs maxComputeSharedMemorySize");
 }

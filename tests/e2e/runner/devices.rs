@@ -1,7 +1,7 @@
 //! Finding lavapipe, and refusing to run on the wrong device.
 
 use super::{DOUBLE, built, spvkiln, test};
-use crate::project::{Project, SPVKILN, checkout, run, shader, tool};
+use crate::project::{Project, SPVKILN, lavapipe_driver, run, shader};
 
 #[test]
 fn devices_lists_the_lavapipe_that_setup_installed() {
@@ -18,7 +18,7 @@ fn vk_driver_files_is_the_only_place_looked_in() {
     let with = |drivers: &std::path::Path, arguments| {
         run(spvkiln(&project, arguments).env("VK_DRIVER_FILES", drivers))
     };
-    let (lavapipe, nothing) = (tool("vulkan/share/vulkan/icd.d"), project.path("nothing.json"));
+    let (lavapipe, nothing) = (lavapipe_driver(), project.path("nothing.json"));
     with(&lavapipe, "test out").succeeds();
     with(&nothing, "test out").fails_with(&[
         "there is no lavapipe device",
@@ -53,8 +53,7 @@ fn the_subgroup_size_is_pinned_and_can_be_chosen() {
 #[test]
 fn a_lavapipe_folder_works_after_a_move_and_through_its_own_linker() {
     let project = built(&[("double.glsl", DOUBLE)]);
-    run(project.command(checkout("scripts/lavapipe")).arg("made")).succeeds();
-    std::fs::rename(project.path("made"), project.path("moved")).unwrap();
+    std::fs::rename(project.add_lavapipe(), project.path("moved")).unwrap();
     let mut command = project.command(project.path("moved/glibc/ld.so"));
     command.env_clear().args(["--library-path", "moved/glibc:moved/lib", &format!("{SPVKILN}-test")]);
     run(command.args(["--lavapipe", "moved", "out", "--validate"])).succeeds().says("1 wrote output");

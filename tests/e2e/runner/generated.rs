@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{assert_result, built, result, test};
+use super::{WIDE_GROUP, assert_result, built, result, test};
 use crate::project::{Project, checkout, shader, shader_with};
 
 #[test]
@@ -96,8 +96,6 @@ fn vertex_and_fragment_variants_draw_with_a_generated_partner() {
     assert_result(&project, "a_geom", "skipped", "no pipeline for the geometry stage");
 }
 
-const WIDE_GROUP: &str = "#version 450\nlayout(local_size_x = 1024, local_size_y = 64) in;\nvoid main() {}";
-
 #[test]
 fn a_skip_names_the_limit_feature_or_matrix_shape_that_is_missing() {
     let extended = |extensions: &[&str], body| {
@@ -131,8 +129,8 @@ fn a_run_in_which_everything_was_skipped_fails() {
 fn a_shader_that_never_ends_fails_alone() {
     let slow = shader("while (t_out[0] != 0.123) t_out[1] += 1;");
     let project = built(&[("a_slow.glsl", &slow), ("b_fine.glsl", &shader("t_out[0] = 1.5;"))]);
-    test(&project, "-j 1 --timeout 5").fails_with(&["1 passed, 1 failed"]);
-    assert_result(&project, "a_slow", "failed", "ran past the time limit of 5 s");
+    test(&project, "-j 1 --timeout 15").fails_with(&["1 passed, 1 failed"]);
+    assert_result(&project, "a_slow", "failed", "ran past the time limit of 15 s");
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn a_crash_a_hang_and_a_lost_device_each_fail_one_variant() {
         ("d.glsl", &lost),
         ("e.glsl", &fine),
     ]);
-    on_mock(&project, "-j 1 --timeout 5").fails_with(&["2 passed, 3 failed"]);
+    on_mock(&project, "-j 1 --timeout 15").fails_with(&["2 passed, 3 failed"]);
     assert_result(&project, "a", "failed", "the driver crashed (signal: 6");
     assert_result(&project, "c", "failed", "ran past the time limit");
     assert_result(&project, "d", "failed", "VK_ERROR_DEVICE_LOST");

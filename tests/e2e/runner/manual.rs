@@ -1,31 +1,20 @@
 //! The commands and case files in docs/testing.md, and the script that it measures with.
 
-use std::fs;
-
 use super::{DOUBLE, built, spvkiln, test};
+use crate::pages::Page;
 use crate::project::{Project, SPVKILN, checkout, run};
-
-fn blocks(language: &str) -> Vec<String> {
-    let page = fs::read_to_string(checkout("docs/testing.md")).unwrap();
-    let fenced = page.split("```").skip(1).step_by(2);
-    let found: Vec<String> = fenced
-        .filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned()))
-        .collect();
-    assert!(!found.is_empty());
-    found
-}
 
 #[test]
 fn the_manuals_commands_and_cases_pass() {
-    let project = Project::new();
+    let (project, page) = (Project::new(), Page::read("docs/testing.md"));
     project.copy("examples/kernels", "examples/kernels");
     // The whole library has a test of its own.
-    for line in blocks("sh")[0].lines() {
+    for line in page.first("sh").lines() {
         let command = line.strip_prefix("spvkiln ").unwrap();
         let filter = if command.starts_with("test") { "--filter scale_float_*" } else { "" };
         run(&mut spvkiln(&project, &format!("{command} {filter}"))).succeeds();
     }
-    project.write("manual.test.yaml", blocks("yaml").concat());
+    project.write("manual.test.yaml", page.all("yaml").concat());
     test(&project, "--cases manual.test.yaml --filter scale_* --filter reduce_sum_*_16")
         .succeeds()
         .says(" 0 skipped");

@@ -7,6 +7,7 @@ mod generated;
 mod hardware;
 mod manual;
 mod reports;
+mod verdicts;
 
 use std::process::Command;
 
@@ -25,6 +26,8 @@ void main() {
 }
 ";
 
+const WIDE_GROUP: &str = "#version 450\nlayout(local_size_x = 1024, local_size_y = 64) in;\nvoid main() {}";
+
 /// A project whose files have been built to `out`.
 fn built(files: &[(&str, &str)]) -> Project {
     let project = Project::new();
@@ -33,13 +36,10 @@ fn built(files: &[(&str, &str)]) -> Project {
     project
 }
 
-/// `spvkiln`, blind to any drivers that the environment names.
+/// For a test that sets more than the arguments.
 fn spvkiln(project: &Project, arguments: &str) -> Command {
     let mut command = project.command(SPVKILN);
     command.args(arguments.split_whitespace());
-    for name in ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "SPVKILN_LAVAPIPE"] {
-        command.env_remove(name);
-    }
     command
 }
 

@@ -1,6 +1,6 @@
 //! Choosing variants, and the files that a run writes.
 
-use super::{DOUBLE, built, spvkiln, test};
+use super::{DOUBLE, WIDE_GROUP, built, spvkiln, test};
 use crate::project::{Project, run};
 
 fn names(project: &Project) -> Vec<String> {
@@ -33,8 +33,7 @@ fn shards_cover_several_folders_once_and_an_empty_one_passes() {
 
 #[test]
 fn a_failure_reaches_the_json_the_junit_report_and_the_artifacts() {
-    let wide = "#version 450\nlayout(local_size_x = 1024, local_size_y = 64) in;\nvoid main() {}";
-    let project = built(&[("bad.glsl", DOUBLE), ("good.glsl", DOUBLE), ("wide.glsl", wide)]);
+    let project = built(&[("bad.glsl", DOUBLE), ("good.glsl", DOUBLE), ("wide.glsl", WIDE_GROUP)]);
     project.write(
         "c.test.yaml",
         "- {name: 'a < \"b\" & c', variants: bad, inputs: {t_in: [1.5]}, expect: {t_out: [3]}}",

@@ -1,12 +1,9 @@
-//! A parameter's value, typed and printed as Python would.
+//! A YAML value, typed and printed as Python would.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use monty_types::MontyObject;
 use serde::{Deserialize, Serialize};
-
-pub type Parameters = BTreeMap<String, Value>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Value {

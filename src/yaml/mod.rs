@@ -1,10 +1,14 @@
 //! Reads YAML into a tree that remembers positions, tags and duplicate keys, all of which `serde_yaml` hides.
 
+pub mod pyyaml;
+mod tabs;
+mod value;
+
 use std::collections::{HashMap, HashSet};
 
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
-use super::{Value, scalar};
+pub use self::value::Value;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::limits;
 use crate::source::SourceFile;
@@ -46,9 +50,21 @@ impl Node {
         self.value().to_string()
     }
 
+    pub fn pairs(&self) -> Option<&[(Self, Self)]> {
+        if let Content::Mapping(pairs) = &self.content { Some(pairs) } else { None }
+    }
+
+    pub fn items(&self) -> Option<&[Self]> {
+        if let Content::Sequence { items, .. } = &self.content { Some(items) } else { None }
+    }
+
+    pub fn scalar(&self) -> Option<&Value> {
+        if let Content::Scalar(value) = &self.content { Some(value) } else { None }
+    }
+
     pub fn location(&self, file: &SourceFile) -> Location {
         let line = file.line(self.line);
-        let word = line.clone().at_word(&self.text());
+        let word = line.clone().at_word(&self.scalar().map(Value::to_string).unwrap_or_default());
         if word.column >= self.column { word } else { line.at(self.column, 1) }
     }
 
@@ -68,11 +84,13 @@ impl Node {
     }
 }
 
+/// Gives a plain scalar its type. That is all in which the versions of YAML differ here.
+pub type Resolver = fn(&str) -> Result<Value, String>;
+
 /// The documents in `file`.
-pub fn parse(file: &SourceFile) -> Result<Vec<Node>, Diagnostic> {
-    let values =
-        |documents: &Vec<Node>| format!("{:?}", documents.iter().map(Node::value).collect::<Vec<_>>());
-    crate::text::read_with_tabs(&file.path, &file.text, |text| Reader::new(file).documents(text), values)
+pub fn parse(file: &SourceFile, resolve: Resolver) -> Result<Vec<Node>, Diagnostic> {
+    let reader = || Reader { file, resolve, open: Vec::new(), anchors: HashMap::new(), nodes: 0 };
+    tabs::read(file, |text| reader().documents(text))
 }
 
 /// A sequence or mapping that has not ended yet.
@@ -85,30 +103,34 @@ struct Open {
 
 struct Reader<'a> {
     file: &'a SourceFile,
+    resolve: Resolver,
     open: Vec<Open>,
     anchors: HashMap<usize, Node>,
     nodes: usize,
 }
 
-impl<'a> Reader<'a> {
-    fn new(file: &'a SourceFile) -> Self {
-        Self { file, open: Vec::new(), anchors: HashMap::new(), nodes: 0 }
-    }
-
+impl Reader<'_> {
     fn documents(mut self, text: &str) -> Result<Vec<Node>, Diagnostic> {
         let file = self.file;
         let mut documents = Vec::new();
         for event in Parser::new_from_str(text) {
             let (event, span) = event.map_err(|error| {
                 let (line, column) = (error.marker().line() as u32, error.marker().col() as u32 + 1);
-                Diagnostic::new(format!("invalid YAML: {}", error.info())).at(file.line(line).at(column, 1))
+                let mut report = Diagnostic::new(format!("invalid YAML: {}", error.info()));
+                report.notes.extend(
+                    error
+                        .info()
+                        .contains("anchor")
+                        .then(|| "text that starts with `*` needs quotes".to_owned()),
+                );
+                report.at(file.line(line).at(column, 1))
             })?;
             let mut start = (span.start.line() as u32, span.start.col() as u32 + 1);
             let here = start;
             let refuse = |message: String| Diagnostic::new(message).at(file.line(here.0).at(here.1, 1));
             let (content, anchor) = match event {
                 Event::Scalar(text, style, anchor, tag) => {
-                    (scalar(&text, style, tag.as_deref()).map_err(refuse)?, anchor)
+                    (scalar(&text, style, tag.as_deref(), self.resolve).map_err(refuse)?, anchor)
                 }
                 Event::Alias(anchor) => {
                     let node = self
@@ -209,15 +231,15 @@ fn tag_name(tag: &Tag) -> String {
     format!("{}{}", tag.handle, tag.suffix).replace("tag:yaml.org,2002:", "!!")
 }
 
-fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Content, String> {
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, resolve: Resolver) -> Result<Content, String> {
     let Some(tag) = tag.map(tag_name) else {
         return Ok(match (style, text) {
             (ScalarStyle::Plain, "<<") => Content::Merge,
-            (ScalarStyle::Plain, _) => Content::Scalar(scalar::resolve(text)?),
+            (ScalarStyle::Plain, _) => Content::Scalar(resolve(text)?),
             _ => Content::Scalar(text.into()),
         });
     };
-    Ok(Content::Scalar(match (tag.replace("!!python/", "!!").as_str(), scalar::resolve(text)) {
+    Ok(Content::Scalar(match (tag.replace("!!python/", "!!").as_str(), resolve(text)) {
         ("!!str", _) => text.into(),
         ("!!null" | "!!none", _) => Value::None,
         ("!!int", Ok(value @ Value::Int(_))) | ("!!bool", Ok(value @ Value::Bool(_))) => value,

@@ -1,0 +1,17 @@
+//! What both programs read from environment variables.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// An empty variable counts as unset.
+pub fn variable(name: &str) -> Option<OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// The folder in which the user's programs keep their caches.
+pub fn user_cache() -> Option<PathBuf> {
+    let from = |(name, inside): (&str, &str)| {
+        Some(PathBuf::from(variable(name)?)).filter(|base| base.is_absolute()).map(|base| base.join(inside))
+    };
+    [("XDG_CACHE_HOME", ""), ("LOCALAPPDATA", ""), ("HOME", ".cache")].into_iter().find_map(from)
+}
