@@ -110,9 +110,9 @@ def train(work: Path) -> None:
     run(work, "./train", str(HERE / "training.glsl"))
 
 
-def is_gcc() -> bool:
-    macros = subprocess.check_output([*CXX, "-dM", "-E", "-x", "c++", os.devnull], text=True)
-    return "__GNUC__" in macros and "__clang__" not in macros
+def predefined_macros() -> set[str]:
+    lines = subprocess.check_output([*CXX, "-dM", "-E", "-x", "c++", os.devnull], text=True).splitlines()
+    return {line.split()[1] for line in lines}
 
 
 def main() -> None:
@@ -129,10 +129,13 @@ def main() -> None:
         units = configure(work)
         for name, unit in units.items():
             (work / f"{name}.cpp").write_text(joined(work, unit))
-        if is_gcc():
+        macros = predefined_macros()
+        if "__GNUC__" in macros and "__clang__" not in macros:
             compile_units(work, units, ["-fprofile-generate", "-fprofile-update=single"])
             train(work)
-            compile_units(work, units, ["-fprofile-use"])
+            # The parser copies a large union at every step, and `rep movsq` is slow to start.
+            copying = ["-mstringop-strategy=libcall"] if "__x86_64__" in macros else []
+            compile_units(work, units, ["-fprofile-use", *copying])
         else:
             compile_units(work, units, [])
         partial = options.library.resolve().with_name(f"partial-{os.getpid()}.a")

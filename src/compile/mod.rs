@@ -3,6 +3,7 @@
 pub mod clspv;
 mod external;
 mod glsl;
+mod heap;
 mod locate;
 mod messages;
 mod spirv_tools;
@@ -121,6 +122,7 @@ impl Compiler {
 
 /// Optimises and validates. Only the module that is kept is validated, so the usual case validates once.
 pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished, String> {
+    let _heap = heap::FreshHeap::enter();
     let module = if how.strip_clspv_reflection { spirv::without_clspv_reflection(module) } else { module };
     let mut fallback = None;
     if how.optimization != Optimization::None {
