@@ -1,5 +1,6 @@
 //! Takes one variant through everything that applies to it, and gives its result.
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::ptr;
 
@@ -135,6 +136,7 @@ impl Checker<'_> {
             tested: Side { bench: self.bench, subject },
             reference,
             screen: &self.screen,
+            fills: &OnceCell::new(),
         }
         .run(trial)
     }

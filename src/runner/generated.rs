@@ -1,5 +1,6 @@
 //! Runs a variant on made-up inputs, and compares it with a reference when there is one.
 
+use std::cell::OnceCell;
 use std::ptr;
 
 use rspirv::spirv::StorageClass;
@@ -15,7 +16,6 @@ use super::plan::fills::{self, Tier};
 use super::report::{Comparison, Step, Verdict};
 use super::rewrite::hazard::{Hazard, Hazards};
 use super::rewrite::tame;
-use super::rewrite::usage::Usage;
 use super::screen::Screen;
 use super::subject::Subject;
 use super::trial::{Stop, Trial};
@@ -46,7 +46,7 @@ impl Side<'_> {
         if !generated.only_lavapipe() {
             subject.module = tame::zeroed(&subject.module, &[StorageClass::Function, StorageClass::Private]);
         }
-        if Usage::of(&subject.module).has_shared_memory {
+        if subject.usage.has_shared_memory {
             if !self.bench.device.has(ZEROING) {
                 return Err(format!(
                     "it has shared memory, and {} lacks {ZEROING}",
@@ -71,6 +71,8 @@ pub struct Generated<'a> {
     pub tested: Side<'a>,
     pub reference: Option<Side<'a>>,
     pub screen: &'a Screen<'a>,
+    /// Every fill, once it has been needed. Plans that differ only in their constants share them.
+    pub fills: &'a OnceCell<Vec<Run>>,
 }
 
 /// The runs that the twins let through, with their hazards.
@@ -193,7 +195,7 @@ impl Generated<'_> {
     }
 
     fn screened(&self, alone: bool) -> Result<Screened, String> {
-        let runs = self.runs(|_| true);
+        let runs = self.fills.get_or_init(|| self.runs(|_| true));
         let mut hazards = vec![Hazards::default(); runs.len()];
         // On lavapipe, a hazard that only the variant under test meets is a difference to be found.
         let same =
@@ -206,8 +208,8 @@ impl Generated<'_> {
             hazards.iter_mut().zip(found).for_each(|(all, new)| all.0 |= new.0);
         }
         let held = hazards.iter().filter_map(|hazards| hazards.forbidding()).collect();
-        let (runs, hazards) =
-            runs.into_iter().zip(hazards).filter(|(_, hazards)| hazards.forbidding().is_none()).unzip();
+        let passed = runs.iter().zip(hazards).filter(|(_, hazards)| hazards.forbidding().is_none());
+        let (runs, hazards) = passed.map(|(run, hazards)| (run.clone(), hazards)).unzip();
         Ok(Screened { runs, hazards, held })
     }
 
@@ -253,7 +255,7 @@ impl Generated<'_> {
         alone: bool,
         comparison: &mut Comparison,
     ) -> Result<(), (usize, String)> {
-        let usages = [self.tested, reference].map(|side| Usage::of(&side.subject.module));
+        let usages = [self.tested, reference].map(|side| &side.subject.usage);
         let low_precision = usages.iter().any(|usage| usage.low_precision);
         let only_lavapipe = self.only_lavapipe();
         let two_devices = !ptr::eq(self.tested.bench, reference.bench);

@@ -17,7 +17,9 @@ impl Random {
 
     /// From `low` to `high`, both included.
     pub fn between(&mut self, low: i128, high: i128) -> i128 {
-        low + i128::from(self.bits()) % (high - low + 1)
+        // A division of 128 bits is a call to a library.
+        let bits = self.bits();
+        low + i128::from(u64::try_from(high - low + 1).map_or(bits, |count| bits % count))
     }
 
     /// From 0 up to 1.

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::host;
 use super::job::Enabled;
 use super::rewrite::debug_printf;
+use super::rewrite::usage::Usage;
 use crate::manifest::{Binding, OpenCl, Printf, Variant};
 use crate::spirv::{self, Index, Module, ParseError};
 
@@ -13,6 +15,7 @@ use crate::spirv::{self, Index, Module, ParseError};
 pub struct Subject {
     pub variant: Variant,
     pub module: Module,
+    pub usage: Arc<Usage>,
     /// The buffer that the module's `debugPrintfEXT` calls have been made to write to.
     pub debug_printf: Option<Printf>,
 }
@@ -21,7 +24,7 @@ impl Subject {
     pub fn load(variant: &Variant, folder: &Path) -> Result<Self, String> {
         let bytes = variant.read_module(folder).map_err(|error| error.message)?;
         let module = Module::from_bytes(&bytes).map_err(|error| error.to_string())?;
-        Self { variant: variant.clone(), module, debug_printf: None }
+        Self { variant: variant.clone(), usage: Usage::of(&module).into(), module, debug_printf: None }
             .printing()
             .map_err(|error| error.to_string())
     }
@@ -45,7 +48,7 @@ impl Subject {
         let more = spirv::needs(&index, *target_env);
         needs.features.extend(more.features);
         needs.device_extensions.extend(more.device_extensions);
-        Ok(Self { module, debug_printf: Some(printf), ..self })
+        Ok(Self { usage: Usage::of(&module).into(), module, debug_printf: Some(printf), ..self })
     }
 
     /// The same as the entry point `name` sees it. Only clspv's kernels each have their own interface.

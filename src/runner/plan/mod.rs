@@ -8,7 +8,6 @@ mod stage_io;
 use super::data::{Format, Scalar, Shape};
 use super::job::{Job, Kind, Picture, Resource, Slot, Work};
 use super::limits;
-use super::rewrite::usage::Usage;
 use super::subject::Subject;
 use crate::manifest::{Binding, DescriptorType, Dimension, ElementType, EntryPoint, Image, Member};
 use crate::target::Stage;
@@ -73,7 +72,7 @@ impl Plan {
         let push = Shape::block(&interface.push_constants);
         let local_size = entry.local_size.unwrap_or([1; 3]);
         let mut plan = Self { job, parts: Vec::new(), push, local_size, obstacle: None };
-        let usage = Usage::of(&subject.module);
+        let usage = &subject.usage;
         for binding in &interface.bindings {
             plan.bind(binding, usage.reads(binding.set, binding.binding))?;
         }
