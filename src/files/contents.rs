@@ -8,7 +8,7 @@ use std::path::Path;
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// Must write the same bytes each time.
-type Maker<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'a>;
+type Maker<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Sync + 'a>;
 
 pub enum Contents<'a> {
     Bytes(Cow<'a, [u8]>),
@@ -20,7 +20,7 @@ impl<'a> Contents<'a> {
         Self::Bytes(bytes.into())
     }
 
-    pub fn made_by(maker: impl Fn(&mut dyn Write) -> io::Result<()> + 'a) -> Self {
+    pub fn made_by(maker: impl Fn(&mut dyn Write) -> io::Result<()> + Sync + 'a) -> Self {
         Self::Made(Box::new(maker))
     }
 

@@ -1,9 +1,9 @@
 //! Results on disk, found by the digest of everything that made them.
 //!
-//! An entry is written under another name and then renamed, and starts with its own checksum. So builds
-//! can share a cache without a lock, and a damaged entry is a miss.
+//! An entry starts with its own checksum, so one that is damaged or half written is a miss, and builds can
+//! share a cache without a lock.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -36,7 +36,8 @@ struct Store {
     /// The digest of the running program, which holds the whole built-in toolchain.
     toolchain: Digest,
     reads: bool,
-    written: Mutex<BTreeSet<PathBuf>>,
+    /// The folders that have grown; for one that this build made, the bytes that it has written there.
+    written: Mutex<BTreeMap<PathBuf, Option<u64>>>,
     trouble: Mutex<Option<Diagnostic>>,
 }
 
@@ -95,9 +96,11 @@ impl Cache {
 /// Brings the folders that have grown back under the limit.
 impl Drop for Store {
     fn drop(&mut self) {
-        for shard in self.written.get_mut().iter().flat_map(|shards| shards.iter()) {
+        let share = self.limit / SHARDS;
+        let written = self.written.get_mut().into_iter().flatten();
+        for (shard, _) in written.filter(|(_, bytes)| bytes.is_none_or(|bytes| bytes > share)) {
             // Another build may be trimming too; what it removed first needs no removing.
-            let _ = trim(shard, self.limit / SHARDS);
+            let _ = trim(shard, share);
         }
     }
 }
@@ -112,17 +115,27 @@ impl Store {
     fn write(&self, key: Digest, body: &[u8]) -> io::Result<()> {
         let (path, name) = self.place(key);
         let shard = path.parent().unwrap_or(&self.folder);
+        let entry = [&checksum(name, body), body].concat();
         {
             let mut written = self.written.lock().expect("nothing panics under this lock");
-            if !written.contains(shard) {
-                fs::create_dir_all(shard)?;
-                written.insert(shard.to_owned());
+            if !written.contains_key(shard) {
+                let is_new = fs::create_dir(shard).is_ok();
+                if !is_new {
+                    fs::create_dir_all(shard)?;
+                }
+                written.insert(shard.to_owned(), is_new.then_some(0));
             }
+            written.get_mut(shard).into_iter().flatten().for_each(|bytes| *bytes += entry.len() as u64);
         }
-        // Opened by us, so that the user's umask decides who may share the cache.
+        match File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            file => return file?.write_all(&entry).inspect_err(|_| drop(fs::remove_file(&path))),
+        }
+        // An entry that is there may be another user's, or be read just now, so it is replaced and not rewritten.
+        // It is opened by us, so that the user's umask decides who may share the cache.
         let mut file =
             tempfile::Builder::new().prefix(PARTIAL).make_in(shard, |path| File::create_new(path))?;
-        file.write_all(&[&checksum(name, body), body].concat())?;
+        file.write_all(&entry)?;
         file.persist(&path).map(drop).map_err(|error| error.error)
     }
 }

@@ -6,16 +6,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Location};
 use crate::files::{Contents, write_whole};
 use crate::manifest::FILE_NAME as MANIFEST;
+use crate::workers::{default_count, parallel_map};
 
 /// Lists the files that we wrote and the manifest does not name, one a line. Absent when there are none.
 const LEDGER: &str = ".spvkiln-files";
+const MODULES: &str = "spv";
 const STAGING: &str = ".spvkiln-staging";
 /// In the staging folder: every file that is ours, while an update is under way.
 const JOURNAL: &str = "journal";
@@ -26,6 +28,28 @@ pub struct Output<'a> {
     files: BTreeMap<String, Contents<'a>>,
     /// Added to the ledger's name.
     owner: String,
+}
+
+/// A file that is missing or has other contents.
+struct Change<'a> {
+    path: &'a str,
+    in_new_folder: bool,
+}
+
+impl Change<'_> {
+    /// Where the change with this number waits.
+    fn staged(&self, folder: &Path, number: usize) -> PathBuf {
+        folder.join(STAGING).join(if self.in_new_folder { self.path.to_owned() } else { number.to_string() })
+    }
+}
+
+fn is_module(path: &str) -> bool {
+    path.split_once('/').is_some_and(|(folder, _)| folder == MODULES)
+}
+
+/// More would only wait for one folder's lock.
+fn threads() -> usize {
+    default_count().min(8)
 }
 
 impl<'a> Output<'a> {
@@ -45,7 +69,7 @@ impl<'a> Output<'a> {
     /// Whether an earlier run wrote to `folder`, and it holds nothing but outputs.
     pub fn holds_one(folder: &Path) -> bool {
         let Ok(ledger) = fs::read_to_string(folder.join(LEDGER)) else { return false };
-        let ours: BTreeSet<&str> = ledger.lines().chain([LEDGER, STAGING, MANIFEST, "spv"]).collect();
+        let ours: BTreeSet<&str> = ledger.lines().chain([LEDGER, STAGING, MANIFEST, MODULES]).collect();
         fs::read_dir(folder).is_ok_and(|entries| {
             entries.flatten().all(|entry| ours.contains(&*entry.file_name().to_string_lossy()))
         })
@@ -53,8 +77,7 @@ impl<'a> Output<'a> {
 
     /// Unchanged files keep their time, files of ours that are no longer wanted go, and other files stay.
     pub fn write(mut self, folder: &Path) -> Result<(), Diagnostic> {
-        let in_manifest =
-            |path: &str| self.contains(MANIFEST) && (path == MANIFEST || path.starts_with("spv/"));
+        let in_manifest = |path: &str| self.contains(MANIFEST) && (path == MANIFEST || is_module(path));
         let ledger: String =
             self.files.keys().filter(|path| !in_manifest(path)).map(|path| format!("{path}\n")).collect();
         let ledger_name = format!("{LEDGER}{}", self.owner);
@@ -65,12 +88,15 @@ impl<'a> Output<'a> {
             .and_then(|()| lock(folder))
             .map_err(|error| Diagnostic::io("create", folder, &error))?;
         let staging = folder.join(STAGING);
-        let changed: Vec<&str> = self
-            .files
-            .iter()
-            .filter(|(path, contents)| !contents.are_in(&folder.join(path)))
-            .map(|(path, _)| path.as_str())
-            .collect();
+        // With no modules there yet, their folder is staged and moved in whole.
+        let first_modules = self.contains(MANIFEST) && folder.join(MODULES).symlink_metadata().is_err();
+        let paths: Vec<&str> = self.files.keys().map(String::as_str).collect();
+        let changed = parallel_map(threads(), &paths, |&path| {
+            let in_new_folder = first_modules && is_module(path);
+            (in_new_folder || !self.files[path].are_in(&folder.join(path)))
+                .then_some(Change { path, in_new_folder })
+        });
+        let changed: Vec<Change> = changed.into_iter().flatten().collect();
         let interrupted = fs::read_to_string(staging.join(JOURNAL)).unwrap_or_default();
         let mut ours: BTreeSet<String> = interrupted.lines().map(str::to_owned).collect();
         ours.extend(
@@ -79,11 +105,15 @@ impl<'a> Output<'a> {
                 .flat_map(|ledger| ledger.lines().chain([ledger_name.as_str()]))
                 .map(str::to_owned),
         );
-        if changed.contains(&MANIFEST) {
+        if changed.iter().any(|change| change.path == MANIFEST) {
             ours.extend(modules_in_manifest(folder));
         }
         ours.retain(|path| Path::new(path).components().all(|part| matches!(part, Component::Normal(_))));
-        if let Some(path) = changed.iter().find(|path| !ours.contains(**path) && is_foreign(folder, path)) {
+        if let Some(path) = changed
+            .iter()
+            .map(|change| change.path)
+            .find(|path| !ours.contains(*path) && is_foreign(folder, path))
+        {
             let error = Diagnostic::new("spvkiln did not write this file, so it does not replace it");
             return Err(error
                 .at(Location::of(&folder.join(path)))
@@ -98,51 +128,56 @@ impl<'a> Output<'a> {
         if let Err(error) = self.stage(folder, &changed, &journal) {
             // An earlier journal must outlive this failure, or the files that it lists would stay for ever.
             let leftovers = fs::read_dir(&staging).into_iter().flatten().flatten();
-            leftovers
-                .filter(|entry| interrupted.is_empty() || entry.file_name() != JOURNAL)
-                .for_each(|entry| drop(fs::remove_file(entry.path())));
+            leftovers.filter(|entry| interrupted.is_empty() || entry.file_name() != JOURNAL).for_each(
+                |entry| drop(fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()))),
+            );
             let _ = fs::remove_dir(&staging);
             return Err(error);
         }
         self.commit(folder, &changed, &stale).map_err(|error| Diagnostic::io("update", folder, &error))
     }
 
-    fn stage(&self, folder: &Path, changed: &[&str], journal: &str) -> Result<(), Diagnostic> {
+    fn stage(&self, folder: &Path, changed: &[Change], journal: &str) -> Result<(), Diagnostic> {
         let staging = folder.join(STAGING);
-        fs::create_dir_all(&staging).map_err(|error| Diagnostic::io("write to", folder, &error))?;
-        let mut parents = BTreeSet::new();
-        for (number, path) in changed.iter().enumerate() {
-            let target = folder.join(path);
-            let mut write = || {
-                if target.is_dir() {
-                    return Err(io::ErrorKind::IsADirectory.into());
+        let prepare = || {
+            // What a killed build staged must not be moved in with ours.
+            unless_missing(fs::remove_dir_all(staging.join(MODULES)))?;
+            fs::create_dir_all(staging.join(MODULES))
+        };
+        prepare().map_err(|error| Diagnostic::io("write to", folder, &error))?;
+        let numbered: Vec<_> = changed.iter().enumerate().collect();
+        let written = parallel_map(threads(), &numbered, |&(number, change)| {
+            let target = folder.join(change.path);
+            let write = || {
+                if !change.in_new_folder {
+                    if target.is_dir() {
+                        return Err(io::ErrorKind::IsADirectory.into());
+                    }
+                    target.parent().filter(|parent| !parent.is_dir()).map_or(Ok(()), fs::create_dir_all)?;
                 }
-                target
-                    .parent()
-                    .filter(|&parent| parents.insert(parent.to_owned()))
-                    .map_or(Ok(()), fs::create_dir_all)?;
-                self.files[*path].write_to(File::create(staging.join(number.to_string()))?)
+                self.files[change.path].write_to(File::create(change.staged(folder, number))?)
             };
-            write().map_err(|error| Diagnostic::io("write", &target, &error))?;
-        }
+            write().map_err(|error| Diagnostic::io("write", &target, &error))
+        });
+        written.into_iter().collect::<Result<(), _>>()?;
         write_whole(&staging.join(JOURNAL), journal.as_bytes())
     }
 
-    fn commit(&self, folder: &Path, changed: &[&str], stale: &[&String]) -> io::Result<()> {
+    fn commit(&self, folder: &Path, changed: &[Change], stale: &[&String]) -> io::Result<()> {
         let staging = folder.join(STAGING);
-        let unless_missing = |result: io::Result<()>| {
-            result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
-        };
         let mut manifest = staging.join(MANIFEST);
         if self.contains(MANIFEST) {
             unless_missing(fs::rename(folder.join(MANIFEST), &manifest))?;
         }
         // Before the new files: where case is ignored, a stale name may be a new one too.
         stale.iter().try_for_each(|path| unless_missing(fs::remove_file(folder.join(path))))?;
-        for (number, &path) in changed.iter().enumerate() {
-            match path {
-                MANIFEST => manifest = staging.join(number.to_string()),
-                _ => fs::rename(staging.join(number.to_string()), folder.join(path))?,
+        if changed.iter().any(|change| change.in_new_folder) {
+            fs::rename(staging.join(MODULES), folder.join(MODULES))?;
+        }
+        for (number, change) in changed.iter().enumerate().filter(|(_, change)| !change.in_new_folder) {
+            match change.path {
+                MANIFEST => manifest = change.staged(folder, number),
+                path => fs::rename(change.staged(folder, number), folder.join(path))?,
             }
         }
         if self.contains(MANIFEST) {
@@ -150,6 +185,10 @@ impl<'a> Output<'a> {
         }
         fs::remove_dir_all(staging)
     }
+}
+
+fn unless_missing(result: io::Result<()>) -> io::Result<()> {
+    result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
 /// Waits until no other build is writing to `folder`. The system frees the lock of a killed process.
@@ -162,21 +201,19 @@ fn lock(folder: &Path) -> io::Result<File> {
 
 /// Whether `path`, which our own ledger does not list, holds someone else's work.
 fn is_foreign(folder: &Path, path: &str) -> bool {
+    // `spv.cpp` is taken over from the hosts' scripts.
+    if is_module(path) || path.starts_with(LEDGER) || path == "spv.cpp" || path.ends_with(".bin") {
+        return false;
+    }
     let mut start = Vec::new();
     let file = Some(folder.join(path)).filter(|file| file.is_file()).and_then(|file| File::open(file).ok());
-    // `spv.cpp` is taken over from the hosts' scripts.
-    if path.starts_with("spv/")
-        || path.starts_with(LEDGER)
-        || path == "spv.cpp"
-        || path.ends_with(".bin")
-        || file.is_none_or(|file| !matches!(file.take(1024).read_to_end(&mut start), Ok(1..)))
-    {
+    if file.is_none_or(|file| !matches!(file.take(1024).read_to_end(&mut start), Ok(1..))) {
         return false;
     }
     // A copy of a built folder may lack the hidden ledgers, and a manifest may be damaged.
     let start = String::from_utf8_lossy(&start);
     let signed = match path {
-        MANIFEST => start.contains("\"toolchain\"") || folder.join("spv").is_dir(),
+        MANIFEST => start.contains("\"toolchain\"") || folder.join(MODULES).is_dir(),
         _ => start.contains("Generated by spvkiln"),
     };
     let lists_it = |entry: fs::DirEntry| {
@@ -201,9 +238,9 @@ fn modules_in_manifest(folder: &Path) -> Vec<String> {
         Ok(old) => old.variants.into_iter().map(|listed| listed.path).collect(),
         Err(error) if error.is_data() => Vec::new(),
         Err(_) => {
-            let entries = fs::read_dir(folder.join("spv")).into_iter().flatten().flatten();
-            entries.map(|entry| format!("spv/{}", entry.file_name().display())).collect()
+            let entries = fs::read_dir(folder.join(MODULES)).into_iter().flatten().flatten();
+            entries.map(|entry| format!("{MODULES}/{}", entry.file_name().display())).collect()
         }
     };
-    paths.into_iter().filter(|path| path.starts_with("spv/") && path.ends_with(".spv")).collect()
+    paths.into_iter().filter(|path| is_module(path) && path.ends_with(".spv")).collect()
 }

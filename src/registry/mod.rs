@@ -11,7 +11,6 @@ mod selectors;
 mod store;
 
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use tera::{Context, Kwargs, State, Tera};
@@ -66,7 +65,7 @@ pub fn generate(build: &Build, request: &Request, workshop: &Workshop, output: &
     let store = Store::new(build, if has_storage { request.storage } else { Storage::Array }, workshop)?;
     let shaders = context::shaders(&build.manifest, &store);
     let mut writer = Writer {
-        tera: Rc::new(engine(&store)?),
+        tera: Arc::new(engine(&store)?),
         context: context::shared(&build.manifest, request, &store, &shaders),
         output,
     };
@@ -130,7 +129,7 @@ fn engine(store: &Store) -> Result<Tera, Diagnostic> {
 }
 
 struct Writer<'o, 'a> {
-    tera: Rc<Tera>,
+    tera: Arc<Tera>,
     context: Context,
     output: &'o mut Output<'a>,
 }

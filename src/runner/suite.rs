@@ -18,7 +18,7 @@ use crate::diagnostic::{Diagnostic, Failure, Result, counted, printable};
 use crate::files::write_whole;
 use crate::manifest::Variant;
 use crate::terminal;
-use crate::workers::{self, Launch, Pool};
+use crate::workers;
 
 /// Standard output that cannot be written is no reason to lose the reports.
 fn print(text: &str) {
@@ -71,9 +71,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     terminal::say(&format!("testing {} on {device}\n", counted(work.len(), "variant")));
 
     let (before, done) = (start.elapsed(), AtomicUsize::new(0));
-    // These lanes only give threads: each bench lends its own workers.
-    let lanes = Pool::new(Launch::default(), arguments.jobs.map_or_else(workers::default_count, usize::from));
-    let checked = lanes.map(&work, |_, &(variant, folder)| {
+    let threads = arguments.jobs.map_or_else(workers::default_count, usize::from);
+    let checked = workers::parallel_map(threads, &work, |&(variant, folder)| {
         let began = Instant::now();
         let (mut record, evidence) =
             checker.check(variant, folder, cases_of.get(variant.name.as_str()).map_or(&[], Vec::as_slice));

@@ -4,10 +4,12 @@
 //! Threads would not do: a stack overflow in C++ or a runaway driver takes the whole process with it.
 
 mod frame;
+mod lanes;
 mod pool;
 mod process;
 mod serve;
 
+pub use self::lanes::parallel_map;
 pub use self::pool::{Death, Launch, Pool, Worker};
 pub use self::process::own_executable;
 pub use self::serve::serve;

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::fmt;
 use std::io::{self, BufReader, Read, Write};
-use std::panic::{self, AssertUnwindSafe};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -14,7 +13,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{frame, process, serve};
+use super::{frame, lanes, process, serve};
 
 /// How to start a copy of this program as a worker.
 #[derive(Clone, Debug, Default)]
@@ -70,36 +69,10 @@ impl Pool {
     /// Runs `job` on every item, started in order and as many at once as the pool is large. The
     /// results are in the order of the items.
     pub fn map<T: Sync, R: Send>(&self, items: &[T], job: impl Fn(&mut Worker, &T) -> R + Sync) -> Vec<R> {
-        let next = AtomicUsize::new(0);
-        let lane = || {
-            let mut results = Vec::new();
-            let Some(mut worker) = self.borrow(|| next.load(Ordering::Relaxed) < items.len()) else {
-                return results;
-            };
-            // The worker goes back even after a panic, since other threads may be waiting for it.
-            let finished = panic::catch_unwind(AssertUnwindSafe(|| {
-                loop {
-                    let index = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(item) = items.get(index) else { break };
-                    results.push((index, job(&mut worker, item)));
-                }
-            }));
-            self.idle.lock().expect("nothing panics under this lock").push(worker);
-            self.returned.notify_all();
-            finished.map_or_else(|cause| panic::resume_unwind(cause), |()| results)
-        };
-        let mut results = thread::scope(|scope| {
-            // A lane that the system refuses leaves its share to the others.
-            let spawn = |_| thread::Builder::new().spawn_scoped(scope, lane).ok();
-            let others: Vec<_> = (1..self.size.min(items.len())).filter_map(spawn).collect();
-            let mut results = lane();
-            for other in others {
-                results.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
-            }
-            results
-        });
-        results.sort_unstable_by_key(|(index, _)| *index);
-        results.into_iter().map(|(_, result)| result).collect()
+        let start = |wanted: &dyn Fn() -> bool| Some(Loan { pool: self, worker: Some(self.borrow(wanted)?) });
+        lanes::map_with(self.size, items, start, |loan, item| {
+            job(loan.worker.as_mut().expect("lent until dropped"), item)
+        })
     }
 
     /// Ends the idle workers' processes, to give their memory back. They start again if they are needed.
@@ -123,6 +96,19 @@ impl Pool {
                 process: None,
             })
         })
+    }
+}
+
+/// Gives the worker back even after a panic, since other threads may be waiting for it.
+struct Loan<'a> {
+    pool: &'a Pool,
+    worker: Option<Worker>,
+}
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        self.pool.idle.lock().expect("nothing panics under this lock").extend(self.worker.take());
+        self.pool.returned.notify_all();
     }
 }
 
