@@ -8,7 +8,7 @@ use crate::project::{Project, SPVKILN, run, shader, shader_with};
 fn refused(files: &[(&str, &str)], flags: &str, texts: &[&str]) {
     let project = Project::with(files);
     let script =
-        format!("ulimit -t 40; ulimit -v 6000000; exec timeout 300 {SPVKILN} build . -o out -j 1 {flags}");
+        format!("ulimit -t 40; ulimit -v 6000000; exec timeout 300 '{SPVKILN}' build . -o out -j 1 {flags}");
     run(project.command("sh").args(["-c", &script])).fails_with(texts);
     assert!(!project.path("out").exists());
 }

@@ -63,7 +63,7 @@ fn a_full_disk_loses_nothing() {
     let good = project.files("out");
     resize(&project, 50, 1);
     // Writes past the file size limit fail as they do on a full disk: some files fit, and the manifest does not.
-    let script = format!("trap '' XFSZ; ulimit -f 8; exec {SPVKILN} build src -o out");
+    let script = format!("trap '' XFSZ; ulimit -f 8; exec '{SPVKILN}' build src -o out");
     run(project.command("sh").args(["-c", &script])).fails_with(&["cannot write", "manifest.json"]);
     assert_same_files(&good, &project.files("out"));
     project.spvkiln("build src -o out").succeeds();
@@ -155,7 +155,7 @@ fn builds_at_once_share_a_cache_and_a_folder() {
 fn make_and_ninja_read_the_depfile_whatever_the_paths_hold() {
     let header = "src/a b#$c:é/g.glslh";
     let command = format!(
-        "{SPVKILN} build src -o out --depfile deps.d --depfile-target stamp && echo ran >> log && touch stamp"
+        "'{SPVKILN}' build src -o out --depfile deps.d --depfile-target stamp && echo ran >> log && touch stamp"
     );
     let files = [
         ("make", "Makefile", format!("stamp:\n\t{command}\n-include deps.d\n")),
@@ -233,7 +233,7 @@ fn a_terminal_gets_a_bar_and_anything_else_plain_lines() {
         ("t.yaml", "t:\n  generate_variant_forall: {N: [RANGE: [1, 100]]}\n"),
     ]);
     let mut on_terminal = project.command("script");
-    on_terminal.env("TERM", "xterm").args(["-qec", &format!("{SPVKILN} list . --no-cache"), "/dev/null"]);
+    on_terminal.env("TERM", "xterm").args(["-qec", &format!("'{SPVKILN}' list . --no-cache"), "/dev/null"]);
     run(&mut on_terminal).succeeds().says("expanding [====");
     assert!(!project.spvkiln("list . --no-cache").succeeds().stderr.contains(['\r', '\x1b']));
 }

@@ -124,7 +124,7 @@ fn another_build_of_the_program_shares_no_cache_entry() {
     let project = small_tree();
     project.spvkiln(&format!("{BUILD} -o out")).succeeds();
     // Through a shell, so that no thread of this process holds the new program open while it starts.
-    let script = format!("cp {SPVKILN} other && echo >> other && ./other {BUILD} -o out");
+    let script = format!("cp '{SPVKILN}' other && echo >> other && ./other {BUILD} -o out");
     run(project.command("sh").args(["-c", &script])).succeeds().says("(0 cached");
 }
 

@@ -51,6 +51,6 @@ fn a_comparison_of_a_large_fixed_array_finds_a_difference_at_its_end() {
     project.write("other/t.glsl", source("3"));
     project.spvkiln("build other -o old").succeeds();
     // Whole copies of the array for each fill would take more than this.
-    let script = format!("ulimit -d 1500000; exec {SPVKILN} test out --against old -j 1");
+    let script = format!("ulimit -d 1500000; exec '{SPVKILN}' test out --against old -j 1");
     run(project.command("sh").args(["-c", &script])).fails_with(&["differs from the reference"]);
 }
