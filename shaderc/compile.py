@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Compiles shaderc's source into one static library that is faster than what its own CMake build makes.
 
-CMake says which files to compile, and how. They are then compiled as a few large units, which reads each
-header once and lets calls be inlined across files. With GCC that is done twice: first to count what
-train.cpp runs, then guided by those counts.
+The glslang that shaderc bundles is replaced by a newer one. CMake says which files to compile, and how.
+They are then compiled as a few large units, which reads each header once and lets calls be inlined across
+files. With GCC that is done twice: first to count what train.cpp runs, then guided by those counts.
 
 The compiler sees only relative paths, so that the library does not depend on where it was built.
 """
@@ -56,6 +56,15 @@ def run(work: Path, *command: str) -> None:
     subprocess.run(command, cwd=work, check=True)
 
 
+def lay_out(work: Path, shaderc: Path, glslang: Path) -> None:
+    """Makes work/source, which is shaderc's source with the other glslang in it."""
+    source = work / "source"
+    source.mkdir()
+    for part in shaderc.resolve().iterdir():
+        (source / part.name).symlink_to(glslang.resolve() if part.name == "glslang" else part)
+    (source / "linked.cpp").symlink_to(HERE / "linked.cpp")
+
+
 def configure(work: Path) -> dict[str, Unit]:
     """Generates the headers that the source needs, and sorts CMake's compile commands into units."""
     options = ["CMAKE_BUILD_TYPE=Release", "CMAKE_EXPORT_COMPILE_COMMANDS=ON", "ENABLE_PCH=OFF"]
@@ -76,6 +85,7 @@ def configure(work: Path) -> dict[str, Unit]:
         unit = next(units[name] for name, pattern in UNITS.items() if re.search(pattern, file))
         unit.files.append(file)
         unit.flags = [word for word in arguments if re.match(r"-[DI]|-std=|-fno-(rtti|exceptions)", word)]
+    units["shaderc_util"].files.append("source/linked.cpp")
     return units
 
 
@@ -118,6 +128,7 @@ def predefined_macros() -> set[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path, help="the `build` folder of the shaderc-sys crate")
+    parser.add_argument("glslang", type=Path, help="the `native/glslang` folder of the glslang-sys crate")
     parser.add_argument("library", type=Path, help="the archive to write")
     options = parser.parse_args()
     # SPIRV-Tools puts the time into its version text.
@@ -125,7 +136,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary).resolve()
-        (work / "source").symlink_to(options.source.resolve())
+        lay_out(work, options.source, options.glslang)
         units = configure(work)
         for name, unit in units.items():
             (work / f"{name}.cpp").write_text(joined(work, unit))

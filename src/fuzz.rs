@@ -73,8 +73,8 @@ fn variants_are_read_or_refused() {
     fuzz(include_bytes!("../examples/kernels/kernels.yaml"), false, |bytes| {
         let Some(file) = file("v.yaml", bytes) else { return false };
         let entries = read_entries(&file, true, &|_| true).map_err(|error| error.render("error"));
-        entries.is_ok_and(|entries| {
-            entries.iter().all(|entry| entry.count() > 10_000 || entry.variants().is_ok())
+        entries.is_ok_and(|found| {
+            found.entries.iter().all(|entry| entry.count() > 10_000 || entry.variants().is_ok())
         })
     });
 }
@@ -91,8 +91,10 @@ fn template_is_expanded_or_refused() {
                 preludes: Vec::new().into(),
                 parameters,
                 macros,
+                preamble: Default::default(),
                 replace_u16vecn: false,
                 subgroup_size: None,
+                is_condition: false,
             };
             let expansion = Expander::default().expand(&job).map_err(|error| error.render("error"));
             expansion

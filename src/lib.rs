@@ -33,6 +33,8 @@ mod environment;
 #[cfg(feature = "programs")]
 mod files;
 #[cfg(feature = "programs")]
+mod python;
+#[cfg(feature = "programs")]
 mod source;
 #[cfg(feature = "programs")]
 mod terminal;

@@ -1,7 +1,7 @@
 //! The compiler.
 
 #[global_allocator]
-static ALLOCATOR: spvkiln::cli::Allocator = spvkiln::cli::Allocator;
+static ALLOCATOR: spvkiln::cli::Allocator = spvkiln::cli::ALLOCATOR;
 
 fn main() -> std::process::ExitCode {
     spvkiln::cli::main()

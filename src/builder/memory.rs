@@ -148,7 +148,7 @@ impl Code {
         };
         if length
             .and_then(|length| self.known(length))
-            .is_some_and(|n| n * i128::from(stride) > u32::MAX.into())
+            .is_some_and(|n| n * i128::from(stride) > i128::from(u32::MAX))
         {
             return Err("the buffer is larger than 4 GiB".into());
         }

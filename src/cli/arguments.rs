@@ -4,14 +4,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use super::progress;
 use crate::compile::{External, ExternalKind};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
 use crate::pipeline::{self, Cache, Fit, Settings, Workshop};
 use crate::profile::Profile;
-use crate::source::Declared;
+use crate::source::{Declared, file_name, identifiers};
 use crate::target::{Optimization, TargetEnv};
 use crate::workers::{self, Pool};
 use crate::{environment, terminal};
@@ -29,6 +30,9 @@ pub struct SourceFlags {
     /// One header, or the variant file of a header
     #[arg(long = "header", value_name = "FILE")]
     pub headers: Vec<PathBuf>,
+    /// A header that every shader reads after its #version line
+    #[arg(long = "force-include", value_name = "FILE", value_parser = forced_header())]
+    pub forced: Vec<PathBuf>,
     /// Include only what SRC and --header declare: not what lies beside a named file, nor the rest of an -I folder
     #[arg(long)]
     pub strict_includes: bool,
@@ -37,9 +41,22 @@ pub struct SourceFlags {
 impl SourceFlags {
     /// A search leaves out the `excluded` folders.
     pub fn declared(&self, excluded: Vec<PathBuf>) -> Declared {
-        let Self { sources, include_folders, headers, strict_includes } = self.clone();
-        Declared { sources, include_folders, headers, strict_includes, excluded }
+        let Self { sources, include_folders, headers, forced, strict_includes } = self.clone();
+        Declared { sources, include_folders, headers, forced, strict_includes, excluded }
     }
+
+    pub fn named_inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.sources, &self.include_folders, &self.headers, &self.forced].into_iter().flatten()
+    }
+}
+
+fn forced_header() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        if file_name(&path).contains(|c: char| c == '"' || c == '\\' || c.is_control()) {
+            return Err("an #include cannot name a file that has a quote, a backslash or a control character");
+        }
+        Ok(path)
+    })
 }
 
 /// The options that reach the output.
@@ -49,6 +66,9 @@ pub struct SettingFlags {
     /// Give every template a text value; a variant's own parameter wins
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     pub env: Vec<(String, String)>,
+    /// Define a macro in every shader, as with glslc; a variant's own macro wins
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = macro_and_value)]
+    pub defines: Vec<(String, String)>,
     /// Python that runs before each template
     #[arg(long = "prelude", value_name = "FILE.py")]
     pub preludes: Vec<PathBuf>,
@@ -84,12 +104,29 @@ pub fn key_and_value(text: &str) -> Result<(String, String), String> {
         .ok_or_else(|| "expected KEY=VALUE".into())
 }
 
+fn macro_and_value(text: &str) -> Result<(String, String), String> {
+    let (head, value) = text.split_once('=').unwrap_or((text, ""));
+    let name = head.split_once('(').filter(|_| head.ends_with(')')).map_or(head, |(name, _)| name);
+    if identifiers(name).next() != Some(name) || !name.is_ascii() {
+        return Err(format!("`{head}` is not the name of a macro"));
+    }
+    if text.contains(['\n', '\r']) || value.trim_end().ends_with('\\') {
+        return Err("a macro's value must be one line, and cannot end in a backslash".into());
+    }
+    Ok((head.to_owned(), value.trim().to_owned()))
+}
+
 fn kind_and_path(text: &str) -> Result<(ExternalKind, PathBuf), String> {
     let (kind, path) = text.split_once('=').ok_or("expected KIND=PATH")?;
     Ok((kind.parse()?, path.into()))
 }
 
 impl SettingFlags {
+    pub fn named_inputs(&self) -> impl Iterator<Item = PathBuf> {
+        let programs = self.compilers.iter().map(|(_, path)| path);
+        self.preludes.iter().chain(programs).cloned().chain(self.profile.as_deref().and_then(Profile::file_of))
+    }
+
     /// Reads the profile and the external programs.
     pub fn settings(&self) -> Result<Settings> {
         let profile = self.profile.as_deref().map(Profile::load).transpose()?;
@@ -99,6 +136,7 @@ impl SettingFlags {
             .map(|(kind, path)| External::declare(*kind, path).map(|external| (*kind, external)));
         Ok(Settings {
             env: self.env.iter().cloned().collect(),
+            defines: self.defines.iter().cloned().collect(),
             preludes: self.preludes.clone(),
             auto_use_mediump: self.auto_use_mediump,
             replace_u16vecn: self.replace_u16vecn,
@@ -157,6 +195,9 @@ impl WorkFlags {
             self.cache_folder().map(|folder| Cache::open(&folder, limit, !self.ignore_cached)).transpose()?;
         let seconds = self.compile_timeout.map_or(limits::COMPILE_SECONDS, u64::from);
         let workshop = Workshop::new(pool, cache.unwrap_or_default(), Duration::from_secs(seconds), timeline);
+        if self.no_cache && self.cache_size.is_some() {
+            workshop.warn(Diagnostic::new("--cache-size has no effect with --no-cache"));
+        }
         let result = work(&workshop);
         terminal::warn(&workshop.take_warnings());
         result

@@ -1,18 +1,18 @@
 //! `spvkiln build`.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
 use super::registry::RegistryFlags;
 use super::{depfile, watch};
-use crate::diagnostic::{Result, counted, printable};
-use crate::files::{report_path, write_whole};
+use crate::compile::ExternalKind;
+use crate::diagnostic::{Diagnostic, Result, counted, printable};
+use crate::files::{Inputs, report_path, write_whole};
 use crate::manifest::{self, Manifest};
-use crate::pipeline::{self, Timeline, Workshop};
-use crate::profile::Profile;
+use crate::pipeline::{self, Settings, Timeline, Workshop};
 use crate::registry;
 use crate::terminal;
 use crate::workers::Pool;
@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Build again whenever a source changes
     #[arg(long)]
     pub watch: bool,
+    /// Fail if spvkiln warns of anything, other than a module that is too new to validate
+    #[arg(long)]
+    pub deny_warnings: bool,
     #[command(flatten)]
     pub sources: SourceFlags,
     #[command(flatten)]
@@ -49,28 +52,19 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let pool = arguments.work.pool();
-    match arguments.watch {
-        true => watch::run(&arguments.named_inputs(), &arguments.own_outputs(), |inputs| {
-            arguments.once(&pool, inputs)
-        }),
-        false => arguments.once(&pool, &mut BTreeSet::new()),
+    if arguments.watch {
+        watch::run(&arguments.named_inputs(), &arguments.own_outputs(), |inputs| arguments.once(&pool, inputs));
     }
+    arguments.once(&pool, &mut arguments.named_inputs())
 }
 
 impl Arguments {
     /// The files and folders that the flags name.
-    fn named_inputs(&self) -> Vec<PathBuf> {
-        let SourceFlags { sources, include_folders, headers, .. } = &self.sources;
-        let profile = self.settings.profile.as_deref().and_then(Profile::file_of);
-        let lists = [
-            sources,
-            include_folders,
-            headers,
-            &self.settings.preludes,
-            &self.registry.require,
-            &self.registry.templates,
-        ];
-        lists.into_iter().flatten().cloned().chain(profile).collect()
+    fn named_inputs(&self) -> Inputs {
+        let mut inputs = Inputs::of_command_line();
+        inputs.add(self.sources.named_inputs().chain(self.registry.named_inputs()));
+        inputs.add(self.settings.named_inputs());
+        inputs
     }
 
     fn own_outputs(&self) -> Vec<PathBuf> {
@@ -81,27 +75,28 @@ impl Arguments {
     }
 
     /// Adds what it reads to `inputs`, even if it fails later.
-    fn once(&self, pool: &Pool, inputs: &mut BTreeSet<PathBuf>) -> Result<()> {
-        self.work
-            .in_workshop(pool, |workshop| {
-                let result = self.build(workshop, inputs);
-                if let Some(path) = &self.trace {
-                    write_whole(path, &workshop.timeline.to_trace())?;
-                }
-                result
-            })
-            .map(|summary| terminal::say(&summary))
+    fn once(&self, pool: &Pool, inputs: &mut Inputs) -> Result<()> {
+        let summary = self.work.in_workshop(pool, |workshop| {
+            let result = self.build(workshop, inputs);
+            // A build that failed may not have come to all of its inputs.
+            if let Some(path) = self.trace.as_ref().filter(|path| result.is_ok() || is_trace_or_absent(path)) {
+                write_whole(path, &workshop.timeline.to_trace())?;
+            }
+            result
+        })?;
+        terminal::say(&summary);
+        Ok(())
     }
 
-    fn build(&self, workshop: &Workshop, inputs: &mut BTreeSet<PathBuf>) -> Result<String> {
+    fn build(&self, workshop: &Workshop, inputs: &mut Inputs) -> Result<String> {
         let timeline = &workshop.timeline;
         let (declared, settings) = (self.sources.declared(self.own_outputs()), self.settings.settings()?);
-        let expanded =
-            timeline.record("step", "expand", None, || pipeline::expand(&declared, &settings, workshop))?;
-        inputs.extend(expanded.inputs.into_iter().chain(self.named_inputs()));
+        let units = timeline.record("step", "expand", None, || pipeline::expand(&declared, &settings, workshop, inputs))?;
+        let mut reserved = inputs.reserved();
+        self.depfile.iter().chain(&self.trace).try_for_each(|path| reserved.claim(path))?;
         let fragments =
-            timeline.record("step", "compile", None, || pipeline::compile(&expanded.units, workshop))?;
-        drop(expanded.units);
+            timeline.record("step", "compile", None, || pipeline::compile(&units, workshop))?;
+        drop(units);
         if !self.watch {
             workshop.pool.rest();
         }
@@ -112,11 +107,16 @@ impl Arguments {
         timeline.record("step", "registry", None, || {
             registry::generate(&build, &self.registry.request(), workshop, &mut output)
         })?;
+        self.registry.idle_flags().chain(idle_validator(&settings, &build.manifest)).for_each(|warning| workshop.warn(warning));
+        if self.deny_warnings {
+            workshop.deny_warnings()?;
+        }
+        output.check(&self.output, &reserved)?;
         if let Some(path) = &self.depfile {
             let target = self.depfile_target.clone().unwrap_or_else(|| self.output.join(manifest::FILE_NAME));
             write_whole(path, depfile::render(&target, inputs)?.as_bytes())?;
         }
-        timeline.record("step", "write", None, || output.write(&self.output))?;
+        timeline.record("step", "write", None, || output.write(&self.output, &reserved))?;
         Ok(self.summary(&build.manifest, cached, timeline))
     }
 
@@ -141,4 +141,17 @@ impl Arguments {
             count => text + &format!("; {count} more left out\n"),
         }
     }
+}
+
+fn is_trace_or_absent(path: &Path) -> bool {
+    !path.is_file() || fs::read(path).is_ok_and(|bytes| bytes.is_empty() || Timeline::is_trace(&bytes))
+}
+
+/// Whether a declared validator is needed shows only once the modules have been made.
+fn idle_validator(settings: &Settings, manifest: &Manifest) -> Option<Diagnostic> {
+    let pair = [ExternalKind::Validator, ExternalKind::Optimizer];
+    let declared = pair.into_iter().find(|kind| settings.externals.contains_key(kind))?;
+    let is_used = pair.iter().any(|kind| manifest.toolchain.contains_key(kind.name()));
+    let warning = Diagnostic::new(format!("{declared} is declared, but no variant needs it"));
+    (!is_used).then(|| warning.note("it serves prebuilt modules, other compilers, and modules too new for the built-in one"))
 }

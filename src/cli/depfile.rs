@@ -1,14 +1,14 @@
 //! The file of dependencies that Make and Ninja read.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::diagnostic::Diagnostic;
+use crate::files::Inputs;
 
 /// Folders are listed too, so that a new file causes a build. Each input also gets an empty rule, so
 /// that Make goes on when the input has been removed.
-pub fn render(target: &Path, inputs: &BTreeSet<PathBuf>) -> Result<String, Diagnostic> {
-    let inputs: Vec<String> = inputs.iter().map(|path| escape(path)).collect::<Result<_, _>>()?;
+pub fn render(target: &Path, inputs: &Inputs) -> Result<String, Diagnostic> {
+    let inputs: Vec<String> = inputs.files.union(&inputs.folders).map(|path| escape(path)).collect::<Result<_, _>>()?;
     let listed: String = inputs.iter().map(|input| format!(" \\\n  {input}")).collect();
     let rules: String = inputs.iter().map(|input| format!("{input}:\n")).collect();
     Ok(format!("{}:{listed}\n{rules}", escape(target)?))

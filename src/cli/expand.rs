@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
 use crate::diagnostic::{Diagnostic, Result, counted};
-use crate::files::Contents;
+use crate::files::{Contents, Inputs};
 use crate::pipeline::{self, Output, Unit};
 use crate::source::Language;
 use crate::terminal;
@@ -32,17 +32,16 @@ pub struct Arguments {
 }
 
 impl ListArguments {
-    fn units(&self, output: Option<PathBuf>) -> Result<Vec<Unit>> {
+    fn units(&self, output: Option<PathBuf>, inputs: &mut Inputs) -> Result<Vec<Unit>> {
+        inputs.add(self.sources.named_inputs().cloned().chain(self.settings.named_inputs()));
         let declared = self.sources.declared(output.into_iter().chain(self.work.cache_folder()).collect());
         let settings = self.settings.settings()?;
-        self.work.in_workshop(&self.work.pool(), |workshop| {
-            Ok(pipeline::expand(&declared, &settings, workshop)?.units)
-        })
+        self.work.in_workshop(&self.work.pool(), |workshop| pipeline::expand(&declared, &settings, workshop, inputs))
     }
 }
 
 pub fn list(arguments: &ListArguments) -> Result<()> {
-    let units = arguments.units(None)?;
+    let units = arguments.units(None, &mut Inputs::default())?;
     let mut names: Vec<&str> =
         units.iter().flat_map(|unit| &unit.variants).map(|variant| variant.name.as_str()).collect();
     names.sort_unstable();
@@ -50,7 +49,8 @@ pub fn list(arguments: &ListArguments) -> Result<()> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let units = arguments.shared.units(Some(arguments.output.clone()))?;
+    let mut inputs = Inputs::of_command_line();
+    let units = arguments.shared.units(Some(arguments.output.clone()), &mut inputs)?;
     if holds_sources(&arguments.output, &units) {
         return Err(Diagnostic::new(format!(
             "{} holds sources, which their expansions would replace",
@@ -82,7 +82,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     terminal::warn(&crate::diagnostic::merge(clashes));
     let mut output = Output::default();
     files.iter().for_each(|(name, text)| output.add(name, Contents::of(text.as_bytes())));
-    output.write(&arguments.output)?;
+    output.write(&arguments.output, &inputs.reserved())?;
     terminal::say(&format!(
         "expanded {} and {}\n",
         counted(count, "variant"),

@@ -7,6 +7,7 @@ use std::process::{Command, ExitCode};
 use clap::Args;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Inputs;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -20,6 +21,9 @@ pub fn run(first: &[&str], arguments: &Arguments) -> Result<ExitCode> {
         .map_err(|error| Diagnostic::new(format!("cannot find this program's folder: {error}")))?;
     let runner = own.with_file_name(format!("spvkiln-test{}", std::env::consts::EXE_SUFFIX));
     let mut command = Command::new(&runner);
+    for file in Inputs::of_command_line().files {
+        command.arg("--argument-file").arg(file);
+    }
     command.args(first).args(&arguments.arguments);
     #[cfg(unix)]
     let result: std::io::Result<std::process::ExitStatus> =

@@ -1,6 +1,5 @@
 //! The `spvkiln` command line. Not part of the library's interface.
 
-mod allocator;
 mod arguments;
 mod build;
 mod depfile;
@@ -19,14 +18,16 @@ mod verify;
 mod watch;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use mimalloc::MiMalloc;
 
-pub use self::allocator::Allocator;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::{pipeline, terminal};
+use crate::files::argument_file;
+use crate::python::Counting;
+use crate::{pipeline, terminal, workers};
 
 /// Turns shader templates into reproducible SPIR-V, registries and tests.
 ///
@@ -76,11 +77,16 @@ enum Command {
     Step(step::Step),
 }
 
+/// mimalloc also replaces `malloc` for the C++ compiler.
+pub type Allocator = Counting<MiMalloc>;
+pub const ALLOCATOR: Allocator = Counting(MiMalloc);
+
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
-    if arguments.get(1).is_some_and(|first| first == pipeline::WORKER_COMMAND) {
-        Allocator::start_counting();
-        pipeline::serve();
+    match arguments.get(1).and_then(|first| first.to_str()) {
+        Some(pipeline::WORKER_COMMAND) => pipeline::serve(),
+        Some(workers::TETHER_COMMAND) => workers::hold_tether(),
+        _ => {}
     }
     match with_argument_files(arguments).and_then(|arguments| run(Cli::parse_from(arguments).command)) {
         Ok(status) => status,
@@ -116,14 +122,9 @@ fn run(command: Command) -> Result<ExitCode> {
 fn with_argument_files(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
     let mut expanded = Vec::new();
     for argument in arguments {
-        // A folder whose name starts with `@` is still a folder.
-        match argument
-            .to_str()
-            .filter(|text| !Path::new(text).exists())
-            .and_then(|text| text.strip_prefix('@'))
-        {
+        match argument_file(&argument) {
             Some(file) => {
-                let text = crate::text::read(Path::new(file))
+                let text = crate::text::read(&file)
                     .map_err(|error: Diagnostic| error.note("an argument @FILE names a file of arguments"))?;
                 expanded.extend(text.lines().filter(|line| !line.trim().is_empty()).map(OsString::from));
             }

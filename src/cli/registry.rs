@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 
 use super::arguments::WorkFlags;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Inputs;
 use crate::pipeline::{Build, Output};
+use crate::terminal;
 use crate::registry::{self, Kind, Request, Storage, check_registry_name};
 
 #[derive(Args, Debug, Default)]
@@ -33,6 +35,23 @@ pub struct RegistryFlags {
 }
 
 impl RegistryFlags {
+    pub fn named_inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.require.iter().chain(&self.templates)
+    }
+
+    /// Warns of each flag that none of the requested formats reads. A user's own format sees `--name` and `--storage`.
+    pub fn idle_flags(&self) -> impl Iterator<Item = Diagnostic> + use<> {
+        let has_c = self.kinds.iter().any(|kind| matches!(kind, Kind::C | Kind::Cpp));
+        let has_library = has_c || self.kinds.contains(&Kind::Rust) || !self.templates.is_empty();
+        let flags = [
+            ("--name", self.name.is_some() && !has_library, "c, cpp or rust"),
+            ("--storage", self.storage.is_some() && !has_library, "c, cpp or rust"),
+            ("--data-files", self.data_files.is_some() && !has_c, "c or cpp"),
+        ];
+        let idle = flags.into_iter().filter(|(_, is_idle, _)| *is_idle);
+        idle.map(|(flag, _, kinds)| Diagnostic::new(format!("nothing reads {flag}")).note(format!("it is for --registry {kinds}")))
+    }
+
     pub fn request(&self) -> Request {
         Request {
             kinds: self.kinds.clone(),
@@ -63,5 +82,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut output = Output::owned_by(&request.name);
     let work = WorkFlags { no_cache: true, ..WorkFlags::default() };
     work.in_workshop(&work.pool(), |workshop| registry::generate(&build, &request, workshop, &mut output))?;
-    Ok(output.write(&arguments.output)?)
+    terminal::warn(&Vec::from_iter(arguments.registry.idle_flags()));
+    let mut inputs = Inputs::of_command_line();
+    inputs.add(arguments.registry.named_inputs());
+    inputs.add(arguments.builds.iter().flat_map(|folder| build.manifest.files_in(folder)));
+    Ok(output.write(&arguments.output, &inputs.reserved())?)
 }

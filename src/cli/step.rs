@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 use super::arguments::{SettingFlags, SourceFlags};
 use super::persistent::{self, Request};
 use crate::diagnostic::{Diagnostic, Failure, Location, Result};
+use crate::files::{Inputs, Reserved};
 use crate::limits;
 use crate::pipeline::{self, Cache, Fragment, Timeline, Unit, Workshop};
 use crate::terminal;
@@ -117,7 +118,7 @@ impl Expand {
     fn run(&self, pool: &Pool) -> Result<Vec<Diagnostic>> {
         let workshop = workshop(pool, None);
         let (declared, settings) = (self.sources.declared(Vec::new()), self.settings.settings()?);
-        let mut units = pipeline::expand(&declared, &settings, &workshop)?.units;
+        let mut units = pipeline::expand(&declared, &settings, &workshop, &mut Inputs::default())?;
         units.iter_mut().for_each(|unit| self.advise_on_includes(unit));
 
         let mut by_source: HashMap<Option<&OsStr>, &Unit> =
@@ -166,7 +167,7 @@ impl Link {
         }
         let build = pipeline::link(fragments)?;
         self.require.iter().try_for_each(|file| build.require(file))?;
-        build.output().write(&self.output)?;
+        build.output().write(&self.output, &Reserved::default())?;
         Ok(Vec::new())
     }
 }

@@ -11,12 +11,13 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::{BlockLayout, Error, File, Program, messages};
+use super::{Error, File, Program, messages};
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
 use crate::source::{Language, include_lines};
-use crate::spirv::Module;
+use crate::spirv::{BlockLayout, Module};
 use crate::target::{Stage, TargetEnv, spelt};
+use crate::workers::Tethered;
 
 const INPUT: &str = ".input.spv";
 const OUTPUT: &str = ".output.spv";
@@ -28,6 +29,10 @@ spelt! {
 }
 
 impl ExternalKind {
+    pub fn is_compiler(self) -> bool {
+        !matches!(self, Self::Validator | Self::Optimizer)
+    }
+
     /// The compilers that read `language`, the usual one first.
     pub fn reading(language: Language) -> &'static [Self] {
         match language {
@@ -178,17 +183,15 @@ impl External {
             let log = fs::File::create(folder.path().join(LOG))?;
             let mut command = Command::new(std::path::absolute(&self.path)?);
             command.args(arguments).current_dir(folder.path()).env_clear();
-            let mut child = command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log).spawn()?;
+            let mut running = Tethered::spawn(command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log))?;
+            let child = &mut running.child;
             drop(child.stdin.take());
             let started = Instant::now();
             while child.try_wait()?.is_none() && started.elapsed() < limit {
                 std::thread::sleep(Duration::from_millis(2));
             }
             let status = child.try_wait()?;
-            if status.is_none() {
-                child.kill()?;
-                child.wait()?;
-            }
+            drop(running);
             Ok((
                 status,
                 String::from_utf8_lossy(&fs::read(folder.path().join(LOG))?).trim().to_owned(),

@@ -7,7 +7,7 @@ use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::{null_mut, slice_from_raw_parts};
 
 use super::Error;
-use crate::spirv::Module;
+use crate::spirv::{BlockLayout, Module};
 use crate::target::TargetEnv;
 
 /// `spv_binary_t` when `T` is `u32`, `spv_text_t` when it is `u8`.
@@ -86,26 +86,6 @@ impl Drop for Owned {
     fn drop(&mut self) {
         // SAFETY: each handle is paired with its own destructor, and is freed only here.
         unsafe { (self.1)(self.0) }
-    }
-}
-
-/// The rules for offsets and strides in blocks, from the strictest.
-#[derive(Clone, Copy, PartialEq)]
-pub enum BlockLayout {
-    Core,
-    StandardUniforms,
-    Scalar,
-}
-
-impl BlockLayout {
-    pub const ALL: [Self; 3] = [Self::Core, Self::StandardUniforms, Self::Scalar];
-
-    pub fn feature(self) -> Option<&'static str> {
-        match self {
-            Self::Core => None,
-            Self::StandardUniforms => Some("uniformBufferStandardLayout"),
-            Self::Scalar => Some("scalarBlockLayout"),
-        }
     }
 }
 

@@ -1,12 +1,14 @@
-//! Writes single files, whole or not at all.
+//! Writes single files, whole or not at all, and never over an input.
 
 mod contents;
+mod inputs;
 
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 pub use self::contents::Contents;
+pub use self::inputs::{Inputs, Reserved, argument_file, real_path};
 use crate::diagnostic::Diagnostic;
 use crate::manifest;
 use crate::source::{file_name, is_source};

@@ -49,6 +49,7 @@ pub fn as_variant(
         target_env,
         optimization: Optimization::None,
         fallback: None,
+        validated: warning.is_none(),
         path: file,
         size: bytes.len(),
         sha256: Digest::of(bytes),

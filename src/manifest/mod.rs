@@ -24,6 +24,10 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+fn yes() -> bool {
+    true
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub format: u32,
@@ -73,6 +77,9 @@ pub struct Variant {
     /// Why the module is unoptimised although optimisation was asked for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fallback: Option<Fallback>,
+    /// False for a module that is newer than every validator that the build had.
+    #[serde(default = "yes", skip_serializing_if = "bool::clone")]
+    pub validated: bool,
     /// Relative to the manifest's folder.
     pub path: String,
     pub size: usize,
@@ -144,6 +151,12 @@ pub struct Registration {
 pub struct Options {
     #[serde(skip_serializing_if = "is_default")]
     pub env: BTreeMap<String, String>,
+    /// From `-D`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub defines: BTreeMap<String, String>,
+    /// The names of the headers that `--force-include` named, in order.
+    #[serde(skip_serializing_if = "is_default")]
+    pub force_include: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub debug: bool,
     #[serde(skip_serializing_if = "is_default")]

@@ -1,7 +1,7 @@
 //! Opens a built folder, trusting nothing in it.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{FILE_NAME, FORMAT, Manifest, Variant};
 use crate::diagnostic::{Diagnostic, Location};
@@ -21,6 +21,12 @@ pub fn check_variant_name(name: &str) -> Result<(), String> {
 }
 
 impl Manifest {
+    /// The manifest's own file and every module, as they lie in the built folder `folder`.
+    pub fn files_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = PathBuf> + 'a {
+        let modules = self.variants.iter().map(|variant| variant.path.as_str());
+        modules.chain([FILE_NAME]).map(|path| folder.join(path))
+    }
+
     /// Reads the manifest of the built folder `folder`.
     pub fn read(folder: &Path) -> Result<Self, Diagnostic> {
         let path = folder.join(FILE_NAME);

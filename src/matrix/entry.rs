@@ -1,20 +1,20 @@
 //! Reads the entries of a variant file, and checks their shape.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::{Parameters, Value};
-use crate::diagnostic::{Diagnostic, Location, nearest};
+use crate::diagnostic::{Diagnostic, Location};
 use crate::limits;
 use crate::source::SourceFile;
-use crate::yaml::{self, Content, Node, pyyaml};
+use crate::yaml::{Content, Node};
 
 const DEFAULTS: &str = "parameter_names_with_default_values";
 const FOR_ALL: &str = "generate_variant_forall";
-const VARIANTS: &str = "shader_variants";
-const ENTRY_KEYS: [&str; 5] = [DEFAULTS, FOR_ALL, VARIANTS, "define_parameters", "skip_if"];
+pub(super) const VARIANTS: &str = "shader_variants";
+pub(super) const ENTRY_KEYS: [&str; 5] = [DEFAULTS, FOR_ALL, VARIANTS, "define_parameters", "skip_if"];
 /// Parameters that spvkiln itself reads, which a variant may set without a default.
-const BUILT_IN: [&str; 6] = ["NAME", "OPTIMIZE", "VK_VERSION", "SUBGROUP_SIZE", "COMPILER", "ENTRY_POINT"];
+pub const BUILT_IN: [&str; 6] = ["NAME", "OPTIMIZE", "VK_VERSION", "SUBGROUP_SIZE", "COMPILER", "ENTRY_POINT"];
 
 /// What a variant file says about one template.
 pub struct Entry {
@@ -26,6 +26,8 @@ pub struct Entry {
     pub families: Vec<Family>,
     pub define_parameters: bool,
     pub skip_if: Option<(String, Location)>,
+    /// Where each parameter is named: by an axis if one does, and otherwise among the defaults.
+    pub places: BTreeMap<String, Location>,
 }
 
 /// One item of `shader_variants`.
@@ -39,94 +41,15 @@ pub struct Family {
 /// One key of `generate_variant_forall`.
 pub struct Axis {
     pub names: Vec<String>,
+    pub location: Location,
     /// A combination applies even to a family that sets one of its parameters.
     pub combination: bool,
     /// A suffix, and a value for each name.
     pub choices: Vec<(String, Vec<Value>)>,
 }
 
-/// The entries in `file`. YAML that has nothing to do with variants has none, even when it is broken,
-/// unless `expected` says that it must be a variant file.
-pub fn read_entries(
-    file: &Arc<SourceFile>,
-    expected: bool,
-    is_template: &dyn Fn(&str) -> bool,
-) -> Result<Vec<Entry>, Diagnostic> {
-    let starts_entry = |line: &str| {
-        line.split_once(':').is_some_and(|(key, rest)| is_template(key) && rest.trim().is_empty())
-    };
-    let documents = match yaml::parse(file, pyyaml::resolve) {
-        Ok(documents) => documents,
-        Err(error)
-            if expected
-                || ENTRY_KEYS[..3].iter().any(|key| file.text.contains(key))
-                || file.text.lines().any(starts_entry) =>
-        {
-            return Err(error);
-        }
-        Err(_) => return Ok(Vec::new()),
-    };
-    let reader = Reader { file };
-    let ours = |key: &Node| ENTRY_KEYS[..3].contains(&key.text().as_str());
-    let nearly_ours = |key: &Node| !nearest(&key.text(), ENTRY_KEYS[..3].iter().copied()).is_empty();
-    let mut entries = Vec::new();
-    for document in &documents {
-        let Content::Mapping(pairs) = &document.content else { continue };
-        for (key, body) in pairs {
-            let has = |test: &dyn Fn(&Node) -> bool| matches!(&body.content, Content::Mapping(inner) if inner.iter().any(|(key, _)| test(key)));
-            let name = key.text();
-            // A key may be there only to hold an anchor: it is marked so, or lists no variants.
-            let holder = is_marked(&name) || (reader.is_anchored(key) && !has(&|key| key.text() == VARIANTS));
-            if ours(key) {
-                let error = reader.error(key, format!("`{name}` stands outside any template's entry"));
-                return Err(error.note("indent it under the template's name"));
-            } else if is_template(&name) {
-                let lists_names = |node: &Node| {
-                    node.items().is_some_and(|items| {
-                        items.iter().filter_map(Node::pairs).any(|pairs| get(pairs, "NAME").is_some())
-                    })
-                };
-                if expected
-                    || lists_names(body)
-                    || body.pairs().is_some_and(|pairs| pairs.iter().any(|(_, value)| lists_names(value)))
-                    || has(&ours)
-                    || has(&nearly_ours)
-                    || has(&|key| ENTRY_KEYS.contains(&key.text().as_str()))
-                {
-                    entries.push(reader.entry(key, body)?);
-                }
-            } else if !holder && has(&ours) {
-                entries.push(reader.entry(key, body)?);
-            }
-        }
-    }
-    // Such a file would be passed over whole, and its templates built without their variants.
-    let misplaced = (1..).zip(file.text.lines()).find_map(|(number, line)| {
-        let key = line.trim_start_matches(|c: char| c.is_whitespace() || c == '-').split_once(':')?.0;
-        (key == VARIANTS).then_some((number, line.contains('\u{a0}')))
-    });
-    let holds_only_anchors =
-        documents.iter().filter_map(Node::pairs).flatten().any(|(key, _)| is_marked(&key.text()));
-    match misplaced.filter(|_| entries.is_empty() && !holds_only_anchors) {
-        Some((line, no_break_spaces)) => {
-            let error = Diagnostic::new(format!("this `{VARIANTS}` is in no template's entry"))
-                .at(file.line(line).at_word(VARIANTS));
-            Err(error.note(match no_break_spaces {
-                true => "the line is indented with no-break spaces, which YAML takes for text",
-                false => "an entry starts at the left margin, with the template's name and a colon",
-            }))
-        }
-        None => Ok(entries),
-    }
-}
-
-/// As other tools mark a key that is only there to hold an anchor.
-fn is_marked(key: &str) -> bool {
-    key.starts_with(['.', '_']) || key.starts_with("x-")
-}
-
-struct Reader<'a> {
-    file: &'a Arc<SourceFile>,
+pub(super) struct Reader<'a> {
+    pub file: &'a Arc<SourceFile>,
 }
 
 type Pairs<'n> = &'n [(Node, Node)];
@@ -136,16 +59,8 @@ fn get<'n>(pairs: Pairs<'n>, key: &str) -> Option<&'n Node> {
 }
 
 impl Reader<'_> {
-    fn error(&self, node: &Node, message: impl Into<String>) -> Diagnostic {
+    pub fn error(&self, node: &Node, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(message).at(node.location(self.file))
-    }
-
-    fn is_anchored(&self, key: &Node) -> bool {
-        self.file
-            .line(key.line)
-            .text
-            .split_once(':')
-            .is_some_and(|(_, rest)| rest.trim_start().starts_with('&'))
     }
 
     /// An empty value counts as an empty mapping.
@@ -177,7 +92,7 @@ impl Reader<'_> {
         get(pairs, key).ok_or_else(|| self.error(owner, format!("`{key}` is missing here")))
     }
 
-    fn entry(&self, key: &Node, body: &Node) -> Result<Entry, Diagnostic> {
+    pub fn entry(&self, key: &Node, body: &Node) -> Result<Entry, Diagnostic> {
         let pairs = self.record(body, "a template's entry", &ENTRY_KEYS)?;
         let defaults =
             get(pairs, DEFAULTS).map_or(Ok(&[][..]), |node| self.mapping(node, &format!("`{DEFAULTS}`")))?;
@@ -191,10 +106,12 @@ impl Reader<'_> {
                 .error(node, "`skip_if` must be one Python expression")
                 .note("join conditions with `or`"));
         }
+        let mut places: BTreeMap<String, Location> =
+            defaults.iter().map(|(name, _)| (name.text(), name.location(self.file))).collect();
         let defaults: Parameters =
             defaults.iter().map(|(name, value)| (name.text(), value.value())).collect();
         let axes = Arc::new(get(pairs, FOR_ALL).map_or(Ok(Vec::new()), |node| self.axes(node))?);
-        let families = match get(pairs, VARIANTS) {
+        let families: Vec<Family> = match get(pairs, VARIANTS) {
             Some(node) => {
                 let items = self.list(node, &format!("`{VARIANTS}`"))?;
                 items.iter().map(|item| self.family(item, &defaults, &axes)).collect::<Result<_, _>>()?
@@ -206,6 +123,9 @@ impl Reader<'_> {
                 axes,
             }],
         };
+        for axis in families.iter().flat_map(|family| family.axes.iter()) {
+            places.extend(axis.names.iter().map(|name| (name.clone(), axis.location.clone())));
+        }
         let define_parameters = match get(pairs, "define_parameters") {
             None => false,
             Some(Node { content: Content::Scalar(Value::Bool(value)), .. }) => *value,
@@ -218,6 +138,7 @@ impl Reader<'_> {
             defaults,
             families,
             define_parameters,
+            places,
             skip_if: skip_if.map(|node| (node.text(), node.location(self.file))),
         })
     }
@@ -260,6 +181,7 @@ impl Reader<'_> {
                 _ => Axis {
                     choices: self.choices(body, &name)?,
                     names: vec![name.clone()],
+                    location: key.location(self.file),
                     combination: false,
                 },
             };
@@ -320,7 +242,8 @@ impl Reader<'_> {
 
     fn combination(&self, body: &Node) -> Result<Axis, Diagnostic> {
         let pairs = self.record(body, "a combination", &["parameter_names", "combos"])?;
-        let names = self.list(self.required(pairs, "parameter_names", body)?, "`parameter_names`")?;
+        let list = self.required(pairs, "parameter_names", body)?;
+        let (names, location) = (self.list(list, "`parameter_names`")?, self.file.line(list.line));
         let mut choices = Vec::new();
         for item in self.list(self.required(pairs, "combos", body)?, "`combos`")? {
             let pairs = self.record(item, "an item of `combos`", &["parameter_values", "suffix"])?;
@@ -339,6 +262,6 @@ impl Reader<'_> {
                 values.iter().map(Node::value).collect(),
             ));
         }
-        Ok(Axis { names: names.iter().map(Node::text).collect(), combination: true, choices })
+        Ok(Axis { names: names.iter().map(Node::text).collect(), location, combination: true, choices })
     }
 }

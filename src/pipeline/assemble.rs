@@ -3,21 +3,22 @@
 use std::sync::Arc;
 
 use super::choices::Choices;
-use super::expand::Draft;
+use super::draft::Draft;
 use super::headers::Headers;
-use super::render::Renderer;
+use super::render::{Renderer, Role};
 use super::{Fit, Settings, Unit, Workshop};
-use crate::compile::ExternalKind;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::digest::Digest;
 use crate::manifest::{SourceDigest, Template};
 use crate::target::TargetEnv;
+use crate::template::Preamble;
 
 pub struct Assembler<'a> {
     settings: &'a Settings,
     headers: &'a Headers,
     workshop: &'a Workshop<'a>,
     preludes: Vec<SourceDigest>,
+    preamble: Preamble,
     fit: Option<Arc<Fit>>,
     profile_digest: Option<Digest>,
 }
@@ -39,15 +40,17 @@ impl<'a> Assembler<'a> {
             headers,
             workshop,
             preludes: preludes.collect(),
+            preamble: renderer.preamble.clone(),
             fit: settings.fit.clone().map(Arc::new),
             profile_digest,
         }
     }
 
-    fn choices(&self, draft: &Draft) -> Choices<'a> {
+    fn choices(&self, draft: &Draft) -> Choices<'_> {
         let define_parameters = draft.entry.is_some_and(|entry| entry.define_parameters);
         Choices {
             settings: self.settings,
+            preamble: Role::Shader(draft.shader.language).has_preprocessor().then_some(&self.preamble),
             profile_digest: self.profile_digest,
             language: draft.shader.language,
             define_parameters,
@@ -105,18 +108,5 @@ impl<'a> Assembler<'a> {
             preludes: self.preludes.clone(),
             fit: self.fit.clone(),
         })
-    }
-
-    pub fn warn_of_unused_compilers(&self, units: &[Unit]) {
-        let mut used =
-            units.iter().flat_map(|unit| &unit.variants).filter_map(|variant| variant.compiler.as_ref());
-        if self.settings.externals.contains_key(&ExternalKind::Glslc)
-            && !used.any(|(compiler, _)| compiler.kind == ExternalKind::Glslc)
-        {
-            let warning = Diagnostic::new("glslc is declared, but no variant asks for it");
-            self.workshop.warn(
-                warning.note("set the parameter `COMPILER: glslc`, or pass --env COMPILER=glslc for all"),
-            );
-        }
     }
 }

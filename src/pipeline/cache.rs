@@ -59,6 +59,10 @@ impl Cache {
         Ok(Self { store: Some(store) })
     }
 
+    pub fn keeps(&self) -> bool {
+        self.store.is_some()
+    }
+
     pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
         let store = self.store.as_ref().filter(|store| store.reads)?;
         let (path, name) = store.place(key);

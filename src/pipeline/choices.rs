@@ -1,18 +1,21 @@
 //! Works out how a variant is compiled, from the options and from the parameters that override them.
 
 use super::Settings;
+use super::render::subgroup_size;
 use super::unit::{self, Text};
-use crate::compile::{External, ExternalKind, Finish, clspv};
+use crate::compile::{DeclaredTools, External, ExternalKind, Finish, clspv};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::digest::Digest;
 use crate::manifest::Options;
 use crate::matrix::{self, Value};
 use crate::source::{Language, identifiers};
 use crate::target::{Optimization, TargetEnv};
-use crate::template::metadata;
+use crate::template::{Preamble, metadata};
 
 pub struct Choices<'a> {
     pub settings: &'a Settings,
+    /// If the language takes one.
+    pub preamble: Option<&'a Preamble>,
     pub profile_digest: Option<Digest>,
     pub language: Language,
     pub define_parameters: bool,
@@ -48,9 +51,8 @@ impl Choices<'_> {
         };
         let compiler =
             self.compiler(parameter("COMPILER").as_deref()).map_err(|error| error.at(declared()))?;
-        // What another compiler made may be too new for the built-in validator and optimiser.
         let foreign = compiler.is_some() || self.language == Language::Binary;
-        let tool = |kind| settings.externals.get(&kind).filter(|_| foreign).cloned();
+        let tool = |kind| settings.externals.get(&kind).cloned();
         let profile = settings.fit.as_ref().map(|fit| &fit.profile);
         let arguments = match self.language {
             Language::OpenCl => clspv::options(profile, target),
@@ -60,8 +62,10 @@ impl Choices<'_> {
         if identifiers(&entry_point).next() != Some(&entry_point) {
             return Err(refuse("ENTRY_POINT", format!("`{entry_point}` is not the name of a function")));
         }
-        let (metadata, subgroup_size) = metadata(&text.expansion.text)
+        let (metadata, size_in_text) = metadata(&text.expansion.text)
             .map_err(|(line, cause)| Diagnostic::new(cause).at(text.location(line)))?;
+        let size_in_parameter = subgroup_size(parameter("SUBGROUP_SIZE").map(Value::Str).as_ref())
+            .map_err(|cause| Diagnostic::new(cause).at(declared()))?;
         Ok(unit::Variant {
             name: variant.name.clone(),
             family: variant.family.clone(),
@@ -80,13 +84,15 @@ impl Choices<'_> {
                 strip_clspv_reflection: self.language != Language::Glsl
                     && profile
                         .is_some_and(|profile| !profile.has_extension("VK_KHR_shader_non_semantic_info")),
-                validator: tool(ExternalKind::Validator),
-                optimizer: tool(ExternalKind::Optimizer),
+                declared: DeclaredTools { validator: tool(ExternalKind::Validator), optimizer: tool(ExternalKind::Optimizer) },
+                foreign,
             },
             metadata,
-            subgroup_size,
+            subgroup_size: size_in_text.or(size_in_parameter.filter(|_| self.preamble.is_none())),
             options: Options {
                 env: settings.env.clone(),
+                defines: self.preamble.map(|preamble| preamble.defines.clone()).unwrap_or_default(),
+                force_include: self.preamble.map(Preamble::header_names).unwrap_or_default(),
                 debug: settings.debug,
                 auto_use_mediump: settings.auto_use_mediump,
                 replace_u16vecn: settings.replace_u16vecn,

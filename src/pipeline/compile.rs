@@ -1,7 +1,7 @@
 //! The second step: from units to modules, each unit with its part of the manifest.
 //!
-//! Variants are translated first, so that errors come early. Then each distinct module is finished
-//! once, the largest first, so that no core is left waiting for a late long job.
+//! Variants are translated first. Then each distinct module is finished once, the largest first, so that
+//! no core is left waiting for a late long job. An error stops no other variant, so the cache keeps them.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
@@ -15,10 +15,10 @@ use serde::{Deserialize, Serialize};
 use super::jobs::Request;
 use super::unit::Closure;
 use super::{Unit, Workshop, explain};
-use crate::compile::{self, Finished, MOST_TOOL_RUNS, Translated};
+use crate::compile::{self, Finished, MOST_TOOL_RUNS, Remarks, Translated};
 use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::digest::Digest;
-use crate::manifest::{self, Fallback, Interface, LeftOut, Needs};
+use crate::manifest::{self, Interface, LeftOut};
 use crate::spirv::{Module, add_feature};
 use crate::target::{Optimization, Stage};
 use crate::workers::{Death, Worker};
@@ -53,8 +53,7 @@ struct Translation {
 struct Product {
     bytes: Arc<serde_bytes::ByteBuf>,
     sha256: Digest,
-    needs: Needs,
-    fallback: Option<Fallback>,
+    remarks: Remarks,
 }
 
 enum State {
@@ -79,24 +78,32 @@ pub fn compile(units: &[Unit], workshop: &Workshop) -> Result<Vec<Fragment>> {
     });
     let jobs: Vec<(usize, Closure)> = numbered.collect();
     let run = Run { workshop, stopped: AtomicBool::new(false) };
-    let mut misfits = explain::Misfits::default();
+    let (mut misfits, mut errors) = (explain::Misfits::default(), Vec::new());
     for batch in jobs.chunks(BATCH) {
-        for ((number, closure), (variant, bytes, cached)) in batch.iter().zip(run.batch(batch)?) {
-            let fragment = &mut fragments[*number];
+        for ((number, closure), attempt) in batch.iter().zip(run.batch(batch)) {
+            let Ok(Made { interface, product, cached }) = attempt.map_err(|error| errors.extend(error)) else { continue };
+            explain::warn_of_module(closure, &interface, &product.remarks, workshop);
+            let (fragment, bytes) = (&mut fragments[*number], product.bytes.clone());
+            let tools = closure.variant.tools(product.remarks.too_new.is_some() && product.remarks.validated);
+            let variant = describe(closure, interface, product);
             match misfits.check(closure, &variant) {
                 Some(left_out) => fragment.left_out.push(left_out),
                 None => {
-                    let tools = closure.variant.tools();
-                    fragment
-                        .tools
-                        .extend(tools.map(|tool| (tool.kind.to_string(), format!("sha256:{}", tool.digest))));
+                    fragment.tools.extend(tools.map(|tool| (tool.kind.to_string(), format!("sha256:{}", tool.digest))));
                     fragment.cached += usize::from(cached);
                     fragment.variants.push((variant, bytes));
                 }
             }
         }
     }
+    Failure::check(errors)?;
     Failure::check(misfits.errors(workshop)).map(|()| fragments)
+}
+
+struct Made {
+    interface: Interface,
+    product: Product,
+    cached: bool,
 }
 
 struct Run<'a> {
@@ -108,58 +115,49 @@ struct Run<'a> {
 /// `None` is a job that was not tried, because another has failed.
 type Attempt<T> = Result<T, Option<Diagnostic>>;
 
-fn all<T>(attempts: Vec<Attempt<T>>) -> Result<Vec<T>> {
-    let mut errors = Vec::new();
-    let done = attempts
-        .into_iter()
-        .filter_map(|attempt| attempt.map_err(|error| errors.extend(error)).ok())
-        .collect();
-    Failure::check(errors).map(|()| done)
-}
-
 impl Run<'_> {
-    fn batch(
-        &self,
-        jobs: &[(usize, Closure)],
-    ) -> Result<Vec<(manifest::Variant, Arc<serde_bytes::ByteBuf>, bool)>> {
-        let Workshop { pool, timeline, .. } = self.workshop;
+    fn batch(&self, jobs: &[(usize, Closure)]) -> Vec<Attempt<Made>> {
+        let Workshop { pool, timeline, cache, .. } = self.workshop;
         timeline.begin("compiling", jobs.len());
-        let translated = all(pool.map(jobs, |worker, (_, closure)| {
+        let translated = pool.map(jobs, |worker, (_, closure)| {
             let attempt = self.translate(worker, closure);
             timeline.advance();
             attempt
-        }))?;
+        });
+        if !cache.keeps() && translated.iter().any(Result::is_err) {
+            self.stopped.store(true, Ordering::Relaxed);
+        }
 
         let mut waiting: Vec<(&Closure, Digest, &Module)> = Vec::new();
-        for ((_, closure), (_, state)) in jobs.iter().zip(&translated) {
-            if let State::Waiting(key, module) = state {
+        for ((_, closure), attempt) in jobs.iter().zip(&translated) {
+            if let Ok((_, State::Waiting(key, module))) = attempt {
                 waiting.push((closure, *key, module));
             }
         }
         waiting.sort_by_key(|(_, key, module)| (std::cmp::Reverse(module.words().len()), *key));
         waiting.dedup_by_key(|(_, key, _)| *key);
         timeline.begin("optimising", waiting.len());
-        let products: HashMap<Digest, Product> =
-            HashMap::from_iter(all(pool.map(&waiting, |worker, &(closure, key, module)| {
-                let attempt = self.finish(worker, closure, key, module).map(|product| (key, product));
+        let mut products: HashMap<Digest, Attempt<Product>> =
+            HashMap::from_iter(pool.map(&waiting, |worker, &(closure, key, module)| {
+                let attempt = self.finish(worker, closure, key, module);
                 timeline.advance();
-                attempt
-            }))?);
+                (key, attempt)
+            }));
 
-        let described = jobs.iter().zip(translated).map(|((_, closure), (interface, state))| {
+        let made = |attempt: Attempt<(Interface, State)>| {
+            let (interface, state) = attempt?;
             let cached = matches!(state, State::Cached(_));
             let product = match state {
                 State::Cached(product) | State::Known(product) => product,
-                State::Waiting(key, _) => products[&key].clone(),
+                // A module's error is reported once.
+                State::Waiting(key, _) => match products.get_mut(&key).ok_or(None)? {
+                    Ok(product) => product.clone(),
+                    Err(error) => return Err(error.take()),
+                },
             };
-            if let Some(fallback) = &product.fallback {
-                let warning = Diagnostic::new(format!("left unoptimised, because {}", fallback.reason));
-                self.workshop.warn(warning.at(explain::template(closure)).in_variant(&closure.variant.label));
-            }
-            let bytes = product.bytes.clone();
-            (describe(closure, interface, product), bytes, cached)
-        });
-        Ok(described.collect())
+            Ok(Made { interface, product, cached })
+        };
+        translated.into_iter().map(made).collect()
     }
 
     fn translate(&self, worker: &mut Worker, closure: &Closure) -> Attempt<(Interface, State)> {
@@ -201,10 +199,10 @@ impl Run<'_> {
             self.workshop.compile_limit,
         );
         let reply: Result<Finished, String> = self.call(worker, closure, "finish", request)?;
-        let Finished { module, needs, fallback } =
+        let Finished { module, remarks } =
             reply.map_err(|cause| explain::compile_error(closure, &cause.into()))?;
         let bytes = module.to_bytes();
-        let product = Product { sha256: Digest::of(&bytes), bytes: Arc::new(bytes.into()), needs, fallback };
+        let product = Product { sha256: Digest::of(&bytes), bytes: Arc::new(bytes.into()), remarks };
         self.workshop.cache.put(key, &product);
         Ok(product)
     }
@@ -221,7 +219,7 @@ impl Run<'_> {
         }
         let Workshop { timeline, compile_limit, .. } = self.workshop;
         // Each run of a tool gets the whole limit, and the worker must live to stop it.
-        let limit = match closure.variant.tools().next() {
+        let limit = match closure.variant.tools(half == "finish").next() {
             Some(_) => compile_limit.saturating_mul(MOST_TOOL_RUNS).saturating_add(EXTERNAL_GRACE),
             None => *compile_limit,
         };
@@ -252,7 +250,7 @@ impl Run<'_> {
 }
 
 fn describe(closure: &Closure, interface: Interface, product: Product) -> manifest::Variant {
-    let planned = closure.variant;
+    let (planned, Remarks { needs, fallback, validated, .. }) = (closure.variant, product.remarks);
     let mut variant = manifest::Variant {
         name: planned.name.clone(),
         template: closure.unit.template.name.clone(),
@@ -260,17 +258,18 @@ fn describe(closure: &Closure, interface: Interface, product: Product) -> manife
         parameters: planned.parameters.clone(),
         stage: interface.entry_points.first().map_or(Stage::Compute, |entry| entry.stage),
         target_env: planned.finish.target,
-        optimization: if product.fallback.is_some() {
+        optimization: if fallback.is_some() {
             Optimization::None
         } else {
             planned.finish.optimization
         },
-        fallback: product.fallback,
+        fallback,
+        validated,
         path: manifest::Variant::path_of(&planned.name),
         size: product.bytes.len(),
         sha256: product.sha256,
         interface,
-        needs: product.needs,
+        needs,
         required_subgroup_size: planned.subgroup_size,
         metadata: planned.metadata.clone(),
         options: planned.options.clone(),

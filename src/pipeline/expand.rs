@@ -1,54 +1,41 @@
 //! The first step: from declared files to one unit for each template.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::assemble::Assembler;
+use super::draft::Draft;
 use super::headers::Headers;
 use super::plan::{Plan, same_name};
-use super::render::{Rendered, Renderer};
+use super::render::{Renderer, Role};
 use super::unit::{Text, Unit};
-use super::{Output, Settings, Workshop};
+use super::unread::Readers;
+use super::{Output, Settings, Workshop, conditions, roles};
 use crate::diagnostic::{Diagnostic, Failure, Location, Result};
 use crate::digest::Digest;
+use crate::files::Inputs;
 use crate::manifest::SourceDigest;
-use crate::matrix::{Entry, Variant};
+use crate::matrix::Variant;
 use crate::profile::Profile;
-use crate::source::{
-    self, Declared, Includable, Includes, Language, Scan, Shader, SourceFile, Tree, file_name, is_header,
-    stem,
-};
-use crate::spirv::Module;
-use crate::template::Expansion;
+use crate::source::{self, Declared, Includable, Includes, Shader, SourceFile, stem};
 use crate::workers::Worker;
 
-pub struct Expanded {
-    /// Sorted by template. A shader that turned out to be a header has none.
-    pub units: Vec<Unit>,
-    /// Every file that was read and every folder that was listed, for a depfile.
-    pub inputs: BTreeSet<PathBuf>,
-}
-
-/// A shader, expanded for each of its variants.
-pub struct Draft<'a> {
-    pub shader: &'a Shader,
-    pub entry: Option<&'a Entry>,
-    pub prebuilt: Option<Module>,
-    pub variants: Vec<(Variant, Arc<Text>)>,
-    /// Held back, since they do not count if the shader is only a header.
-    pub errors: Option<Vec<Diagnostic>>,
-}
-
-pub fn expand(declared: &Declared, settings: &Settings, workshop: &Workshop) -> Result<Expanded> {
+/// The units, sorted by template. Adds what it reads to `inputs`, even if it fails later.
+pub fn expand(declared: &Declared, settings: &Settings, workshop: &Workshop, inputs: &mut Inputs) -> Result<Vec<Unit>> {
+    let warn = |warnings: &[Diagnostic]| warnings.iter().for_each(|warning| workshop.warn(warning.clone()));
     let tree = source::discover(declared, &Output::holds_one)?;
-    tree.warnings.iter().for_each(|warning| workshop.warn(warning.clone()));
+    warn(&tree.warnings);
+    inputs.folders.extend(tree.searched.iter().cloned());
+    inputs.files.extend(tree.shaders.iter().map(|shader| shader.path.clone()));
+    inputs.files.extend(tree.variant_files.iter().map(|file| file.path.clone()));
     let plan = workshop.timeline.record("step", "read variant files", None, || Plan::new(&tree))?;
+    warn(&plan.warnings);
     let device = settings
         .fit
         .as_ref()
         .map_or_else(|| Profile::baseline(settings.target.vulkan()), |fit| fit.profile.clone());
-    let renderer = Renderer::new(settings, &device, workshop)?;
+    let renderer = Renderer::new(settings, declared.forced_includes(), &device, workshop)?;
 
     workshop.timeline.begin("expanding", tree.shaders.len());
     let shaders: Vec<&Shader> = tree.shaders.iter().collect();
@@ -59,40 +46,24 @@ pub fn expand(declared: &Declared, settings: &Settings, workshop: &Workshop) -> 
     });
 
     let shader_paths: HashSet<&Path> = shaders.iter().map(|shader| shader.path.as_path()).collect();
-    let includes = Includes::new(&tree, &declared.include_folders, |path| {
+    let includes = Includes::new(&tree, declared, |path| {
         let (_, variants) = plan.of(path).filter(|_| !shader_paths.contains(path))?;
         Some(variants.iter().map(|variant| variant.name.clone()).collect())
     })?;
+    for forced in declared.forced_includes() {
+        includes.resolve(Path::new(""), &forced)?;
+    }
     let texts = drafts
         .iter()
         .flat_map(|draft| draft.variants.iter().map(|(_, text)| (draft.shader.path.as_path(), text)));
     let headers = Headers::follow(&includes, texts, |new| {
         workshop.pool.map(new, |worker, header| expand_header(worker, header, &plan, &renderer))
     });
-
-    let included = headers.included_files();
-    let mut inputs: BTreeSet<PathBuf> =
-        included.iter().chain(&shader_paths).map(|path| path.to_path_buf()).collect();
-    inputs.extend(
-        tree.variant_files
-            .iter()
-            .map(|file| &file.path)
-            .chain(&tree.searched)
-            .chain(&settings.preludes)
-            .cloned(),
-    );
-    inputs.extend(settings.externals.values().map(|external| external.path.clone()));
-    let by_unreached = match drafts
-        .iter()
-        .any(|draft| !included.contains(draft.shader.path.as_path()) && draft.looks_like_header())
-    {
-        true => included_by_unreached_headers(&tree, &includes, &mut inputs),
-        false => HashSet::new(),
-    };
-    drafts.retain(|draft| {
-        draft.entry.is_some()
-            || !(included.contains(draft.shader.path.as_path()) || by_unreached.contains(&draft.shader.path))
-    });
+    roles::drop_headers(&mut drafts, &tree, &includes, &headers, inputs);
+    warn(&roles::idle_files(&tree, &headers));
+    inputs.files.extend(headers.included_files().into_iter().map(Path::to_owned));
+    inputs.folders.extend(includes.watched_folders());
+    inputs.missed.extend(includes.missed());
 
     let assembler = Assembler::new(settings, &renderer, &headers, workshop);
     drafts.retain(|draft| assembler.is_wanted(draft));
@@ -114,71 +85,9 @@ pub fn expand(declared: &Declared, settings: &Settings, workshop: &Workshop) -> 
         .filter_map(|draft| assembler.unit(draft).map_err(|more| errors.extend(more)).ok())
         .collect::<Vec<_>>();
     Failure::check(errors)?;
-    assembler.warn_of_unused_compilers(&units);
-    Ok(Expanded { units, inputs })
-}
-
-impl<'a> Draft<'a> {
-    fn new(worker: &mut Worker, shader: &'a Shader, plan: &'a Plan, renderer: &Renderer) -> Self {
-        let (entry, variants) = plan.of(&shader.path).map_or_else(
-            || (None, vec![Variant::only(&shader.name)]),
-            |(entry, variants)| (Some(entry), variants.clone()),
-        );
-        let mut draft = Self { shader, entry, prebuilt: None, variants: Vec::new(), errors: None };
-        let texts = match shader.language {
-            Language::Binary => draft
-                .read_prebuilt()
-                .map(|text| vec![Some(text); variants.len()])
-                .map_err(|error| vec![error]),
-            _ => SourceFile::read(&shader.path)
-                .map_err(|error| vec![error])
-                .and_then(|file| renderer.render(worker, &file, entry, &variants)),
-        };
-        match texts {
-            Ok(texts) => {
-                draft.variants = variants
-                    .into_iter()
-                    .zip(texts)
-                    .filter_map(|(variant, text): (_, Rendered)| Some((variant, text?)))
-                    .collect()
-            }
-            Err(mut errors) => {
-                let lacks_parameter =
-                    |error: &&mut Diagnostic| entry.is_none() && error.message.starts_with("NameError");
-                for error in errors.iter_mut().filter(lacks_parameter) {
-                    let how = if shader.named { "; name that file beside the shader" } else { "" };
-                    error.notes.push(format!("no variant file has an entry for `{}`{how}", shader.name));
-                }
-                draft.errors = Some(errors);
-            }
-        }
-        draft
-    }
-
-    fn read_prebuilt(&mut self) -> Result<Arc<Text>, Diagnostic> {
-        let path = &self.shader.path;
-        let bytes = crate::text::read_bytes(path)?;
-        self.prebuilt = Some(
-            Module::from_bytes(&bytes)
-                .map_err(|error| Diagnostic::new(error.to_string()).at(Location::of(path)))?,
-        );
-        let source = SourceDigest { name: file_name(path), sha256: Digest::of(bytes) };
-        Ok(Arc::new(Text {
-            source,
-            origin: SourceFile::holding(path, String::new()),
-            expansion: Expansion::default(),
-        }))
-    }
-
-    fn looks_like_header(&self) -> bool {
-        self.entry.is_none()
-            && self.shader.language == Language::Glsl
-            && self.variants.iter().all(|(_, text)| text.expansion.scan.version_line.is_none())
-    }
-
-    pub fn place_of(&self, variant: &Variant) -> Location {
-        self.entry.map_or_else(|| Location::of(&self.shader.path), |entry| entry.file.line(variant.line))
-    }
+    warn(&Readers::new(&units, &plan, settings, &renderer.preludes).warnings(&device));
+    warn(&Vec::from_iter(units.iter().flat_map(conditions::misread)));
+    Ok(units)
 }
 
 fn expand_header(
@@ -192,7 +101,7 @@ fn expand_header(
     let variant = planned
         .map_or_else(|| Variant::only(stem(&header.name)), |(index, (_, variants))| variants[index].clone());
     let entry = planned.map(|(_, (entry, _))| entry);
-    let text = renderer.render(worker, &file, entry, std::slice::from_ref(&variant))?.pop().flatten();
+    let text = renderer.render(worker, &file, Role::Header, entry, std::slice::from_ref(&variant))?.pop().flatten();
     let skipped = || {
         vec![
             Diagnostic::new(format!("`{}` is included, but `skip_if` leaves it out", header.name))
@@ -208,23 +117,6 @@ fn expand_header(
         };
     }
     Ok(text)
-}
-
-/// A file that only an unused header includes is no shader either.
-fn included_by_unreached_headers(
-    tree: &Tree,
-    includes: &Includes,
-    inputs: &mut BTreeSet<PathBuf>,
-) -> HashSet<PathBuf> {
-    let mut included = HashSet::new();
-    for path in tree.files.iter().filter(|path| is_header(&file_name(path))) {
-        let wanted = crate::text::read(path).map(|text| Scan::of(&text).includes).unwrap_or_default();
-        included.extend(
-            wanted.iter().filter_map(|wanted| includes.resolve(path, wanted).ok()).map(|found| found.file),
-        );
-        inputs.insert(path.clone());
-    }
-    included
 }
 
 fn name_clashes(drafts: &[Draft]) -> Vec<Diagnostic> {

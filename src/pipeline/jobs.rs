@@ -18,7 +18,7 @@ pub const WORKER_COMMAND: &str = "internal-worker";
 #[derive(Serialize, Deserialize)]
 pub enum Request<'a> {
     /// Answered with an [`Expanding`].
-    Expand(template::Job<'a>),
+    Expand(Cow<'a, template::Job<'a>>),
     /// Answered with a [`Translating`].
     Translate(Program<'a>, Duration),
     /// Answered with a `Result<Finished, String>`.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_bytes::ByteBuf;
 
 use super::{Fragment, Output};
-use crate::compile::BUNDLED;
+use crate::compile::built_in_versions;
 use crate::diagnostic::{Diagnostic, Failure, Result, nearest};
 use crate::files::Contents;
 use crate::manifest::{self, Manifest};
@@ -20,9 +20,9 @@ pub struct Build {
 }
 
 pub fn link(fragments: Vec<Fragment>) -> Result<Build> {
-    let built_in = BUNDLED.into_iter().chain([("spvkiln", env!("CARGO_PKG_VERSION"))]);
+    let built_in = built_in_versions().into_iter().chain([("spvkiln", env!("CARGO_PKG_VERSION").into())]);
     let mut toolchain: BTreeMap<String, String> =
-        built_in.map(|(name, version)| (name.into(), version.into())).collect();
+        built_in.map(|(name, version)| (name.into(), version)).collect();
     let (mut templates, mut variants, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
     for fragment in fragments {
         toolchain.extend(fragment.tools);
@@ -87,7 +87,8 @@ impl Build {
         let (file, manifest) = (SourceFile::read(file)?, &self.manifest);
         let mut errors = Vec::new();
         for (number, line) in (1..).zip(file.text.lines()) {
-            let name = line.split(" #").next().unwrap_or_default().trim();
+            let comment = line.match_indices('#').find(|(at, _)| line[..*at].ends_with(char::is_whitespace));
+            let name = line[..comment.map_or(line.len(), |(at, _)| at)].trim();
             if name.is_empty() || name.starts_with('#') || manifest.find(name).is_some() {
                 continue;
             }

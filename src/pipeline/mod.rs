@@ -6,16 +6,21 @@ mod assemble;
 mod cache;
 mod choices;
 mod compile;
+mod conditions;
+mod draft;
 mod expand;
 mod explain;
 mod headers;
 mod jobs;
 mod link;
 mod output;
+mod ownership;
 mod plan;
 mod render;
+mod roles;
 mod timeline;
 mod unit;
+mod unread;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -33,7 +38,7 @@ pub use self::output::Output;
 pub use self::timeline::Timeline;
 pub use self::unit::Unit;
 use crate::compile::{External, ExternalKind};
-use crate::diagnostic::{Diagnostic, merge};
+use crate::diagnostic::{Diagnostic, counted, merge};
 use crate::profile::Profile;
 use crate::target::{Optimization, TargetEnv};
 use crate::workers::{Launch, Pool};
@@ -42,6 +47,8 @@ use crate::workers::{Launch, Pool};
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub env: BTreeMap<String, String>,
+    /// Macros for every shader. A name may have a list of parameters.
+    pub defines: BTreeMap<String, String>,
     pub preludes: Vec<PathBuf>,
     pub auto_use_mediump: bool,
     pub replace_u16vecn: bool,
@@ -67,21 +74,38 @@ pub struct Workshop<'a> {
     pub compile_limit: Duration,
     pub timeline: Timeline,
     warnings: Mutex<Vec<Diagnostic>>,
+    /// Warnings that `--deny-warnings` lets pass.
+    notices: Mutex<Vec<Diagnostic>>,
 }
 
 impl<'a> Workshop<'a> {
     pub fn new(pool: &'a Pool, cache: Cache, compile_limit: Duration, timeline: Timeline) -> Self {
-        Self { pool, cache, compile_limit, timeline, warnings: Mutex::default() }
+        Self { pool, cache, compile_limit, timeline, warnings: Mutex::default(), notices: Mutex::default() }
     }
 
     pub fn warn(&self, warning: Diagnostic) {
         self.warnings.lock().expect("nothing panics under this lock").push(warning);
     }
 
+    /// Warns of something that the user can do nothing about.
+    pub fn notify(&self, notice: Diagnostic) {
+        self.notices.lock().expect("nothing panics under this lock").push(notice);
+    }
+
+    /// Fails if there has been a warning.
+    pub fn deny_warnings(&self) -> Result<(), Diagnostic> {
+        let mut warnings = self.warnings.lock().expect("nothing panics under this lock");
+        warnings.extend(self.cache.take_warning());
+        match merge(warnings.iter().cloned()).len() {
+            0 => Ok(()),
+            count => Err(Diagnostic::new(format!("--deny-warnings is given, and the build drew {}", counted(count, "warning")))),
+        }
+    }
+
     /// The warnings so far, one for each cause.
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
-        let warnings = std::mem::take(&mut *self.warnings.lock().expect("nothing panics under this lock"));
-        merge(warnings.into_iter().chain(self.cache.take_warning()))
+        let take = |list: &Mutex<Vec<Diagnostic>>| std::mem::take(&mut *list.lock().expect("nothing panics under this lock"));
+        merge(take(&self.warnings).into_iter().chain(self.cache.take_warning()).chain(take(&self.notices)))
     }
 }
 

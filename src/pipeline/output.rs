@@ -5,19 +5,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::io;
+use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-
+use super::ownership::{LEDGER, MODULES, Records, is_module};
 use crate::diagnostic::{Diagnostic, Location};
-use crate::files::{Contents, write_whole};
+use crate::files::{Contents, Reserved, real_path, write_whole};
 use crate::manifest::FILE_NAME as MANIFEST;
 use crate::workers::{default_count, parallel_map};
 
-/// Lists the files that we wrote and the manifest does not name, one a line. Absent when there are none.
-const LEDGER: &str = ".spvkiln-files";
-const MODULES: &str = "spv";
 const STAGING: &str = ".spvkiln-staging";
 /// In the staging folder: every file that is ours, while an update is under way.
 const JOURNAL: &str = "journal";
@@ -41,10 +37,6 @@ impl Change<'_> {
     fn staged(&self, folder: &Path, number: usize) -> PathBuf {
         folder.join(STAGING).join(if self.in_new_folder { self.path.to_owned() } else { number.to_string() })
     }
-}
-
-fn is_module(path: &str) -> bool {
-    path.split_once('/').is_some_and(|(folder, _)| folder == MODULES)
 }
 
 /// More would only wait for one folder's lock.
@@ -75,13 +67,23 @@ impl<'a> Output<'a> {
         })
     }
 
+    /// Fails if a file would land on a reserved one.
+    pub fn check(&self, folder: &Path, reserved: &Reserved) -> Result<(), Diagnostic> {
+        let (real, modules) = (real_path(folder), real_path(&folder.join(MODULES)));
+        self.files.keys().try_for_each(|path| match path.split_once('/') {
+            Some((MODULES, name)) => reserved.check_real(&modules.join(name), &folder.join(path)),
+            _ => reserved.check_real(&real.join(path), &folder.join(path)),
+        })
+    }
+
     /// Unchanged files keep their time, files of ours that are no longer wanted go, and other files stay.
-    pub fn write(mut self, folder: &Path) -> Result<(), Diagnostic> {
-        let in_manifest = |path: &str| self.contains(MANIFEST) && (path == MANIFEST || is_module(path));
-        let ledger: String =
-            self.files.keys().filter(|path| !in_manifest(path)).map(|path| format!("{path}\n")).collect();
+    pub fn write(mut self, folder: &Path, reserved: &Reserved) -> Result<(), Diagnostic> {
+        self.check(folder, reserved)?;
         let ledger_name = format!("{LEDGER}{}", self.owner);
-        if !ledger.is_empty() {
+        // It lists the modules too, since a build system's `clean` removes the manifest and leaves them.
+        let listed = self.files.keys().filter(|path| *path != MANIFEST || !self.owner.is_empty());
+        if listed.clone().any(|path| !is_module(path)) {
+            let ledger: String = listed.map(|path| format!("{path}\n")).collect();
             self.add(&ledger_name, Contents::of(ledger.into_bytes()));
         }
         let _lock = fs::create_dir_all(folder)
@@ -98,33 +100,30 @@ impl<'a> Output<'a> {
         });
         let changed: Vec<Change> = changed.into_iter().flatten().collect();
         let interrupted = fs::read_to_string(staging.join(JOURNAL)).unwrap_or_default();
-        let mut ours: BTreeSet<String> = interrupted.lines().map(str::to_owned).collect();
-        ours.extend(
-            fs::read_to_string(folder.join(&ledger_name))
-                .iter()
-                .flat_map(|ledger| ledger.lines().chain([ledger_name.as_str()]))
-                .map(str::to_owned),
-        );
-        if changed.iter().any(|change| change.path == MANIFEST) {
-            ours.extend(modules_in_manifest(folder));
+        let mut records = Records::new(folder);
+        records.add(interrupted.lines());
+        if let Ok(ledger) = fs::read_to_string(folder.join(&ledger_name)) {
+            // Only a build looks after modules; `expand` may share its folder.
+            let is_own = |path: &&str| self.contains(MANIFEST) || !is_module(path);
+            records.add(ledger.lines().filter(is_own).chain([ledger_name.as_str()]));
         }
-        ours.retain(|path| Path::new(path).components().all(|part| matches!(part, Component::Normal(_))));
-        if let Some(path) = changed
-            .iter()
-            .map(|change| change.path)
-            .find(|path| !ours.contains(*path) && is_foreign(folder, path))
-        {
+        if changed.iter().any(|change| change.path == MANIFEST) {
+            records.add_manifest();
+        } else if self.contains(MANIFEST) {
+            records.add(paths.iter().copied().filter(|path| is_module(path)));
+        }
+        if let Some(change) = changed.iter().find(|change| !change.in_new_folder && !records.may_replace(change.path)) {
             let error = Diagnostic::new("spvkiln did not write this file, so it does not replace it");
             return Err(error
-                .at(Location::of(&folder.join(path)))
+                .at(Location::of(&folder.join(change.path)))
                 .note("name another output folder, or remove the file"));
         }
-        let stale: Vec<&String> = ours.iter().filter(|path| !self.contains(path)).collect();
+        let stale = records.stale(|path| self.contains(path) || reserved.check(&folder.join(path)).is_err());
         if changed.is_empty() && stale.is_empty() && !staging.exists() {
             return Ok(());
         }
 
-        let journal: String = ours.iter().chain(self.files.keys()).map(|path| format!("{path}\n")).collect();
+        let journal: String = stale.iter().chain(&paths).map(|path| format!("{path}\n")).collect();
         if let Err(error) = self.stage(folder, &changed, &journal) {
             // An earlier journal must outlive this failure, or the files that it lists would stay for ever.
             let leftovers = fs::read_dir(&staging).into_iter().flatten().flatten();
@@ -163,7 +162,7 @@ impl<'a> Output<'a> {
         write_whole(&staging.join(JOURNAL), journal.as_bytes())
     }
 
-    fn commit(&self, folder: &Path, changed: &[Change], stale: &[&String]) -> io::Result<()> {
+    fn commit(&self, folder: &Path, changed: &[Change], stale: &BTreeSet<&str>) -> io::Result<()> {
         let staging = folder.join(STAGING);
         let mut manifest = staging.join(MANIFEST);
         if self.contains(MANIFEST) {
@@ -197,50 +196,4 @@ fn lock(folder: &Path) -> io::Result<File> {
     // Some network file systems have no locks; builds there must not overlap.
     let _ = file.lock();
     Ok(file)
-}
-
-/// Whether `path`, which our own ledger does not list, holds someone else's work.
-fn is_foreign(folder: &Path, path: &str) -> bool {
-    // `spv.cpp` is taken over from the hosts' scripts.
-    if is_module(path) || path.starts_with(LEDGER) || path == "spv.cpp" || path.ends_with(".bin") {
-        return false;
-    }
-    let mut start = Vec::new();
-    let file = Some(folder.join(path)).filter(|file| file.is_file()).and_then(|file| File::open(file).ok());
-    if file.is_none_or(|file| !matches!(file.take(1024).read_to_end(&mut start), Ok(1..))) {
-        return false;
-    }
-    // A copy of a built folder may lack the hidden ledgers, and a manifest may be damaged.
-    let start = String::from_utf8_lossy(&start);
-    let signed = match path {
-        MANIFEST => start.contains("\"toolchain\"") || folder.join(MODULES).is_dir(),
-        _ => start.contains("Generated by spvkiln"),
-    };
-    let lists_it = |entry: fs::DirEntry| {
-        entry.file_name().to_string_lossy().starts_with(LEDGER)
-            && fs::read_to_string(entry.path()).is_ok_and(|ledger| ledger.lines().any(|line| line == path))
-    };
-    !signed && !fs::read_dir(folder).into_iter().flatten().flatten().any(lists_it)
-}
-
-/// Reads no more of the old manifest than its paths, so that any format will do. For a damaged one, every module.
-fn modules_in_manifest(folder: &Path) -> Vec<String> {
-    #[derive(Deserialize)]
-    struct Listed {
-        path: String,
-    }
-    #[derive(Deserialize)]
-    struct Paths {
-        variants: Vec<Listed>,
-    }
-    let Ok(file) = File::open(folder.join(MANIFEST)) else { return Vec::new() };
-    let paths: Vec<String> = match serde_json::from_reader::<_, Paths>(io::BufReader::new(file)) {
-        Ok(old) => old.variants.into_iter().map(|listed| listed.path).collect(),
-        Err(error) if error.is_data() => Vec::new(),
-        Err(_) => {
-            let entries = fs::read_dir(folder.join(MODULES)).into_iter().flatten().flatten();
-            entries.map(|entry| format!("{MODULES}/{}", entry.file_name().display())).collect()
-        }
-    };
-    paths.into_iter().filter(|path| is_module(path) && path.ends_with(".spv")).collect()
 }

@@ -5,6 +5,8 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
+
 use super::jobs::{Expanding, Request};
 use super::unit::Text;
 use super::{Settings, Workshop};
@@ -14,8 +16,9 @@ use crate::limits;
 use crate::manifest::SourceDigest;
 use crate::matrix::{Entry, Parameters, Value, Variant};
 use crate::profile::Profile;
-use crate::source::{SourceFile, without_tera};
-use crate::template::{Environment, Expansion, Job};
+use crate::python;
+use crate::source::{Language, SourceFile, without_tera};
+use crate::template::{self, Environment, Expansion, Job, Preamble};
 use crate::workers::{Death, Worker};
 
 /// The sandbox stops itself at the time limit, and can say where; the parent steps in when it does not.
@@ -25,8 +28,9 @@ pub struct Renderer<'a> {
     workshop: &'a Workshop<'a>,
     replace_u16vecn: bool,
     pub preludes: Vec<Arc<SourceFile>>,
+    pub preamble: Preamble,
     environment: Environment,
-    /// Of the three fields above.
+    /// Of the four fields above.
     key: Digest,
     /// The first time-out, which then stands for every template: a prelude that runs away would do so for each.
     gave_up: OnceLock<Diagnostic>,
@@ -35,17 +39,33 @@ pub struct Renderer<'a> {
 /// A variant's text; `None` when `skip_if` leaves the variant out.
 pub type Rendered = Option<Arc<Text>>;
 
+/// What a file is expanded as.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub enum Role {
+    Shader(Language),
+    Header,
+}
+
+impl Role {
+    /// Whether it is a shader that takes `-D` and `--force-include`.
+    pub fn has_preprocessor(self) -> bool {
+        !matches!(self, Self::Header | Self::Shader(Language::Assembly | Language::Binary))
+    }
+}
+
 impl<'a> Renderer<'a> {
-    pub fn new(settings: &Settings, device: &Profile, workshop: &'a Workshop) -> Result<Self, Diagnostic> {
+    pub fn new(settings: &Settings, includes: Vec<String>, device: &Profile, workshop: &'a Workshop) -> Result<Self, Diagnostic> {
         let preludes: Vec<_> =
             settings.preludes.iter().map(|path| SourceFile::read(path)).collect::<Result<_, _>>()?;
         let environment = Environment::new(&settings.env, settings.auto_use_mediump, device);
         let texts: Vec<&str> = preludes.iter().map(|prelude| prelude.text.as_str()).collect();
-        let key = Digest::of_value(&(settings.replace_u16vecn, texts, &environment));
+        let preamble = Preamble { defines: settings.defines.clone(), includes };
+        let key = Digest::of_value(&(settings.replace_u16vecn, texts, &preamble, &environment));
         Ok(Self {
             workshop,
             replace_u16vecn: settings.replace_u16vecn,
             preludes,
+            preamble,
             environment,
             key,
             gave_up: OnceLock::new(),
@@ -57,6 +77,7 @@ impl<'a> Renderer<'a> {
         &self,
         worker: &mut Worker,
         file: &Arc<SourceFile>,
+        role: Role,
         entry: Option<&Entry>,
         variants: &[Variant],
     ) -> Result<Vec<Rendered>, Vec<Diagnostic>> {
@@ -66,13 +87,13 @@ impl<'a> Renderer<'a> {
         });
         let of_variants: Vec<_> =
             variants.iter().map(|variant| (&variant.name, &variant.family, &variant.parameters)).collect();
-        let key = Digest::of_value(&("expand", self.key, &file.name, text_digest, of_entry, of_variants));
+        let key = Digest::of_value(&("expand", self.key, role, &file.name, text_digest, of_entry, of_variants));
         let expansions = match self.workshop.cache.get(key) {
             Some(expansions) => expansions,
             None => {
                 let number = Some(worker.number);
                 let expansions = self.workshop.timeline.record("expand", &file.name, number, || {
-                    self.expand_all(worker, file, entry, variants)
+                    self.expand_all(worker, file, role, entry, variants)
                 })?;
                 self.workshop.cache.put(key, &expansions);
                 expansions
@@ -87,6 +108,7 @@ impl<'a> Renderer<'a> {
         &self,
         worker: &mut Worker,
         file: &Arc<SourceFile>,
+        role: Role,
         entry: Option<&Entry>,
         variants: &[Variant],
     ) -> Result<Vec<Option<Expansion>>, Vec<Diagnostic>> {
@@ -109,7 +131,7 @@ impl<'a> Renderer<'a> {
                 entry.map(|entry| entry.file.name.as_str()),
                 with_device,
             );
-            match self.expand_one(worker, file, entry, variant, parameters) {
+            match self.expand_one(worker, file, role, entry, variant, parameters) {
                 Ok(expansion) => {
                     bytes += expansion.as_ref().map_or(0, |expansion| expansion.text.len());
                     expansions.push(expansion);
@@ -137,6 +159,7 @@ impl<'a> Renderer<'a> {
         &self,
         worker: &mut Worker,
         file: &Arc<SourceFile>,
+        role: Role,
         entry: Option<&Entry>,
         variant: &Variant,
         parameters: Parameters,
@@ -155,7 +178,10 @@ impl<'a> Renderer<'a> {
         } else {
             Parameters::new()
         };
-        self.call(worker, Job { macros, subgroup_size, ..self.job(file.clone(), parameters) }).map(Some)
+        let preamble = if role.has_preprocessor() { self.preamble.clone() } else { Preamble::default() };
+        // Assembly has other comments.
+        let subgroup_size = subgroup_size.filter(|_| role != Role::Shader(Language::Assembly));
+        self.call(worker, Job { macros, preamble, subgroup_size, ..self.job(file.clone(), parameters) }).map(Some)
     }
 
     /// Evaluates `skip_if` as a template of one line.
@@ -166,9 +192,8 @@ impl<'a> Renderer<'a> {
         location: &Location,
         parameters: &Parameters,
     ) -> Result<bool, Diagnostic> {
-        let template =
-            SourceFile::holding(Path::new("skip_if"), format!("${{not ({})}}\n", code.replace('\n', " ")));
-        let job = Job { replace_u16vecn: false, ..self.job(template.clone(), parameters.clone()) };
+        let template = SourceFile::holding(Path::new("skip_if"), code.to_owned());
+        let job = Job { replace_u16vecn: false, is_condition: true, ..self.job(template.clone(), parameters.clone()) };
         let expansion = self.call(worker, job).map_err(|mut error| {
             error
                 .locations
@@ -177,7 +202,7 @@ impl<'a> Renderer<'a> {
                 .for_each(|at| *at = location.clone());
             error
         })?;
-        Ok(expansion.text == "False\n")
+        Ok(expansion.text == "True\n")
     }
 
     fn job(&self, template: Arc<SourceFile>, parameters: Parameters) -> Job<'_> {
@@ -187,23 +212,27 @@ impl<'a> Renderer<'a> {
             preludes,
             parameters,
             macros: Parameters::new(),
+            preamble: Preamble::default(),
             replace_u16vecn: self.replace_u16vecn,
             subgroup_size: None,
+            is_condition: false,
         }
     }
 
     fn call(&self, worker: &mut Worker, job: Job) -> Expanding {
-        let place = job.template.line(0);
-        worker.call(&Request::Expand(job), limits::TEMPLATE_TIME + GRACE).unwrap_or_else(|death| {
+        worker.call(&Request::Expand(Cow::Borrowed(&job)), limits::TEMPLATE_TIME + GRACE).unwrap_or_else(|death| {
+            if let Some(failure) = python::Failure::in_last_words(&death) {
+                return Err(template::explain(&job, &failure));
+            }
             let death =
                 if let Death::TimedOut(_) = death { Death::TimedOut(limits::TEMPLATE_TIME) } else { death };
-            Err(Diagnostic::new(format!("the template {death}")).at(place))
+            Err(Diagnostic::new(format!("the template {death}")).at(job.template.line(0)))
         })
     }
 }
 
 /// 0 means that any size will do.
-fn subgroup_size(value: Option<&Value>) -> Result<Option<u32>, String> {
+pub fn subgroup_size(value: Option<&Value>) -> Result<Option<u32>, String> {
     let Some(value) = value.filter(|value| **value != Value::None) else { return Ok(None) };
     match value.to_string().trim().parse::<u32>() {
         Ok(size) if size == 0 || size.is_power_of_two() => Ok((size > 0).then_some(size)),

@@ -99,4 +99,9 @@ impl Timeline {
             .to_string()
             .into_bytes()
     }
+
+    /// Whether [`Self::to_trace`] made `bytes`.
+    pub fn is_trace(bytes: &[u8]) -> bool {
+        bytes.starts_with(b"{\"traceEvents\":")
+    }
 }

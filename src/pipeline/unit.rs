@@ -67,10 +67,10 @@ pub struct Variant {
 }
 
 impl Variant {
-    /// The external programs that it uses.
-    pub fn tools(&self) -> impl Iterator<Item = &External> {
+    /// The external programs that it uses, given whether its module is too new for the built-in ones.
+    pub fn tools(&self, too_new: bool) -> impl Iterator<Item = &External> {
         let compiler = self.compiler.iter().map(|(compiler, _)| compiler);
-        compiler.chain(&self.finish.validator).chain(&self.finish.optimizer)
+        compiler.chain(self.finish.declared.iter().filter(move |_| too_new || self.finish.foreign))
     }
 }
 
@@ -169,10 +169,10 @@ impl<'a> Closure<'a> {
 
     /// Covers all that can reach the finished module, given the digest of the translated one.
     pub fn finishing_key(&self, translated: Digest) -> Digest {
-        let Finish { target, optimization, debug, strip_clspv_reflection, validator, optimizer } =
+        let Finish { target, optimization, debug, strip_clspv_reflection, declared, foreign } =
             &self.variant.finish;
-        let tools = [validator, optimizer].map(|tool| tool.as_ref().map(|tool| tool.digest));
-        Digest::of_value(&("finish", translated, target, optimization, debug, strip_clspv_reflection, tools))
+        let tools: Vec<_> = declared.iter().map(|tool| (tool.kind, tool.digest)).collect();
+        Digest::of_value(&("finish", translated, target, optimization, debug, strip_clspv_reflection, tools, foreign))
     }
 
     /// The template first, then the rest by name.

@@ -96,6 +96,7 @@ impl Profile {
         let core_limits = std::mem::take(&mut profile.limits);
         document.apply(name, &mut profile, &mut BTreeSet::new()).map_err(refuse)?;
         profile.limits = core_limits.into_iter().chain(profile.limits).collect();
+        profile.mentioned = document.capabilities.values().flat_map(Block::names).cloned().collect();
         Ok(profile)
     }
 
@@ -166,6 +167,12 @@ impl Document {
 }
 
 impl Block {
+    fn names(&self) -> impl Iterator<Item = &String> {
+        let features = self.features.values().flat_map(BTreeMap::keys);
+        let properties = self.properties.values().flatten().filter(|(_, value)| value.is_boolean());
+        self.extensions.keys().chain(features).chain(properties.map(|(name, _)| name))
+    }
+
     fn apply(&self, profile: &mut Profile) -> Result<(), Refusal> {
         self.others
             .keys()

@@ -46,7 +46,7 @@ impl Profile {
         misfits.extend(self.unmet_needs(&variant.needs, variant.stage));
         if let Some(size) = variant.required_subgroup_size {
             let bound = |name| self.limits.get(name).and_then(|values| values.first().copied()).unwrap_or(0);
-            let in_range = (bound("minSubgroupSize")..=bound("maxSubgroupSize")).contains(&size.into());
+            let in_range = (bound("minSubgroupSize")..=bound("maxSubgroupSize")).contains(&u64::from(size));
             if !in_range || !self.required_subgroup_size_stages.contains(&variant.stage) {
                 misfits.push(Misfit::SubgroupSize(size));
             }

@@ -29,6 +29,9 @@ pub struct Profile {
     pub subgroup_stages: BTreeSet<Stage>,
     /// The stages whose subgroup size can be pinned.
     pub required_subgroup_size_stages: BTreeSet<Stage>,
+    /// Every name that the profile's file has, whether or not the device has the thing. It reaches no output.
+    #[serde(skip)]
+    pub mentioned: BTreeSet<String>,
 }
 
 /// The limits that variants and their test resources are checked against: what every device has up to Vulkan 1.3, and from 1.4.
@@ -80,6 +83,7 @@ impl Profile {
                 .collect(),
             subgroup_stages: since(1).then_some(Stage::Compute).into_iter().collect(),
             required_subgroup_size_stages: BTreeSet::new(),
+            mentioned: BTreeSet::new(),
         }
     }
 
@@ -93,6 +97,11 @@ impl Profile {
     pub fn all_extensions(&self) -> BTreeSet<String> {
         let absorbed = TABLE.promotions.keys().filter(|name| self.has_extension(name));
         absorbed.chain(&self.extensions).cloned().collect()
+    }
+
+    /// The features, extensions, properties and subgroup operations that Vulkan or this profile has a name for.
+    pub fn known_names(&self) -> impl Iterator<Item = &str> {
+        include_str!("vulkan_names.txt").split_whitespace().chain(self.mentioned.iter().map(String::as_str))
     }
 
     /// The newest environment whose modules the device accepts.

@@ -57,6 +57,9 @@ pub struct Arguments {
     /// Write the module and inputs of each failure under this folder
     #[arg(long, value_name = "DIR")]
     pub artifacts: Option<PathBuf>,
+    /// A file that `spvkiln` took arguments from, and that no report may replace
+    #[arg(long, hide = true)]
+    pub argument_file: Vec<PathBuf>,
     /// List the devices, and run nothing
     #[arg(long, conflicts_with = "builds")]
     pub devices: bool,

@@ -11,7 +11,8 @@ use super::job::{Job, Outcome};
 use super::limits;
 use super::worker::{Answer, Reply, Request};
 use crate::diagnostic::Diagnostic;
-use crate::workers::{Pool, Worker};
+use crate::python::Cause;
+use crate::workers::{Death, Pool, Worker};
 
 /// The devices of one source, or why it has none.
 pub fn devices(source: &Source) -> Result<Vec<Device>, String> {
@@ -80,7 +81,13 @@ impl Bench {
         limit: Duration,
         subject: &str,
     ) -> Result<Answer, String> {
-        let reply: Reply = worker.call(request, limit).map_err(|death| format!("{subject} {death}"))?;
+        let reply: Reply = worker.call(request, limit).map_err(|death| {
+            match crate::python::Failure::in_last_words(&death).map(|failure| failure.cause) {
+                Some(Cause::Time) => format!("{subject} {}", Death::TimedOut(limit)),
+                Some(cause) => cause.to_string(),
+                None => format!("{subject} {death}"),
+            }
+        })?;
         *self.in_driver.lock().expect("nothing panics under this lock") += reply.in_driver;
         reply.answer
     }
@@ -109,7 +116,7 @@ impl Bench {
 
     /// Evaluates a case's expression, which may hang or eat memory as a shader may.
     pub fn evaluate(&self, program: Program) -> Result<Vec<Number>, String> {
-        let request = Request::Evaluate(program);
+        let request = Request::Evaluate(program, self.timeout);
         match self.with_worker(|worker| self.ask(worker, &request, self.timeout, "the expression"))? {
             Answer::Numbers(numbers) => Ok(numbers),
             _ => Ok(Vec::new()),

@@ -22,6 +22,11 @@ impl Builds {
         })
     }
 
+    /// Every manifest and module.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.0.iter().flat_map(|(folder, manifest)| manifest.files_in(folder))
+    }
+
     pub fn find(&self, name: &str) -> Option<(&Variant, &Path)> {
         self.0.iter().find_map(|(folder, manifest)| Some((manifest.find(name)?, folder.as_path())))
     }

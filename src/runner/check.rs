@@ -10,6 +10,7 @@ use super::cases::{self, Case};
 use super::generated::{Generated, Side};
 use super::job::Job;
 use super::plan::Plan;
+use super::plan::constants::specialised;
 use super::report::{CaseResult, Comparison, Record, Status, Step, Verdict};
 use super::screen::Screen;
 use super::subject::Subject;
@@ -30,8 +31,13 @@ impl Checker<'_> {
     pub fn check(&self, variant: &Variant, folder: &Path, cases: &[&Case]) -> (Record, Option<Job>) {
         let (mut trial, mut results) = (Trial::default(), Vec::new());
         let end = match self.bench.device.refuses(variant) {
-            Some(cause) => Err(Stop::Skipped(cause)),
-            None => (Subject::load(variant, folder).map_err(Stop::BadInput))
+            // A case's constants may make the variant fit.
+            Some(cause) if !cases.iter().any(|case| case.sets_constants()) => {
+                let skipped = |case: &&Case| CaseResult { name: case.name.clone(), status: Status::Skipped, reason: cause.clone() };
+                results.extend(cases.iter().filter(|case| case.runs()).map(skipped));
+                Err(Stop::Skipped(cause))
+            }
+            _ => (Subject::load(variant, folder).map_err(Stop::BadInput))
                 .and_then(|subject| self.run(&subject, cases, &mut trial, &mut results)),
         };
         let whole_variant = cases.iter().filter(|case| !case.runs());
@@ -115,7 +121,11 @@ impl Checker<'_> {
             entry.local_size_ids[0].filter(|_| cooperative && !plan.local_size[0].is_multiple_of(width))
         {
             plan.local_size[0] = width;
+            plan.job.constants.retain(|(known, _)| *known != id);
             plan.job.constants.push((id, width.to_le_bytes().to_vec()));
+        }
+        if let Some(cause) = self.bench.device.refuses(&specialised(&subject.variant, &plan.job)) {
+            return Err(Stop::Skipped(cause));
         }
         if let Some(obstacle) = &plan.obstacle {
             trial.execute(self.bench, &plan.job)?;

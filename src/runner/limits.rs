@@ -10,6 +10,8 @@ pub const RESOURCE_BYTES: usize = 64 << 20;
 pub const RUN_BYTES: usize = 256 << 20;
 /// The descriptors of one array.
 pub const DESCRIPTORS: u32 = 1 << 16;
+/// What the Python of one expression may hold.
+pub const EXPRESSION_MEMORY: usize = 3 << 30;
 pub const WORKER_MEMORY: u64 = 4 << 30;
 /// Loading a driver and making a logical device.
 pub const START_TIME: Duration = Duration::from_secs(120);

@@ -28,6 +28,7 @@ mod trial;
 mod vulkan;
 mod worker;
 
+use std::alloc::System;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -35,6 +36,10 @@ use clap::Parser;
 use self::arguments::Arguments;
 #[cfg(test)]
 pub(crate) use self::{cases::cases_in, printf::decode as decode_printf};
+use crate::python::Counting;
+
+pub type Allocator = Counting<System>;
+pub const ALLOCATOR: Allocator = Counting(System);
 
 pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == drivers::WORKER_FLAG) {

@@ -13,9 +13,10 @@ use super::plan::Plan;
 use super::report::{self, Record, Report, Status, Time, Verdict};
 use super::screen::Screen;
 use super::subject::Subject;
-use super::{cases, glob};
+use super::cases::{self, Case};
+use super::glob;
 use crate::diagnostic::{Diagnostic, Failure, Result, counted, printable};
-use crate::files::write_whole;
+use crate::files::{Inputs, write_whole};
 use crate::manifest::Variant;
 use crate::terminal;
 use crate::workers;
@@ -53,7 +54,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let error = Diagnostic::new("a comparison was asked for, and none could be made");
         return Err(error.note("the other build has none of these variants").into());
     }
-    let cases = cases::read_all(&arguments.cases)?;
+    let mut inputs = Inputs::default();
+    let cases = cases::read_all(&arguments.cases, &mut inputs)?;
+    inputs.add(&arguments.argument_file);
+    inputs.add(others.iter().chain([&builds]).flat_map(Builds::files));
+    let mut reserved = inputs.reserved();
+    arguments.json.iter().chain(&arguments.junit).try_for_each(|path| reserved.claim(path))?;
     let benches = Benches::open(arguments)?;
     let cases_of = cases::assign(&cases, &builds, &benches.tested)?;
     let checker = Checker {
@@ -65,6 +71,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             robust: benches.all().all(|bench| bench.device.has("robustBufferAccess2")),
         },
     };
+    let cases_for = |variant: &Variant| cases_of.get(variant.name.as_str()).map_or(&[][..], Vec::as_slice);
     let in_shard = |(index, _): &(usize, _)| arguments.shard.is_none_or(|shard| shard.holds(*index));
     let work: Vec<_> = selected.iter().enumerate().filter(in_shard).map(|(_, item)| *item).collect();
     let device = printable(&benches.tested.device.to_string());
@@ -75,13 +82,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let checked = workers::parallel_map(threads, &work, |&(variant, folder)| {
         let began = Instant::now();
         let (mut record, evidence) =
-            checker.check(variant, folder, cases_of.get(variant.name.as_str()).map_or(&[], Vec::as_slice));
+            checker.check(variant, folder, cases_for(variant));
         record.seconds = began.elapsed().as_secs_f64();
         record.folder = (arguments.builds.len() > 1).then(|| folder.display().to_string());
         record.repeat = (record.status == Status::Failed).then(|| arguments.repeat(&variant.name));
         let kept = match (&arguments.artifacts, evidence) {
             (Some(root), Some(job)) if record.status == Status::Failed => {
-                report::artifacts::write(root, &record, &job)
+                report::artifacts::write(root, &record, &job, &reserved)
             }
             _ => Ok(()),
         };
@@ -110,13 +117,20 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             .and_then(|path| write_whole(path, report::junit::report(&report).as_ref()).err()),
     );
     // A shard that drew only variants which cannot run says nothing about the rest.
-    let others_can_run = || {
-        let can_run = |&(variant, folder): &(&Variant, &Path)| {
-            report.device.refuses(variant).is_none() && is_runnable(variant, folder)
+    let others_can_run = |with_case: bool| {
+        let can_run = |(index, &(variant, folder)): (usize, &(&Variant, &Path))| {
+            let fits = report.device.refuses(variant).is_none();
+            // A case's constants may make the variant fit, and its own shard finds out.
+            let has_case = cases_for(variant).iter().any(|case| case.runs() && (fits || case.sets_constants()));
+            arguments.shard.is_some_and(|shard| !shard.holds(index))
+                && (has_case || (fits && !with_case))
+                && is_runnable(variant, folder)
         };
-        selected.len() > work.len() && selected.iter().any(can_run)
+        selected.iter().enumerate().any(can_run)
     };
-    errors.extend(verdict(&report, others_can_run).map(Diagnostic::new));
+    // Cases can name variants that a profile left out of the build.
+    let none_applies = cases.iter().any(Case::runs) && !cases_of.values().flatten().any(|case| case.runs());
+    errors.extend(verdict(&report, none_applies, others_can_run).map(Diagnostic::new));
     Failure::check(errors)
 }
 
@@ -142,8 +156,9 @@ fn is_runnable(variant: &Variant, folder: &Path) -> bool {
     })
 }
 
-/// Why the run as a whole has failed. `excused` tells whether other shards make up for one that tested nothing.
-fn verdict(report: &Report, excused: impl Fn() -> bool) -> Option<String> {
+/// Why the run as a whole has failed. `excused` tells whether other shards make up for one that ran no variant,
+/// or, given true, no case.
+fn verdict(report: &Report, no_case_applies: bool, excused: impl Fn(bool) -> bool) -> Option<String> {
     let (results, failed) = (&report.results, report.count(Status::Failed));
     if failed > 0 {
         return Some(format!("{} failed", counted(failed, "variant")));
@@ -152,14 +167,12 @@ fn verdict(report: &Report, excused: impl Fn() -> bool) -> Option<String> {
         |record: &Record| record.comparison.as_ref().is_some_and(|made| made.verdict == Verdict::NotMade);
     let cases: Vec<Status> =
         results.iter().flat_map(|record| &record.cases).map(|case| case.status).collect();
-    let gap = if report.count(Status::Skipped) == results.len() {
-        "every variant was skipped, so nothing was tested"
-    } else if results.iter().all(unmade) {
-        "a comparison was asked for, and none could be made"
-    } else if !cases.is_empty() && cases.iter().all(|&status| status == Status::Skipped) {
-        "cases were given, and none could be run"
-    } else {
-        return None;
-    };
-    (!results.is_empty() && !excused()).then(|| gap.into())
+    let no_case_ran = no_case_applies || (!cases.is_empty() && cases.iter().all(|&status| status == Status::Skipped));
+    let gaps = [
+        (report.count(Status::Skipped) == results.len(), false, "every variant was skipped, so nothing was tested"),
+        (results.iter().all(unmade), false, "a comparison was asked for, and none could be made"),
+        (no_case_ran, true, "cases were given, and none could be run"),
+    ];
+    let gap = gaps.into_iter().find(|&(is_open, of_cases, _)| is_open && !results.is_empty() && !excused(of_cases));
+    gap.map(|(_, _, message)| message.into())
 }

@@ -21,7 +21,7 @@ pub enum Request<J = Box<Job>> {
         enabled: Enabled,
     },
     Execute(J),
-    Evaluate(Program),
+    Evaluate(Program, Duration),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,9 +55,9 @@ fn answer(request: Request, instance: &mut Option<Instance>, own: &mut Duration)
         *instance = Some(Instance::open(setup)?);
     }
     match (request, instance) {
-        (Request::Evaluate(program), _) => {
+        (Request::Evaluate(program, limit), _) => {
             *own = Duration::MAX;
-            python::run(program).map(Answer::Numbers)
+            python::run(program, limit).map(Answer::Numbers)
         }
         (_, None) => Err("Vulkan has not been started".into()),
         (Request::Describe(_), Some(instance)) => Ok(Answer::Devices(instance.devices.clone())),

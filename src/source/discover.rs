@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::kind::{Kind, Language, classify, file_name};
-use super::walk;
+use super::kind::{Kind, Language, classify, file_name, is_header, meant_extension};
+use super::{Leftover, walk};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::target::Stage;
 
@@ -17,6 +17,8 @@ pub struct Declared {
     pub sources: Vec<PathBuf>,
     pub include_folders: Vec<PathBuf>,
     pub headers: Vec<PathBuf>,
+    /// Headers that every shader includes.
+    pub forced: Vec<PathBuf>,
     /// Whether a named file may include only what is named too, and not what lies beside it.
     pub strict_includes: bool,
     /// Folders that a search leaves out: the output and the cache.
@@ -51,8 +53,18 @@ pub struct Tree {
     pub open_folders: Vec<PathBuf>,
     /// Every folder that was listed: a new file in one of them may change the build.
     pub searched: Vec<PathBuf>,
+    pub leftovers: Vec<Leftover>,
+    /// Files that were given as sources, and that can only be included. Each is either named, or has a
+    /// misspelt extension.
+    pub doubtful: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
-    seen: HashSet<PathBuf>,
+}
+
+/// A declared file, before its name has been looked at.
+struct Found {
+    path: PathBuf,
+    headers_only: bool,
+    named: bool,
 }
 
 /// `is_output` tells the folders that an earlier run wrote.
@@ -67,19 +79,18 @@ pub fn discover(declared: &Declared, is_output: &dyn Fn(&Path) -> bool) -> Resul
             is_excluded
         }
     };
-    let mut tree = Tree::default();
+    let (mut tree, mut found) = (Tree::default(), Vec::new());
     let sources = declared.sources.iter().map(|path| (path, false));
     let listed = declared.include_folders.iter().filter(|_| !declared.strict_includes);
-    let headers = declared.headers.iter().chain(listed).map(|path| (path, true));
+    let headers = declared.headers.iter().chain(&declared.forced).chain(listed).map(|path| (path, true));
     for (path, headers_only) in sources.chain(headers) {
         let metadata = fs::metadata(path).map_err(|error| Diagnostic::io("read", path, &error))?;
         if metadata.is_dir() {
             let listing = walk(path, &left_out)?;
             tree.searched.extend(listing.folders);
-            tree.warnings.extend(listing.warnings);
-            listing.files.into_iter().for_each(|file| tree.add(file, headers_only, false));
+            found.extend(listing.files.into_iter().map(|path| Found { path, headers_only, named: false }));
         } else if metadata.is_file() {
-            tree.add(path.clone(), headers_only, true);
+            found.push(Found { path: path.clone(), headers_only, named: true });
             if !declared.strict_includes {
                 tree.open_folders.extend(normal(path).parent().map(Path::to_owned));
             }
@@ -88,6 +99,9 @@ pub fn discover(declared: &Declared, is_output: &dyn Fn(&Path) -> bool) -> Resul
         }
     }
     tree.warnings.extend(hiding.take());
+    let mut all = HashSet::new();
+    found.retain(|file| (file.named || !is_binary(&file.path)) && all.insert(normal(&file.path)));
+    found.into_iter().for_each(|file| tree.add(file, &all));
     tree.shaders.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
     tree.variant_files.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(tree)
@@ -95,24 +109,34 @@ pub fn discover(declared: &Declared, is_output: &dyn Fn(&Path) -> bool) -> Resul
 
 /// Warns of the first shader in a folder that is left out for being the output.
 fn hidden_shader(folder: &Path) -> Option<Diagnostic> {
-    let is_shader = |path: &PathBuf| matches!(classify(&file_name(path)), Kind::Shader { language, .. } if language != Language::Binary);
+    let is_shader = |path: &PathBuf| matches!(classify(&file_name(path)), Kind::Shader { .. }) && !is_binary(path);
     let first = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).filter(is_shader).min()?;
     Some(Diagnostic::new("shaders in the output folder are not built").at(Location::of(&first)))
 }
 
+fn is_binary(path: &Path) -> bool {
+    matches!(classify(&file_name(path)), Kind::Shader { language: Language::Binary, .. })
+}
+
 impl Tree {
-    fn add(&mut self, path: PathBuf, headers_only: bool, named: bool) {
-        let kind = classify(&file_name(&path));
-        let untaken_binary = matches!(kind, Kind::Shader { language: Language::Binary, .. }) && !named;
-        if untaken_binary || !self.seen.insert(normal(&path)) {
+    fn add(&mut self, Found { path, headers_only, named }: Found, all: &HashSet<PathBuf>) {
+        let name = file_name(&path);
+        let kind = classify(&name);
+        if matches!(kind, Kind::Cases) {
             return;
+        }
+        if let Some(mut leftover) = Leftover::among(&normal(&path), all) {
+            leftover.path.clone_from(&path);
+            self.leftovers.push(leftover);
+            return self.files.push(path);
         }
         match kind {
             Kind::Variants => return self.variant_files.push(VariantFile { path, headers_only, named }),
-            Kind::Cases => return,
-            Kind::Shader { name, language, stage } if !headers_only => {
+            _ if headers_only => {}
+            Kind::Shader { name, language, stage } => {
                 self.shaders.push(Shader { path: path.clone(), name, language, stage, named });
             }
+            _ if (named && !is_header(&name)) || meant_extension(&name).is_some() => self.doubtful.push(path.clone()),
             _ => {}
         }
         self.files.push(path);

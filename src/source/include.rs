@@ -1,9 +1,10 @@
 //! Decides which declared file an `#include` names.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::discover::{Tree, normal};
+use super::discover::{Declared, Tree, normal};
 use super::kind::{file_name, without_tera};
 use crate::diagnostic::Diagnostic;
 
@@ -22,20 +23,34 @@ pub struct Includes {
     by_name: BTreeMap<String, Vec<PathBuf>>,
     include_folders: Vec<PathBuf>,
     open_folders: Vec<PathBuf>,
+    /// By what [`Declared::forced_includes`] writes for each.
+    forced: HashMap<String, PathBuf>,
+    missed: RefCell<BTreeSet<PathBuf>>,
+}
+
+impl Declared {
+    /// For each forced header, what to write in an `#include` so that it means that file and no other. A
+    /// compiler that is given the output of `expand` finds the header by the same words.
+    pub fn forced_includes(&self) -> Vec<String> {
+        let spelt = |(number, path): (usize, &PathBuf)| "./".repeat(number + 2) + without_tera(&file_name(path));
+        self.forced.iter().enumerate().map(spelt).collect()
+    }
 }
 
 impl Includes {
     /// `variants` gives the names of a file's variants, if it is a header that has some.
     pub fn new(
         tree: &Tree,
-        include_folders: &[PathBuf],
+        declared: &Declared,
         variants: impl Fn(&Path) -> Option<Vec<String>>,
     ) -> Result<Self, Diagnostic> {
         let mut includes = Self {
             by_path: HashMap::new(),
             by_name: BTreeMap::new(),
-            include_folders: include_folders.iter().map(|folder| normal(folder)).collect(),
+            include_folders: declared.include_folders.iter().map(|folder| normal(folder)).collect(),
             open_folders: tree.open_folders.clone(),
+            forced: declared.forced_includes().into_iter().zip(declared.forced.iter().map(|path| normal(path))).collect(),
+            missed: RefCell::default(),
         };
         for file in &tree.files {
             let name = without_tera(&file_name(file)).to_owned();
@@ -71,6 +86,13 @@ impl Includes {
 
     /// Looks in the includer's folder, then in the `-I` folders, then by name among all declared files.
     pub fn resolve(&self, includer: &Path, wanted: &str) -> Result<Includable, Diagnostic> {
+        if let Some(path) = self.forced.get(wanted) {
+            let declared = self.by_path.get(&path.with_file_name(without_tera(&file_name(path)))).cloned();
+            return declared.ok_or_else(|| {
+                Diagnostic::new(format!("--force-include: {} is not one header", path.display()))
+                    .note("a folder, a variant file or a header that has variants cannot be forced")
+            });
+        }
         let relative = PathBuf::from(wanted.replace('\\', "/"));
         if relative.has_root() {
             return Err(Diagnostic::new(format!(
@@ -80,9 +102,11 @@ impl Includes {
         }
         let beside = normal(includer).with_file_name("");
         for folder in [&beside].into_iter().chain(&self.include_folders) {
-            if let Some(found) = self.at(&normal(&folder.join(&relative))) {
+            let path = normal(&folder.join(&relative));
+            if let Some(found) = self.at(&path) {
                 return Ok(found);
             }
+            self.missed.borrow_mut().insert(path);
         }
         let name = file_name(&relative);
         let named = self.by_name.get(&name).map_or(&[][..], Vec::as_slice);
@@ -109,10 +133,25 @@ impl Includes {
         }
     }
 
+    /// The paths at which an include was looked for in vain. A new file at one of them would change the build.
+    pub fn missed(&self) -> BTreeSet<PathBuf> {
+        self.missed.borrow().clone()
+    }
+
+    /// The folders outside any listing in which such a file would appear.
+    pub fn watched_folders(&self) -> BTreeSet<PathBuf> {
+        let missed = self.missed.borrow();
+        let open = missed.iter().filter(|path| self.is_open(path));
+        open.filter_map(|path| path.ancestors().skip(1).find(|folder| folder.is_dir())).map(Path::to_owned).collect()
+    }
+
+    fn is_open(&self, path: &Path) -> bool {
+        self.open_folders.iter().any(|folder| path.starts_with(folder))
+    }
+
     fn at(&self, path: &Path) -> Option<Includable> {
         self.by_path.get(path).cloned().or_else(|| {
-            let open = self.open_folders.iter().any(|folder| path.starts_with(folder));
-            (open && path.is_file()).then(|| Includable {
+            (self.is_open(path) && path.is_file()).then(|| Includable {
                 file: path.to_owned(),
                 name: file_name(path),
                 variant: None,

@@ -57,6 +57,19 @@ pub fn is_header(file_name: &str) -> bool {
     matches!(extension, "h" | "glslh" | "glsli" | "hlsli" | "inc" | "inl")
 }
 
+/// The extension of a source that has the same letters as this file's, as `glsl` has for `a.glls`.
+pub fn meant_extension(file_name: &str) -> Option<&'static str> {
+    let letters = |word: &str| {
+        let mut letters: Vec<char> = word.to_lowercase().chars().collect();
+        letters.sort_unstable();
+        letters
+    };
+    let own = letters(without_tera(file_name).rsplit_once('.')?.1);
+    let stages = Stage::ALL.iter().map(|stage| stage.extension());
+    let mut known = stages.chain(["glsl", "hlsl", "slang", "spvasm", "yaml"]);
+    known.find(|extension| letters(extension) == own && !is_source(file_name))
+}
+
 pub fn is_case_file(file_name: &str) -> bool {
     matches!(classify(file_name), Kind::Cases)
 }

@@ -3,6 +3,7 @@
 mod discover;
 mod include;
 mod kind;
+mod leftovers;
 mod scan;
 mod walk;
 
@@ -11,10 +12,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::discover::{Declared, Shader, Tree, discover};
+pub use self::discover::{Declared, Shader, Tree, VariantFile, discover};
 pub use self::include::{Includable, Includes};
-pub use self::kind::{Language, file_name, is_case_file, is_header, is_source, stem, without_tera};
-pub use self::scan::{Scan, include_lines};
+pub use self::kind::{Language, file_name, is_case_file, is_header, is_source, meant_extension, stem, without_tera};
+pub use self::leftovers::Leftover;
+pub use self::scan::{Scan, directive, include_lines, lines_through_version, without_comments};
 pub use self::walk::walk;
 use crate::diagnostic::{Diagnostic, Location};
 

@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::identifiers;
 use crate::digest::Digest;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,10 @@ pub struct Scan {
     pub code: Digest,
     /// Whether line numbers can become part of the code, here or in a file that uses this one's macros.
     pub reads_line_numbers: bool,
+    /// The line and the expression of each `#if` and its relatives. `#ifdef A` is given as `defined A`.
+    pub conditions: Vec<(u32, String)>,
+    /// Each macro that is defined, with its value if that is one word, and otherwise with "".
+    pub macros: Vec<(String, String)>,
 }
 
 impl Scan {
@@ -50,7 +55,7 @@ impl Scan {
     }
 
     fn directive(&mut self, line: &str, number: u32) {
-        let Some(directive) = line.strip_prefix('#').map(str::trim_start) else { return };
+        let Some(directive) = directive(line) else { return };
         if let Some(name) = included_by(line) {
             if !self.includes.iter().any(|known| known == name) {
                 self.includes.push(name.to_owned());
@@ -59,13 +64,54 @@ impl Scan {
             self.names_stage |= rest.trim_start().starts_with("shader_stage");
         } else if directive.starts_with("version") {
             self.version_line.get_or_insert(number);
+        } else {
+            match split_word(directive) {
+                ("if" | "elif", expression) => self.conditions.push((number, expression.trim().to_owned())),
+                ("ifdef" | "ifndef", name) => self.conditions.push((number, format!("defined{name}"))),
+                ("define", definition) => {
+                    let (name, value) = split_word(definition.trim_start());
+                    let is_word = identifiers(value).next() == Some(value.trim());
+                    self.macros.push((name.to_owned(), if is_word { value.trim() } else { "" }.to_owned()));
+                }
+                _ => {}
+            }
         }
     }
 }
 
+fn split_word(text: &str) -> (&str, &str) {
+    text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len()))
+}
+
+/// `text` with each comment made one space, line for line.
+pub fn without_comments(text: &str) -> String {
+    blank_comments(text).0
+}
+
+/// How many lines of `text` must stay ahead of anything that is added to it: up to the end of its `#version`.
+pub fn lines_through_version(text: &str) -> usize {
+    let code = blank_comments(text).0;
+    let is_version = |line: &str| directive(line).is_some_and(|rest| rest.starts_with("version"));
+    let Some(first) = code.lines().position(is_version) else { return 0 };
+    // The directive goes on through a comment that starts on its line.
+    let (mut count, mut head) = (0, String::new());
+    for line in text.split_inclusive('\n') {
+        (count, head) = (count + 1, head + line);
+        if count > first && blank_comments(&format!("{head}#")).0.ends_with("\n#") && !line.ends_with("\\\n") {
+            break;
+        }
+    }
+    count
+}
+
+/// What follows the `#`, if `line` is a directive.
+pub fn directive(line: &str) -> Option<&str> {
+    Some(line.trim_start().strip_prefix('#')?.trim_start())
+}
+
 /// What stands between the quotes, if `line` is an `#include`. It must hold no comment.
 fn included_by(line: &str) -> Option<&str> {
-    let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
+    let rest = directive(line)?.strip_prefix("include")?.trim_start();
     let quoted = rest.strip_prefix('"').and_then(|rest| rest.split_once('"'));
     Some(quoted.or_else(|| rest.strip_prefix('<')?.split_once('>'))?.0)
 }

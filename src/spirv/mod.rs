@@ -1,5 +1,6 @@
 //! SPIR-V as words, walked with rspirv's grammar, so that an instruction newer than the grammar survives.
 
+mod block_layout;
 mod capabilities;
 mod clspv;
 mod constants;
@@ -12,6 +13,7 @@ mod reflect;
 mod small_types;
 pub mod vulkan_table;
 
+pub use self::block_layout::BlockLayout;
 pub use self::capabilities::first_use;
 pub use self::clspv::without_clspv_reflection;
 pub use self::declare::declare_missing;

@@ -125,6 +125,19 @@ impl Module {
         Self { words: self.header().iter().chain(kept).copied().collect() }
     }
 
+    /// A copy in which `replace` may give other whole instructions for any one. It may take new ids from the bound.
+    pub fn rewritten(&self, mut replace: impl FnMut(&Instruction, &mut u32) -> Option<Vec<u32>>) -> Self {
+        let (mut words, mut bound) = (self.header().to_vec(), self.bound());
+        for at in self.instructions() {
+            match replace(&at, &mut bound) {
+                Some(new) => words.extend(new),
+                None => words.extend(&self.words[at.offset..=at.offset + at.operands.len()]),
+            }
+        }
+        words[3] = bound;
+        Self { words }
+    }
+
     /// Puts whole instructions in front of the first one for which `before` holds, or at the end.
     pub fn insert(&mut self, words: &[u32], before: impl Fn(&Instruction) -> bool) {
         let at = self.instructions().find(before).map_or(self.words.len(), |instruction| instruction.offset);

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::matrix::{Parameters, Value, Variant};
 use crate::profile::Profile;
 
-const DEFAULTS: [(&str, &str); 4] = [
+pub const DEFAULTS: [(&str, &str); 4] = [
     ("PRECISION", "highp"),
     ("FLOAT_IMAGE_FORMAT", "rgba16f"),
     ("INT_IMAGE_FORMAT", "rgba32i"),

@@ -12,15 +12,16 @@ pub fn metadata(text: &str) -> Result<(Metadata, Option<u32>), (u32, String)> {
             (key.trim_start_matches(['*', '/']).trim(), value.trim().trim_end_matches("*/").trim_end());
         let expected = |form: &str| (number, format!("{key} must have the form {form}"));
         let word = || value.split_whitespace().next().map(str::to_owned);
-        // Prose may start the same way, so a line counts only if its value starts as metadata does.
+        // Prose may start the same way, so a line counts only if it has the numbers or the strings of metadata.
+        let inner = value.strip_prefix(['(', '[']).and_then(|rest| rest.split([')', ']']).next());
         match key {
             _ if value == "None" => {}
-            "TILE_SIZE" if value.starts_with(['(', '[']) => {
+            "TILE_SIZE" if inner.is_some_and(|inner| !inner.contains(char::is_alphabetic)) => {
                 metadata.tile_size = Some(tile_size(value).ok_or_else(|| expected("(2, 2, 1)"))?)
             }
             "WEIGHT_STORAGE" => metadata.weight_storage = word(),
             "BIAS_STORAGE" => metadata.bias_storage = word(),
-            "REGISTER_FOR" if value.starts_with(['(', '[']) => {
+            "REGISTER_FOR" if value.starts_with(['(', '[']) && value.contains(['\'', '"']) => {
                 metadata
                     .register_for
                     .push(registration(value).ok_or_else(|| expected("('operator', ['key', ...])"))?);

@@ -1,15 +1,47 @@
-"""The names that every template can use.
+"""The names that every template can use. This runs anew for each variant."""
 
-This file is not run as a whole: `prelude.rs` hands the sandbox only the top-level statements that a
-template reaches. So each statement defines one name, and no string spans lines.
-"""
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
 
-from typing import Any
+    # `python.rs` defines these two.
+    _parameters: Callable[[], dict[str, Any]]
+    _device_lacks: Callable[[str], None]
 
-# spvkiln binds these three itself, and takes no statement above `B`.
-DEVICE: dict[str, Any] = {}
-_kiln_parameters: dict[str, Any] = {}
-_kiln_output: list[Any] = []
+__all__ = [
+    "B",
+    "C",
+    "GET_POS",
+    "IMAGE_FORMAT",
+    "IMAGE_T",
+    "SAMPLER_T",
+    "T",
+    "VEC4_T",
+    "accum_scalar_type",
+    "accum_vec_type",
+    "buffer_gvec_type",
+    "buffer_scalar_type",
+    "define_active_storage_type",
+    "define_explicit_type_extensions",
+    "define_required_extensions",
+    "device_has",
+    "device_limit",
+    "get_higher_precision_dtype",
+    "get_pos",
+    "gvec_type",
+    "layout_declare_buffer",
+    "layout_declare_image",
+    "layout_declare_sampler",
+    "layout_declare_spec_const",
+    "layout_declare_tensor",
+    "layout_declare_ubo",
+    "macro_define",
+    "texel_component_type",
+    "texel_load_component_type",
+    "texel_load_type",
+    "texel_type",
+]
 
 # Binding and specialisation constant counters. Ids 0 to 2 are left for the work group size.
 B = [0]
@@ -59,7 +91,8 @@ def _storage(storage_type: str) -> Any:
 
 
 def macro_define(name: str) -> str:
-    return f"#define {name} {_kiln_parameters[_one_of('a parameter', name, _kiln_parameters)]}"
+    parameters = _parameters()
+    return f"#define {name} {parameters[_one_of('a parameter', name, parameters)]}"
 
 
 def buffer_scalar_type(dtype: str) -> str:
@@ -215,95 +248,15 @@ def define_required_extensions(storage_type: str, dtypes: Any) -> str:
 
 
 def device_has(name: str) -> bool:
-    return any(
-        [name in DEVICE[part] for part in ("features", "extensions", "properties", "subgroup_operations")]
-    )
+    device = _parameters()["DEVICE"]
+    if any(name in device[part] for part in ("features", "extensions", "properties", "subgroup_operations")):
+        return True
+    _device_lacks(name)
+    return False
 
 
 def device_limit(name: str) -> Any:
-    if name not in DEVICE["limits"]:
-        raise ValueError(f"the profile {DEVICE['name']} gives no limit {name!r}")
-    return DEVICE["limits"][name]
-
-
-# What follows stands in for parts of Python that the sandbox lacks.
-
-OUT_STREAM = _kiln_output
-
-
-def print(*values: Any, sep: str = " ", end: str = "\n", file: Any = None, flush: bool = False) -> None:
-    text = sep.join([str(value) for value in values]) + end
-    # A list is a message for the user; a bare string is output.
-    _kiln_output.append(text if file is _kiln_output else [text])
-
-
-def format(value: Any, spec: str = "") -> str:
-    return ("{:" + spec + "}").format(value)
-
-
-def _kiln_convert(value: Any, kind: str, flags: str, width: int, precision: int | None) -> str:
-    sign = ""
-    if kind in "sra":
-        text = (str(value) if kind == "s" else repr(value))[:precision]
-    elif kind == "c":
-        text = value if isinstance(value, str) else chr(value)
-    elif kind not in "diuoxXeEfFgG":
-        raise ValueError(f"unsupported format character {kind!r}")
-    elif not isinstance(value, int) and (kind in "oxX" or not isinstance(value, float)):
-        raise TypeError(f"%{kind} format cannot take {value!r}")
-    else:
-        if kind in "diuoxX":
-            text = format(int(value), "d" if kind in "iu" else kind)
-        else:
-            spec = ("#" if "#" in flags else "") + f".{6 if precision is None else precision}{kind}"
-            text = format(float(value), spec)
-        sign = "-" if text[0] == "-" else "+" if "+" in flags else " " if " " in flags else ""
-        text = text.lstrip("-")
-        if kind in "diuoxX":
-            sign += "0" + kind if "#" in flags and kind in "oxX" else ""
-            text = text.rjust(precision or 0, "0")
-        if "0" in flags and "-" not in flags:
-            text = text.rjust(width - len(sign), "0")
-    return (sign + text).ljust(width) if "-" in flags else (sign + text).rjust(width)
-
-
-# Every `a % b` in a template is rewritten to call this.
-def _kiln_percent(left: Any, right: Any) -> Any:
-    if not isinstance(left, str):
-        return left % right
-    values = list(right) if isinstance(right, tuple) else [right]
-
-    def take() -> Any:
-        if not values:
-            raise TypeError("not enough arguments for format string")
-        return values.pop(0)
-
-    def number(text: str) -> Any:
-        if text.startswith("*"):
-            return take(), text[1:]
-        rest = text.lstrip("0123456789")
-        return int("0" + text[: len(text) - len(rest)]), rest
-
-    done, rest = "", left
-    while "%" in rest:
-        before, rest = rest.split("%", 1)
-        done += before
-        if rest.startswith("%"):
-            done, rest = done + "%", rest[1:]
-            continue
-        if rest.startswith("("):
-            key, rest = rest[1:].split(")", 1)
-            values.insert(0, right[key])
-        flags = rest[: len(rest) - len(rest.lstrip("-+ #0"))]
-        width, rest = number(rest[len(flags) :])
-        precision = None
-        if rest.startswith("."):
-            precision, rest = number(rest[1:])
-        rest = rest.lstrip("hlL")
-        if not rest:
-            raise ValueError("incomplete format")
-        done += _kiln_convert(take(), rest[0], flags + ("-" if width < 0 else ""), abs(width), precision)
-        rest = rest[1:]
-    if values and not isinstance(right, dict):
-        raise TypeError("not all arguments converted during string formatting")
-    return done + rest
+    device = _parameters()["DEVICE"]
+    if name not in device["limits"]:
+        raise ValueError(f"the profile {device['name']} gives no limit {name!r}")
+    return device["limits"][name]

@@ -1,305 +1,155 @@
 //! Runs a template's Python in the sandbox.
-//!
-//! The template's text stays here. The Python only records which text to write next, and what its holes hold.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::cell::RefCell;
+use std::rc::Rc;
 
-use monty::{MontyRun, RunProgress};
-use monty_types::{
-    BASELINE_MEMORY, CompileOptions, ExcType, LIVE_MEMORY, MontyException, MontyObject, PrintWriter,
-    ResourceLimits, ResourceTracker,
-};
+use serde::{Deserialize, Serialize};
 
-use super::reader::{self, Content, Line};
-use super::{Expansion, percent, prelude};
-use crate::diagnostic::{Diagnostic, Location};
+use super::reader::{Content, Line};
+use super::translate::{TO_TEXT, Translation, WRITE, is_plain, joins};
+use super::{Expansion, Job, explain};
+use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::matrix::Parameters;
-use crate::source::{SourceFile, identifiers};
+use crate::matrix::{Parameters, Value};
+use crate::python::{self, Failure, Helpers, Limits, PosArgs, PyResult, PyStrRef, Run, Script, VirtualMachine};
 
-/// Where a line of Python came from.
-#[derive(Clone, Copy)]
-enum Origin {
-    /// The file is 0 for the template, and counts the user's preludes from 1. Columns are for holes.
-    User {
-        file: usize,
-        line: u32,
-        column: u32,
-        width: u32,
-    },
-    Ours,
-}
+pub const PRELUDE: &str = include_str!("prelude.py");
+/// The template's number among the scripts. The user's preludes count from 1.
+pub const TEMPLATE: usize = 0;
+const LIMITS: Limits = Limits { time: limits::TEMPLATE_TIME, memory: limits::TEMPLATE_MEMORY };
 
-/// Python, with an origin for each line.
-#[derive(Default)]
-struct Code {
-    text: String,
-    origins: Vec<Origin>,
-}
-
-impl Code {
-    fn push(&mut self, text: &str, origin: Origin) {
-        for line in text.lines() {
-            self.text.extend([line, "\n"]);
-            self.origins.push(origin);
-        }
-    }
+thread_local! {
+    static HELPERS: &'static Helpers = Box::leak(Box::new(Helpers::new(PRELUDE)));
 }
 
 pub struct Program {
-    /// The template, then the user's preludes.
-    files: Vec<Arc<SourceFile>>,
-    lines: Vec<Line>,
-    /// `None` for a template that is all text.
-    code: Option<Code>,
-    /// The line of `code` that binds the parameters, which is blank until their names are known.
-    binding_line: usize,
-    mentioned: BTreeSet<String>,
-    /// Compiled once for each set of parameter names; nearly always one.
-    compiled: HashMap<Vec<String>, MontyRun>,
+    lines: Rc<[Line]>,
+    translation: Rc<Translation>,
+    /// The user's preludes, then the template. None for a template that is all text.
+    scripts: Vec<Script>,
+}
+
+/// What a run has written.
+#[derive(Default, Serialize, Deserialize)]
+struct Sheet {
+    expansion: Expansion,
+    /// The template line at which the text grew too large, and the message.
+    overflow: Option<(u32, String)>,
 }
 
 impl Program {
-    pub fn parse(
-        template: &Arc<SourceFile>,
-        text: &str,
-        preludes: &[Arc<SourceFile>],
-    ) -> Result<Self, Diagnostic> {
-        let lines = reader::read(template, text)?;
-        let files = [template].into_iter().chain(preludes).cloned().collect();
-        let mut program = Self {
-            files,
-            lines,
-            code: None,
-            binding_line: 0,
-            mentioned: BTreeSet::new(),
-            compiled: HashMap::new(),
-        };
-        if !program.lines.iter().all(is_plain) {
-            program.translate();
-        }
-        Ok(program)
-    }
-
-    fn translate(&mut self) {
-        let mut user = Code::default();
-        for (file, prelude) in self.files.iter().enumerate().skip(1) {
-            for (line, text) in (1..).zip(prelude.text.split_inclusive('\n')) {
-                user.push(text, Origin::User { file, line, column: 0, width: 0 });
+    pub fn parse(job: &Job) -> Result<Self, Diagnostic> {
+        let lines = job.lines()?;
+        let translation = Translation::of(&lines);
+        let mut scripts = Vec::new();
+        if !lines.iter().all(is_plain) {
+            let preludes = (1..).zip(job.preludes.iter().map(|prelude| &prelude.text));
+            for (number, text) in preludes.chain([(TEMPLATE, &translation.code)]) {
+                scripts.push(Script::statements(text, number).map_err(|failure| explain(job, &failure))?);
             }
         }
-        self.binding_line = user.origins.len();
-        user.push("pass", Origin::Ours);
-        for (index, line) in self.lines.iter().enumerate() {
-            let at = |column, width| Origin::User { file: 0, line: line.number, column, width };
-            let indent = &line.indent;
-            match &line.content {
-                Content::Statement(code) => user.push(&format!("{indent}{code}\n"), at(0, 0)),
-                _ if index > 0 && joins(&self.lines[index - 1], line) => {}
-                Content::Text { holes, .. } => {
-                    user.push(&format!("{indent}_kiln_output.append(({index},"), at(0, 0));
-                    for hole in holes {
-                        let width = hole.expression.chars().count() as u32 + 3;
-                        user.push(&format!("_kiln_str(({}\n)),", hole.expression), at(hole.column, width));
-                    }
-                    user.push("))", at(0, 0));
-                }
-            }
-        }
-        if user.text.contains('%') {
-            user.text = percent::rewrite(&user.text);
-        }
-        self.mentioned = identifiers(&user.text).map(str::to_owned).collect();
-        let (prelude, reached) = prelude::select(&self.mentioned);
-        self.mentioned.extend(
-            ["DEVICE", "_kiln_parameters"]
-                .into_iter()
-                .filter(|name| reached.contains(name))
-                .map(str::to_owned),
-        );
-        let mut code = Code::default();
-        code.push(&format!("_kiln_output = []\n_kiln_str = str\n{prelude}"), Origin::Ours);
-        self.binding_line += code.origins.len();
-        code.text += &user.text;
-        code.origins.extend(user.origins);
-        code.push("_kiln_output", Origin::Ours);
-        self.code = Some(code);
+        Ok(Self { lines: lines.into(), translation: translation.into(), scripts })
     }
 
-    /// Each run has a new heap, so nothing that one variant does is seen by the next.
-    pub fn run(&mut self, parameters: &Parameters) -> Result<Expansion, Diagnostic> {
-        let mut expansion = Expansion::default();
-        let Some(code) = &self.code else {
-            self.write(0, &[], &mut expansion)?;
-            return Ok(expansion);
-        };
-        let names: Vec<String> = parameters
-            .keys()
-            .filter(|name| self.mentioned.contains(*name) && !is_keyword(name))
-            .cloned()
-            .collect();
-        if !self.compiled.contains_key(&names) {
-            let bindings: String =
-                names.iter().map(|name| format!("{name} = _kiln_parameters['{name}']; ")).collect();
-            let mut text = code.text.clone();
-            text.insert_str(
-                text.split_inclusive('\n').take(self.binding_line).map(str::len).sum(),
-                &bindings,
-            );
-            let run =
-                MontyRun::new(text, "template", vec!["_kiln_parameters".into()], CompileOptions::default());
-            self.compiled.insert(names.clone(), run.map_err(|error| self.explain(&error, parameters))?);
+    pub fn run(&self, job: &Job) -> Result<Expansion, Diagnostic> {
+        let sheet = self.fill(&job.parameters).map_err(|failure| explain(job, &failure))?;
+        match sheet.overflow {
+            Some((line, message)) => Err(Diagnostic::new(message).at(job.template.line(line))),
+            None => Ok(sheet.expansion),
         }
-        let all = self.mentioned.contains("_kiln_parameters");
-        let passed = parameters.iter().filter(|(name, _)| all || names.contains(name));
-        let input = MontyObject::Dict(
-            passed.map(|(name, value)| (MontyObject::String(name.clone()), value.to_python())).collect(),
-        );
-        let bounds =
-            ResourceLimits::default().max_duration(limits::TEMPLATE_TIME).max_memory(limits::TEMPLATE_MEMORY);
-        BASELINE_MEMORY.store(LIVE_MEMORY.load(Ordering::Relaxed), Ordering::Relaxed);
-        let run = &self.compiled[&names];
-        let output = run
-            .run(vec![input.clone()], ResourceTracker::new(bounds.clone()), PrintWriter::Disabled)
-            .map_err(|error| {
-                // A refused call to the system has no traceback. Running up to it again, and failing it there, gives one.
-                let again = (error.exc_type() == ExcType::NotImplementedError
-                    && error.traceback().is_empty())
-                .then(|| run.clone().start(vec![input], ResourceTracker::new(bounds), PrintWriter::Disabled));
-                match again {
-                    Some(Ok(RunProgress::OsCall(call))) => {
-                        call.abort(error.clone(), PrintWriter::Disabled).err().unwrap_or(error)
-                    }
-                    _ => error,
-                }
-            });
-        let MontyObject::List(items) = output.map_err(|error| self.explain(&error, parameters))? else {
-            return Err(self.error(0, "names that start with `_kiln_` are spvkiln's own"));
-        };
-        for item in items {
-            match item {
-                MontyObject::Tuple(parts) => match parts.split_first() {
-                    Some((MontyObject::Int(index), holes)) => {
-                        self.write(*index as usize, holes, &mut expansion)?
-                    }
-                    _ => return Err(self.error(0, "only `print` may write to OUT_STREAM")),
-                },
-                MontyObject::List(message) => {
-                    expansion.printed.extend(message.iter().map(MontyObject::to_string))
-                }
-                other => expansion.push(&other.to_string(), 0).map_err(|cause| self.error(0, cause))?,
-            }
-        }
-        Ok(expansion)
     }
 
-    /// Writes line `first` with these values in its holes, and the plain lines that follow it in its block.
-    fn write(&self, first: usize, values: &[MontyObject], out: &mut Expansion) -> Result<(), Diagnostic> {
-        let lines = self.lines.get(first..).unwrap_or_default();
+    fn fill(&self, parameters: &Parameters) -> Result<Sheet, Failure> {
+        let Some((template, preludes)) = self.scripts.split_last() else {
+            let mut sheet = Sheet::default();
+            sheet.write(&self.lines, &[]);
+            return Ok(sheet);
+        };
+        let helpers = HELPERS.with(|helpers| *helpers);
+        python::run(&self.scripts, Some(helpers), LIMITS, |run| {
+            let sheet = Rc::new(RefCell::new(Sheet::default()));
+            self.provide_names(run, helpers, parameters, &sheet)?;
+            for prelude in preludes {
+                run.execute(prelude)?;
+            }
+            for (name, value) in parameters {
+                run.set(name, python::object(value, run.vm)?)?;
+            }
+            let result = run.execute(template);
+            let mut sheet = sheet.take();
+            sheet.expansion.printed = run.printed().lines().map(str::to_owned).collect();
+            if sheet.overflow.is_some() { Ok(sheet) } else { result.map(|_| sheet) }
+        })
+    }
+
+    fn provide_names(
+        &self,
+        run: &Run,
+        helpers: &Helpers,
+        parameters: &Parameters,
+        sheet: &Rc<RefCell<Sheet>>,
+    ) -> PyResult<()> {
+        let vm = run.vm;
+        let (lines, own) = (self.lines.clone(), sheet.clone());
+        let write = move |first: usize, values: PosArgs<PyStrRef>, vm: &VirtualMachine| {
+            let values = values.into_vec();
+            let texts: Vec<&str> = values.iter().map(|value| python::utf8(value, vm)).collect::<PyResult<_>>()?;
+            own.borrow_mut().write(lines.get(first..).unwrap_or_default(), &texts);
+            own.borrow().stop_if_full(vm)
+        };
+        run.provide(WRITE, python::function(WRITE, write, vm))?;
+        run.provide(TO_TEXT, vm.ctx.types.str_type.to_owned())?;
+
+        let (translation, own) = (self.translation.clone(), sheet.clone());
+        let write_text = move |text: PyStrRef, vm: &VirtualMachine| -> PyResult<usize> {
+            own.borrow_mut().push(python::utf8(&text, vm)?, running_line(&translation));
+            own.borrow().stop_if_full(vm).map(|()| text.char_len())
+        };
+        run.provide("OUT_STREAM", python::stream(python::function("write", write_text, vm), vm)?)?;
+
+        let (translation, own) = (self.translation.clone(), sheet.clone());
+        let device_lacks = move |name: PyStrRef| {
+            own.borrow_mut().expansion.device_lacks.insert((running_line(&translation), name.to_string()));
+        };
+        let private = vm.ctx.new_dict();
+        private.set_item("_device_lacks", python::function("device_has", device_lacks, vm), vm)?;
+        let own = parameters.clone();
+        let all = move |vm: &VirtualMachine| {
+            python::object(&Value::Dict(own.iter().map(|(name, value)| (name.as_str().into(), value.clone())).collect()), vm)
+        };
+        private.set_item("_parameters", python::function("parameters", all, vm), vm)?;
+        run.provide_all(helpers, &private)
+    }
+}
+
+/// The template's line that is running, or 0.
+fn running_line(translation: &Translation) -> u32 {
+    let place = python::places_now().into_iter().find(|place| place.script == TEMPLATE);
+    place.and_then(|place| translation.origin(place.line)).map_or(0, |origin| origin.line)
+}
+
+impl Sheet {
+    /// Writes the first of `lines` with these values in its holes, and the plain lines that follow it in its block.
+    fn write(&mut self, lines: &[Line], values: &[&str]) {
         let following = lines.windows(2).take_while(|pair| joins(&pair[0], &pair[1])).map(|pair| &pair[1]);
         let mut values = values.iter();
         for line in lines.first().into_iter().chain(following) {
             let Content::Text { literals, .. } = &line.content else { continue };
-            let mut push =
-                |text: &str| out.push(text, line.number).map_err(|cause| self.error(line.number, cause));
             for literal in literals {
-                push(literal)?;
-                if let Some(MontyObject::String(value)) = values.next() {
-                    push(value)?;
-                }
+                self.push(literal, line.number);
+                self.push(values.next().unwrap_or(&""), line.number);
             }
-            push("\n")?;
+            self.push("\n", line.number);
         }
-        Ok(())
     }
 
-    fn error(&self, line: u32, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(message).at(self.files[0].line(line))
-    }
-
-    fn explain(&self, error: &MontyException, parameters: &Parameters) -> Diagnostic {
-        let origins = self.code.as_ref().map_or(&[][..], |code| &code.origins);
-        let mut places = error.traceback().iter().rev().filter_map(|frame| {
-            // A bracket that is never closed is noticed at the end of the code.
-            let up_to = &origins[..(frame.start.line as usize).min(origins.len())];
-            let skipped = if error.exc_type() == ExcType::SyntaxError { usize::MAX } else { 1 };
-            up_to.iter().rev().take(skipped).find_map(|origin| match *origin {
-                Origin::User { file, line, column, width } => {
-                    Some((file, self.files[file].line(line).at(column, width)))
-                }
-                Origin::Ours => None,
-            })
-        });
-        let (file, mut place) = places.next().unwrap_or_else(|| (0, self.files[0].line(0)));
-        let caller: Option<Location> =
-            places.find(|(outer, _)| *outer == 0 && file != 0).map(|(_, place)| place);
-        let quoted = error.message().and_then(|message| message.split('\'').nth(1)).unwrap_or_default();
-        let mut report = match error.exc_type() {
-            ExcType::TimeoutError => {
-                Diagnostic::new(format!("the template ran past the time limit of {} s", limits::TEMPLATE_TIME.as_secs()))
-            }
-            ExcType::MemoryError => {
-                Diagnostic::new(format!("the template went over the memory limit of {} MiB", limits::TEMPLATE_MEMORY >> 20))
-            }
-            ExcType::NameError if matches!(quoted, "end" | "endif" | "endfor") => {
-                Diagnostic::new(error.summary()).note("a block ends where its indentation does; remove this line")
-            }
-            ExcType::SyntaxError if place.text.trim_start().starts_with("$ ") => {
-                Diagnostic::new(error.summary()).note("to Python, a space after the `$` is indentation")
-            }
-            ExcType::NameError => {
-                place = place.at_word(quoted);
-                let assigned = self.mentioned.iter().chain(parameters.keys()).map(String::as_str).filter(|name| !name.starts_with("_kiln_"));
-                let mut known: Vec<&str> = assigned.collect();
-                prelude::public_names().for_each(|name| known.push(name));
-                Diagnostic::new(error.summary()).suggest(quoted, known)
-            }
-            ExcType::NotImplementedError | ExcType::ModuleNotFoundError => Diagnostic::new(error.summary())
-                .note("templates run in a subset of Python with no files, clock, network, environment or randomness"),
-            _ => Diagnostic::new(error.summary()),
-        };
-        let at_limit = matches!(error.exc_type(), ExcType::TimeoutError | ExcType::MemoryError);
-        let loops = if at_limit && place.line == 0 { self.while_loops() } else { Vec::new() };
-        if loops.is_empty() {
-            report.locations.extend([place].into_iter().chain(caller));
-            return report;
+    fn push(&mut self, text: &str, line: u32) {
+        if let Err(message) = self.expansion.push(text, line) {
+            self.overflow.get_or_insert((line, message));
         }
-        report.locations = loops;
-        report.note("the sandbox cannot say where it stopped; a `while` loop is the usual cause")
     }
 
-    /// The first few, in the template and then in the user's preludes.
-    fn while_loops(&self) -> Vec<Location> {
-        let loops = self.files.iter().flat_map(|file| {
-            let is_loop = move |line: &str| {
-                let code = line.trim_start();
-                let code =
-                    if Arc::ptr_eq(file, &self.files[0]) { code.strip_prefix('$') } else { Some(code) };
-                code.is_some_and(|code| {
-                    code.starts_with("while") && identifiers(code).next() == Some("while")
-                })
-            };
-            (1..)
-                .zip(file.text.lines())
-                .filter(move |(_, line)| is_loop(line))
-                .map(|(number, _)| file.line(number))
-        });
-        loops.take(3).collect()
+    fn stop_if_full(&self, vm: &VirtualMachine) -> PyResult<()> {
+        self.overflow.as_ref().map_or(Ok(()), |(_, message)| Err(vm.new_overflow_error(message.clone())))
     }
-}
-
-fn is_plain(line: &Line) -> bool {
-    matches!(&line.content, Content::Text { holes, .. } if holes.is_empty())
-}
-
-/// Whether `next` is written whenever `line` is, so that it needs no Python of its own.
-fn joins(line: &Line, next: &Line) -> bool {
-    matches!(line.content, Content::Text { .. }) && is_plain(next) && line.indent == next.indent
-}
-
-/// A parameter of such a name can still become a macro, but Python cannot name it.
-fn is_keyword(name: &str) -> bool {
-    name.len() <= 8 && ruff_python_parser::parse_module(&format!("{name} = 0")).is_err()
 }

@@ -75,6 +75,9 @@ impl Locked {
             .expect("options are a map of plain data");
         options.remove("env");
         options.extend(variant.options.env.iter().map(|(key, text)| (format!("env.{key}"), text[..].into())));
+        options.remove("defines");
+        let defines = variant.options.defines.iter();
+        options.extend(defines.map(|(name, text)| (format!("define.{name}"), text[..].into())));
         options.insert("optimization".into(), level.name().into());
         options.insert("target_env".into(), variant.target_env.name().into());
 
@@ -103,9 +106,10 @@ impl Lock {
 
     /// Whether `text` is what a merge or a fault may leave of a lock file.
     pub fn is_remnant(text: &str) -> bool {
-        text.trim().is_empty()
-            || text.contains("<<<<<<<")
-            || text.contains(&format!("\"format\": {FORMAT},\n  \"toolchain\": {{\""))
+        let start = format!("{{\n  \"format\": {FORMAT},\n  \"toolchain\": {{\"");
+        let is_marker = |line: &&str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark));
+        let unmarked = text.lines().filter(|line| !is_marker(line)).collect::<Vec<_>>().join("\n");
+        unmarked.starts_with(&start) || start.starts_with(unmarked.trim_end())
     }
 
     /// JSON with one line for each variant, so that a diff of two lock files lists the variants that changed.

@@ -8,11 +8,13 @@ mod lanes;
 mod pool;
 mod process;
 mod serve;
+mod tether;
 
 pub use self::lanes::parallel_map;
 pub use self::pool::{Death, Launch, Pool, Worker};
-pub use self::process::own_executable;
-pub use self::serve::serve;
+pub use self::process::{leave, own_executable};
+pub use self::serve::{GAVE_UP, give_up, serve};
+pub use self::tether::{TETHER_COMMAND, Tethered, hold_tether};
 
 /// The number of workers when the user names none.
 pub fn default_count() -> usize {

@@ -31,6 +31,8 @@ pub enum Death {
     /// How the process ended, and the last that it printed.
     Crashed(String),
     NotStarted(String),
+    /// The worker ended itself, with these last words.
+    GaveUp(String),
 }
 
 /// Completes a sentence whose subject is the work, such as "the compiler".
@@ -40,6 +42,7 @@ impl fmt::Display for Death {
             Self::TimedOut(limit) => write!(f, "ran past the time limit of {} s", limit.as_secs_f64()),
             Self::OutOfMemory => write!(f, "went over the memory limit"),
             Self::Crashed(how) => write!(f, "crashed ({how})"),
+            Self::GaveUp(words) => write!(f, "gave up ({words})"),
             Self::NotStarted(why) => write!(f, "could not be started ({why})"),
         }
     }
@@ -189,6 +192,7 @@ impl Process {
         let last_words = self.last_words.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
         match status {
             Ok(status) if status.code() == Some(serve::OUT_OF_MEMORY) => Death::OutOfMemory,
+            Ok(status) if status.code() == Some(serve::GAVE_UP) => Death::GaveUp(last_words),
             Ok(status) if last_words.is_empty() => Death::Crashed(status.to_string()),
             Ok(status) => Death::Crashed(format!("{status}; {last_words}")),
             Err(error) => Death::Crashed(error.to_string()),

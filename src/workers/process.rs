@@ -57,3 +57,19 @@ pub fn peak_memory() -> u64 {
     #[cfg(not(unix))]
     0
 }
+
+/// Ends the process at once. In a forked copy, the exit handlers of a driver would act on the original's device.
+pub fn leave(status: i32) -> ! {
+    // SAFETY: this call has no conditions.
+    unsafe { libc::_exit(status) }
+}
+
+/// Ends this process and, if it leads a process group, every other member.
+pub fn kill_own_group() -> ! {
+    #[cfg(unix)]
+    // SAFETY: these calls have no conditions.
+    unsafe {
+        libc::killpg(libc::getpid(), libc::SIGKILL);
+    }
+    leave(0)
+}

@@ -13,6 +13,9 @@ use super::{frame, process};
 /// The exit status of a worker that went over its memory limit.
 pub(super) const OUT_OF_MEMORY: i32 = 77;
 
+/// The exit status of a worker that has called [`give_up`].
+pub const GAVE_UP: i32 = 78;
+
 /// glslang recurses once for each term of an expression. Pages are only taken when touched.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -50,6 +53,12 @@ where
         Ok(Err(error)) => fail(error),
         Err(_) => exit(101),
     }
+}
+
+/// Ends this worker in the middle of a job. The parent gets `last_words`, which must be one short line.
+pub fn give_up(last_words: &str) -> ! {
+    _ = io::stderr().write_all(format!("\n{last_words}\n").as_bytes());
+    process::leave(GAVE_UP)
 }
 
 /// Ends the process when it grows too large, or when its parent was killed in the middle of a job.

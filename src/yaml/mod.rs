@@ -1,10 +1,13 @@
 //! Reads YAML into a tree that remembers positions, tags and duplicate keys, all of which `serde_yaml` hides.
 
+mod continuation;
 pub mod pyyaml;
 mod tabs;
 mod value;
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
@@ -18,6 +21,8 @@ pub struct Node {
     pub line: u32,
     pub column: u32,
     pub content: Content,
+    /// If the node has an anchor, whether any alias names it. That is known only later, so it is shared.
+    aliased: Option<Arc<AtomicBool>>,
 }
 
 #[derive(Clone, Debug)]
@@ -62,6 +67,11 @@ impl Node {
         if let Content::Scalar(value) = &self.content { Some(value) } else { None }
     }
 
+    /// `None` if the node has no anchor.
+    pub fn is_aliased(&self) -> Option<bool> {
+        self.aliased.as_ref().map(|aliased| aliased.load(Relaxed))
+    }
+
     pub fn location(&self, file: &SourceFile) -> Location {
         let line = file.line(self.line);
         let word = line.clone().at_word(&self.scalar().map(Value::to_string).unwrap_or_default());
@@ -90,7 +100,7 @@ pub type Resolver = fn(&str) -> Result<Value, String>;
 /// The documents in `file`.
 pub fn parse(file: &SourceFile, resolve: Resolver) -> Result<Vec<Node>, Diagnostic> {
     let reader = || Reader { file, resolve, open: Vec::new(), anchors: HashMap::new(), nodes: 0 };
-    tabs::read(file, |text| reader().documents(text))
+    tabs::read(file, |text| reader().documents(&continuation::indented(text)))
 }
 
 /// A sequence or mapping that has not ended yet.
@@ -137,6 +147,7 @@ impl Reader<'_> {
                         .anchors
                         .get(&anchor)
                         .ok_or_else(|| refuse("an alias names the value that holds it".into()))?;
+                    node.aliased.iter().for_each(|aliased| aliased.store(true, Relaxed));
                     let (count, depth) = node.extent();
                     let content = node.content.clone();
                     self.count(count, depth).map_err(refuse)?;
@@ -164,7 +175,7 @@ impl Reader<'_> {
                 }
                 _ => continue,
             };
-            let node = Node { line: start.0, column: start.1, content };
+            let node = Node { line: start.0, column: start.1, content, aliased: (anchor != 0).then(Arc::default) };
             self.count(1, 0).map_err(refuse)?;
             if anchor != 0 {
                 self.count(node.extent().0, 0).map_err(refuse)?;

@@ -14,7 +14,7 @@ pub fn resolve(text: &str) -> Result<Value, String> {
             let sign = if text.starts_with('-') { -1 } else { 1 };
             if let Some(size) = integer(unsigned) {
                 let value = size.saturating_mul(sign);
-                if value < i64::MIN.into() || value > u64::MAX.into() {
+                if value < i128::from(i64::MIN) || value > i128::from(u64::MAX) {
                     return Err(format!("{text} does not fit in 64 bits; quote it to make it text"));
                 }
                 Value::Int(value)

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use monty_types::MontyObject;
+use rustpython_vm::literal::escape::UnicodeEscape;
+use rustpython_vm::literal::float;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,21 +26,36 @@ impl From<&str> for Value {
 }
 
 impl Value {
-    pub fn to_python(&self) -> MontyObject {
-        let all = |items: &[Self]| items.iter().map(Self::to_python).collect();
+    /// Python's `repr`.
+    fn repr(&self) -> String {
+        let all = |items: &[Self]| items.iter().map(Self::repr).collect::<Vec<_>>().join(", ");
         match self {
-            Self::None => MontyObject::None,
-            Self::Bool(value) => MontyObject::Bool(*value),
-            Self::Int(value) => {
-                i64::try_from(*value).map_or_else(|_| MontyObject::BigInt((*value).into()), MontyObject::Int)
+            Self::None => "None".into(),
+            Self::Bool(true) => "True".into(),
+            Self::Bool(false) => "False".into(),
+            Self::Int(value) => value.to_string(),
+            Self::Float(value) => float::to_string(*value),
+            Self::Str(text) => UnicodeEscape::new_repr(text.as_str().into()).str_repr().to_string().unwrap_or_default(),
+            Self::List(items) => format!("[{}]", all(items)),
+            Self::Tuple(items) => format!("({}{})", all(items), if items.len() == 1 { "," } else { "" }),
+            Self::Dict(pairs) => {
+                let pairs = pairs.iter().map(|(key, value)| format!("{}: {}", key.repr(), value.repr()));
+                format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
             }
-            Self::Float(value) => MontyObject::Float(*value),
-            Self::Str(text) => MontyObject::String(text.clone()),
-            Self::List(items) => MontyObject::List(all(items)),
-            Self::Tuple(items) => MontyObject::Tuple(all(items)),
-            Self::Dict(pairs) => MontyObject::Dict(
-                pairs.iter().map(|(key, value)| (key.to_python(), value.to_python())).collect(),
-            ),
+        }
+    }
+
+    pub fn from_json(json: &serde_json::Value) -> Self {
+        use serde_json::Value as Json;
+        match json {
+            Json::Null => Self::None,
+            Json::Bool(value) => Self::Bool(*value),
+            Json::Number(number) => number.as_i128().map_or(Self::Float(number.as_f64().unwrap_or(f64::NAN)), Self::Int),
+            Json::String(text) => Self::Str(text.clone()),
+            Json::Array(items) => Self::List(items.iter().map(Self::from_json).collect()),
+            Json::Object(members) => {
+                Self::Dict(members.iter().map(|(key, value)| (key.as_str().into(), Self::from_json(value))).collect())
+            }
         }
     }
 
@@ -66,7 +82,7 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Str(text) => f.write_str(text),
-            other => f.write_str(&other.to_python().py_repr()),
+            other => f.write_str(&other.repr()),
         }
     }
 }

@@ -12,6 +12,7 @@ use crate::runner::data::{Contents, Number, Scalar};
 use crate::runner::generated::Side;
 use crate::runner::job::{Kind, Run, Work};
 use crate::runner::limits;
+use crate::runner::plan::constants::default_of;
 use crate::runner::plan::{Part, Plan};
 use crate::target::Stage;
 
@@ -46,25 +47,20 @@ fn blame<T>(name: &str, location: &Location, result: Result<T, String>) -> Resul
     result.map_err(|cause| format!("`{name}` at {location}: {cause}"))
 }
 
+fn each(items: &[Entry], apply: &mut dyn FnMut(&Entry) -> Result<(), String>) -> Result<(), String> {
+    items.iter().try_for_each(|item| blame(&item.name, &item.location, apply(item)))
+}
+
+/// The specialisation constants that the case runs with.
+pub fn constants(case: &Case, side: Side, entry: &EntryPoint, plan: Plan) -> Result<Vec<(u32, Vec<u8>)>, String> {
+    Ok(Binder::with_constants(case, side, &Names::of(&plan), entry, plan)?.plan.job.constants)
+}
+
 /// Fails when the case is at fault.
 pub fn bind(case: &Case, side: Side, entry: &EntryPoint, plan: Plan) -> Result<Bound, String> {
-    let (names, states) = (&Names::of(&plan), vec![State::default(); plan.parts.len()]);
-    let push = vec![0; plan.job.push_size as usize];
-    let mut binder = Binder { case, side, names, constants: HashMap::new(), plan, push, states };
-    for constant in &side.subject.variant.interface.spec_constants {
-        let default = &constant.default;
-        let whole =
-            default.as_number().and_then(|number| number.as_i128()).or(default.as_bool().map(i128::from));
-        let float = || default.as_f64().or_else(|| default.as_str()?.parse().ok()).unwrap_or(f64::NAN);
-        binder
-            .constants
-            .insert(constant.name.clone(), whole.map_or_else(|| Number::Float(float()), Number::Int));
-    }
+    let names = &Names::of(&plan);
+    let mut binder = Binder::with_constants(case, side, names, entry, plan)?;
     let named = |item: &Entry, push| names.find(item, push).map_err(|error| error.message);
-    let each = |items: &[Entry], apply: &mut dyn FnMut(&Entry) -> Result<(), String>| {
-        items.iter().try_for_each(|item| blame(&item.name, &item.location, apply(item)))
-    };
-    each(&case.spec, &mut |item| binder.specialise(item, entry))?;
     each(&case.push, &mut |item| binder.fill(named(item, true)?, &item.values))?;
     each(&case.sizes, &mut |item| binder.size(named(item, false)?, &item.values))?;
     each(&case.inputs, &mut |item| binder.fill(named(item, false)?, &item.values))?;
@@ -112,7 +108,16 @@ fn check_fits(scalar: Scalar, number: Number, values: &Values) -> Result<(), Str
     if fits { Ok(()) } else { Err(format!("{number} does not fit the type {scalar}")) }
 }
 
-impl Binder<'_> {
+impl<'a> Binder<'a> {
+    fn with_constants(case: &'a Case, side: Side<'a>, names: &'a Names, entry: &EntryPoint, plan: Plan) -> Result<Self, String> {
+        let defaults = side.subject.variant.interface.spec_constants.iter();
+        let constants = defaults.map(|constant| (constant.name.clone(), default_of(constant))).collect();
+        let (push, states) = (vec![0; plan.job.push_size as usize], vec![State::default(); plan.parts.len()]);
+        let mut binder = Self { case, side, names, constants, plan, push, states };
+        each(&case.spec, &mut |item| binder.specialise(item, entry))?;
+        Ok(binder)
+    }
+
     pub(super) fn bytes_of(&self, named: &Named) -> Option<&[u8]> {
         named.resource.map_or(Some(&self.push), |index| self.states[index].bytes.as_deref())
     }
@@ -127,7 +132,10 @@ impl Binder<'_> {
         let open = named.resource.filter(|_| named.shape.open().is_some());
         let given = open.and_then(|index| self.states[index].length);
         // An alias of another type counts the same bytes differently.
-        let fills_it = |count: &usize| named.shape.count(named.shape.size_for(*count)) == capacity;
+        let fills_it = |count: &usize| {
+            let size = named.offset + named.shape.size_for(*count);
+            open.is_some_and(|index| self.padded(index, size) == self.size_of(named))
+        };
         given.map(|length| length + named.shape.count(0)).filter(fills_it).unwrap_or(capacity)
     }
 
@@ -225,12 +233,22 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn settle(&mut self, index: usize) -> Result<(), String> {
-        let resource = &mut self.plan.job.resources[index];
-        if resource.kind == Kind::Buffer {
-            resource.size = resource.size.next_multiple_of(4);
+    /// A buffer is as long as its values, so that the shader's `length()` is right. Only where the shader
+    /// may read the last of them as part of a word does it grow to hold that word.
+    fn padded(&self, index: usize, size: usize) -> usize {
+        let shapes = self.plan.parts[index].views.iter().map(|(_, shape)| shape);
+        let widest = shapes.filter_map(|shape| shape.open()).map(|(_, stride, _)| stride).max().unwrap_or(1);
+        let has_aliases = self.plan.parts[index].views.iter().any(|(_, shape)| *shape != self.plan.parts[index].shape);
+        if has_aliases && self.plan.job.resources[index].kind == Kind::Buffer {
+            size.next_multiple_of(widest.min(4).next_power_of_two())
+        } else {
+            size
         }
-        let size = resource.size;
+    }
+
+    fn settle(&mut self, index: usize) -> Result<(), String> {
+        let size = self.padded(index, self.plan.job.resources[index].size);
+        self.plan.job.resources[index].size = size;
         self.plan.over_limits().map_or(Ok(()), Err)?;
         self.states[index].sized = true;
         self.states[index].bytes.iter_mut().for_each(|bytes| bytes.resize(size, 0));

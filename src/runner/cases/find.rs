@@ -5,20 +5,24 @@ use std::path::{Path, PathBuf};
 
 use super::{Case, cases_in};
 use crate::diagnostic::{Diagnostic, Failure, Location};
-use crate::source::{SourceFile, file_name, is_case_file, walk};
+use crate::files::Inputs;
+use crate::source::{Leftover, SourceFile, file_name, is_case_file, walk};
 use crate::terminal;
 
 /// The cases of the named files, and of the case files under the named folders.
-pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Case>, Failure> {
+pub fn read_all(paths: &[PathBuf], inputs: &mut Inputs) -> Result<Vec<Case>, Failure> {
+    let files = paths.iter().map(|path| files_under(path)).collect::<Result<Vec<_>, _>>()?.concat();
+    inputs.add(&files);
+    let declared: HashSet<PathBuf> = files.iter().cloned().collect();
     let (mut cases, mut errors, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-    for path in paths {
-        for file in files_under(path)? {
-            if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
-                match SourceFile::read(&file).and_then(|file| cases_in(&file)) {
-                    Ok(found) => cases.extend(found),
-                    Err(error) => errors.push(error),
-                }
-            }
+    for file in files.iter().filter(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| (*file).clone()))) {
+        if let Some(leftover) = Leftover::among(file, &declared) {
+            terminal::warn(&[leftover.warning()]);
+            continue;
+        }
+        match SourceFile::read(file).and_then(|file| cases_in(&file)) {
+            Ok(found) => cases.extend(found),
+            Err(error) => errors.push(error),
         }
     }
     Failure::check(errors).map(|()| cases)
@@ -35,7 +39,7 @@ fn files_under(path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
         Diagnostic::new("these cases are not run, since the file's name does not end in .test.yaml")
             .at(Location::of(file))
     });
-    terminal::warn(&Vec::from_iter(listing.warnings.into_iter().chain(misnamed)));
+    terminal::warn(&Vec::from_iter(misnamed));
     let none = || Diagnostic::new(format!("there is no *.test.yaml or *.test.yml under {}", path.display()));
     if files.is_empty() { Err(none()) } else { Ok(files) }
 }

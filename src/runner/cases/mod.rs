@@ -91,6 +91,10 @@ impl Case {
                 .any(|part| !part.is_empty())
     }
 
+    pub fn sets_constants(&self) -> bool {
+        !self.spec.is_empty()
+    }
+
     /// The reason for which it is expected to fail on `device`.
     pub fn expected_failure(&self, device: &Device) -> Option<&str> {
         self.expected_failure

@@ -1,14 +1,15 @@
 //! Evaluates a case's expressions in the Python sandbox, inside a worker.
 
-use monty::MontyRun;
-use monty_types::{CompileOptions, MontyObject, PrintWriter, ResourceTracker};
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::manifest::Variant;
+use crate::python::{self, Limits, PyObjectRef, PyResult, Script, Unpacked, VirtualMachine};
 use crate::runner::data::Number;
 use crate::runner::limits;
 use crate::source::identifiers;
+use crate::yaml::Value;
 
 /// The names of `math` that need no prefix.
 const MATH: [&str; 24] = [
@@ -17,7 +18,7 @@ const MATH: [&str; 24] = [
 ];
 
 /// The built-ins that our own Python uses, under names that no resource can take from them.
-const OUR_NAMES: &str = "_range = range\n_isinstance = isinstance\n_list = list\n_tuple = tuple\n";
+const OUR_NAMES: [&str; 4] = ["isinstance", "list", "range", "tuple"];
 
 #[derive(Serialize, Deserialize)]
 pub struct Program {
@@ -35,10 +36,9 @@ pub enum Datum {
 
 /// Replaces each `${NAME}` with the text of the variant's parameter, which may itself be an expression.
 pub fn substitute(code: &str, variant: &Variant) -> String {
-    let text = |value: &Value| value.as_str().map_or_else(|| object_of(value).py_repr(), str::to_owned);
     let used = variant.parameters.iter().map(|(name, value)| (format!("${{{name}}}"), value));
     used.filter(|(hole, _)| code.contains(hole))
-        .fold(code.to_owned(), |code, (hole, value)| code.replace(&hole, &text(value)))
+        .fold(code.to_owned(), |code, (hole, value)| code.replace(&hole, &Value::from_json(value).to_string()))
 }
 
 impl Program {
@@ -54,89 +54,67 @@ impl Program {
         let mut wanted: Vec<&str> = identifiers(&code).collect();
         wanted.sort_unstable();
         wanted.dedup();
-        let mut head = format!("import math\n{OUR_NAMES}");
-        let mut variables = Vec::new();
-        for name in wanted {
+        let variable = |name: &str| {
             let own_name = (name == "VARIANT_NAME").then(|| variant.name.as_str().into());
-            match find(name, &code)
-                .or_else(|| variant.parameters.get(name).cloned().or(own_name).map(Datum::Parameter))
-            {
-                Some(datum) if OUR_NAMES.contains(&format!(" {name}\n")) => {
-                    head += &format!("{name} = _given_{name}\n");
-                    variables.push((format!("_given_{name}"), datum));
-                }
-                Some(datum) => variables.push((name.to_owned(), datum)),
-                None if MATH.contains(&name) => head += &format!("from math import {name}\n"),
-                None => {}
-            }
-        }
-        Self { code: head + &code, variables }
+            let parameter = || variant.parameters.get(name).map(Value::from_json).or(own_name).map(Datum::Parameter);
+            Some((name.to_owned(), find(name, &code).or_else(parameter)?))
+        };
+        Self { variables: wanted.into_iter().filter_map(variable).collect(), code }
     }
 }
 
-fn object_of(value: &Value) -> MontyObject {
-    match value {
-        Value::Null => MontyObject::None,
-        Value::Bool(value) => MontyObject::Bool(*value),
-        Value::Number(number) => number_object(
-            number.as_i128().map_or(Number::Float(number.as_f64().unwrap_or(f64::NAN)), Number::Int),
-        ),
-        Value::String(text) => MontyObject::String(text.clone()),
-        Value::Array(items) => MontyObject::List(items.iter().map(object_of).collect()),
-        Value::Object(members) => {
-            let pair = |(key, value): (&String, _)| (MontyObject::String(key.clone()), object_of(value));
-            MontyObject::dict(members.iter().map(pair).collect::<Vec<_>>())
-        }
-    }
-}
-
-fn number_object(number: Number) -> MontyObject {
-    match number {
-        Number::Int(whole) => {
-            i64::try_from(whole).map_or_else(|_| MontyObject::BigInt(whole.into()), MontyObject::Int)
-        }
-        Number::Float(float) => MontyObject::Float(float),
-    }
-}
-
-fn datum_object(datum: Datum) -> MontyObject {
+fn object(datum: Datum, vm: &VirtualMachine) -> PyResult {
+    let of_number = |number| match number {
+        Number::Int(whole) => vm.new_pyobj(whole),
+        Number::Float(float) => vm.new_pyobj(float),
+    };
     match datum {
-        Datum::Parameter(value) => object_of(&value),
-        Datum::Number(number) => number_object(number),
-        Datum::List(numbers) => MontyObject::List(numbers.into_iter().map(number_object).collect()),
+        Datum::Parameter(value) => python::object(&value, vm),
+        Datum::Number(number) => Ok(of_number(number)),
+        Datum::List(numbers) => Ok(vm.ctx.new_list(numbers.into_iter().map(of_number).collect()).into()),
         Datum::Record(members) => {
-            let (field_names, values) =
-                members.into_iter().map(|(name, datum)| (name, datum_object(datum))).unzip();
-            MontyObject::NamedTuple { type_name: "block".into(), field_names, values }
+            let members = members.into_iter().map(|(name, datum)| Ok((name, object(datum, vm)?)));
+            python::record(members.collect::<PyResult<_>>()?, vm)
         }
     }
 }
 
 /// The numbers that the program's last expression gives, with nested lists flattened.
-pub fn run(program: Program) -> Result<Vec<Number>, String> {
-    let (names, inputs) =
-        program.variables.into_iter().map(|(name, datum)| (name, datum_object(datum))).unzip();
-    let result = MontyRun::new(program.code, "case", names, CompileOptions::default())
-        .and_then(|compiled| compiled.run(inputs, ResourceTracker::default(), PrintWriter::Disabled));
-    let (mut numbers, mut pending) = (Vec::new(), vec![result.map_err(|error| error.summary())?]);
+pub fn run(program: Program, time: Duration) -> Result<Vec<Number>, String> {
+    let scripts = [Script::with_result(&program.code, 0).map_err(|failure| failure.cause.to_string())?];
+    let limits = Limits { time, memory: limits::EXPRESSION_MEMORY };
+    let result = python::run(&scripts, None, limits, |run| {
+        let (vm, math) = (run.vm, run.import("math")?);
+        for name in MATH {
+            run.provide(name, math.get_attr(name, vm)?)?;
+        }
+        run.provide("math", math)?;
+        for name in OUR_NAMES {
+            run.provide(&format!("_{name}"), vm.builtins.get_attr(name, vm)?)?;
+        }
+        for (name, datum) in program.variables {
+            run.set(&name, object(datum, vm)?)?;
+        }
+        flatten(run.execute(&scripts[0])?, vm)
+    });
+    result.map_err(|failure| failure.cause.to_string())?
+}
+
+fn flatten(result: PyObjectRef, vm: &VirtualMachine) -> PyResult<Result<Vec<Number>, String>> {
+    let (mut numbers, mut pending) = (Vec::new(), vec![result]);
     while let Some(object) = pending.pop() {
-        numbers.push(match object {
-            MontyObject::List(items) | MontyObject::Tuple(items) => {
-                pending.extend(items.into_iter().rev());
-                continue;
+        match python::unpack(&object) {
+            Unpacked::Items(items) => pending.extend(items.into_iter().rev()),
+            Unpacked::Int(Some(whole)) => numbers.push(Number::Int(whole)),
+            Unpacked::Int(None) => return Ok(Err("an integer has over 127 bits".into())),
+            Unpacked::Float(float) => numbers.push(Number::Float(float)),
+            Unpacked::Other => {
+                return Ok(Err(format!("it gives {:.40}, which is not a number", object.repr(vm)?.to_string())));
             }
-            MontyObject::Bool(value) => Number::Int(value.into()),
-            MontyObject::Int(whole) => Number::Int(whole.into()),
-            MontyObject::BigInt(whole) => {
-                Number::Int(i128::try_from(&whole).map_err(|_| "an integer has over 127 bits")?)
-            }
-            MontyObject::Float(float) => Number::Float(float),
-            other => return Err(format!("it gives {:.40}, which is not a number", other.py_repr())),
-        });
+        }
+        if numbers.len() > limits::CASE_VALUES {
+            return Ok(Err(format!("it gives more than the limit of {} values", limits::CASE_VALUES)));
+        }
     }
-    match numbers.len() {
-        0 => Err("it gives no values".into()),
-        1..=limits::CASE_VALUES => Ok(numbers),
-        _ => Err(format!("it gives more than the limit of {} values", limits::CASE_VALUES)),
-    }
+    Ok(if numbers.is_empty() { Err("it gives no values".into()) } else { Ok(numbers) })
 }

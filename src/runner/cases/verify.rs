@@ -1,6 +1,6 @@
 //! Runs a case on one variant, and checks what came out.
 
-use super::bind::{Bound, bind};
+use super::bind::{Bound, bind, constants};
 use super::{Case, names};
 use crate::runner::compare::{Mismatches, place, shown};
 use crate::runner::data::{Contents, Number, Scalar};
@@ -11,6 +11,7 @@ use crate::runner::plan::constants::specialised;
 use crate::runner::report::Step;
 use crate::runner::rewrite::hazard::Hazard;
 use crate::runner::screen::Screen;
+use crate::runner::subject::Subject;
 use crate::runner::trial::{Stop, Trial};
 
 /// For a case that gives no tolerance: the shader and the expression may round at different steps.
@@ -69,15 +70,20 @@ pub fn run(case: &Case, side: Side, screen: &Screen, trial: &mut Trial) -> Resul
     let entry =
         names::entry_point(&side.subject.variant, case).map_err(|error| Stop::BadInput(error.message))?;
     let side = Side { subject: &side.subject.for_entry(&entry.name), ..side };
-    let plan = Plan::new(side.subject, entry).map_err(Stop::Skipped)?;
+    let mut plan = Plan::new(side.subject, entry).map_err(Stop::Skipped)?;
+    // Constants can size arrays, so the resources are planned again once they are known.
+    let constants = constants(case, side, entry, plan.clone()).map_err(Stop::BadInput)?;
+    plan.job.constants = constants;
+    let variant = specialised(&side.subject.variant, &plan.job);
+    side.bench.device.refuses(&variant).map_or(Ok(()), |cause| Err(Stop::Skipped(cause)))?;
+    let side = Side { subject: &Subject { variant, ..side.subject.clone() }, ..side };
+    let (variant, plan) = (&side.subject.variant, Plan::new(side.subject, entry).map_err(Stop::Skipped)?);
     plan.obstacle.clone().map_or(Ok(()), |obstacle| Err(Stop::Skipped(obstacle)))?;
     let bound = bind(case, side, entry, plan).map_err(Stop::BadInput)?;
     let job = &bound.plan.job;
-    let variant = specialised(&side.subject.variant, job);
-    side.bench.device.refuses(&variant).map_or(Ok(()), |cause| Err(Stop::Skipped(cause)))?;
     // A case's author vouches for its inputs where lavapipe cannot run them, and for the length of its loops.
     if !side.on_lavapipe()
-        && let Ok(hazards) = screen.hazards(&variant, job, false, u32::MAX)
+        && let Ok(hazards) = screen.hazards(variant, job, false, u32::MAX)
         && let Some(hazard) = hazards
             .iter()
             .find_map(|hazards| hazards.forbidding())

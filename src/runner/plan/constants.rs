@@ -1,7 +1,11 @@
 //! Specialisation constants: other values to try, and what a variant needs once they are set.
 
+use std::collections::HashMap;
+
+use rspirv::spirv::{Decoration, Op};
+
 use super::Plan;
-use crate::manifest::{SpecConstant, Variant};
+use crate::manifest::{Binding, EntryPoint, Interface, Member, SpecConstant, Variant};
 use crate::runner::data::{Number, Scalar};
 use crate::runner::job::Job;
 use crate::runner::rewrite::tame;
@@ -35,20 +39,93 @@ pub fn alternatives(variant: &Variant, plan: &Plan) -> Vec<Plan> {
         };
         let mut other = plan.clone();
         other.job.constants.extend(interface.spec_constants.iter().filter(free).filter_map(changed));
-        (other.job.constants.len() > plan.job.constants.len()).then_some(other)
+        // The plan's descriptors are counted by the defaults.
+        let counts = |variant: &Variant| Vec::from_iter(variant.interface.bindings.iter().map(|binding| binding.count));
+        let has_arrays = interface.bindings.iter().any(|binding| binding.count > 1);
+        let keeps_counts = || !has_arrays || counts(&specialised(variant, &other.job)) == counts(variant);
+        (other.job.constants.len() > plan.job.constants.len() && keeps_counts()).then_some(other)
     };
     [true, false].into_iter().filter_map(alternative).collect()
 }
 
-/// The variant with the work group, shared memory and matrices that the job's constants give it.
+pub fn default_of(constant: &SpecConstant) -> Number {
+    let default = &constant.default;
+    let whole = default.as_number().and_then(|number| number.as_i128()).or(default.as_bool().map(i128::from));
+    let float = || default.as_f64().or_else(|| default.as_str()?.parse().ok()).unwrap_or(f64::NAN);
+    whole.map_or_else(|| Number::Float(float()), Number::Int)
+}
+
+/// One id may stand on several constants, whose defaults may differ. Any host sets such an id, so the plan
+/// does too, to the default that the manifest gives.
+pub fn unify(plan: &mut Plan, interface: &Interface, entry: &EntryPoint) {
+    if interface.spec_constants.is_empty() || interface.opencl.is_some() {
+        return;
+    }
+    let index = Index::new(&plan.job.module);
+    let mut defaults: HashMap<u32, Vec<Option<u64>>> = HashMap::new();
+    for at in index.globals().filter(|at| at.is(Op::Decorate) && at.word(1) == Decoration::SpecId as u32) {
+        defaults.entry(at.word(2)).or_default().push(index.constant(at.word(0)));
+    }
+    for constant in &interface.spec_constants {
+        let (value, scalar) = (default_of(constant), Scalar::of(constant.element));
+        let axes = || (0..3).filter(|&axis| entry.local_size_ids[axis] == Some(constant.id));
+        let size = value.whole().and_then(|size| u32::try_from(size).ok()).filter(|&size| size > 0);
+        let differ = defaults.get(&constant.id).is_some_and(|all| all.iter().any(|other| *other != all[0]))
+            || axes().any(|axis| Some(plan.local_size[axis]) != size);
+        if differ && (size.is_some() || axes().next().is_none()) {
+            axes().for_each(|axis| plan.local_size[axis] = size.unwrap_or(1));
+            let mut bytes = vec![0; scalar.size()];
+            scalar.write(value, &mut bytes);
+            plan.job.constants.push((constant.id, bytes));
+        }
+    }
+}
+
+/// The variant with the work group, shared memory, matrices and array lengths that the job's constants give it.
 pub fn specialised(variant: &Variant, job: &Job) -> Variant {
     let mut variant = variant.clone();
     if !job.constants.is_empty()
-        && let Ok(new) = reflect(&Index::new(&tame::specialised(&job.module, &job.constants)))
+        && let Ok(before) = reflect(&Index::new(&job.module))
+        && let Ok(after) = reflect(&Index::new(&tame::specialised(&job.module, &job.constants)))
     {
-        let old = &mut variant.interface;
-        (old.entry_points, old.shared_memory_size) = (new.entry_points, new.shared_memory_size);
-        old.cooperative_matrices = new.cooperative_matrices;
+        // An optimised module has no names, and may lack bindings, so only what has changed is taken from it.
+        let own = &mut variant.interface;
+        for (before, after) in before.bindings.iter().zip(&after.bindings).filter(|(before, after)| before != after) {
+            let same_slot = |binding: &&mut Binding| (binding.set, binding.binding) == (before.set, before.binding);
+            let Some(binding) = own.bindings.iter_mut().find(same_slot) else { continue };
+            for (before, after) in before.declarations().zip(after.declarations()) {
+                binding.aliases.iter_mut().for_each(|alias| resize_binding(alias, before, after));
+                resize_binding(binding, before, after);
+            }
+        }
+        if before.push_constants != after.push_constants {
+            resize(&mut own.push_constants, &before.push_constants, &after.push_constants);
+            own.push_constant_size = end_of(&own.push_constants).next_multiple_of(4);
+        }
+        (own.entry_points, own.shared_memory_size) = (after.entry_points, after.shared_memory_size);
+        own.cooperative_matrices = after.cooperative_matrices;
     }
     variant
+}
+
+fn resize_binding(binding: &mut Binding, before: &Binding, after: &Binding) {
+    if binding.count == before.count {
+        binding.count = after.count;
+    }
+    resize(&mut binding.members, &before.members, &after.members);
+    binding.size = end_of(&binding.members);
+}
+
+fn resize(members: &mut [Member], before: &[Member], after: &[Member]) {
+    let place = |member: &Member| (member.offset, member.layout.element, member.layout.stride, member.layout.lengths.clone());
+    for (before, after) in before.iter().zip(after) {
+        for member in members.iter_mut().filter(|member| place(member) == place(before)) {
+            member.layout.lengths.clone_from(&after.layout.lengths);
+            resize(&mut member.layout.members, &before.layout.members, &after.layout.members);
+        }
+    }
+}
+
+fn end_of(members: &[Member]) -> u32 {
+    members.iter().map(|member| member.offset.saturating_add(member.layout.size())).max().unwrap_or(0)
 }

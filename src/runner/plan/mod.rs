@@ -77,6 +77,7 @@ impl Plan {
             plan.bind(binding, usage.reads(binding.set, binding.binding))?;
         }
         super::host::adopt(&mut plan, subject);
+        constants::unify(&mut plan, interface, entry);
         let blocks = interface.bindings.iter().map(|binding| &binding.members);
         if blocks.chain([&interface.push_constants]).any(|members| holds_pointer(members))
             || usage.follows_addresses

@@ -6,12 +6,15 @@ use serde_json::json;
 
 use super::Record;
 use crate::diagnostic::Diagnostic;
+use crate::files::{Reserved, write_whole};
 use crate::runner::job::Job;
 
-pub fn write(root: &Path, record: &Record, job: &Job) -> Result<(), Diagnostic> {
+pub fn write(root: &Path, record: &Record, job: &Job, reserved: &Reserved) -> Result<(), Diagnostic> {
     let folder = root.join(&record.variant);
-    let file =
-        |name: String, bytes: &[u8]| crate::files::write_whole(&folder.join(&name), bytes).map(|()| name);
+    let file = |name: String, bytes: &[u8]| {
+        let path = folder.join(&name);
+        reserved.check(&path).and_then(|()| write_whole(&path, bytes)).map(|()| name)
+    };
     file("module.spv".into(), &job.module.to_bytes())?;
     if let Some(partner) = &job.partner {
         file("partner.spv".into(), &partner.to_bytes())?;

@@ -2,18 +2,7 @@
 
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
 
-use super::editor::with_operands;
 use crate::spirv::{Index, Instruction, Module, encode};
-
-/// A copy in which `replace` may give other words for any instruction. It may take new ids from `bound`.
-fn rewritten(module: &Module, mut replace: impl FnMut(&Instruction, &mut u32) -> Option<Vec<u32>>) -> Module {
-    let (mut words, mut bound) = (module.header().to_vec(), module.bound());
-    for at in module.instructions() {
-        words.extend(replace(&at, &mut bound).unwrap_or_else(|| with_operands(&at, at.operands)));
-    }
-    words[3] = bound;
-    Module::from_words(words).expect("whole instructions were copied")
-}
 
 /// Variables of these classes that have no first value start as zeroes. For work group memory the device
 /// needs `shaderZeroInitializeWorkgroupMemory`. With function variables go the values that an optimiser
@@ -28,7 +17,7 @@ pub fn zeroed(module: &Module, classes: &[StorageClass]) -> Module {
         )
     };
     let (mut in_function, mut for_functions) = (false, Vec::new());
-    let mut zeroed = rewritten(module, |at, bound| {
+    let mut zeroed = module.rewritten(|at, bound| {
         in_function |= at.is(Op::Function);
         let (ty, op, operands) = match at.op()? {
             Op::Variable if classes.iter().any(|&class| at.words_from(2) == [class as u32]) => {
@@ -65,7 +54,7 @@ pub fn with_one_invocation(module: &Module) -> Module {
     let is_built_in = |at: &Instruction| {
         at.is(Op::Decorate) && at.words_from(1) == [Decoration::BuiltIn as u32, BuiltIn::WorkgroupSize as u32]
     };
-    let mut single = rewritten(module, |at, _| (is_size(at) || is_built_in(at)).then(Vec::new));
+    let mut single = module.rewritten(|at, _| (is_size(at) || is_built_in(at)).then(Vec::new));
     let mut functions: Vec<u32> =
         module.instructions().filter(|at| at.is(Op::EntryPoint)).map(|at| at.word(1)).collect();
     functions.dedup();
@@ -79,7 +68,7 @@ pub fn with_one_invocation(module: &Module) -> Module {
 /// The defaults of specialisation constants become `constants`, so that reflection sees what a driver will.
 pub fn specialised(module: &Module, constants: &[(u32, Vec<u8>)]) -> Module {
     let index = Index::new(module);
-    rewritten(module, |at, _| {
+    module.rewritten(|at, _| {
         let op = at
             .op()
             .filter(|op| matches!(op, Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse))?;

@@ -13,7 +13,7 @@ use crate::runner::device::Device;
 use crate::runner::job::{Enabled, Job, Outcome};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
-/// Logical devices that a worker keeps under validation, where each set of needs has its own.
+/// Logical devices that a worker keeps. Each set of needs has its own.
 const KEPT_CONTEXTS: usize = 6;
 
 static VIOLATIONS: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -30,7 +30,6 @@ pub struct Setup {
 pub struct Instance {
     _entry: ash::Entry,
     raw: ash::Instance,
-    validate: bool,
     handles: Vec<vk::PhysicalDevice>,
     pub devices: Vec<Device>,
     /// The one used last is at the end.
@@ -84,24 +83,18 @@ impl Instance {
         let all = unsafe { raw.enumerate_physical_devices() }.during("vkEnumeratePhysicalDevices")?;
         let described = |handle| Some((handle, describe::device(&entry, &raw, handle)?));
         let (handles, devices) = all.into_iter().filter_map(described).unzip();
-        Ok(Self { _entry: entry, raw, validate: setup.validate, handles, devices, contexts: Vec::new() })
+        Ok(Self { _entry: entry, raw, handles, devices, contexts: Vec::new() })
     }
 
-    /// Makes the logical device for the next job. Under validation it has what was asked for and no
-    /// more, so that a need which the manifest lacks is reported; otherwise one device grows to serve all.
+    /// Makes the logical device for the next job. It has what was asked for and no more: a feature such as
+    /// the memory model changes the rules for every module, and one job must not depend on those before it.
     pub fn prepare(&mut self, index: usize, enabled: &Enabled) -> Result<(), String> {
-        let mut wanted = enabled.clone();
-        if let Some(context) = self.contexts.last().filter(|_| !self.validate) {
-            wanted.features.extend(context.enabled.features.iter().cloned());
-            wanted.extensions.extend(context.enabled.extensions.iter().cloned());
-        }
-        let context = match self.contexts.iter().position(|context| context.enabled == wanted) {
+        let context = match self.contexts.iter().position(|context| context.enabled == *enabled) {
             Some(found) => self.contexts.remove(found),
             None => {
-                let kept = if self.validate { KEPT_CONTEXTS - 1 } else { 0 };
-                self.contexts.drain(..self.contexts.len().saturating_sub(kept));
+                self.contexts.drain(..self.contexts.len().saturating_sub(KEPT_CONTEXTS - 1));
                 let device = self.devices.get(index).ok_or("the device has gone")?;
-                Context::new(&self.raw, self.handles[index], device, wanted)?
+                Context::new(&self.raw, self.handles[index], device, enabled.clone())?
             }
         };
         self.contexts.push(context);

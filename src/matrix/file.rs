@@ -1,0 +1,82 @@
+//! Decides which top-level keys of a YAML file are entries.
+
+use std::sync::Arc;
+
+use super::Value;
+use super::entry::{ENTRY_KEYS, Entry, Reader, VARIANTS};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::source::SourceFile;
+use crate::yaml::{self, Node, pyyaml};
+
+#[derive(Default)]
+pub struct VariantFile {
+    pub entries: Vec<Entry>,
+    pub holders: Vec<Holder>,
+}
+
+/// A key that looks like an entry and names no template, but has an anchor for entries to share.
+pub struct Holder {
+    pub key: String,
+    pub location: Location,
+    /// Whether it is marked as a holder, as other tools mark them.
+    pub marked: bool,
+    pub aliased: bool,
+}
+
+/// A key is an entry if it names a template and holds more than a scalar, or if it holds a key of an entry.
+/// Other YAML has none, even when it is broken, unless `expected` says that it must be a variant file.
+pub fn read_entries(
+    file: &Arc<SourceFile>,
+    expected: bool,
+    is_template: &dyn Fn(&str) -> bool,
+) -> Result<VariantFile, Diagnostic> {
+    let starts_entry = |line: &str| {
+        line.split_once(':').is_some_and(|(key, rest)| is_template(key) && rest.trim().is_empty())
+    };
+    let is_meant = || ENTRY_KEYS.iter().any(|key| file.text.contains(key)) || file.text.lines().any(starts_entry);
+    let documents = match yaml::parse(file, pyyaml::resolve) {
+        Ok(documents) => documents,
+        Err(error) if expected || is_meant() => return Err(error),
+        Err(_) => return Ok(VariantFile::default()),
+    };
+    let (reader, mut found) = (Reader { file }, VariantFile::default());
+    for (key, body) in documents.iter().filter_map(Node::pairs).flatten() {
+        let name = key.text();
+        let holds = |wanted: &[&str]| body.pairs().into_iter().flatten().any(|(key, _)| wanted.contains(&&*key.text()));
+        let marked = name.starts_with(['.', '_']) || name.starts_with("x-");
+        if ENTRY_KEYS.contains(&name.as_str()) {
+            let error = reader.error(key, format!("`{name}` stands outside any template's entry"));
+            return Err(error.note("indent it under the template's name"));
+        } else if is_template(&name) {
+            if expected || body.scalar().is_none_or(|value| *value == Value::None) {
+                found.entries.push(reader.entry(key, body)?);
+            }
+        } else if marked || (body.is_aliased().is_some() && holds(&ENTRY_KEYS) && !holds(&[VARIANTS])) {
+            let aliased = body.is_aliased() == Some(true);
+            found.holders.push(Holder { key: name, location: key.location(file), marked, aliased });
+        } else if holds(&ENTRY_KEYS) {
+            found.entries.push(reader.entry(key, body)?);
+        }
+    }
+    if found.entries.is_empty() && found.holders.is_empty() {
+        refuse_misplaced_variants(file)?;
+    }
+    Ok(found)
+}
+
+/// Such a file would be passed over whole, and its templates built without their variants.
+fn refuse_misplaced_variants(file: &SourceFile) -> Result<(), Diagnostic> {
+    for (number, line) in (1..).zip(file.text.lines()) {
+        let key = line.trim_start_matches(|c: char| c.is_whitespace() || c == '-').split_once(':');
+        if key.is_some_and(|(key, _)| key == VARIANTS) {
+            let advice = if line.contains('\u{a0}') {
+                "the line is indented with no-break spaces, which YAML takes for text"
+            } else {
+                "an entry starts at the left margin, with the template's name and a colon"
+            };
+            let error = Diagnostic::new(format!("this `{VARIANTS}` is in no template's entry"));
+            return Err(error.at(file.line(number).at_word(VARIANTS)).note(advice));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! Words a failure of a template's Python, at the lines that the user wrote.
+
+use super::Job;
+use super::names::{prelude_names, python_names};
+use super::python::TEMPLATE;
+use super::translate::Translation;
+use crate::diagnostic::Diagnostic;
+use crate::limits;
+use crate::python::{self, Cause, Failure, Place};
+use crate::source::identifiers;
+
+pub fn explain(job: &Job, failure: &Failure) -> Diagnostic {
+    let translation = Translation::of(&job.lines().unwrap_or_default());
+    let locate = |place: &Place| match place.script {
+        TEMPLATE => translation.origin(place.line).map(|at| job.template.line(at.line).at(at.column, at.width)),
+        prelude => Some(job.preludes.get(prelude - 1)?.line(place.line as u32)),
+    };
+    let innermost = failure.places.first();
+    let mut place = innermost.and_then(locate).unwrap_or_else(|| job.template.line(0));
+    let in_template = failure.places.iter().find(|place| place.script == TEMPLATE);
+    let caller = in_template.filter(|_| in_template != innermost).and_then(locate);
+
+    let report = Diagnostic::new(failure.cause.to_string());
+    let mut report = match &failure.cause {
+        Cause::Time => {
+            Diagnostic::new(format!("the template ran past the time limit of {} s", limits::TEMPLATE_TIME.as_secs()))
+        }
+        Cause::Memory => {
+            Diagnostic::new(format!("the template went over the memory limit of {} MiB", limits::TEMPLATE_MEMORY >> 20))
+        }
+        Cause::UnknownName(name) if matches!(name.as_str(), "end" | "endif" | "endfor") => {
+            report.note("a block ends where its indentation does; remove this line")
+        }
+        Cause::UnknownName(name) => {
+            place = place.at_word(name);
+            let written = python_names(&job.template);
+            let in_preludes = job.preludes.iter().flat_map(|prelude| identifiers(&prelude.text));
+            let known = written.iter().chain(job.parameters.keys()).map(String::as_str);
+            report.suggest(name, known.chain(in_preludes).chain(prelude_names()))
+        }
+        Cause::Syntax(_) if place.text.trim_start().starts_with("$ ") => {
+            report.note("to Python, a space after the `$` is indentation")
+        }
+        Cause::Refused(_) => report
+            .note("templates run with no files, clock, network, environment or randomness")
+            .note(format!("they can import {}", python::OFFERED.join(", "))),
+        Cause::Syntax(_) | Cause::Raised(_) | Cause::Internal(_) => report,
+    };
+    report.locations.extend([place].into_iter().chain(caller));
+    report
+}

@@ -1,0 +1,51 @@
+//! The lines that spvkiln adds after a shader's `#version`: macros, and then forced includes.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::matrix::{Parameters, Value};
+use crate::source::identifiers;
+
+/// What the flags add to every shader.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Preamble {
+    /// A name may have a list of parameters.
+    pub defines: BTreeMap<String, String>,
+    /// What stands between the quotes of each `#include`.
+    pub includes: Vec<String>,
+}
+
+impl Preamble {
+    /// A variant's `own` macros win, even one that is `null` and so stays undefined.
+    pub(super) fn lines(&self, own: &Parameters) -> Result<Vec<String>, String> {
+        let shared = self.defines.iter().filter(|(head, _)| !identifiers(head).take(1).any(|name| own.contains_key(name)));
+        let mut lines: Vec<String> = shared.map(|(head, value)| format!("#define {head} {value}")).collect();
+        for (name, value) in own {
+            lines.extend(definition(name, value)?);
+        }
+        lines.extend(self.includes.iter().map(|name| format!("#include \"{name}\"")));
+        Ok(lines)
+    }
+
+    /// The forced headers' own names.
+    pub fn header_names(&self) -> Vec<String> {
+        self.includes.iter().map(|name| name.trim_start_matches("./").to_owned()).collect()
+    }
+}
+
+fn definition(name: &str, value: &Value) -> Result<Option<String>, String> {
+    let text = match value {
+        Value::None => return Ok(None),
+        // To `#if`, both `True` and `true` are undefined names, and so 0.
+        Value::Bool(value) => u8::from(*value).to_string(),
+        other => other.to_string().replace('\n', " ").trim_end().to_owned(),
+    };
+    if identifiers(name).next() != Some(name) {
+        return Err(format!("the parameter `{name}` cannot be a macro's name"));
+    }
+    if text.ends_with('\\') {
+        return Err(format!("the parameter `{name}` ends in a backslash, which would join the next line to its macro"));
+    }
+    Ok(Some(format!("#define {name} {text}")))
+}
