@@ -8,7 +8,7 @@ use rustpython_vm::{AsObject, Context, FromArgs, PyObjectRef, PyResult, VirtualM
 
 use super::failure::refuse;
 use super::library::{self, EMPTY, FOR_THE_INTERPRETER, OFFERED};
-use super::{math, packing, script};
+use super::{corrections, math, packing, script};
 
 /// The part of `sys` that scripts see.
 const SYS_FOR_SCRIPTS: [&str; 14] = [
@@ -82,6 +82,7 @@ fn import_statement(import: Import, vm: &VirtualMachine) -> PyResult {
             name = format!("{}.{name}", package.str(vm)?).trim_end_matches('.').to_owned();
         }
         Some(_) => {}
+        None if name == "builtins" => return builtins_for_scripts(vm),
         None if name == "sys" => return sys_for_scripts(vm),
         None if import.level == 0 && OFFERED.iter().chain(&FOR_THE_INTERPRETER).any(|offered| *offered == top) => {}
         None => return Err(refuse(format!("the module `{name}`"), vm)),
@@ -108,12 +109,14 @@ pub(super) fn load(name: &str, vm: &VirtualMachine) -> PyResult {
     if let Some(module) = modules.get_item_opt(name, vm)? {
         return Ok(module);
     }
+    let forget = |_: &_| _ = modules.del_item(name, vm);
     let source = library::source(name);
     if source.is_none() && !EMPTY.contains(&name) {
-        return import::import_builtin(vm, name).map_err(|_| {
+        let module = import::import_builtin(vm, name).map_err(|_| {
             let kind = vm.ctx.exceptions.module_not_found_error.to_owned();
             vm.new_exception_msg(kind, format!("No module named '{name}'").into())
-        });
+        })?;
+        return corrections::apply(name, &module, vm).inspect_err(forget).map(|()| module);
     }
     let globals = vm.ctx.new_dict();
     let module: PyObjectRef = vm.new_module(name, globals.clone(), None).into();
@@ -121,7 +124,7 @@ pub(super) fn load(name: &str, vm: &VirtualMachine) -> PyResult {
     if let Some(source) = source {
         let package = if source.is_package { name } else { inside.map_or("", |(parent, _)| parent) };
         globals.set_item(IN_LIBRARY, vm.new_pyobj(package), vm)?;
-        run_module(name, source.text, globals, vm).inspect_err(|_| _ = modules.del_item(name, vm))?;
+        run_module(name, source.text, globals, vm).and_then(|_| corrections::apply(name, &module, vm)).inspect_err(forget)?;
     }
     if let (Some(parent), Some((_, last))) = (parent, inside) {
         parent.set_attr(vm.ctx.intern_str(last), module.clone(), vm)?;
@@ -135,9 +138,25 @@ fn run_module(name: &str, text: &str, globals: PyDictRef, vm: &VirtualMachine) -
         "struct" => packing::define(&globals, vm)?,
         _ => {}
     }
+    run_library_code(name, text, globals, vm)
+}
+
+pub(super) fn run_library_code(name: &str, text: &str, globals: PyDictRef, vm: &VirtualMachine) -> PyResult {
+    if !globals.contains_key(IN_LIBRARY, vm) {
+        globals.set_item(IN_LIBRARY, vm.new_pyobj(""), vm)?;
+    }
     let code = compiler::compile(text, Mode::Exec, name, script::options());
     let code = code.map_err(|error| vm.new_syntax_error(&error, Some(text)))?;
     vm.run_code_obj(vm.ctx.new_code(code), Scope::with_builtins(None, globals, vm))
+}
+
+/// The run's own copy.
+fn builtins_for_scripts(vm: &VirtualMachine) -> PyResult {
+    let names = vm.current_globals().get_item("__builtins__", vm)?;
+    Ok(match names.downcast::<PyDict>() {
+        Ok(names) => vm.new_module("builtins", names, None).into(),
+        Err(module) => module,
+    })
 }
 
 fn sys_for_scripts(vm: &VirtualMachine) -> PyResult {

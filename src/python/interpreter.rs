@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use super::failure::{self, Cause, Failure};
 use super::limits::{Guard, Limits};
 use super::script::{Helpers, Script};
-use super::{builtins, identity, import};
+use super::{builtins, corrections, identity, import};
 
 /// Reference cycles are collected between runs, once they hold this much.
 const GARBAGE_BYTES: isize = 64 << 20;
@@ -80,7 +80,10 @@ impl Sandbox {
             builder.add_native_modules(&hidden).init_hook(|vm| vm.set_user_signal_channel(interrupts)).build();
         interpreter.enter(|vm| {
             identity::hide_addresses(vm);
-            import::install(vm).and_then(|()| builtins::install(vm)).expect("the interpreter starts");
+            corrections::count_arguments(vm);
+            let mend = |()| corrections::apply("builtins", &vm.builtins.clone().into(), vm);
+            let started = import::install(vm).and_then(|()| builtins::install(vm)).and_then(mend);
+            started.map_err(|exception| Failure::of(&exception, vm)).expect("the interpreter starts");
         });
         Self { interpreter, guard, garbage: Cell::new(0) }
     }
@@ -88,6 +91,8 @@ impl Sandbox {
     fn run<T>(&self, limits: Limits, work: impl FnOnce(&Run) -> PyResult<T>) -> Result<T, Failure> {
         self.interpreter.enter(|vm| {
             let (result, left_over) = self.guard.within(limits, || {
+                // Loading the modules may have left one.
+                failure::take_refusal();
                 let run = Run::new(vm).map_err(|exception| Failure::of(&exception, vm))?;
                 let result = work(&run).map_err(|exception| Failure::of(&exception, vm));
                 let refusal = failure::take_refusal();
@@ -102,7 +107,6 @@ impl Sandbox {
                 self.guard.within(limits, || gc_state().collect_force(2));
             }
             // A generator that was left unfinished may have run its `finally` since.
-            failure::take_refusal();
             builtins::take_printed();
             result
         })

@@ -1,10 +1,11 @@
 //! The modules that are written in Python: CPython's own, as RustPython carries them, and a few of ours.
 
 /// What a script may import, with the modules inside each.
-pub const OFFERED: [&str; 23] = [
+pub const OFFERED: [&str; 24] = [
     "__future__",
     "abc",
     "bisect",
+    "builtins",
     "collections",
     "contextlib",
     "copy",

@@ -4,6 +4,7 @@
 //! the parent as a [`Failure`], either in the reply or in the worker's last words.
 
 mod builtins;
+mod corrections;
 mod failure;
 mod fork;
 mod identity;

@@ -22,6 +22,7 @@ mod output;
 mod pages;
 mod profiles;
 mod project;
+mod python;
 mod registries;
 mod release;
 mod reproducible;

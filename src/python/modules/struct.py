@@ -19,7 +19,10 @@ class Struct:
         if not isinstance(format, (str, bytes)):
             raise TypeError(f"Struct() argument 1 must be a str or bytes object, not {type(format).__name__}")
         self._bytes = format.encode("ascii") if isinstance(format, str) else format
-        self.format = self._bytes.decode()
+        self.format = self._bytes.decode("latin-1")
+        # The interpreter stops at a character that it does not know.
+        if set(self.format[self.format[:1] in "@=<>!" :]) - set("xcbB?hHiIlLqQnNefdspP0123456789 \t\n\r"):
+            raise error("bad char in struct format")
         self.size = _size(self._bytes)
 
     def __repr__(self) -> str:
@@ -33,7 +36,23 @@ class Struct:
         return whole[start : start + self.size]
 
     def pack(self, *values: Any) -> bytes:
-        return _pack(self._bytes, *values)
+        codes, count = "", ""
+        for c in self.format.lstrip("@=<>!").translate({ord(c): None for c in " \t\n\r"}):
+            if not c.isdigit():
+                codes += c * (0 if c == "x" else 1 if c in "sp" else int(count or 1))
+            count = count + c if c.isdigit() else ""
+        if len(codes) != len(values):
+            raise error(f"pack expected {len(codes)} items for packing (got {len(values)})")
+        return _pack(self._bytes, *map(self._narrowed, codes, values))
+
+    def _narrowed(self, code: str, value: Any) -> Any:
+        """The interpreter rounds a half twice, and makes a float that is too large infinite."""
+        if code not in "ef" or not isinstance(value, (int, float)) or not 0 < abs(value) < float("inf"):
+            return value
+        if code == "f" and abs(value) >= 2.0**128 - 2.0**103 and self.format[0] in "=<>!":
+            raise OverflowError("float too large to pack with f format")
+        step = 2.0 ** max(int(float(value).hex().partition("p")[2]) - 10, -24)
+        return round(value / step, 0) * step if code == "e" else value
 
     def pack_into(self, buffer: Any, offset: int, /, *values: Any) -> None:
         self._part(buffer, offset)[:] = self.pack(*values)
