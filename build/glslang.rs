@@ -38,8 +38,10 @@ fn shaderc_source(built: &Path) -> Result<PathBuf> {
 /// Cargo unpacks crates side by side; `cargo vendor` leaves the version out of the name.
 fn glslang_source(shaderc: &Path) -> Result<PathBuf> {
     let crates = shaderc.ancestors().nth(2).unwrap_or(shaderc);
-    let mut candidates = [CRATE, "glslang-sys"].into_iter().map(|name| crates.join(name).join("native/glslang"));
-    let missing = || format!("the source of {CRATE} is not beside that of shaderc-sys, in {}", crates.display());
+    let mut candidates =
+        [CRATE, "glslang-sys"].into_iter().map(|name| crates.join(name).join("native/glslang"));
+    let missing =
+        || format!("the source of {CRATE} is not beside that of shaderc-sys, in {}", crates.display());
     Ok(candidates.find(|folder| folder.is_dir()).ok_or_else(missing)?)
 }
 

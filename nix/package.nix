@@ -29,7 +29,7 @@ rustPlatform.buildRustPackage {
   };
   cargoLock.lockFile = ../Cargo.lock;
 
-  # The first four build the shaderc that the crate bundles; nixpkgs' own would give other modules.
+  # The first four build the shaderc and glslang that the crates bundle; nixpkgs' own would give other modules.
   nativeBuildInputs = [
     cmake
     ninja
@@ -41,6 +41,11 @@ rustPlatform.buildRustPackage {
   dontUseNinjaBuild = true;
   dontUseNinjaCheck = true;
   dontUseNinjaInstall = true;
+
+  # It keeps the build's environment, and so its store paths, out of the programs.
+  preBuild = ''
+    export RUSTC_WRAPPER=$PWD/scripts/rustc-wrapper
+  '';
 
   # The tests drive Nix and Bazel themselves. The flake's checks build, verify and run the example instead.
   doCheck = false;

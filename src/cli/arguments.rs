@@ -53,7 +53,9 @@ impl SourceFlags {
 fn forced_header() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| {
         if file_name(&path).contains(|c: char| c == '"' || c == '\\' || c.is_control()) {
-            return Err("an #include cannot name a file that has a quote, a backslash or a control character");
+            return Err(
+                "an #include cannot name a file that has a quote, a backslash or a control character",
+            );
         }
         Ok(path)
     })
@@ -124,7 +126,11 @@ fn kind_and_path(text: &str) -> Result<(ExternalKind, PathBuf), String> {
 impl SettingFlags {
     pub fn named_inputs(&self) -> impl Iterator<Item = PathBuf> {
         let programs = self.compilers.iter().map(|(_, path)| path);
-        self.preludes.iter().chain(programs).cloned().chain(self.profile.as_deref().and_then(Profile::file_of))
+        self.preludes
+            .iter()
+            .chain(programs)
+            .cloned()
+            .chain(self.profile.as_deref().and_then(Profile::file_of))
     }
 
     /// Reads the profile and the external programs.

@@ -10,7 +10,7 @@ use super::registry::RegistryFlags;
 use super::{depfile, watch};
 use crate::compile::ExternalKind;
 use crate::diagnostic::{Diagnostic, Result, counted, printable};
-use crate::files::{Inputs, report_path, write_whole};
+use crate::files::{Inputs, Reserved, report_path, write_whole};
 use crate::manifest::{self, Manifest};
 use crate::pipeline::{self, Settings, Timeline, Workshop};
 use crate::registry;
@@ -53,7 +53,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let pool = arguments.work.pool();
     if arguments.watch {
-        watch::run(&arguments.named_inputs(), &arguments.own_outputs(), |inputs| arguments.once(&pool, inputs));
+        watch::run(&arguments.named_inputs(), &arguments.own_outputs(), |inputs| {
+            arguments.once(&pool, inputs)
+        });
     }
     arguments.once(&pool, &mut arguments.named_inputs())
 }
@@ -74,12 +76,21 @@ impl Arguments {
             .collect()
     }
 
+    /// The inputs and the reports, once it is known that no report lands on another of them.
+    fn reserve_reports(&self, inputs: &Inputs) -> Result<Reserved> {
+        let mut reserved = inputs.reserved();
+        self.depfile.iter().chain(&self.trace).try_for_each(|path| reserved.claim(path))?;
+        Ok(reserved)
+    }
+
     /// Adds what it reads to `inputs`, even if it fails later.
     fn once(&self, pool: &Pool, inputs: &mut Inputs) -> Result<()> {
+        self.reserve_reports(inputs)?;
         let summary = self.work.in_workshop(pool, |workshop| {
             let result = self.build(workshop, inputs);
             // A build that failed may not have come to all of its inputs.
-            if let Some(path) = self.trace.as_ref().filter(|path| result.is_ok() || is_trace_or_absent(path)) {
+            if let Some(path) = self.trace.as_ref().filter(|path| result.is_ok() || is_trace_or_absent(path))
+            {
                 write_whole(path, &workshop.timeline.to_trace())?;
             }
             result
@@ -91,11 +102,10 @@ impl Arguments {
     fn build(&self, workshop: &Workshop, inputs: &mut Inputs) -> Result<String> {
         let timeline = &workshop.timeline;
         let (declared, settings) = (self.sources.declared(self.own_outputs()), self.settings.settings()?);
-        let units = timeline.record("step", "expand", None, || pipeline::expand(&declared, &settings, workshop, inputs))?;
-        let mut reserved = inputs.reserved();
-        self.depfile.iter().chain(&self.trace).try_for_each(|path| reserved.claim(path))?;
-        let fragments =
-            timeline.record("step", "compile", None, || pipeline::compile(&units, workshop))?;
+        let units = timeline
+            .record("step", "expand", None, || pipeline::expand(&declared, &settings, workshop, inputs))?;
+        let reserved = self.reserve_reports(inputs)?;
+        let fragments = timeline.record("step", "compile", None, || pipeline::compile(&units, workshop))?;
         drop(units);
         if !self.watch {
             workshop.pool.rest();
@@ -107,7 +117,14 @@ impl Arguments {
         timeline.record("step", "registry", None, || {
             registry::generate(&build, &self.registry.request(), workshop, &mut output)
         })?;
-        self.registry.idle_flags().chain(idle_validator(&settings, &build.manifest)).for_each(|warning| workshop.warn(warning));
+        self.registry
+            .idle_flags()
+            .chain(idle_validator(&settings, &build.manifest))
+            .for_each(|warning| workshop.warn(warning));
+        self.depfile
+            .iter()
+            .filter_map(|_| depfile::warning(inputs))
+            .for_each(|warning| workshop.warn(warning));
         if self.deny_warnings {
             workshop.deny_warnings()?;
         }
@@ -116,7 +133,9 @@ impl Arguments {
             let target = self.depfile_target.clone().unwrap_or_else(|| self.output.join(manifest::FILE_NAME));
             write_whole(path, depfile::render(&target, inputs)?.as_bytes())?;
         }
-        timeline.record("step", "write", None, || output.write(&self.output, &reserved))?;
+        timeline.record("step", "write", None, || {
+            build.write(output, &self.output, &reserved, &workshop.cache)
+        })?;
         Ok(self.summary(&build.manifest, cached, timeline))
     }
 
@@ -144,7 +163,7 @@ impl Arguments {
 }
 
 fn is_trace_or_absent(path: &Path) -> bool {
-    !path.is_file() || fs::read(path).is_ok_and(|bytes| bytes.is_empty() || Timeline::is_trace(&bytes))
+    !path.is_file() || fs::read(path).is_ok_and(|bytes| Timeline::is_trace(&bytes))
 }
 
 /// Whether a declared validator is needed shows only once the modules have been made.
@@ -153,5 +172,7 @@ fn idle_validator(settings: &Settings, manifest: &Manifest) -> Option<Diagnostic
     let declared = pair.into_iter().find(|kind| settings.externals.contains_key(kind))?;
     let is_used = pair.iter().any(|kind| manifest.toolchain.contains_key(kind.name()));
     let warning = Diagnostic::new(format!("{declared} is declared, but no variant needs it"));
-    (!is_used).then(|| warning.note("it serves prebuilt modules, other compilers, and modules too new for the built-in one"))
+    (!is_used).then(|| {
+        warning.note("it serves prebuilt modules, other compilers, and modules too new for the built-in one")
+    })
 }

@@ -36,7 +36,9 @@ impl ListArguments {
         inputs.add(self.sources.named_inputs().cloned().chain(self.settings.named_inputs()));
         let declared = self.sources.declared(output.into_iter().chain(self.work.cache_folder()).collect());
         let settings = self.settings.settings()?;
-        self.work.in_workshop(&self.work.pool(), |workshop| pipeline::expand(&declared, &settings, workshop, inputs))
+        self.work.in_workshop(&self.work.pool(), |workshop| {
+            pipeline::expand(&declared, &settings, workshop, inputs)
+        })
     }
 }
 

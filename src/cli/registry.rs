@@ -8,8 +8,8 @@ use super::arguments::WorkFlags;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Inputs;
 use crate::pipeline::{Build, Output};
-use crate::terminal;
 use crate::registry::{self, Kind, Request, Storage, check_registry_name};
+use crate::terminal;
 
 #[derive(Args, Debug, Default)]
 #[command(next_help_heading = "Registries")]
@@ -49,7 +49,9 @@ impl RegistryFlags {
             ("--data-files", self.data_files.is_some() && !has_c, "c or cpp"),
         ];
         let idle = flags.into_iter().filter(|(_, is_idle, _)| *is_idle);
-        idle.map(|(flag, _, kinds)| Diagnostic::new(format!("nothing reads {flag}")).note(format!("it is for --registry {kinds}")))
+        idle.map(|(flag, _, kinds)| {
+            Diagnostic::new(format!("nothing reads {flag}")).note(format!("it is for --registry {kinds}"))
+        })
     }
 
     pub fn request(&self) -> Request {

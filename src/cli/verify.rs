@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::diagnostic::{Diagnostic, Location, Result, counted};
-use crate::files::{Inputs, write_whole};
+use crate::files::write_whole;
 use crate::manifest::Manifest;
 use crate::terminal;
 use crate::text;
@@ -35,10 +35,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (built, locked, file) = (Lock::of(&manifest), Lock::read(path), path.display());
 
     if arguments.update {
-        // A manifest has a format, a toolchain and variants too.
-        let mut inputs = Inputs::of_command_line();
-        inputs.add(manifest.files_in(&arguments.folder));
-        inputs.reserved().check(path)?;
         // An update is also how a missing, conflicted or truncated lock file is mended.
         if locked.is_err() && path.exists() && !text::read(path).is_ok_and(|text| Lock::is_remnant(&text)) {
             let error =

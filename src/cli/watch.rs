@@ -28,7 +28,8 @@ pub fn run(named: &Inputs, outputs: &[PathBuf], build: impl Fn(&mut Inputs) -> R
         }
         // For a file that only this build brought into sight, its time is all that there is to go by.
         for (path, digest) in snapshot(named, outputs, &inputs) {
-            let is_older = path.metadata().and_then(|found| found.modified()).is_ok_and(|time| time < started);
+            let is_older =
+                path.metadata().and_then(|found| found.modified()).is_ok_and(|time| time < started);
             if is_older && inputs.files.contains(&path) {
                 before.entry(path).or_insert(digest);
             }
@@ -48,14 +49,18 @@ fn snapshot(named: &Inputs, outputs: &[PathBuf], inputs: &Inputs) -> Snapshot {
     };
     // A named folder may not exist yet.
     let roots = named.folders.union(&named.files);
-    let listed = roots.flat_map(|root| WalkDir::new(root).follow_links(true).into_iter().filter_entry(wanted).flatten());
+    let listed = roots
+        .flat_map(|root| WalkDir::new(root).follow_links(true).into_iter().filter_entry(wanted).flatten());
     // An include finds a declared file by its bare name too.
     let sought: BTreeSet<String> = inputs.missed.iter().map(|path| file_name(path)).collect();
     let could_count = |path: &PathBuf| {
         let name = file_name(path);
         is_source(&name) || sought.contains(&name)
     };
-    let paths = listed.map(walkdir::DirEntry::into_path).filter(could_count).chain(inputs.files.union(&inputs.missed).cloned());
+    let paths = listed
+        .map(walkdir::DirEntry::into_path)
+        .filter(could_count)
+        .chain(inputs.files.union(&inputs.missed).cloned());
     let files: BTreeSet<PathBuf> = paths.filter(|path| path.is_file()).collect();
     files.into_iter().map(|path| (path.clone(), Digest::of_file(&path).ok())).collect()
 }

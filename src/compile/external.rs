@@ -183,7 +183,8 @@ impl External {
             let log = fs::File::create(folder.path().join(LOG))?;
             let mut command = Command::new(std::path::absolute(&self.path)?);
             command.args(arguments).current_dir(folder.path()).env_clear();
-            let mut running = Tethered::spawn(command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log))?;
+            let mut running =
+                Tethered::spawn(command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log))?;
             let child = &mut running.child;
             drop(child.stdin.take());
             let started = Instant::now();

@@ -74,9 +74,15 @@ pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished,
     let reason = match &too_new {
         Some(capability) if !validated => {
             let needs = needs_of(&module, how.target, BlockLayout::of(&Index::new(&module), how.target));
-            return Ok(finished(module, needs, Some(format!("no validator knows its capability {capability}"))));
+            return Ok(finished(
+                module,
+                needs,
+                Some(format!("no validator knows its capability {capability}")),
+            ));
         }
-        Some(capability) if declared.optimizer.is_none() => Some(format!("no optimiser knows its capability {capability}")),
+        Some(capability) if declared.optimizer.is_none() => {
+            Some(format!("no optimiser knows its capability {capability}"))
+        }
         _ if how.optimization == Optimization::None => None,
         _ => Some(match tools.optimize(&module, how.optimization, how.debug)? {
             Ok(optimized) => match tools.validate(&optimized)? {
@@ -86,7 +92,9 @@ pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished,
             Err(cause) => format!("the optimiser failed: {}", first_line(&cause)),
         }),
     };
-    let needs = tools.validate(&module)?.map_err(|cause| format!("the module is not valid for {}: {cause}", how.target))?;
+    let needs = tools
+        .validate(&module)?
+        .map_err(|cause| format!("the module is not valid for {}: {cause}", how.target))?;
     Ok(finished(module, needs, reason))
 }
 
@@ -106,8 +114,12 @@ fn unknown_capability(module: &Module) -> Option<String> {
     if is_read(&all) {
         return None;
     }
-    let unknown = all.instructions().find(|one| !is_read(&all.filtered(|at| at.offset == one.offset)))?.word(0);
-    Some(Capability::from_u32(unknown).map_or_else(|| unknown.to_string(), |capability| format!("{capability:?}")))
+    let unknown =
+        all.instructions().find(|one| !is_read(&all.filtered(|at| at.offset == one.offset)))?.word(0);
+    Some(
+        Capability::from_u32(unknown)
+            .map_or_else(|| unknown.to_string(), |capability| format!("{capability:?}")),
+    )
 }
 
 fn capabilities_of(module: &Module) -> Module {
@@ -132,13 +144,21 @@ impl Tools<'_> {
     /// Whether a declared validator knows all of the module's capabilities. Only its words tell.
     fn validator_reads(&self, module: &Module) -> Result<bool, String> {
         let Some(validator) = &self.declared.validator else { return Ok(false) };
-        let verdict = validator.validate(&capabilities_of(module), self.target, BlockLayout::Core, self.limit)?;
+        let verdict =
+            validator.validate(&capabilities_of(module), self.target, BlockLayout::Core, self.limit)?;
         Ok(!verdict.is_err_and(|log| log.contains("Invalid capability operand")))
     }
 
-    fn optimize(&self, module: &Module, level: Optimization, debug: bool) -> Result<Result<Module, String>, String> {
+    fn optimize(
+        &self,
+        module: &Module,
+        level: Optimization,
+        debug: bool,
+    ) -> Result<Result<Module, String>, String> {
         match &self.declared.optimizer {
-            Some(optimizer) => optimizer.optimize(module, self.target, &passes::declared(level, debug), self.limit),
+            Some(optimizer) => {
+                optimizer.optimize(module, self.target, &passes::declared(level, debug), self.limit)
+            }
             None => Ok(guards::optimize(module, self.target, &passes::built_in(level, debug))),
         }
     }

@@ -18,8 +18,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use self::external::{External, ExternalKind};
-pub use self::locate::locate;
 pub use self::finish::{DeclaredTools, Finish, Finished, MOST_TOOL_RUNS, Remarks, check, finish};
+pub use self::locate::locate;
 pub use self::spirv_tools::disassemble;
 use crate::manifest::Interface;
 use crate::source::Language;

@@ -2,6 +2,7 @@
 
 use crate::target::Optimization;
 
+pub const STRIP: &str = "--strip-debug";
 pub const UNROLL: &str = "--loop-unroll";
 
 /// `performance` and `size` are what `glslc -O` and `-Os` run in SPIRV-Tools 2025.3. They are spelt out so
@@ -52,5 +53,5 @@ pub fn declared(level: Optimization, debug: bool) -> Vec<&'static str> {
 }
 
 fn with_debug(debug: bool, list: &str) -> Vec<&str> {
-    (!debug).then_some("--strip-debug").into_iter().chain(list.split_whitespace()).collect()
+    (!debug).then_some(STRIP).into_iter().chain(list.split_whitespace()).collect()
 }

@@ -18,7 +18,10 @@ pub struct Inputs {
 impl Inputs {
     /// Starts with the files of arguments that this program was given.
     pub fn of_command_line() -> Self {
-        Self { files: std::env::args_os().filter_map(|word| argument_file(&word)).collect(), ..Self::default() }
+        Self {
+            files: std::env::args_os().filter_map(|word| argument_file(&word)).collect(),
+            ..Self::default()
+        }
     }
 
     /// Adds files and folders.

@@ -14,7 +14,8 @@ const FOR_ALL: &str = "generate_variant_forall";
 pub(super) const VARIANTS: &str = "shader_variants";
 pub(super) const ENTRY_KEYS: [&str; 5] = [DEFAULTS, FOR_ALL, VARIANTS, "define_parameters", "skip_if"];
 /// Parameters that spvkiln itself reads, which a variant may set without a default.
-pub const BUILT_IN: [&str; 6] = ["NAME", "OPTIMIZE", "VK_VERSION", "SUBGROUP_SIZE", "COMPILER", "ENTRY_POINT"];
+pub const BUILT_IN: [&str; 6] =
+    ["NAME", "OPTIMIZE", "VK_VERSION", "SUBGROUP_SIZE", "COMPILER", "ENTRY_POINT"];
 
 /// What a variant file says about one template.
 pub struct Entry {

@@ -33,7 +33,8 @@ pub fn read_entries(
     let starts_entry = |line: &str| {
         line.split_once(':').is_some_and(|(key, rest)| is_template(key) && rest.trim().is_empty())
     };
-    let is_meant = || ENTRY_KEYS.iter().any(|key| file.text.contains(key)) || file.text.lines().any(starts_entry);
+    let is_meant =
+        || ENTRY_KEYS.iter().any(|key| file.text.contains(key)) || file.text.lines().any(starts_entry);
     let documents = match yaml::parse(file, pyyaml::resolve) {
         Ok(documents) => documents,
         Err(error) if expected || is_meant() => return Err(error),
@@ -42,7 +43,9 @@ pub fn read_entries(
     let (reader, mut found) = (Reader { file }, VariantFile::default());
     for (key, body) in documents.iter().filter_map(Node::pairs).flatten() {
         let name = key.text();
-        let holds = |wanted: &[&str]| body.pairs().into_iter().flatten().any(|(key, _)| wanted.contains(&&*key.text()));
+        let holds = |wanted: &[&str]| {
+            body.pairs().into_iter().flatten().any(|(key, _)| wanted.contains(&&*key.text()))
+        };
         let marked = name.starts_with(['.', '_']) || name.starts_with("x-");
         if ENTRY_KEYS.contains(&name.as_str()) {
             let error = reader.error(key, format!("`{name}` stands outside any template's entry"));
@@ -58,7 +61,10 @@ pub fn read_entries(
             found.entries.push(reader.entry(key, body)?);
         }
     }
-    if found.entries.is_empty() && found.holders.is_empty() {
+    let has_body = |(key, body): &(Node, Node)| {
+        body.scalar().is_none() && found.entries.iter().any(|entry| entry.key == key.text())
+    };
+    if found.holders.is_empty() && !documents.iter().filter_map(Node::pairs).flatten().any(has_body) {
         refuse_misplaced_variants(file)?;
     }
     Ok(found)

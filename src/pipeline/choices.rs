@@ -84,7 +84,10 @@ impl Choices<'_> {
                 strip_clspv_reflection: self.language != Language::Glsl
                     && profile
                         .is_some_and(|profile| !profile.has_extension("VK_KHR_shader_non_semantic_info")),
-                declared: DeclaredTools { validator: tool(ExternalKind::Validator), optimizer: tool(ExternalKind::Optimizer) },
+                declared: DeclaredTools {
+                    validator: tool(ExternalKind::Validator),
+                    optimizer: tool(ExternalKind::Optimizer),
+                },
                 foreign,
             },
             metadata,

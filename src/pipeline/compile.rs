@@ -81,7 +81,10 @@ pub fn compile(units: &[Unit], workshop: &Workshop) -> Result<Vec<Fragment>> {
     let (mut misfits, mut errors) = (explain::Misfits::default(), Vec::new());
     for batch in jobs.chunks(BATCH) {
         for ((number, closure), attempt) in batch.iter().zip(run.batch(batch)) {
-            let Ok(Made { interface, product, cached }) = attempt.map_err(|error| errors.extend(error)) else { continue };
+            let Ok(Made { interface, product, cached }) = attempt.map_err(|error| errors.extend(error))
+            else {
+                continue;
+            };
             explain::warn_of_module(closure, &interface, &product.remarks, workshop);
             let (fragment, bytes) = (&mut fragments[*number], product.bytes.clone());
             let tools = closure.variant.tools(product.remarks.too_new.is_some() && product.remarks.validated);
@@ -89,7 +92,9 @@ pub fn compile(units: &[Unit], workshop: &Workshop) -> Result<Vec<Fragment>> {
             match misfits.check(closure, &variant) {
                 Some(left_out) => fragment.left_out.push(left_out),
                 None => {
-                    fragment.tools.extend(tools.map(|tool| (tool.kind.to_string(), format!("sha256:{}", tool.digest))));
+                    fragment
+                        .tools
+                        .extend(tools.map(|tool| (tool.kind.to_string(), format!("sha256:{}", tool.digest))));
                     fragment.cached += usize::from(cached);
                     fragment.variants.push((variant, bytes));
                 }
@@ -258,11 +263,7 @@ fn describe(closure: &Closure, interface: Interface, product: Product) -> manife
         parameters: planned.parameters.clone(),
         stage: interface.entry_points.first().map_or(Stage::Compute, |entry| entry.stage),
         target_env: planned.finish.target,
-        optimization: if fallback.is_some() {
-            Optimization::None
-        } else {
-            planned.finish.optimization
-        },
+        optimization: if fallback.is_some() { Optimization::None } else { planned.finish.optimization },
         fallback,
         validated,
         path: manifest::Variant::path_of(&planned.name),

@@ -17,8 +17,11 @@ pub fn misread(unit: &Unit) -> Vec<Diagnostic> {
         for text in texts() {
             for (line, condition) in &text.expansion.scan.conditions {
                 let is_templated = || !text.location(*line).text.contains(condition.as_str());
-                let warning = macros.true_word(condition).or_else(|| macros.compared_words(condition, is_templated));
-                warnings.extend(warning.map(|warning| warning.at(text.location(*line)).in_variant(&variant.label)));
+                let warning =
+                    macros.true_word(condition).or_else(|| macros.compared_words(condition, is_templated));
+                warnings.extend(
+                    warning.map(|warning| warning.at(text.location(*line)).in_variant(&variant.label)),
+                );
             }
         }
     }
@@ -62,7 +65,9 @@ impl<'a> Macros<'a> {
         let values = (0..words.len()).filter(|&at| at == 0 || words[at - 1] != "defined").map(|at| words[at]);
         let is_true = |word: &&str| *word == "True" || (*word == "true" && self.language == Language::Glsl);
         let word = values.filter_map(|word| self.undefined(word)).find(is_true)?;
-        let warning = Diagnostic::new(format!("`#if {word}` is false, since the preprocessor takes a word that is no macro for 0"));
+        let warning = Diagnostic::new(format!(
+            "`#if {word}` is false, since the preprocessor takes a word that is no macro for 0"
+        ));
         Some(warning.note("test the parameter with `$if`, or write it as a number with `${int(...)}`"))
     }
 
@@ -72,8 +77,11 @@ impl<'a> Macros<'a> {
             let (left, right) = part.split_once("==").or_else(|| part.split_once("!="))?;
             let [left, right] = [left, right].map(|side| side.trim_matches(['(', ')', '!', ' ', '\t']));
             let (a, b) = (self.undefined(left)?, self.undefined(right)?);
-            let warning = Diagnostic::new(format!("the preprocessor finds `{a}` and `{b}` equal, since it takes a word that is no macro for 0"));
-            (a != b && ((a, b) != (left, right) || is_templated())).then(|| warning.note("compare them with `$if`"))
+            let warning = Diagnostic::new(format!(
+                "the preprocessor finds `{a}` and `{b}` equal, since it takes a word that is no macro for 0"
+            ));
+            (a != b && ((a, b) != (left, right) || is_templated()))
+                .then(|| warning.note("compare them with `$if`"))
         })
     }
 }

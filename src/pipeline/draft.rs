@@ -35,9 +35,9 @@ impl<'a> Draft<'a> {
                 .read_prebuilt()
                 .map(|text| vec![Some(text); variants.len()])
                 .map_err(|error| vec![error]),
-            _ => SourceFile::read(&shader.path)
-                .map_err(|error| vec![error])
-                .and_then(|file| renderer.render(worker, &file, Role::Shader(shader.language), entry, &variants)),
+            _ => SourceFile::read(&shader.path).map_err(|error| vec![error]).and_then(|file| {
+                renderer.render(worker, &file, Role::Shader(shader.language), entry, &variants)
+            }),
         };
         match texts {
             Ok(texts) => {
@@ -77,11 +77,11 @@ impl<'a> Draft<'a> {
 
     /// A file with an entry or a `#version` is a shader, whoever includes it.
     pub fn may_be_header(&self) -> bool {
-        self.entry.is_none() && self.variants.iter().all(|(_, text)| text.expansion.scan.version_line.is_none())
+        self.entry.is_none()
+            && self.variants.iter().all(|(_, text)| text.expansion.scan.version_line.is_none())
     }
 
     pub fn place_of(&self, variant: &Variant) -> Location {
         self.entry.map_or_else(|| Location::of(&self.shader.path), |entry| entry.file.line(variant.line))
     }
 }
-

@@ -22,7 +22,12 @@ use crate::source::{self, Declared, Includable, Includes, Shader, SourceFile, st
 use crate::workers::Worker;
 
 /// The units, sorted by template. Adds what it reads to `inputs`, even if it fails later.
-pub fn expand(declared: &Declared, settings: &Settings, workshop: &Workshop, inputs: &mut Inputs) -> Result<Vec<Unit>> {
+pub fn expand(
+    declared: &Declared,
+    settings: &Settings,
+    workshop: &Workshop,
+    inputs: &mut Inputs,
+) -> Result<Vec<Unit>> {
     let warn = |warnings: &[Diagnostic]| warnings.iter().for_each(|warning| workshop.warn(warning.clone()));
     let tree = source::discover(declared, &Output::holds_one)?;
     warn(&tree.warnings);
@@ -101,7 +106,8 @@ fn expand_header(
     let variant = planned
         .map_or_else(|| Variant::only(stem(&header.name)), |(index, (_, variants))| variants[index].clone());
     let entry = planned.map(|(_, (entry, _))| entry);
-    let text = renderer.render(worker, &file, Role::Header, entry, std::slice::from_ref(&variant))?.pop().flatten();
+    let text =
+        renderer.render(worker, &file, Role::Header, entry, std::slice::from_ref(&variant))?.pop().flatten();
     let skipped = || {
         vec![
             Diagnostic::new(format!("`{}` is included, but `skip_if` leaves it out", header.name))

@@ -51,23 +51,32 @@ pub fn compile_error(closure: &Closure, error: &compile::Error) -> Diagnostic {
 
 /// Warns of what the user should know about a module that was built.
 pub fn warn_of_module(closure: &Closure, interface: &Interface, remarks: &Remarks, workshop: &Workshop) {
-    let about = |message: String| Diagnostic::new(message).at(template(closure)).in_variant(&closure.variant.label);
+    let about =
+        |message: String| Diagnostic::new(message).at(template(closure)).in_variant(&closure.variant.label);
     let advice = "declare newer tools with --compiler spirv-val=PATH --compiler spirv-opt=PATH";
     match (&remarks.too_new, &remarks.fallback) {
         (Some(capability), _) if !remarks.validated => {
-            let message = format!("written unvalidated and unoptimised, because no validator knows its capability {capability}");
+            let message = format!(
+                "written unvalidated and unoptimised, because no validator knows its capability {capability}"
+            );
             workshop.notify(about(message).note(advice));
         }
         (too_new, Some(fallback)) => {
             let warning = about(format!("left unoptimised, because {}", fallback.reason));
             match too_new {
-                Some(_) if closure.variant.finish.declared.optimizer.is_none() => workshop.notify(warning.note(advice)),
+                Some(_) if closure.variant.finish.declared.optimizer.is_none() => {
+                    workshop.notify(warning.note(advice))
+                }
                 _ => workshop.warn(warning),
             }
         }
         _ => {}
     }
-    interface.bindings.iter().filter_map(|binding| mixed_kinds(closure, binding)).for_each(|warning| workshop.warn(warning));
+    interface
+        .bindings
+        .iter()
+        .filter_map(|binding| mixed_kinds(closure, binding))
+        .for_each(|warning| workshop.warn(warning));
 }
 
 fn mixed_kinds(closure: &Closure, binding: &Binding) -> Option<Diagnostic> {
@@ -78,16 +87,28 @@ fn mixed_kinds(closure: &Closure, binding: &Binding) -> Option<Diagnostic> {
         other => other,
     };
     let other = binding.aliases.iter().find(|alias| kind(alias) != kind(binding))?;
-    let described = |declared: &Binding| format!("the {} `{}`", declared.descriptor_type.name().replace('_', " "), declared.name);
+    let described = |declared: &Binding| {
+        format!("the {} `{}`", declared.descriptor_type.name().replace('_', " "), declared.name)
+    };
     let place = closure.texts().find_map(|linked| {
         let name = other.block.as_ref().unwrap_or(&other.name);
         let code = without_comments(&linked.text.expansion.text);
         let line = code.lines().position(|line| identifiers(line).any(|word| word == name))?;
         Some(linked.text.location(line as u32 + 1))
     });
-    let message = format!("binding {} of set {} is both {} and {}", binding.binding, binding.set, described(binding), described(other));
+    let message = format!(
+        "binding {} of set {} is both {} and {}",
+        binding.binding,
+        binding.set,
+        described(binding),
+        described(other)
+    );
     let warning = Diagnostic::new(message).at(place.unwrap_or_else(|| template(closure)));
-    Some(warning.in_variant(&closure.variant.label).note("a binding holds one kind of descriptor, so give each its own"))
+    Some(
+        warning
+            .in_variant(&closure.variant.label)
+            .note("a binding holds one kind of descriptor, so give each its own"),
+    )
 }
 
 fn unresolved_include<'l>(linked: &'l Linked, line: &str) -> Option<(&'l str, &'l Diagnostic)> {

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use serde_bytes::ByteBuf;
 
-use super::{Fragment, Output};
+use super::{Cache, Fragment, Output};
 use crate::compile::built_in_versions;
 use crate::diagnostic::{Diagnostic, Failure, Result, nearest};
-use crate::files::Contents;
+use crate::digest::Digest;
+use crate::files::{Contents, Reserved, real_path};
 use crate::manifest::{self, Manifest};
 use crate::source::SourceFile;
 
@@ -112,6 +113,27 @@ impl Build {
             });
         }
         Failure::check(errors)
+    }
+
+    /// Writes `output`, which [`Self::output`] began. The cache keeps a list of the modules, to show that they
+    /// are ours should the manifest be lost.
+    pub fn write(
+        &self,
+        mut output: Output,
+        folder: &Path,
+        reserved: &Reserved,
+        cache: &Cache,
+    ) -> Result<(), Diagnostic> {
+        let key = Digest::of_value(&("written", real_path(folder).as_os_str().as_encoded_bytes()));
+        let modules: Vec<_> =
+            self.manifest.variants.iter().map(|variant| (variant.path.clone(), variant.sha256)).collect();
+        output.remembered = cache.get(key).unwrap_or_default();
+        let is_known = output.remembered == modules;
+        output.write(folder, reserved)?;
+        if !is_known {
+            cache.put(key, &modules);
+        }
+        Ok(())
     }
 
     /// The manifest and the modules, laid out as a built folder.

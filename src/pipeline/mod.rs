@@ -98,13 +98,18 @@ impl<'a> Workshop<'a> {
         warnings.extend(self.cache.take_warning());
         match merge(warnings.iter().cloned()).len() {
             0 => Ok(()),
-            count => Err(Diagnostic::new(format!("--deny-warnings is given, and the build drew {}", counted(count, "warning")))),
+            count => Err(Diagnostic::new(format!(
+                "--deny-warnings is given, and the build drew {}",
+                counted(count, "warning")
+            ))),
         }
     }
 
     /// The warnings so far, one for each cause.
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
-        let take = |list: &Mutex<Vec<Diagnostic>>| std::mem::take(&mut *list.lock().expect("nothing panics under this lock"));
+        let take = |list: &Mutex<Vec<Diagnostic>>| {
+            std::mem::take(&mut *list.lock().expect("nothing panics under this lock"))
+        };
         merge(take(&self.warnings).into_iter().chain(self.cache.take_warning()).chain(take(&self.notices)))
     }
 }

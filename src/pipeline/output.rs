@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use super::ownership::{LEDGER, MODULES, Records, is_module};
 use crate::diagnostic::{Diagnostic, Location};
+use crate::digest::Digest;
 use crate::files::{Contents, Reserved, real_path, write_whole};
 use crate::manifest::FILE_NAME as MANIFEST;
 use crate::workers::{default_count, parallel_map};
@@ -24,6 +25,8 @@ pub struct Output<'a> {
     files: BTreeMap<String, Contents<'a>>,
     /// Added to the ledger's name.
     owner: String,
+    /// The modules that the last build wrote to the folder, as far as the cache knows.
+    pub remembered: Vec<(String, Digest)>,
 }
 
 /// A file that is missing or has other contents.
@@ -47,7 +50,7 @@ fn threads() -> usize {
 impl<'a> Output<'a> {
     /// Files that may share a folder with a build, or with those of another owner.
     pub fn owned_by(owner: &str) -> Self {
-        Self { files: BTreeMap::new(), owner: format!("-{owner}") }
+        Self { owner: format!("-{owner}"), ..Self::default() }
     }
 
     pub fn add(&mut self, path: &str, contents: Contents<'a>) {
@@ -108,11 +111,13 @@ impl<'a> Output<'a> {
             records.add(ledger.lines().filter(is_own).chain([ledger_name.as_str()]));
         }
         if changed.iter().any(|change| change.path == MANIFEST) {
-            records.add_manifest();
+            records.add_manifest(&self.remembered);
         } else if self.contains(MANIFEST) {
             records.add(paths.iter().copied().filter(|path| is_module(path)));
         }
-        if let Some(change) = changed.iter().find(|change| !change.in_new_folder && !records.may_replace(change.path)) {
+        if let Some(change) =
+            changed.iter().find(|change| !change.in_new_folder && !records.may_replace(change.path))
+        {
             let error = Diagnostic::new("spvkiln did not write this file, so it does not replace it");
             return Err(error
                 .at(Location::of(&folder.join(change.path)))

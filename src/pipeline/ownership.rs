@@ -32,9 +32,9 @@ pub struct Records<'a> {
 #[derive(PartialEq)]
 enum OldManifest {
     NotOurs,
-    /// It is the start of one of ours, so it no longer lists every module.
-    CutShort,
-    Ours,
+    /// It was ours, and no longer lists every module.
+    Damaged,
+    Whole,
 }
 
 impl<'a> Records<'a> {
@@ -54,33 +54,60 @@ impl<'a> Records<'a> {
         }
     }
 
-    /// Adds the modules of the folder's manifest. It reads so little of it that any format will do.
-    pub fn add_manifest(&mut self) {
+    /// Adds the modules of the folder's manifest. It reads so little of it that any format will do. Where that
+    /// is lost or damaged, the modules that the cache `remembers` writing there count.
+    pub fn add_manifest(&mut self, remembered: &[(String, Digest)]) {
+        self.read_manifest(!remembered.is_empty());
+        for (path, digest) in
+            remembered.iter().filter(|_| self.manifest != OldManifest::Whole).collect::<Vec<_>>()
+        {
+            let is_unchanged =
+                || Digest::of_file(&self.folder.join(path)).is_ok_and(|found| found == *digest);
+            if self.manifest == OldManifest::Damaged || is_unchanged() {
+                self.list(path.clone(), Some(*digest));
+            }
+        }
+    }
+
+    fn read_manifest(&mut self, is_remembered: bool) {
         #[derive(Deserialize)]
         struct Module {
             path: String,
-            sha256: Digest,
+            sha256: Option<Digest>,
         }
         #[derive(Deserialize)]
         struct Outline {
+            #[serde(default)]
             toolchain: BTreeMap<String, String>,
             variants: Vec<Module>,
         }
         let Ok(bytes) = fs::read(self.folder.join(MANIFEST)) else { return };
         let text = String::from_utf8_lossy(&bytes);
-        let modules: Vec<(String, Option<Digest>)> = match serde_json::from_str::<Outline>(text.trim_start_matches('\u{feff}')) {
-            Ok(old) if old.toolchain.contains_key("spvkiln") => {
-                self.manifest = OldManifest::Ours;
-                old.variants.into_iter().map(|module| (module.path, Some(module.sha256))).collect()
-            }
-            Err(error) if error.is_eof() && (text.starts_with(MANIFEST_START) || MANIFEST_START.starts_with(&*text)) => {
-                self.manifest = OldManifest::CutShort;
-                let paths = text.lines().filter_map(|line| line.strip_prefix("      \"path\": ")?.strip_suffix(','));
-                paths.filter_map(|path| Some((serde_json::from_str(path).ok()?, None))).collect()
-            }
-            _ => return,
-        };
-        for (path, digest) in modules.into_iter().filter(|(path, _)| is_module(path) && path.ends_with(".spv")) {
+        let modules: Vec<(String, Option<Digest>)> =
+            match serde_json::from_str::<Outline>(text.trim_start_matches('\u{feff}')) {
+                Ok(old) if old.toolchain.contains_key("spvkiln") => {
+                    self.manifest = OldManifest::Whole;
+                    old.variants.into_iter().map(|module| (module.path, module.sha256)).collect()
+                }
+                Ok(_) if is_remembered => {
+                    self.manifest = OldManifest::Damaged;
+                    Vec::new()
+                }
+                Err(error)
+                    if error.is_eof()
+                        && (text.starts_with(MANIFEST_START) || MANIFEST_START.starts_with(&*text)) =>
+                {
+                    self.manifest = OldManifest::Damaged;
+                    let paths = text
+                        .lines()
+                        .filter_map(|line| line.strip_prefix("      \"path\": ")?.strip_suffix(','));
+                    paths.filter_map(|path| Some((serde_json::from_str(path).ok()?, None))).collect()
+                }
+                _ => return,
+            };
+        for (path, digest) in
+            modules.into_iter().filter(|(path, _)| is_module(path) && path.ends_with(".spv"))
+        {
             self.list(path, digest);
         }
     }
@@ -92,7 +119,8 @@ impl<'a> Records<'a> {
             file.symlink_metadata().is_ok_and(|found| found.is_file())
                 && digest.is_none_or(|digest| Digest::of_file(&file).is_ok_and(|found| found == digest))
         };
-        let unwanted = self.listed.iter().filter(|(path, digest)| !wanted(path) && is_as_written(path, digest));
+        let unwanted =
+            self.listed.iter().filter(|(path, digest)| !wanted(path) && is_as_written(path, digest));
         unwanted.map(|(path, _)| path.as_str()).collect()
     }
 
@@ -106,9 +134,7 @@ impl<'a> Records<'a> {
         let is_ours = || match path {
             _ if found.len() == 0 || self.listed.contains_key(path) => true,
             MANIFEST if self.manifest != OldManifest::NotOurs => true,
-            _ if is_module(path) => {
-                self.manifest == OldManifest::CutShort && self.start_of(path).starts_with(&0x0723_0203u32.to_le_bytes())
-            }
+            _ if is_module(path) => false,
             _ => self.is_signed(path) || self.is_in_any_ledger(path),
         };
         found.is_file() && is_ours()
@@ -127,7 +153,8 @@ impl<'a> Records<'a> {
     fn is_in_any_ledger(&self, path: &str) -> bool {
         let lists_it = |entry: fs::DirEntry| {
             entry.file_name().to_string_lossy().starts_with(LEDGER)
-                && fs::read_to_string(entry.path()).is_ok_and(|ledger| ledger.lines().any(|line| line == path))
+                && fs::read_to_string(entry.path())
+                    .is_ok_and(|ledger| ledger.lines().any(|line| line == path))
         };
         fs::read_dir(self.folder).into_iter().flatten().flatten().any(lists_it)
     }

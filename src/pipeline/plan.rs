@@ -37,25 +37,34 @@ impl Plan {
                 Vec::new()
             });
             for entry in entries {
-                let Some(path) = keys.file_of(&entry, found).map_err(|error| errors.push(error)).ok().flatten() else {
+                let Some(path) =
+                    keys.file_of(&entry, found).map_err(|error| errors.push(error)).ok().flatten()
+                else {
                     continue;
                 };
                 count = count.saturating_add(entry.count());
                 if count > limits::VARIANTS {
-                    let message = format!("this entry takes the build over the limit of {} variants", limits::VARIANTS);
+                    let message =
+                        format!("this entry takes the build over the limit of {} variants", limits::VARIANTS);
                     return Err(Diagnostic::new(message).at(entry.location).into());
                 }
                 errors.extend(plan.add(path, entry).err());
             }
         }
-        let unplanned: Vec<_> = tree.shaders.iter().filter(|shader| plan.of(&shader.path).is_none()).collect();
+        let unplanned: Vec<_> =
+            tree.shaders.iter().filter(|shader| plan.of(&shader.path).is_none()).collect();
         for holder in holders.iter().filter(|holder| !holder.marked) {
-            let meant = nearest(&holder.key, unplanned.iter().map(|shader| shader.name.as_str())).into_iter().next();
+            let meant =
+                nearest(&holder.key, unplanned.iter().map(|shader| shader.name.as_str())).into_iter().next();
             let report = no_template(&holder.key, &holder.location);
             match (meant, holder.aliased) {
                 (Some(name), false) => errors.push(report.suggest(&holder.key, [name])),
                 (None, true) => {}
-                _ => plan.warnings.push(report.suggest(&holder.key, meant).note("start the key with a dot if it only holds an anchor")),
+                _ => plan.warnings.push(
+                    report
+                        .suggest(&holder.key, meant)
+                        .note("start the key with a dot if it only holds an anchor"),
+                ),
             }
         }
         errors.extend(unplanned.iter().filter_map(|shader| {
@@ -64,8 +73,14 @@ impl Plan {
         Failure::check(errors).map(|()| plan)
     }
 
-    fn read(&mut self, found: &VariantFile, keys: &Keys, holders: &mut Vec<Holder>) -> Result<Vec<Entry>, Diagnostic> {
-        let expected = !found.headers_only && (found.named || keys.files.contains_key(stem(&file_name(&found.path))));
+    fn read(
+        &mut self,
+        found: &VariantFile,
+        keys: &Keys,
+        holders: &mut Vec<Holder>,
+    ) -> Result<Vec<Entry>, Diagnostic> {
+        let expected =
+            !found.headers_only && (found.named || keys.files.contains_key(stem(&file_name(&found.path))));
         let file = match SourceFile::read(&found.path) {
             Ok(file) if !found.headers_only || keys.has_header_named_in(&file) => file,
             Err(error) if expected => return Err(error),
@@ -74,7 +89,9 @@ impl Plan {
         let contents = read_entries(&file, expected, &|key| keys.files.contains_key(key))?;
         if expected && contents.entries.is_empty() && contents.holders.is_empty() {
             let warning = Diagnostic::new("this file has no entry, so it gives no variants").at(file.line(0));
-            self.warnings.push(warning.note("an entry starts at the left margin, with the template's name and a colon"));
+            self.warnings.push(
+                warning.note("an entry starts at the left margin, with the template's name and a colon"),
+            );
         }
         holders.extend(contents.holders.into_iter().filter(|_| !found.headers_only));
         Ok(contents.entries)
@@ -112,13 +129,15 @@ impl<'a> Keys<'a> {
     /// `None` for an entry among headers that is not a header's.
     fn file_of(&self, entry: &Entry, found: &VariantFile) -> Result<Option<&'a Path>, Diagnostic> {
         let mut paths = self.files.get(&entry.key).map_or(Vec::new(), |(_, paths)| paths.clone());
-        let is_only_header =
-            |path: &&Path| is_header(&file_name(path)) && self.tree.shaders.iter().all(|shader| shader.path != *path);
+        let is_only_header = |path: &&Path| {
+            is_header(&file_name(path)) && self.tree.shaders.iter().all(|shader| shader.path != *path)
+        };
         if found.headers_only && !paths.first().is_some_and(is_only_header) {
             return Ok(None);
         }
         // A shader may share its name with the file that it includes, which has no `#version`.
-        let has_version = |path: &Path| crate::text::read(path).is_ok_and(|text| Scan::of(&text).version_line.is_some());
+        let has_version =
+            |path: &Path| crate::text::read(path).is_ok_and(|text| Scan::of(&text).version_line.is_some());
         let is_beside = |path: &Path| path.parent() == found.path.parent();
         for preferred in [&is_beside as &dyn Fn(&Path) -> bool, &has_version] {
             if paths.len() > 1 && paths.iter().any(|path| preferred(path)) {
@@ -126,7 +145,8 @@ impl<'a> Keys<'a> {
             }
         }
         match paths[..] {
-            [] => Err(no_template(&entry.key, &entry.location).suggest(&entry.key, self.files.keys().map(String::as_str))),
+            [] => Err(no_template(&entry.key, &entry.location)
+                .suggest(&entry.key, self.files.keys().map(String::as_str))),
             [path] => Ok(Some(path)),
             [first, second, ..] => Err(same_name("templates", &entry.key, [first, second].map(Location::of))),
         }

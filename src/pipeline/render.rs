@@ -54,7 +54,12 @@ impl Role {
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(settings: &Settings, includes: Vec<String>, device: &Profile, workshop: &'a Workshop) -> Result<Self, Diagnostic> {
+    pub fn new(
+        settings: &Settings,
+        includes: Vec<String>,
+        device: &Profile,
+        workshop: &'a Workshop,
+    ) -> Result<Self, Diagnostic> {
         let preludes: Vec<_> =
             settings.preludes.iter().map(|path| SourceFile::read(path)).collect::<Result<_, _>>()?;
         let environment = Environment::new(&settings.env, settings.auto_use_mediump, device);
@@ -87,7 +92,8 @@ impl<'a> Renderer<'a> {
         });
         let of_variants: Vec<_> =
             variants.iter().map(|variant| (&variant.name, &variant.family, &variant.parameters)).collect();
-        let key = Digest::of_value(&("expand", self.key, role, &file.name, text_digest, of_entry, of_variants));
+        let key =
+            Digest::of_value(&("expand", self.key, role, &file.name, text_digest, of_entry, of_variants));
         let expansions = match self.workshop.cache.get(key) {
             Some(expansions) => expansions,
             None => {
@@ -181,7 +187,8 @@ impl<'a> Renderer<'a> {
         let preamble = if role.has_preprocessor() { self.preamble.clone() } else { Preamble::default() };
         // Assembly has other comments.
         let subgroup_size = subgroup_size.filter(|_| role != Role::Shader(Language::Assembly));
-        self.call(worker, Job { macros, preamble, subgroup_size, ..self.job(file.clone(), parameters) }).map(Some)
+        self.call(worker, Job { macros, preamble, subgroup_size, ..self.job(file.clone(), parameters) })
+            .map(Some)
     }
 
     /// Evaluates `skip_if` as a template of one line.
@@ -193,7 +200,11 @@ impl<'a> Renderer<'a> {
         parameters: &Parameters,
     ) -> Result<bool, Diagnostic> {
         let template = SourceFile::holding(Path::new("skip_if"), code.to_owned());
-        let job = Job { replace_u16vecn: false, is_condition: true, ..self.job(template.clone(), parameters.clone()) };
+        let job = Job {
+            replace_u16vecn: false,
+            is_condition: true,
+            ..self.job(template.clone(), parameters.clone())
+        };
         let expansion = self.call(worker, job).map_err(|mut error| {
             error
                 .locations
@@ -220,14 +231,19 @@ impl<'a> Renderer<'a> {
     }
 
     fn call(&self, worker: &mut Worker, job: Job) -> Expanding {
-        worker.call(&Request::Expand(Cow::Borrowed(&job)), limits::TEMPLATE_TIME + GRACE).unwrap_or_else(|death| {
-            if let Some(failure) = python::Failure::in_last_words(&death) {
-                return Err(template::explain(&job, &failure));
-            }
-            let death =
-                if let Death::TimedOut(_) = death { Death::TimedOut(limits::TEMPLATE_TIME) } else { death };
-            Err(Diagnostic::new(format!("the template {death}")).at(job.template.line(0)))
-        })
+        worker.call(&Request::Expand(Cow::Borrowed(&job)), limits::TEMPLATE_TIME + GRACE).unwrap_or_else(
+            |death| {
+                if let Some(failure) = python::Failure::in_last_words(&death) {
+                    return Err(template::explain(&job, &failure));
+                }
+                let death = if let Death::TimedOut(_) = death {
+                    Death::TimedOut(limits::TEMPLATE_TIME)
+                } else {
+                    death
+                };
+                Err(Diagnostic::new(format!("the template {death}")).at(job.template.line(0)))
+            },
+        )
     }
 }
 

@@ -172,7 +172,16 @@ impl<'a> Closure<'a> {
         let Finish { target, optimization, debug, strip_clspv_reflection, declared, foreign } =
             &self.variant.finish;
         let tools: Vec<_> = declared.iter().map(|tool| (tool.kind, tool.digest)).collect();
-        Digest::of_value(&("finish", translated, target, optimization, debug, strip_clspv_reflection, tools, foreign))
+        Digest::of_value(&(
+            "finish",
+            translated,
+            target,
+            optimization,
+            debug,
+            strip_clspv_reflection,
+            tools,
+            foreign,
+        ))
     }
 
     /// The template first, then the rest by name.

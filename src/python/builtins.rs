@@ -19,7 +19,8 @@ thread_local! {
 
 pub(super) fn install(vm: &VirtualMachine) -> PyResult<()> {
     for name in REFUSED {
-        let refusal = move |_: FuncArgs, vm: &VirtualMachine| -> PyResult { Err(refuse(format!("`{name}`"), vm)) };
+        let refusal =
+            move |_: FuncArgs, vm: &VirtualMachine| -> PyResult { Err(refuse(format!("`{name}`"), vm)) };
         vm.builtins.set_attr(name, vm.new_function(name, refusal), vm)?;
     }
     let print = |text: PyStrRef, _: &VirtualMachine| -> PyResult<usize> {

@@ -63,7 +63,8 @@ impl From<Cause> for Failure {
 impl Failure {
     pub(super) fn of(exception: &PyBaseExceptionRef, vm: &VirtualMachine) -> Self {
         let steps = std::iter::successors(exception.__traceback__(), |step| step.next.lock().clone());
-        let mut places: Vec<Place> = steps.filter_map(|step| place(&step.frame.code, step.lineno.get())).collect();
+        let mut places: Vec<Place> =
+            steps.filter_map(|step| place(&step.frame.code, step.lineno.get())).collect();
         places.reverse();
         let object = exception.as_object();
         let kind = exception.class();

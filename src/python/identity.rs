@@ -36,7 +36,8 @@ pub(super) fn hash(object: PyObjectRef, vm: &VirtualMachine) -> PyResult<i64> {
 fn without_addresses(object: PyObjectRef, vm: &VirtualMachine) -> PyResult {
     let types = &vm.ctx.types;
     let hashes_as = |kind: &rustpython_vm::builtins::PyType| {
-        object.class().slots.hash.load().map(|hash| hash as usize) == kind.slots.hash.load().map(|hash| hash as usize)
+        object.class().slots.hash.load().map(|hash| hash as usize)
+            == kind.slots.hash.load().map(|hash| hash as usize)
     };
     let all = |parts: Vec<PyObjectRef>| -> PyResult<Vec<PyObjectRef>> {
         vm.with_recursion("in hash", || parts.into_iter().map(|part| without_addresses(part, vm)).collect())
@@ -76,7 +77,9 @@ pub(super) fn hide_addresses(vm: &VirtualMachine) {
     let address = |repr: Repr| repr as usize;
     let mut replaced = Vec::new();
     for kind in showing {
-        let Some(repr) = kind.slots.repr.load().filter(|repr| address(*repr) != address(stable_repr)) else { continue };
+        let Some(repr) = kind.slots.repr.load().filter(|repr| address(*repr) != address(stable_repr)) else {
+            continue;
+        };
         REPRS.with_borrow_mut(|reprs| reprs.insert(kind.get_id(), repr));
         replaced.push(address(repr));
         let method = |object: PyObjectRef, vm: &VirtualMachine| stable_repr(&object, vm);
@@ -94,7 +97,8 @@ pub(super) fn hide_addresses(vm: &VirtualMachine) {
 
 fn stable_repr(object: &PyObject, vm: &VirtualMachine) -> PyResult<PyStrRef> {
     let ancestors = object.class().mro.read().clone();
-    let repr = REPRS.with_borrow(|reprs| ancestors.iter().find_map(|kind| reprs.get(&kind.get_id()).copied()));
+    let repr =
+        REPRS.with_borrow(|reprs| ancestors.iter().find_map(|kind| reprs.get(&kind.get_id()).copied()));
     let text = repr.expect("every type descends from `object`")(object, vm)?.to_string();
     let mut pieces = text.split(" at 0x");
     let mut stable = pieces.next().unwrap_or_default().to_owned();

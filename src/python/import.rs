@@ -42,7 +42,12 @@ const SYS_PATHS: [&str; 8] = [
 
 /// Empty modules, to take the place of the interpreter's own that read the clock or describe the host.
 pub(super) fn hidden_modules(context: &Context) -> Vec<&'static PyModuleDef> {
-    let empty = |name| PyModuleDef { name: context.intern_str(name), doc: None, methods: &[], slots: Default::default() };
+    let empty = |name| PyModuleDef {
+        name: context.intern_str(name),
+        doc: None,
+        methods: &[],
+        slots: Default::default(),
+    };
     ["_sysconfig", "_sysconfigdata", "time"].map(|name| &*Box::leak(Box::new(empty(name)))).into()
 }
 
@@ -84,7 +89,8 @@ fn import_statement(import: Import, vm: &VirtualMachine) -> PyResult {
         Some(_) => {}
         None if name == "builtins" => return builtins_for_scripts(vm),
         None if name == "sys" => return sys_for_scripts(vm),
-        None if import.level == 0 && OFFERED.iter().chain(&FOR_THE_INTERPRETER).any(|offered| *offered == top) => {}
+        None if import.level == 0
+            && OFFERED.iter().chain(&FOR_THE_INTERPRETER).any(|offered| *offered == top) => {}
         None => return Err(refuse(format!("the module `{name}`"), vm)),
     }
     let module = load(&name, vm)?;
@@ -124,7 +130,9 @@ pub(super) fn load(name: &str, vm: &VirtualMachine) -> PyResult {
     if let Some(source) = source {
         let package = if source.is_package { name } else { inside.map_or("", |(parent, _)| parent) };
         globals.set_item(IN_LIBRARY, vm.new_pyobj(package), vm)?;
-        run_module(name, source.text, globals, vm).and_then(|_| corrections::apply(name, &module, vm)).inspect_err(forget)?;
+        run_module(name, source.text, globals, vm)
+            .and_then(|_| corrections::apply(name, &module, vm))
+            .inspect_err(forget)?;
     }
     if let (Some(parent), Some((_, last))) = (parent, inside) {
         parent.set_attr(vm.ctx.intern_str(last), module.clone(), vm)?;

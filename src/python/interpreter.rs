@@ -76,8 +76,10 @@ impl Sandbox {
         let guard = Guard::new(interrupt);
         let builder = Interpreter::builder(settings);
         let hidden = import::hidden_modules(&builder.ctx);
-        let interpreter =
-            builder.add_native_modules(&hidden).init_hook(|vm| vm.set_user_signal_channel(interrupts)).build();
+        let interpreter = builder
+            .add_native_modules(&hidden)
+            .init_hook(|vm| vm.set_user_signal_channel(interrupts))
+            .build();
         interpreter.enter(|vm| {
             identity::hide_addresses(vm);
             corrections::count_arguments(vm);

@@ -29,10 +29,12 @@ pub const OFFERED: [&str; 24] = [
 ];
 
 /// What the interpreter imports in a script's name.
-pub const FOR_THE_INTERPRETER: [&str; 7] = ["_pycodecs", "_warnings", "annotationlib", "copyreg", "encodings", "types", "warnings"];
+pub const FOR_THE_INTERPRETER: [&str; 7] =
+    ["_pycodecs", "_warnings", "annotationlib", "copyreg", "encodings", "types", "warnings"];
 
 /// The library imports these for functions that need a host. They are there, and empty.
-pub const EMPTY: [&str; 7] = ["importlib", "importlib.machinery", "linecache", "os", "token", "tokenize", "atexit"];
+pub const EMPTY: [&str; 7] =
+    ["importlib", "importlib.machinery", "linecache", "os", "token", "tokenize", "atexit"];
 
 macro_rules! files {
     ($folder:expr; $($file:literal)*) => {

@@ -89,7 +89,10 @@ pub(super) fn define(globals: &PyDictRef, vm: &VirtualMachine) -> PyResult<()> {
     });
     define!("modf", |x: ArgIntoFloat| math::modf(x.into()));
     define!("_float", |x: ArgIntoFloat| f64::from(x));
-    define!("_fsum", |values: PosArgs<ArgIntoFloat>, vm: &VirtualMachine| checked(math::fsum(floats(values)), vm));
+    define!("_fsum", |values: PosArgs<ArgIntoFloat>, vm: &VirtualMachine| checked(
+        math::fsum(floats(values)),
+        vm
+    ));
     define!("_nextafter", |x: ArgIntoFloat, y: ArgIntoFloat, steps: Option<u64>| {
         math::nextafter(x.into(), y.into(), steps)
     });

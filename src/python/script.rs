@@ -38,13 +38,15 @@ impl Script {
     }
 
     fn compile(text: &str, number: usize, mode: Mode) -> Result<Self, Failure> {
-        let compiled = without_panics(|| compiler::compile(text, mode, &format!("<script {number}>"), options()));
+        let compiled =
+            without_panics(|| compiler::compile(text, mode, &format!("<script {number}>"), options()));
         let code = compiled.map_err(|error| Failure {
             cause: Cause::Syntax(error.to_string()),
             places: vec![Place { script: number, line: error.python_location().0 }],
         })?;
         let mut imports = Vec::new();
-        let self_contained = survey(&code, &mut imports) && imports.iter().all(|name| STATELESS.contains(&&**name));
+        let self_contained =
+            survey(&code, &mut imports) && imports.iter().all(|name| STATELESS.contains(&&**name));
         Ok(Self { code, self_contained, imports })
     }
 
@@ -66,7 +68,8 @@ pub(super) fn options() -> CompileOpts {
 /// Collects what `code` imports, and says whether it keeps to itself otherwise.
 fn survey(code: &CodeObject, imports: &mut Vec<String>) -> bool {
     let reflects = |name: &String| {
-        REFLECTIVE.contains(&name.as_str()) || REFLECTIVE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        REFLECTIVE.contains(&name.as_str())
+            || REFLECTIVE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
     };
     let mut contained = !code.names.iter().any(reflects);
     let mut arguments = OpArgState::default();

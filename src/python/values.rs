@@ -37,7 +37,11 @@ pub fn record(members: Vec<(String, PyObjectRef)>, vm: &VirtualMachine) -> PyRes
     class.call((vm.ctx.new_tuple(members.into_iter().map(|(_, value)| value).collect()),), vm)
 }
 
-pub fn function<Kind>(name: &'static str, body: impl IntoPyNativeFn<Kind>, vm: &VirtualMachine) -> PyObjectRef {
+pub fn function<Kind>(
+    name: &'static str,
+    body: impl IntoPyNativeFn<Kind>,
+    vm: &VirtualMachine,
+) -> PyObjectRef {
     vm.new_function(name, body).into()
 }
 

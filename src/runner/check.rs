@@ -33,7 +33,11 @@ impl Checker<'_> {
         let end = match self.bench.device.refuses(variant) {
             // A case's constants may make the variant fit.
             Some(cause) if !cases.iter().any(|case| case.sets_constants()) => {
-                let skipped = |case: &&Case| CaseResult { name: case.name.clone(), status: Status::Skipped, reason: cause.clone() };
+                let skipped = |case: &&Case| CaseResult {
+                    name: case.name.clone(),
+                    status: Status::Skipped,
+                    reason: cause.clone(),
+                };
                 results.extend(cases.iter().filter(|case| case.runs()).map(skipped));
                 Err(Stop::Skipped(cause))
             }

@@ -8,13 +8,13 @@ use super::arguments::Arguments;
 use super::bench::Bench;
 use super::benches::Benches;
 use super::builds::Builds;
+use super::cases::{self, Case};
 use super::check::Checker;
+use super::glob;
 use super::plan::Plan;
 use super::report::{self, Record, Report, Status, Time, Verdict};
 use super::screen::Screen;
 use super::subject::Subject;
-use super::cases::{self, Case};
-use super::glob;
 use crate::diagnostic::{Diagnostic, Failure, Result, counted, printable};
 use crate::files::{Inputs, write_whole};
 use crate::manifest::Variant;
@@ -81,8 +81,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let threads = arguments.jobs.map_or_else(workers::default_count, usize::from);
     let checked = workers::parallel_map(threads, &work, |&(variant, folder)| {
         let began = Instant::now();
-        let (mut record, evidence) =
-            checker.check(variant, folder, cases_for(variant));
+        let (mut record, evidence) = checker.check(variant, folder, cases_for(variant));
         record.seconds = began.elapsed().as_secs_f64();
         record.folder = (arguments.builds.len() > 1).then(|| folder.display().to_string());
         record.repeat = (record.status == Status::Failed).then(|| arguments.repeat(&variant.name));
@@ -121,7 +120,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let can_run = |(index, &(variant, folder)): (usize, &(&Variant, &Path))| {
             let fits = report.device.refuses(variant).is_none();
             // A case's constants may make the variant fit, and its own shard finds out.
-            let has_case = cases_for(variant).iter().any(|case| case.runs() && (fits || case.sets_constants()));
+            let has_case =
+                cases_for(variant).iter().any(|case| case.runs() && (fits || case.sets_constants()));
             arguments.shard.is_some_and(|shard| !shard.holds(index))
                 && (has_case || (fits && !with_case))
                 && is_runnable(variant, folder)
@@ -167,12 +167,18 @@ fn verdict(report: &Report, no_case_applies: bool, excused: impl Fn(bool) -> boo
         |record: &Record| record.comparison.as_ref().is_some_and(|made| made.verdict == Verdict::NotMade);
     let cases: Vec<Status> =
         results.iter().flat_map(|record| &record.cases).map(|case| case.status).collect();
-    let no_case_ran = no_case_applies || (!cases.is_empty() && cases.iter().all(|&status| status == Status::Skipped));
+    let no_case_ran =
+        no_case_applies || (!cases.is_empty() && cases.iter().all(|&status| status == Status::Skipped));
     let gaps = [
-        (report.count(Status::Skipped) == results.len(), false, "every variant was skipped, so nothing was tested"),
+        (
+            report.count(Status::Skipped) == results.len(),
+            false,
+            "every variant was skipped, so nothing was tested",
+        ),
         (results.iter().all(unmade), false, "a comparison was asked for, and none could be made"),
         (no_case_ran, true, "cases were given, and none could be run"),
     ];
-    let gap = gaps.into_iter().find(|&(is_open, of_cases, _)| is_open && !results.is_empty() && !excused(of_cases));
+    let gap =
+        gaps.into_iter().find(|&(is_open, of_cases, _)| is_open && !results.is_empty() && !excused(of_cases));
     gap.map(|(_, _, message)| message.into())
 }

@@ -109,7 +109,8 @@ pub fn discover(declared: &Declared, is_output: &dyn Fn(&Path) -> bool) -> Resul
 
 /// Warns of the first shader in a folder that is left out for being the output.
 fn hidden_shader(folder: &Path) -> Option<Diagnostic> {
-    let is_shader = |path: &PathBuf| matches!(classify(&file_name(path)), Kind::Shader { .. }) && !is_binary(path);
+    let is_shader =
+        |path: &PathBuf| matches!(classify(&file_name(path)), Kind::Shader { .. }) && !is_binary(path);
     let first = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).filter(is_shader).min()?;
     Some(Diagnostic::new("shaders in the output folder are not built").at(Location::of(&first)))
 }
@@ -136,7 +137,9 @@ impl Tree {
             Kind::Shader { name, language, stage } => {
                 self.shaders.push(Shader { path: path.clone(), name, language, stage, named });
             }
-            _ if (named && !is_header(&name)) || meant_extension(&name).is_some() => self.doubtful.push(path.clone()),
+            _ if (named && !is_header(&name)) || meant_extension(&name).is_some() => {
+                self.doubtful.push(path.clone())
+            }
             _ => {}
         }
         self.files.push(path);

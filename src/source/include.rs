@@ -32,7 +32,8 @@ impl Declared {
     /// For each forced header, what to write in an `#include` so that it means that file and no other. A
     /// compiler that is given the output of `expand` finds the header by the same words.
     pub fn forced_includes(&self) -> Vec<String> {
-        let spelt = |(number, path): (usize, &PathBuf)| "./".repeat(number + 2) + without_tera(&file_name(path));
+        let spelt =
+            |(number, path): (usize, &PathBuf)| "./".repeat(number + 2) + without_tera(&file_name(path));
         self.forced.iter().enumerate().map(spelt).collect()
     }
 }
@@ -49,7 +50,11 @@ impl Includes {
             by_name: BTreeMap::new(),
             include_folders: declared.include_folders.iter().map(|folder| normal(folder)).collect(),
             open_folders: tree.open_folders.clone(),
-            forced: declared.forced_includes().into_iter().zip(declared.forced.iter().map(|path| normal(path))).collect(),
+            forced: declared
+                .forced_includes()
+                .into_iter()
+                .zip(declared.forced.iter().map(|path| normal(path)))
+                .collect(),
             missed: RefCell::default(),
         };
         for file in &tree.files {
@@ -142,7 +147,9 @@ impl Includes {
     pub fn watched_folders(&self) -> BTreeSet<PathBuf> {
         let missed = self.missed.borrow();
         let open = missed.iter().filter(|path| self.is_open(path));
-        open.filter_map(|path| path.ancestors().skip(1).find(|folder| folder.is_dir())).map(Path::to_owned).collect()
+        open.filter_map(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()))
+            .map(Path::to_owned)
+            .collect()
     }
 
     fn is_open(&self, path: &Path) -> bool {

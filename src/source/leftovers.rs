@@ -17,8 +17,10 @@ impl Leftover {
     /// A copy is a leftover only if its original is `declared` too. `path` must be spelt as those are.
     pub fn among(path: &Path, declared: &HashSet<PathBuf>) -> Option<Self> {
         let name = file_name(path);
-        let original = original_of(&name).filter(|original| declared.contains(&path.with_file_name(original)));
-        let is_leftover = original.is_some() || ["._", ".#", "#", "~"].iter().any(|start| name.starts_with(start));
+        let original =
+            original_of(&name).filter(|original| declared.contains(&path.with_file_name(original)));
+        let is_leftover =
+            original.is_some() || ["._", ".#", "#", "~"].iter().any(|start| name.starts_with(start));
         (is_leftover && is_source(&name)).then(|| Self { path: path.to_owned(), original })
     }
 

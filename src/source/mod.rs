@@ -14,7 +14,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::discover::{Declared, Shader, Tree, VariantFile, discover};
 pub use self::include::{Includable, Includes};
-pub use self::kind::{Language, file_name, is_case_file, is_header, is_source, meant_extension, stem, without_tera};
+pub use self::kind::{
+    Language, file_name, is_case_file, is_header, is_source, meant_extension, stem, without_tera,
+};
 pub use self::leftovers::Leftover;
 pub use self::scan::{Scan, directive, include_lines, lines_through_version, without_comments};
 pub use self::walk::walk;

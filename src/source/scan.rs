@@ -97,7 +97,8 @@ pub fn lines_through_version(text: &str) -> usize {
     let (mut count, mut head) = (0, String::new());
     for line in text.split_inclusive('\n') {
         (count, head) = (count + 1, head + line);
-        if count > first && blank_comments(&format!("{head}#")).0.ends_with("\n#") && !line.ends_with("\\\n") {
+        if count > first && blank_comments(&format!("{head}#")).0.ends_with("\n#") && !line.ends_with("\\\n")
+        {
             break;
         }
     }

@@ -27,7 +27,8 @@ impl BlockLayout {
                 let is_uniform = pointer.word(1) == StorageClass::Uniform as u32 && has(Decoration::Block);
                 let least = if is_uniform && *layout == Self::Core { 16 } else { 1 };
                 let rules = Rules { index, least, relaxed: target.vulkan() > Version(1, 0) };
-                !(has(Decoration::Block) || has(Decoration::BufferBlock)) || rules.extent(block, None).is_some()
+                !(has(Decoration::Block) || has(Decoration::BufferBlock))
+                    || rules.extent(block, None).is_some()
             })
         };
         [Self::Core, Self::StandardUniforms].into_iter().find(keeps).unwrap_or(Self::Scalar)
@@ -57,7 +58,9 @@ impl Rules<'_> {
     /// The type's size and alignment, or `None` if it breaks the rules.
     fn extent(&self, ty: &Instruction, matrices: Matrices) -> Option<(u64, u64)> {
         let index = self.index;
-        let vector = |component: u64, count: u32| (component * u64::from(count), component * u64::from(count).next_power_of_two());
+        let vector = |component: u64, count: u32| {
+            (component * u64::from(count), component * u64::from(count).next_power_of_two())
+        };
         let strided = |stride: u64, count: u64, alignment: u64| {
             let alignment = alignment.max(self.least);
             stride.is_multiple_of(alignment).then(|| (stride.saturating_mul(count), alignment))
@@ -66,7 +69,8 @@ impl Rules<'_> {
             Some(Op::TypeVector) => Some(vector(self.scalar_size(ty), ty.word(2))),
             Some(Op::TypeMatrix) => {
                 let (column, (stride, row_major)) = (index.inner_type(ty, 1)?, matrices?);
-                let (lanes, count) = if row_major { (ty.word(2), column.word(2)) } else { (column.word(2), ty.word(2)) };
+                let (lanes, count) =
+                    if row_major { (ty.word(2), column.word(2)) } else { (column.word(2), ty.word(2)) };
                 strided(stride, count.into(), vector(self.scalar_size(column), lanes).1)
             }
             Some(Op::TypeArray | Op::TypeRuntimeArray) => {
@@ -82,16 +86,25 @@ impl Rules<'_> {
     fn structure(&self, ty: &Instruction) -> Option<(u64, u64)> {
         let mut members = Vec::new();
         for (number, &id) in (0..).zip(ty.words_from(1)) {
-            let decoration = |decoration| self.index.decoration(ty.word(0), Some(number), decoration).map(u64::from);
-            let member = self.index.definition(id).filter(|member| member.offset < ty.offset || member.is(Op::TypePointer))?;
-            let matrices = decoration(Decoration::MatrixStride).map(|stride| (stride, decoration(Decoration::RowMajor).is_some()));
+            let decoration =
+                |decoration| self.index.decoration(ty.word(0), Some(number), decoration).map(u64::from);
+            let member = self
+                .index
+                .definition(id)
+                .filter(|member| member.offset < ty.offset || member.is(Op::TypePointer))?;
+            let matrices = decoration(Decoration::MatrixStride)
+                .map(|stride| (stride, decoration(Decoration::RowMajor).is_some()));
             members.push((decoration(Decoration::Offset)?, self.extent(member, matrices)?, member));
         }
         members.sort_by_key(|(offset, ..)| *offset);
         let (mut end, mut largest) = (0, self.least);
         for (offset, (size, alignment), member) in members {
             let is_placed = if member.is(Op::TypeVector) && self.relaxed {
-                if size <= 16 { offset / 16 == (offset + size.max(1) - 1) / 16 } else { offset.is_multiple_of(16) }
+                if size <= 16 {
+                    offset / 16 == (offset + size.max(1) - 1) / 16
+                } else {
+                    offset.is_multiple_of(16)
+                }
             } else {
                 offset.is_multiple_of(alignment)
             };

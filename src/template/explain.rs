@@ -12,7 +12,9 @@ use crate::source::identifiers;
 pub fn explain(job: &Job, failure: &Failure) -> Diagnostic {
     let translation = Translation::of(&job.lines().unwrap_or_default());
     let locate = |place: &Place| match place.script {
-        TEMPLATE => translation.origin(place.line).map(|at| job.template.line(at.line).at(at.column, at.width)),
+        TEMPLATE => {
+            translation.origin(place.line).map(|at| job.template.line(at.line).at(at.column, at.width))
+        }
         prelude => Some(job.preludes.get(prelude - 1)?.line(place.line as u32)),
     };
     let innermost = failure.places.first();
@@ -23,11 +25,19 @@ pub fn explain(job: &Job, failure: &Failure) -> Diagnostic {
     let report = Diagnostic::new(failure.cause.to_string());
     let mut report = match &failure.cause {
         Cause::Time => {
-            Diagnostic::new(format!("the template ran past the time limit of {} s", limits::TEMPLATE_TIME.as_secs()))
+            // Where in a loop the time ran out is chance.
+            if innermost.is_some_and(|place| place.script == TEMPLATE) {
+                place = enclosing_loop(job, place.line).map_or(place, |line| job.template.line(line));
+            }
+            Diagnostic::new(format!(
+                "the template ran past the time limit of {} s",
+                limits::TEMPLATE_TIME.as_secs()
+            ))
         }
-        Cause::Memory => {
-            Diagnostic::new(format!("the template went over the memory limit of {} MiB", limits::TEMPLATE_MEMORY >> 20))
-        }
+        Cause::Memory => Diagnostic::new(format!(
+            "the template went over the memory limit of {} MiB",
+            limits::TEMPLATE_MEMORY >> 20
+        )),
         Cause::UnknownName(name) if matches!(name.as_str(), "end" | "endif" | "endfor") => {
             report.note("a block ends where its indentation does; remove this line")
         }
@@ -48,4 +58,19 @@ pub fn explain(job: &Job, failure: &Failure) -> Diagnostic {
     };
     report.locations.extend([place].into_iter().chain(caller));
     report
+}
+
+/// The outermost `$while` or `$for` whose block holds `line`.
+fn enclosing_loop(job: &Job, line: u32) -> Option<u32> {
+    let (mut depth, mut found) = (usize::MAX, None);
+    let lines: Vec<&str> = job.template.text.lines().take(line as usize).collect();
+    for (index, text) in lines.iter().enumerate().rev().filter(|(_, text)| !text.trim().is_empty()) {
+        let indentation = text.len() - text.trim_start().len();
+        if indentation < depth {
+            depth = indentation;
+            let is_loop = ["$while ", "$for "].iter().any(|start| text.trim_start().starts_with(start));
+            found = is_loop.then_some(index as u32 + 1).or(found);
+        }
+    }
+    found
 }

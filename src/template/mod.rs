@@ -45,7 +45,11 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     fn text(&self) -> Cow<'_, str> {
-        if self.replace_u16vecn { without_u16(&self.template.text).into() } else { Cow::from(&self.template.text) }
+        if self.replace_u16vecn {
+            without_u16(&self.template.text).into()
+        } else {
+            Cow::from(&self.template.text)
+        }
     }
 
     fn lines(&self) -> Result<Vec<reader::Line>, Diagnostic> {
@@ -120,7 +124,10 @@ impl Expander {
             Engine::Python(program) => program.run(job)?,
             Engine::Tera(program) => program.run(&job.parameters)?,
         };
-        let added = job.preamble.lines(&job.macros).map_err(|cause| Diagnostic::new(cause).at(job.template.line(0)))?;
+        let added = job
+            .preamble
+            .lines(&job.macros)
+            .map_err(|cause| Diagnostic::new(cause).at(job.template.line(0)))?;
         if !added.is_empty() {
             let version_line = lines_through_version(&expansion.text);
             added.iter().rev().for_each(|line| expansion.insert_line(version_line, line));
@@ -130,7 +137,10 @@ impl Expander {
             let through_version = lines_through_version(&expansion.text);
             let head = expansion.text.lines().take(through_version);
             let is_es = head.flat_map(crate::source::identifiers).take(2).eq(["version", "es"]);
-            expansion.insert_line(if is_es { through_version } else { 0 }, &format!("// REQUIRED_SUBGROUP_SIZE = {size}"));
+            expansion.insert_line(
+                if is_es { through_version } else { 0 },
+                &format!("// REQUIRED_SUBGROUP_SIZE = {size}"),
+            );
         }
         expansion.scan = Scan::of(&expansion.text);
         Ok(expansion)
@@ -143,7 +153,9 @@ impl Expander {
             Some(index) => index,
             None => {
                 let engine = match job.template.name.ends_with(".tera") {
-                    true => Engine::Tera(Box::new(tera_template::Program::parse(&job.template, &job.text())?)),
+                    true => {
+                        Engine::Tera(Box::new(tera_template::Program::parse(&job.template, &job.text())?))
+                    }
                     false => Engine::Python(python::Program::parse(job)?),
                 };
                 self.parsed.truncate(KEPT - 1);

@@ -19,7 +19,10 @@ pub struct Preamble {
 impl Preamble {
     /// A variant's `own` macros win, even one that is `null` and so stays undefined.
     pub(super) fn lines(&self, own: &Parameters) -> Result<Vec<String>, String> {
-        let shared = self.defines.iter().filter(|(head, _)| !identifiers(head).take(1).any(|name| own.contains_key(name)));
+        let shared = self
+            .defines
+            .iter()
+            .filter(|(head, _)| !identifiers(head).take(1).any(|name| own.contains_key(name)));
         let mut lines: Vec<String> = shared.map(|(head, value)| format!("#define {head} {value}")).collect();
         for (name, value) in own {
             lines.extend(definition(name, value)?);
@@ -45,7 +48,9 @@ fn definition(name: &str, value: &Value) -> Result<Option<String>, String> {
         return Err(format!("the parameter `{name}` cannot be a macro's name"));
     }
     if text.ends_with('\\') {
-        return Err(format!("the parameter `{name}` ends in a backslash, which would join the next line to its macro"));
+        return Err(format!(
+            "the parameter `{name}` ends in a backslash, which would join the next line to its macro"
+        ));
     }
     Ok(Some(format!("#define {name} {text}")))
 }

@@ -11,7 +11,9 @@ use super::{Expansion, Job, explain};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::matrix::{Parameters, Value};
-use crate::python::{self, Failure, Helpers, Limits, PosArgs, PyResult, PyStrRef, Run, Script, VirtualMachine};
+use crate::python::{
+    self, Failure, Helpers, Limits, PosArgs, PyResult, PyStrRef, Run, Script, VirtualMachine,
+};
 
 pub const PRELUDE: &str = include_str!("prelude.py");
 /// The template's number among the scripts. The user's preludes count from 1.
@@ -93,7 +95,8 @@ impl Program {
         let (lines, own) = (self.lines.clone(), sheet.clone());
         let write = move |first: usize, values: PosArgs<PyStrRef>, vm: &VirtualMachine| {
             let values = values.into_vec();
-            let texts: Vec<&str> = values.iter().map(|value| python::utf8(value, vm)).collect::<PyResult<_>>()?;
+            let texts: Vec<&str> =
+                values.iter().map(|value| python::utf8(value, vm)).collect::<PyResult<_>>()?;
             own.borrow_mut().write(lines.get(first..).unwrap_or_default(), &texts);
             own.borrow().stop_if_full(vm)
         };
@@ -115,7 +118,10 @@ impl Program {
         private.set_item("_device_lacks", python::function("device_has", device_lacks, vm), vm)?;
         let own = parameters.clone();
         let all = move |vm: &VirtualMachine| {
-            python::object(&Value::Dict(own.iter().map(|(name, value)| (name.as_str().into(), value.clone())).collect()), vm)
+            python::object(
+                &Value::Dict(own.iter().map(|(name, value)| (name.as_str().into(), value.clone())).collect()),
+                vm,
+            )
         };
         private.set_item("_parameters", python::function("parameters", all, vm), vm)?;
         run.provide_all(helpers, &private)

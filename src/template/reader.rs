@@ -88,7 +88,11 @@ pub fn read(file: &SourceFile, text: &str) -> Result<Vec<Line>, Diagnostic> {
 /// A template that writes whether `expression` holds. It may have several lines, and comments.
 pub fn condition(expression: &str) -> Line {
     let holes = vec![Hole { expression: format!("not not (\n{expression}\n)"), column: 0 }];
-    Line { number: 1, indent: String::new(), content: Content::Text { literals: vec![String::new(); 2], holes } }
+    Line {
+        number: 1,
+        indent: String::new(),
+        content: Content::Text { literals: vec![String::new(); 2], holes },
+    }
 }
 
 fn blank_line((number, line): (u32, &str), indent: &str) -> Line {

@@ -35,7 +35,8 @@ impl Translation {
                     translation.push(&format!("{indent}{WRITE}({index},"), at(0, 0));
                     for hole in holes {
                         let width = hole.expression.chars().count() as u32 + 3;
-                        translation.push(&format!("{TO_TEXT}(({}\n)),", hole.expression), at(hole.column, width));
+                        translation
+                            .push(&format!("{TO_TEXT}(({}\n)),", hole.expression), at(hole.column, width));
                     }
                     translation.push(")", at(0, 0));
                 }

@@ -107,7 +107,9 @@ impl Lock {
     /// Whether `text` is what a merge or a fault may leave of a lock file.
     pub fn is_remnant(text: &str) -> bool {
         let start = format!("{{\n  \"format\": {FORMAT},\n  \"toolchain\": {{\"");
-        let is_marker = |line: &&str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark));
+        let is_marker = |line: &&str| {
+            ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark))
+        };
         let unmarked = text.lines().filter(|line| !is_marker(line)).collect::<Vec<_>>().join("\n");
         unmarked.starts_with(&start) || start.starts_with(unmarked.trim_end())
     }

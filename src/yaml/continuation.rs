@@ -18,7 +18,9 @@ pub fn indented(text: &str) -> Cow<'_, str> {
         let Some(error) = Parser::new_from_str(&mended).find_map(Result::err) else { return mended };
         let mut lines: Vec<&str> = mended.split_inclusive('\n').collect();
         // Indentation means nothing inside brackets or quotes, so a line of them may go in any distance.
-        let margin = " ".repeat(lines.iter().take(error.marker().line()).map(|line| line.len().min(200)).max().unwrap_or(0));
+        let margin = " ".repeat(
+            lines.iter().take(error.marker().line()).map(|line| line.len().min(200)).max().unwrap_or(0),
+        );
         let from = error.marker().line().max(last + 1);
         let next = (from..=lines.len()).find(|&number| is_inside(&lines[..number - 1].concat()));
         let Some(number) = next.filter(|number| *number <= from + 1) else { break };
@@ -32,7 +34,9 @@ pub fn indented(text: &str) -> Cow<'_, str> {
 /// Whether `start` ends inside brackets or quotes.
 fn is_inside(start: &str) -> bool {
     let error = Parser::new_from_str(start).find_map(Result::err);
-    error.is_some_and(|error| ["flow", "quoted scalar", "node content", "bracket"].iter().any(|words| error.info().contains(words)))
+    error.is_some_and(|error| {
+        ["flow", "quoted scalar", "node content", "bracket"].iter().any(|words| error.info().contains(words))
+    })
 }
 
 #[cfg(test)]
@@ -52,7 +56,10 @@ mod tests {
         for (text, value) in [
             ("a:\n  b: [1,\n  2]\n", "{'a': {'b': [1, 2]}}"),
             ("a:\n  b: [\n1,\n# one\n\n2,\n]\n  c: 3\n", "{'a': {'b': [1, 2], 'c': 3}}"),
-            ("a:\n  b: {x: 1,\n  y: [2,\n3]}\nc: [4,\n5]\n", "{'a': {'b': {'x': 1, 'y': [2, 3]}}, 'c': [4, 5]}"),
+            (
+                "a:\n  b: {x: 1,\n  y: [2,\n3]}\nc: [4,\n5]\n",
+                "{'a': {'b': {'x': 1, 'y': [2, 3]}}, 'c': [4, 5]}",
+            ),
             ("a:\n  b: [one\n  two]\n", "{'a': {'b': ['one two']}}"),
             ("a:\n  b: \"one\n  two\nthree\"\n", "{'a': {'b': 'one two three'}}"),
             ("a:\n  - 'one\n    two\n    three\n  four'\n", "{'a': ['one two three four']}"),

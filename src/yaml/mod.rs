@@ -175,7 +175,8 @@ impl Reader<'_> {
                 }
                 _ => continue,
             };
-            let node = Node { line: start.0, column: start.1, content, aliased: (anchor != 0).then(Arc::default) };
+            let node =
+                Node { line: start.0, column: start.1, content, aliased: (anchor != 0).then(Arc::default) };
             self.count(1, 0).map_err(refuse)?;
             if anchor != 0 {
                 self.count(node.extent().0, 0).map_err(refuse)?;

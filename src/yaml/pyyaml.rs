@@ -106,7 +106,7 @@ mod tests {
             ("_1", "'_1'"),
         ];
         for (text, python) in cases {
-            assert_eq!(resolve(text).unwrap().to_python().py_repr(), python, "{text}");
+            assert_eq!(resolve(text).unwrap().repr(), python, "{text}");
         }
         assert!(resolve("0x10000000000000000").is_err());
     }

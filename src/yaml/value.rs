@@ -27,7 +27,7 @@ impl From<&str> for Value {
 
 impl Value {
     /// Python's `repr`.
-    fn repr(&self) -> String {
+    pub(super) fn repr(&self) -> String {
         let all = |items: &[Self]| items.iter().map(Self::repr).collect::<Vec<_>>().join(", ");
         match self {
             Self::None => "None".into(),
@@ -35,7 +35,9 @@ impl Value {
             Self::Bool(false) => "False".into(),
             Self::Int(value) => value.to_string(),
             Self::Float(value) => float::to_string(*value),
-            Self::Str(text) => UnicodeEscape::new_repr(text.as_str().into()).str_repr().to_string().unwrap_or_default(),
+            Self::Str(text) => {
+                UnicodeEscape::new_repr(text.as_str().into()).str_repr().to_string().unwrap_or_default()
+            }
             Self::List(items) => format!("[{}]", all(items)),
             Self::Tuple(items) => format!("({}{})", all(items), if items.len() == 1 { "," } else { "" }),
             Self::Dict(pairs) => {
@@ -50,12 +52,14 @@ impl Value {
         match json {
             Json::Null => Self::None,
             Json::Bool(value) => Self::Bool(*value),
-            Json::Number(number) => number.as_i128().map_or(Self::Float(number.as_f64().unwrap_or(f64::NAN)), Self::Int),
+            Json::Number(number) => {
+                number.as_i128().map_or(Self::Float(number.as_f64().unwrap_or(f64::NAN)), Self::Int)
+            }
             Json::String(text) => Self::Str(text.clone()),
             Json::Array(items) => Self::List(items.iter().map(Self::from_json).collect()),
-            Json::Object(members) => {
-                Self::Dict(members.iter().map(|(key, value)| (key.as_str().into(), Self::from_json(value))).collect())
-            }
+            Json::Object(members) => Self::Dict(
+                members.iter().map(|(key, value)| (key.as_str().into(), Self::from_json(value))).collect(),
+            ),
         }
     }
 

@@ -127,3 +127,36 @@ fn an_argument_file_may_have_blank_lines() {
     project.write("arguments", "list\r\n\r\ns\r\n\r\n");
     assert_eq!(project.spvkiln("@arguments").succeeds().stdout, "a\n");
 }
+
+#[test]
+fn comments_and_layouts_that_are_only_unusual_are_no_errors() {
+    let entry = |body: &str| format!("t:\n  parameter_names_with_default_values:\n    {body}\n");
+    let es = "#version 310 es\nlayout(local_size_x = 1) in;\nvoid main() {}\n";
+    let prose =
+        shader("// TILE_SIZE = (ROWS, COLUMNS), as the host says\n// REGISTER_FOR = (whatever it likes)");
+    let skips = "t:\n  generate_variant_forall: {N: [RANGE: [1, 3]]}\n  skip_if: |\n    N == 1  # slow\n    or N == 2\n";
+    for (template, variants, name) in [
+        (es, entry("SUBGROUP_SIZE: 8"), "t"),
+        (&prose, entry("N: 1"), "t"),
+        (&shader("t_out[${V[0]}] = ${V[1]};"), entry("V: [1,\n    2]"), "t"),
+        (&shader(""), skips.to_owned(), "t_3"),
+    ] {
+        let project = Project::with(&[
+            ("s/t.glsl", template),
+            ("s/t.yaml", &variants),
+            ("names", &format!("{name}\t# needed\n")),
+        ]);
+        project.spvkiln("build s -o out --require names --deny-warnings").succeeds().says("built 1 variant");
+        assert_eq!(project.variant(name)["required_subgroup_size"] == 8, template == es);
+    }
+}
+
+#[test]
+fn a_subgroup_size_reaches_modules_that_have_no_comments() {
+    let project = one_template();
+    project.spvkiln("build s -o first").succeeds();
+    let assembly = project.spvkiln("inspect first/spv/a.spv --disassemble").succeeds().stdout;
+    project.write("b.spvasm", &assembly[assembly.find("OpCapability").unwrap()..]);
+    project.spvkiln("build first/spv/a.spv b.spvasm -o out --env SUBGROUP_SIZE=16").succeeds();
+    assert_eq!(["a", "b"].map(|name| project.variant(name)["required_subgroup_size"].clone()), [16, 16]);
+}

@@ -7,7 +7,17 @@ use crate::project::{Project, checkout, run, tool};
 
 /// They fail the build, whatever catches them.
 const REFUSED: [&str; 11] = [
-    "breakpoint", "copyright", "credits", "exit", "help", "input", "license", "open", "quit", "re.Match:endpos", "re.Match:pos",
+    "breakpoint",
+    "copyright",
+    "credits",
+    "exit",
+    "help",
+    "input",
+    "license",
+    "open",
+    "quit",
+    "re.Match:endpos",
+    "re.Match:pos",
 ];
 /// Their results depend on the caller, so `statements.py` compares them.
 const IN_STATEMENTS: [&str; 7] = ["dir", "globals", "hash", "id", "locals", "print", "vars"];
@@ -19,12 +29,15 @@ const STRICTER: &str = "bytearray:extend bytearray:splitlines bytes:splitlines d
     re.match re.search str str:splitlines";
 
 fn cpython(project: &Project, arguments: &[&str]) -> String {
-    run(project.command(tool("python/bin/python3")).args(["-I", "-B", "-W", "ignore"]).args(arguments)).succeeds().stdout
+    run(project.command(tool("python/bin/python3")).args(["-I", "-B", "-W", "ignore"]).args(arguments))
+        .succeeds()
+        .stdout
 }
 
 /// A template with `code` as its `$` lines.
 fn as_template(code: &str) -> String {
-    let line = |line: &str| format!("{}${}\n", " ".repeat(line.len() - line.trim_start().len()), line.trim_start());
+    let line =
+        |line: &str| format!("{}${}\n", " ".repeat(line.len() - line.trim_start().len()), line.trim_start());
     code.lines().map(line).collect()
 }
 
@@ -34,7 +47,8 @@ fn every_function_and_method_gives_cpythons_value_or_an_error() {
     project.write("calls.py", fs::read(checkout("tests/python/calls.py")).unwrap());
     let listed = cpython(&project, &[&["calls.py"], &REFUSED[..], &IN_STATEMENTS].concat());
     let listed: BTreeMap<String, Option<Vec<String>>> = serde_json::from_str(&listed).unwrap();
-    let expected: Vec<(String, Vec<String>)> = listed.into_iter().filter_map(|(name, lines)| Some((name, lines?))).collect();
+    let expected: Vec<(String, Vec<String>)> =
+        listed.into_iter().filter_map(|(name, lines)| Some((name, lines?))).collect();
     assert!(expected.len() > 550, "only {} callables were found", expected.len());
     for (number, (name, _)) in expected.iter().enumerate() {
         project.write(&format!("s/t{number}.glsl"), format!("${{json.dumps(results({name:?}))}}\n"));
@@ -54,7 +68,12 @@ fn every_function_and_method_gives_cpythons_value_or_an_error() {
             }
         }
     }
-    assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences[..differences.len().min(20)].join("\n"));
+    assert!(
+        differences.is_empty(),
+        "{} differ:\n{}",
+        differences.len(),
+        differences[..differences.len().min(20)].join("\n")
+    );
     assert_eq!(stricter, STRICTER.split_whitespace().collect());
 }
 
@@ -69,7 +88,11 @@ fn every_kind_of_statement_and_expression_gives_cpythons_result() {
     project.spvkiln("expand s -o out").succeeds();
     for (number, snippet) in snippets.iter().enumerate() {
         let script = "import sys; names = {}; exec(sys.argv[1], names); print(ascii(names['r']))";
-        assert_eq!(project.read(&format!("out/t{number}.glsl")), cpython(&project, &["-c", script, snippet]), "{snippet}");
+        assert_eq!(
+            project.read(&format!("out/t{number}.glsl")),
+            cpython(&project, &["-c", script, snippet]),
+            "{snippet}"
+        );
     }
 
     let unused = "import ast, sys\n\
@@ -86,9 +109,16 @@ fn what_is_refused_fails_even_when_it_is_caught_and_the_manual_lists_it() {
         Some((_, member)) => (format!("Match.{member}"), format!("__import__('re').match('', '').{member}")),
         None => (name.to_owned(), format!("{name}()")),
     });
-    let others = [("\\d", "__import__('re').match(r'\\d', '\\u0663')"), ("os", "__import__('os')"), ("random", "__import__('random')")];
-    for (name, code) in refused.into_iter().chain(others.map(|(name, code)| (name.to_owned(), code.to_owned()))) {
-        let project = Project::with(&[("t.glsl", &format!("$try:\n  ${code}\n$except BaseException:\n  caught\n"))]);
+    let others = [
+        ("\\d", "__import__('re').match(r'\\d', '\\u0663')"),
+        ("os", "__import__('os')"),
+        ("random", "__import__('random')"),
+    ];
+    for (name, code) in
+        refused.into_iter().chain(others.map(|(name, code)| (name.to_owned(), code.to_owned())))
+    {
+        let project =
+            Project::with(&[("t.glsl", &format!("$try:\n  ${code}\n$except BaseException:\n  caught\n"))]);
         project.spvkiln("expand t.glsl -o out").fails_with(&["does not offer", &name, "t.glsl:2"]);
         assert!(manual.contains(&format!("`{name}`")), "the manual does not list `{name}`");
     }

@@ -288,3 +288,19 @@ fn registries_of_several_builds_share_a_folder_and_refuse_a_name_used_twice() {
     );
     project.spvkiln("registry out-a out-a -o lib --registry c").fails_with(&["two variants are named `a`"]);
 }
+
+#[test]
+fn an_embedded_registry_assembles_whatever_its_path_holds() {
+    let main = "#include \"shaders.h\"\nint main(void) { return shaders_at(0)->code[0] != 0x07230203; }\n";
+    let project = Project::with(&[("t.glsl", &shader("")), ("main.c", main)]);
+    for folder in ["a\"b", "back\\next", "é ;#,$@"] {
+        project.shell(&format!("spvkiln build t.glsl -o '{folder}' --registry c --storage embed")).succeeds();
+        for compiler in ["gcc", "clang"] {
+            project
+                .shell(&format!(
+                    "{compiler} {WARNINGS} -I'{folder}' main.c '{folder}'/shaders*.c -o main; ./main"
+                ))
+                .succeeds();
+        }
+    }
+}

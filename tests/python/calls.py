@@ -18,14 +18,31 @@ import sys
 
 MODULES = [collections, functools, itertools, json, math, operator, re, string, struct]
 
-NUMBERS = "0 1 2 3 8 -1 -7 255 True 2**70 0.0 -0.0 0.5 2.5 -2.675 1e22 1e-7 float('inf') float('nan') 1-2j".split()
-TEXTS = ["''", "'a'", "'b'", "' '", "'ab'", "'12'", "'é'", "'big'", "'utf-8'", "'aB c,a\\tß1\\nǆ '", "'%s'", "'<hf'"]
+NUMBERS = (
+    "0 1 2 3 8 -1 -7 255 True 2**70 0.0 -0.0 0.5 2.5 -2.675 1e22 1e-7 float('inf') float('nan') 1-2j".split()
+)
+TEXTS = [
+    "''",
+    "'a'",
+    "'b'",
+    "' '",
+    "'ab'",
+    "'12'",
+    "'é'",
+    "'big'",
+    "'utf-8'",
+    "'aB c,a\\tß1\\nǆ '",
+    "'%s'",
+    "'<hf'",
+]
 PATTERNS = [r"r'(\w)(b)?'", r"r'\s*'", r"r'[\1]'"]
 BYTES = ["b''", "b'a'", "b'aB c,a\\t\\xff\\n'", "b'abcdef'", "bytearray(b'ab')"]
-CONTAINERS = "[] [3,1,2] ['b','a'] (1,2.5) ('a',) [(1,2),(3,4)] {} {'a':1,2:3} {1,2} range(1,9,3) iter([1,2])".split()
-OTHERS = ["None", "int", "str", "last", "slice(1,None,-1)"]
+CONTAINERS = (
+    "[] [3,1,2] ['b','a'] (1,2.5) ('a',) [(1,2),(3,4)] {} {'a':1,2:3} {1,2} range(1,9,3) iter([1,2])".split()
+)
+OTHERS = ["None", "int", "str", "last()", "slice(1,None,-1)"]
 ANY = NUMBERS + TEXTS + PATTERNS + BYTES + CONTAINERS + OTHERS
-SOME = "0 2 -1 0.5 'a' '' 'big' b'a' [3,1,2] ['b','a'] {'a':1,2:3} None last".split()
+SOME = "0 2 -1 0.5 'a' '' 'big' b'a' [3,1,2] ['b','a'] {'a':1,2:3} None last()".split()
 FEW = ["1", "-2", "9", "'a'", "b'a'", "[3,1,2]", "None"]
 
 RECEIVERS = {
@@ -33,8 +50,17 @@ RECEIVERS = {
     "int": ["0", "5", "-300", "2**70"],
     "float": ["-0.0", "2.5", "-2.675", "1e22", "float('inf')", "float('nan')"],
     "complex": ["1-2j", "0j"],
-    "str": ["''", "'a'", "'aB c,a\\tß1\\nǆ '", "'-12'", "\"It's {0} %s\"", "'\\v²\\x1c3\\u2028'", "'ΑΣ b'"],
-    "bytes": ["b''", "b'a'", "b'aB c,a\\t\\xff\\n'", "b'-12'", "b\"It's %s\\x0b\\r\""],
+    "str": [
+        "''",
+        "'a'",
+        "'aB c,a\\tß1\\nǆ '",
+        "'-12'",
+        '"It\'s {0} %s"',
+        "'\\v²\\x1c3\\u2028'",
+        "'ΑΣ b'",
+        "'٣1'",
+    ],
+    "bytes": ["b''", "b'a'", "b'aB c,a\\t\\xff\\n'", "b'-12'", 'b"It\'s %s\\x0b\\r"'],
     "bytearray": ["bytearray()", "bytearray(b'aB c,a\\t\\xff\\n')"],
     "memoryview": ["memoryview(bytearray(b'abcd'))"],
     "list": ["[]", "[3,1,2,1]", "['b','a']"],
@@ -54,7 +80,10 @@ RECEIVERS = {
 
 AVOIDED = {
     # As a count or an exponent, these would only meet a limit.
-    "pow|shift|mul|fact|comb|perm|bytes$|bytearray$|just|center|zfill|tab|tee|resize|to_bytes": ["2**70", "1e22"],
+    "pow|shift|mul|fact|comb|perm|bytes$|bytearray$|just|center|zfill|tab|tee|resize|to_bytes": [
+        "2**70",
+        "1e22",
+    ],
     # An error in both, but one that spvkiln's Python cannot catch.
     "imul": ["range(1,9,3)"],
     # Python does not say which constants are one object.
@@ -67,9 +96,40 @@ FORMATTED = (
     "0 7 -42 1234567 2**70 True 0.0 -0.0 0.5 2.5 -1e-4 1e-5 0.1+0.2 999999.5 -1234567.891 1e16 1e100 5e-324 "
     "float('inf') -float('inf') float('nan') 1.5-2j 2j '' 'aé' None b'a' (1,) [1] {'k':1}"
 ).split()
-FLOATS = [f"{n / 1000}" for n in range(5, 3000, 70)] + [f"{n}e{e}" for n in (1, 15, 25, -35) for e in (-20, 0, 15, 300)]
-LITERALS = ["", " 1 ", "+1", "-0", "1_0", "1__0", "_1", "010", "0x1f", "0b_1", "1.", ".5", ".", "1e3", "1e", "٣", "1\x1c"]
-LITERALS += ["-inf", "nan", "Infinity", "1e400", "0x1.8p1", "1+2j", "(j)", "- 1", "1_0.0_1e1_0", "9007199254740993"]
+FLOATS = [f"{n / 1000}" for n in range(5, 3000, 70)] + [
+    f"{n}e{e}" for n in (1, 15, 25, -35) for e in (-20, 0, 15, 300)
+]
+LITERALS = [
+    "",
+    " 1 ",
+    "+1",
+    "-0",
+    "1_0",
+    "1__0",
+    "_1",
+    "010",
+    "0x1f",
+    "0b_1",
+    "1.",
+    ".5",
+    ".",
+    "1e3",
+    "1e",
+    "٣",
+    "1\x1c",
+]
+LITERALS += [
+    "-inf",
+    "nan",
+    "Infinity",
+    "1e400",
+    "0x1.8p1",
+    "1+2j",
+    "(j)",
+    "- 1",
+    "1_0.0_1e1_0",
+    "9007199254740993",
+]
 EXPRESSIONS = r"""
     a|ab (a)|b (a*)* (a+)+? x* \b .\B ^ $ ^.|.$ (?m)^|$ (?s). (?i)É|ß|B [^\W\d] \d+ \s [a-c]{,2} a{2}? (?:a|(b))*
     (?=a) (?<=a). (?<!a)b (?!a). (a)\1 (?P<n>.)(?P=n) (a)?(?(1)b|c) (?>a*)a a*+b ((a)|(b))+ (?a)\w+ \Aa|\Z (.)?? (?x)a[ ]b
@@ -78,8 +138,11 @@ EXPRESSIONS = r"""
 SUBJECTS = ["", "a", "aab", "ab c\nba\n", "Éé ß_x1\x1c", "abc-a]b", "a b"]
 
 
-def last(*values):
-    return values[-1]
+def last():
+    def function(*values):
+        return values[-1]
+
+    return function
 
 
 def product(form, *parts):
@@ -91,12 +154,32 @@ def quoted(*parts):
 
 
 def formats(kind):
-    heads = ["", "+", " ", "#", "z", "0", "9", "09", "+#012", "<9", "*^9", "é=+12", "0<9", "012,", "_", ">012_", ","]
+    heads = [
+        "",
+        "+",
+        " ",
+        "#",
+        "z",
+        "0",
+        "9",
+        "09",
+        "+#012",
+        "<9",
+        "*^9",
+        "é=+12",
+        "0<9",
+        "012,",
+        "_",
+        ">012_",
+        ",",
+    ]
     return product("format({}, {})", FORMATTED, quoted(heads, ["", ".0", ".3", ".17", ".6_"], [kind]))
 
 
 def percents(kind):
-    specs = quoted(["%"], ["", "+", " ", "#", "9", "09", "-9", "-+#09", "(k)", "l"], ["", ".", ".0", ".3", ".20"], [kind])
+    specs = quoted(
+        ["%"], ["", "+", " ", "#", "9", "09", "-9", "-+#09", "(k)", "l"], ["", ".", ".0", ".3", ".20"], [kind]
+    )
     return product("{} % ({})", specs, FORMATTED) + product("b{} % ({})", specs[::7], FORMATTED)
 
 
@@ -106,18 +189,36 @@ LANGUAGES = {
     **{f"percent {kind}": functools.partial(percents, kind) for kind in "acdeEfFgGiorsuxX%y"},
     "fields": lambda: product(
         "{}.format(1.5, [7, 'é'], k={{'a': 3}}, w=6)",
-        quoted(["{", "{{}}{", "{}{"], ["", "0", "1[1]", "k[a]", "0.real", "2", "x", "1[-1]"], ["", "!r", "!a", "!x"], ["}", ":>{w}}", ":{}}", ""]),
+        quoted(
+            ["{", "{{}}{", "{}{"],
+            ["", "0", "1[1]", "k[a]", "0.real", "2", "x", "1[-1]"],
+            ["", "!r", "!a", "!x"],
+            ["}", ":>{w}}", ":{}}", ""],
+        ),
     ),
     "stars": lambda: product("{} % ({}, {}, 2.5)", ["'%*.*f'", "'%-*d|%s'", "'%0*.*d'", "'%%%s'"], FEW, FEW),
-    "rounding": lambda: product("round({}, {})", FLOATS + ["25", "-35", "2**70"], ["None", 0, 1, 2, 17, 400, -1, -15, -400])
-    + product("({0} {1} {2}, divmod({0}, {2}))", FLOATS, ["%", "//", "/"], ["0.1", "-0.25", "3", "2**70"])
-    + product("({0} {1}, float({0}), {0} == float({0}))", ["2**53+1", "2**54+3", "-10**23", "10**400"], ["/ 3", "+ 0.0", "** -1", "/ 10**399"])
-    + product("sum([{}] * 10 + [1, {}])", FLOATS, ["1e-3", "1j"]),
-    "parsing": lambda: product("{}({!r})", ["int", "float", "complex", "float.fromhex", "json.loads", "eval"], LITERALS)
-    + product("int({!r}, {})", LITERALS, [0, 2, 16, 36]),
-    "slices": lambda: product("{}[{}:{}:{}]", ["'aébc'", "[1,2,3]", "range(1,9,2)", "b'abc'"], *[["", -9, -2, 0, 1, 9]] * 3),
+    "rounding": lambda: (
+        product("round({}, {})", FLOATS + ["25", "-35", "2**70"], ["None", 0, 1, 2, 17, 400, -1, -15, -400])
+        + product("({0} {1} {2}, divmod({0}, {2}))", FLOATS, ["%", "//", "/"], ["0.1", "-0.25", "3", "2**70"])
+        + product(
+            "({0} {1}, float({0}), {0} == float({0}))",
+            ["2**53+1", "2**54+3", "-10**23", "10**400"],
+            ["/ 3", "+ 0.0", "** -1", "/ 10**399"],
+        )
+        + product("sum([{}] * 10 + [1, {}])", FLOATS, ["1e-3", "1j"])
+    ),
+    "parsing": lambda: (
+        product("{}({!r})", ["int", "float", "complex", "float.fromhex", "json.loads", "eval"], LITERALS)
+        + product("int({!r}, {})", LITERALS, [0, 2, 16, 36])
+    ),
+    "slices": lambda: product(
+        "{}[{}:{}:{}]", ["'aébc'", "[1,2,3]", "range(1,9,2)", "b'abc'"], *[["", -9, -2, 0, 1, 9]] * 3
+    ),
     "regular expressions": lambda: product(
-        "{}({!r}, {!r})", ["re.findall", "re.split", "matched", "re.fullmatch", "substituted"], EXPRESSIONS, SUBJECTS
+        "{}({!r}, {!r})",
+        ["re.findall", "re.split", "matched", "re.fullmatch", "substituted"],
+        EXPRESSIONS,
+        SUBJECTS,
     ),
 }
 
@@ -128,7 +229,9 @@ def matched(pattern, text):
 
 
 def substituted(pattern, text):
-    return re.subn(pattern, r"<\g<0>\n>", text), re.sub(pattern, lambda match: match.expand(r"\g<0>!"), text, count=2)
+    return re.subn(pattern, r"<\g<0>\n>", text), re.sub(
+        pattern, lambda match: match.expand(r"\g<0>!"), text, count=2
+    )
 
 
 def names():

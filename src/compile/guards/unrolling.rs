@@ -36,7 +36,10 @@ fn decorations(module: &Module) -> HashMap<u32, Vec<Vec<u32>>> {
     found
 }
 
-pub fn keeping_decorations(module: &Module, unroll: impl FnOnce(&Module) -> Result<Module, String>) -> Result<Module, String> {
+pub fn keeping_decorations(
+    module: &Module,
+    unroll: impl FnOnce(&Module) -> Result<Module, String>,
+) -> Result<Module, String> {
     let before = decorations(module);
     let unrolled = unroll(&marked(module, |id| before.contains_key(&id)))?;
     let mut copies: HashMap<u32, Vec<u32>> = HashMap::new();
@@ -51,10 +54,13 @@ pub fn keeping_decorations(module: &Module, unroll: impl FnOnce(&Module) -> Resu
     for (original, decorations) in originals {
         let ids = [original].into_iter().chain(copies.remove(&original).unwrap_or_default());
         for id in ids.filter(|id| local.contains(id)) {
-            restored.extend(decorations.iter().flat_map(|rest| encode(Op::Decorate, &[&[id], &rest[..]].concat())));
+            restored.extend(
+                decorations.iter().flat_map(|rest| encode(Op::Decorate, &[&[id], &rest[..]].concat())),
+            );
         }
     }
-    let mut repaired = unrolled.filtered(|at| !(at.is(MARK) || (at.is(Op::Decorate) && local.contains(&at.word(0)))));
+    let mut repaired =
+        unrolled.filtered(|at| !(at.is(MARK) || (at.is(Op::Decorate) && local.contains(&at.word(0)))));
     repaired.insert(&restored, |at| crate::spirv::grammar::opcode_name(at.opcode).starts_with("OpType"));
     Ok(repaired)
 }

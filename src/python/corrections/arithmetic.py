@@ -119,7 +119,9 @@ class Int:
 def complex_sum(a: Any, b: Any, sign: float) -> complex:
     if not isinstance(b, complex):
         return complex(a.real + sign * b, a.imag)
-    return complex(a.real + sign * b.real, a.imag + sign * b.imag if isinstance(a, complex) else sign * b.imag)
+    return complex(
+        a.real + sign * b.real, a.imag + sign * b.imag if isinstance(a, complex) else sign * b.imag
+    )
 
 
 def complex_product(a: Any, b: Any) -> complex:
@@ -136,11 +138,15 @@ def complex_quotient(a: Any, b: Any) -> complex:
     if abs(b.real) >= abs(b.imag):
         ratio = b.imag / b.real
         scale = b.real + b.imag * ratio
-        real, imag = (a.real + a.imag * ratio, a.imag - a.real * ratio) if isinstance(a, complex) else (a, -a * ratio)
+        real, imag = (
+            (a.real + a.imag * ratio, a.imag - a.real * ratio) if isinstance(a, complex) else (a, -a * ratio)
+        )
     else:
         ratio = b.real / b.imag
         scale = b.real * ratio + b.imag
-        real, imag = (a.real * ratio + a.imag, a.imag * ratio - a.real) if isinstance(a, complex) else (a * ratio, -a)
+        real, imag = (
+            (a.real * ratio + a.imag, a.imag * ratio - a.real) if isinstance(a, complex) else (a * ratio, -a)
+        )
     return complex(real / scale, imag / scale)
 
 

@@ -51,7 +51,9 @@ class Spec:
             self.precision = int(digits) if digits else None
         self.kind = reader.rest
         self.refuse(len(self.kind) > 1, f"'{text}' is not one")
-        self.refuse(self.grouping and self.kind not in "deEfFgG%" + "boxX" * (self.grouping == "_"), "no grouping")
+        self.refuse(
+            self.grouping and self.kind not in "deEfFgG%" + "boxX" * (self.grouping == "_"), "no grouping"
+        )
         self.refuse(self.fraction_grouping and self.kind == "n", "no grouping with 'n'")
         return self
 
@@ -80,7 +82,11 @@ class Spec:
         return self.padded(head, digits + rest)
 
     def real(self, x: float, wants_point: bool) -> str:
-        text, suffix = (self.magnitude(abs(x) * 100, False), "%") if self.kind == "%" else (self.magnitude(abs(x), wants_point), "")
+        text, suffix = (
+            (self.magnitude(abs(x) * 100, False), "%")
+            if self.kind == "%"
+            else (self.magnitude(abs(x), wants_point), "")
+        )
         reader = Reader(text.upper() if self.kind.isupper() else text)
         whole, point, fraction = reader.take_all(DIGITS), reader.take("."), reader.take_all(DIGITS)
         is_zero = whole and not int(whole + fraction[:4000])
@@ -106,7 +112,9 @@ class Spec:
                 digits = digits[:-1]
             digits += ".0" * (wants_point and not exponent and "." not in digits)
         digits += "." * (bool(self.alternate) and "." not in digits)
-        return digits + (exponent and ("e-" if int(exponent) < 0 else "e+") + str(abs(int(exponent))).rjust(2, "0"))
+        return digits + (
+            exponent and ("e-" if int(exponent) < 0 else "e+") + str(abs(int(exponent))).rjust(2, "0")
+        )
 
     def integer(self, n: int, least_digits: int = 0) -> str:
         text = BASES[self.kind](abs(n)) if self.kind in BASES else "0d" + int.__repr__(abs(n))
@@ -116,7 +124,11 @@ class Spec:
 
 
 def in_groups(digits: str, size: int, separator: str) -> str:
-    return separator.join([digits[at : at + size] for at in range(0, len(digits), size)]) if separator else digits
+    return (
+        separator.join([digits[at : at + size] for at in range(0, len(digits), size)])
+        if separator
+        else digits
+    )
 
 
 def character(code: int) -> str:
@@ -132,7 +144,9 @@ def format_integer(self: Any, text: Any, /) -> Any:
     if spec.kind and spec.kind in "eEfFgG%":
         return spec.real(float(n), False)
     spec.allow("bcdnoxX", self)
-    spec.refuse(spec.precision is not None or spec.no_negative_zero, "an integer has no precision, and no 'z'")
+    spec.refuse(
+        spec.precision is not None or spec.no_negative_zero, "an integer has no precision, and no 'z'"
+    )
     spec.refuse(spec.kind == "c" and (spec.sign or spec.alternate), "a character has no sign, and no '#'")
     return spec.padded("", character(n)) if spec.kind == "c" else spec.integer(n)
 
@@ -181,7 +195,9 @@ def percent_text(kind: str, value: Any, of_bytes: bool) -> str:
             raise OverflowError("%c arg not in range(256)")
         return character(range(value).stop)
     if of_bytes and kind in "sb":
-        return "".join(map(chr, value.__bytes__() if hasattr(value, "__bytes__") else bytes(memoryview(value))))
+        return "".join(
+            map(chr, value.__bytes__() if hasattr(value, "__bytes__") else bytes(memoryview(value)))
+        )
     return str(value) if kind == "s" else repr(value) if kind == "r" and not of_bytes else ascii(value)
 
 
@@ -197,12 +213,18 @@ def percent_field(spec: Spec, flags: str, value: Any, of_bytes: bool) -> str:
         spec.fill, spec.align = "0", "="
     conversion = "__index__" if kind in "oxX" else "__int__" if kind in "diu" else "__float__"
     if not hasattr(type(value), conversion) and not hasattr(type(value), "__index__"):
-        raise TypeError(f"%{kind} format: {'an integer' if kind in 'oxX' else 'a real number'} is required, not {type(value).__name__}")
-    return spec.real(float(value), False) if kind in "eEfFgG" else spec.integer(int(value), spec.precision or 0)
+        raise TypeError(
+            f"%{kind} format: {'an integer' if kind in 'oxX' else 'a real number'} is required, not {type(value).__name__}"
+        )
+    return (
+        spec.real(float(value), False) if kind in "eEfFgG" else spec.integer(int(value), spec.precision or 0)
+    )
 
 
 def percent(template: str, given: Any, of_bytes: bool) -> str:
-    is_mapping = hasattr(type(given), "__getitem__") and not isinstance(given, (tuple, str, *(bytes, bytearray) * of_bytes))
+    is_mapping = hasattr(type(given), "__getitem__") and not isinstance(
+        given, (tuple, str, *(bytes, bytearray) * of_bytes)
+    )
     waiting, reader, done = list(given[::-1]) if isinstance(given, tuple) else [given], Reader(template), ""
 
     def next_value() -> Any:
@@ -268,7 +290,9 @@ class Str:
             return str(self)
         spec = Spec().read(text, "<")
         spec.allow("s", self)
-        is_numeric = spec.sign or spec.no_negative_zero or spec.alternate or spec.grouping or spec.align == "="
+        is_numeric = (
+            spec.sign or spec.no_negative_zero or spec.alternate or spec.grouping or spec.align == "="
+        )
         spec.refuse(is_numeric, "text has no sign, 'z', '#', '=' or grouping")
         return spec.padded("", str.__getitem__(self, slice(spec.precision)))
 

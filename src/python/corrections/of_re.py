@@ -6,7 +6,10 @@ if TYPE_CHECKING:
 
 native: Any = dict(vars(module.Pattern))
 MappingProxy: Any = type(vars(type))
-CLASSES = [(module.compile(rf"\{letter}"), test) for letter, test in zip("dsw", (str.isdecimal, str.isspace, str.isalnum))]
+CLASSES = [
+    (module.compile(rf"\{letter}"), test)
+    for letter, test in zip("dsw", (str.isdecimal, str.isspace, str.isalnum))
+]
 
 
 def check_subject(pattern: Any, string: Any) -> None:

@@ -89,6 +89,9 @@ class Str:
         cut = len(self) + 1 if range(count).stop < 0 else count
         return "".join([new + c for c in [*self, ""][:cut]]) + self[cut:]
 
+    def isdigit(self: Any) -> bool:
+        return bool(self) and all([c.isdecimal() or text["isdigit"](c) for c in self])
+
     def zfill(self: Any, width: Any, /) -> Any:
         sign = self[:1] if self[:1] in ("+", "-") else ""
         return sign + self[len(sign) :].rjust(range(width).stop - len(sign), "0")
@@ -111,7 +114,12 @@ class Str:
         return "".join(pieces)
 
     def swapcase(self: Any) -> str:
-        return "".join([lowered(self, at) if c.isupper() else c.upper() if c.islower() else c for at, c in enumerate(self)])
+        return "".join(
+            [
+                lowered(self, at) if c.isupper() else c.upper() if c.islower() else c
+                for at, c in enumerate(self)
+            ]
+        )
 
     def capitalize(self: Any) -> Any:
         return text["title"](self[:1]) + self.lower()[len(self[:1].lower()) :]
@@ -143,10 +151,14 @@ def hexadecimal(kind: Any) -> Any:
 
 
 def correct_bytes(kind: Any) -> None:
-    names = "__contains__ count find index partition removeprefix removesuffix replace rfind rindex rpartition"
+    names = (
+        "__contains__ count find index partition removeprefix removesuffix replace rfind rindex rpartition"
+    )
     methods = {name: taking_buffers(kind, name) for name in f"{names} rsplit split translate".split()}
     methods |= {name: affix_test(kind, name) for name in ("startswith", "endswith")}
-    methods |= {name: stripper(kind, name != "rstrip", name != "lstrip") for name in ("strip", "lstrip", "rstrip")}
+    methods |= {
+        name: stripper(kind, name != "rstrip", name != "lstrip") for name in ("strip", "lstrip", "rstrip")
+    }
     methods |= {"decode": coder(kind, "decode"), "hex": hexadecimal(kind)}
     methods["join"] = lambda self, parts, /: native[kind]["join"](self, [memoryview(part) for part in parts])
     maketrans = kind.maketrans

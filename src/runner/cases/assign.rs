@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::names::{self, Names};
 use super::python::Program;
-use super::{Case, Located};
+use super::{Case, Entry, Located};
 use crate::diagnostic::{Diagnostic, Failure};
 use crate::manifest::Variant;
 use crate::runner::bench::Bench;
@@ -84,8 +84,16 @@ fn check_names(case: &Case, variant: &Variant, folder: &Path) -> Result<(), Diag
     let Ok(plan) = Plan::new(&subject, entry) else { return Ok(()) };
     let names = Names::of(&plan);
     case.push.iter().try_for_each(|entry| names.find(entry, true).map(drop))?;
-    case.sizes.iter().chain(&case.inputs).try_for_each(|entry| names.find(entry, false).map(drop))?;
-    for entry in &case.expect {
+    // The case's constants may lengthen an array of descriptors, and then the run finds the name.
+    let is_settled = |entry: &&Entry| {
+        !(case.sets_constants() && entry.name.contains('[') && names.meanings(&entry.name).is_empty())
+    };
+    case.sizes
+        .iter()
+        .chain(&case.inputs)
+        .filter(is_settled)
+        .try_for_each(|entry| names.find(entry, false).map(drop))?;
+    for entry in case.expect.iter().filter(is_settled) {
         if !names.find(entry, false)?.resource.is_some_and(|index| plan.job.resources[index].output) {
             let message =
                 format!("the shader cannot write `{}`, so there is nothing to expect of it", entry.name);

@@ -52,7 +52,12 @@ fn each(items: &[Entry], apply: &mut dyn FnMut(&Entry) -> Result<(), String>) ->
 }
 
 /// The specialisation constants that the case runs with.
-pub fn constants(case: &Case, side: Side, entry: &EntryPoint, plan: Plan) -> Result<Vec<(u32, Vec<u8>)>, String> {
+pub fn constants(
+    case: &Case,
+    side: Side,
+    entry: &EntryPoint,
+    plan: Plan,
+) -> Result<Vec<(u32, Vec<u8>)>, String> {
     Ok(Binder::with_constants(case, side, &Names::of(&plan), entry, plan)?.plan.job.constants)
 }
 
@@ -109,7 +114,13 @@ fn check_fits(scalar: Scalar, number: Number, values: &Values) -> Result<(), Str
 }
 
 impl<'a> Binder<'a> {
-    fn with_constants(case: &'a Case, side: Side<'a>, names: &'a Names, entry: &EntryPoint, plan: Plan) -> Result<Self, String> {
+    fn with_constants(
+        case: &'a Case,
+        side: Side<'a>,
+        names: &'a Names,
+        entry: &EntryPoint,
+        plan: Plan,
+    ) -> Result<Self, String> {
         let defaults = side.subject.variant.interface.spec_constants.iter();
         let constants = defaults.map(|constant| (constant.name.clone(), default_of(constant))).collect();
         let (push, states) = (vec![0; plan.job.push_size as usize], vec![State::default(); plan.parts.len()]);
@@ -238,7 +249,8 @@ impl<'a> Binder<'a> {
     fn padded(&self, index: usize, size: usize) -> usize {
         let shapes = self.plan.parts[index].views.iter().map(|(_, shape)| shape);
         let widest = shapes.filter_map(|shape| shape.open()).map(|(_, stride, _)| stride).max().unwrap_or(1);
-        let has_aliases = self.plan.parts[index].views.iter().any(|(_, shape)| *shape != self.plan.parts[index].shape);
+        let has_aliases =
+            self.plan.parts[index].views.iter().any(|(_, shape)| *shape != self.plan.parts[index].shape);
         if has_aliases && self.plan.job.resources[index].kind == Kind::Buffer {
             size.next_multiple_of(widest.min(4).next_power_of_two())
         } else {

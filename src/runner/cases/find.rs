@@ -15,7 +15,9 @@ pub fn read_all(paths: &[PathBuf], inputs: &mut Inputs) -> Result<Vec<Case>, Fai
     inputs.add(&files);
     let declared: HashSet<PathBuf> = files.iter().cloned().collect();
     let (mut cases, mut errors, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-    for file in files.iter().filter(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| (*file).clone()))) {
+    for file in
+        files.iter().filter(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| (*file).clone())))
+    {
         if let Some(leftover) = Leftover::among(file, &declared) {
             terminal::warn(&[leftover.warning()]);
             continue;

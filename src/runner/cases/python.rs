@@ -37,8 +37,9 @@ pub enum Datum {
 /// Replaces each `${NAME}` with the text of the variant's parameter, which may itself be an expression.
 pub fn substitute(code: &str, variant: &Variant) -> String {
     let used = variant.parameters.iter().map(|(name, value)| (format!("${{{name}}}"), value));
-    used.filter(|(hole, _)| code.contains(hole))
-        .fold(code.to_owned(), |code, (hole, value)| code.replace(&hole, &Value::from_json(value).to_string()))
+    used.filter(|(hole, _)| code.contains(hole)).fold(code.to_owned(), |code, (hole, value)| {
+        code.replace(&hole, &Value::from_json(value).to_string())
+    })
 }
 
 impl Program {
@@ -56,7 +57,8 @@ impl Program {
         wanted.dedup();
         let variable = |name: &str| {
             let own_name = (name == "VARIANT_NAME").then(|| variant.name.as_str().into());
-            let parameter = || variant.parameters.get(name).map(Value::from_json).or(own_name).map(Datum::Parameter);
+            let parameter =
+                || variant.parameters.get(name).map(Value::from_json).or(own_name).map(Datum::Parameter);
             Some((name.to_owned(), find(name, &code).or_else(parameter)?))
         };
         Self { variables: wanted.into_iter().filter_map(variable).collect(), code }
@@ -109,7 +111,10 @@ fn flatten(result: PyObjectRef, vm: &VirtualMachine) -> PyResult<Result<Vec<Numb
             Unpacked::Int(None) => return Ok(Err("an integer has over 127 bits".into())),
             Unpacked::Float(float) => numbers.push(Number::Float(float)),
             Unpacked::Other => {
-                return Ok(Err(format!("it gives {:.40}, which is not a number", object.repr(vm)?.to_string())));
+                return Ok(Err(format!(
+                    "it gives {:.40}, which is not a number",
+                    object.repr(vm)?.to_string()
+                )));
             }
         }
         if numbers.len() > limits::CASE_VALUES {

@@ -40,7 +40,9 @@ pub fn alternatives(variant: &Variant, plan: &Plan) -> Vec<Plan> {
         let mut other = plan.clone();
         other.job.constants.extend(interface.spec_constants.iter().filter(free).filter_map(changed));
         // The plan's descriptors are counted by the defaults.
-        let counts = |variant: &Variant| Vec::from_iter(variant.interface.bindings.iter().map(|binding| binding.count));
+        let counts = |variant: &Variant| {
+            Vec::from_iter(variant.interface.bindings.iter().map(|binding| binding.count))
+        };
         let has_arrays = interface.bindings.iter().any(|binding| binding.count > 1);
         let keeps_counts = || !has_arrays || counts(&specialised(variant, &other.job)) == counts(variant);
         (other.job.constants.len() > plan.job.constants.len() && keeps_counts()).then_some(other)
@@ -90,8 +92,11 @@ pub fn specialised(variant: &Variant, job: &Job) -> Variant {
     {
         // An optimised module has no names, and may lack bindings, so only what has changed is taken from it.
         let own = &mut variant.interface;
-        for (before, after) in before.bindings.iter().zip(&after.bindings).filter(|(before, after)| before != after) {
-            let same_slot = |binding: &&mut Binding| (binding.set, binding.binding) == (before.set, before.binding);
+        for (before, after) in
+            before.bindings.iter().zip(&after.bindings).filter(|(before, after)| before != after)
+        {
+            let same_slot =
+                |binding: &&mut Binding| (binding.set, binding.binding) == (before.set, before.binding);
             let Some(binding) = own.bindings.iter_mut().find(same_slot) else { continue };
             for (before, after) in before.declarations().zip(after.declarations()) {
                 binding.aliases.iter_mut().for_each(|alias| resize_binding(alias, before, after));
@@ -117,7 +122,9 @@ fn resize_binding(binding: &mut Binding, before: &Binding, after: &Binding) {
 }
 
 fn resize(members: &mut [Member], before: &[Member], after: &[Member]) {
-    let place = |member: &Member| (member.offset, member.layout.element, member.layout.stride, member.layout.lengths.clone());
+    let place = |member: &Member| {
+        (member.offset, member.layout.element, member.layout.stride, member.layout.lengths.clone())
+    };
     for (before, after) in before.iter().zip(after) {
         for member in members.iter_mut().filter(|member| place(member) == place(before)) {
             member.layout.lengths.clone_from(&after.layout.lengths);

@@ -3,6 +3,7 @@
 mod cases;
 mod comparisons;
 mod devices;
+mod exactness;
 mod generated;
 mod hardware;
 mod manual;
