@@ -19,11 +19,14 @@ from pathlib import Path
 from typing import Any
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-LICENCE_NAME = re.compile(r"(un)?licen[cs]e(?![-_]check)|copying|copyright|notice", re.IGNORECASE)
+LICENCE_NAME = re.compile(r"(un|psf-)?licen[cs]e(?![-_]check)|copying|copyright|notice", re.IGNORECASE)
+# Build dependencies whose source the build script puts into the programs.
+CARRIERS = ("glslang-sys", "rustpython-pylib")
 # Where Debian and its derivatives keep the terms of the libraries that the static compiler takes in.
 SYSTEM_LICENCES = {
     "glibc/copyright": "/usr/share/doc/libc6/copyright",
     "glibc/LGPL-2.1": "/usr/share/common-licenses/LGPL-2.1",
+    "malachite/LGPL-3": "/usr/share/common-licenses/LGPL-3",
     "gcc/copyright": "/usr/share/doc/libstdc++6/copyright",
     "gcc/GPL-3": "/usr/share/common-licenses/GPL-3",
 }
@@ -46,6 +49,7 @@ def linked_crates(triple: str) -> dict[str, Any]:
     linked = {f"{name}-{version}" for name, version in re.findall(r"^(\S+) v(\S+)", tree, re.MULTILINE)}
     metadata = output("cargo", "metadata", "--locked", "--format-version=1", "--filter-platform", triple)
     crates = {f"{crate['name']}-{crate['version']}": crate for crate in json.loads(metadata)["packages"]}
+    linked |= {name for name, crate in crates.items() if crate["name"] in CARRIERS}
     return {name: crates[name] for name in sorted(linked)}
 
 

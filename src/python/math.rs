@@ -6,6 +6,7 @@ use rustpython_vm::function::{ArgIntoFloat, PosArgs};
 use rustpython_vm::{PyResult, VirtualMachine};
 
 type Unary = fn(f64) -> pymath::Result<f64>;
+type Test = fn(f64) -> bool;
 type Binary = fn(f64, f64) -> pymath::Result<f64>;
 
 const UNARY: [(&str, Unary); 29] = [
@@ -48,7 +49,7 @@ const BINARY: [(&str, Binary); 5] = [
     ("remainder", math::remainder),
 ];
 
-const TESTS: [(&str, fn(f64) -> bool); 3] =
+const TESTS: [(&str, Test); 3] =
     [("isfinite", f64::is_finite), ("isinf", f64::is_infinite), ("isnan", f64::is_nan)];
 
 fn checked(result: pymath::Result<f64>, vm: &VirtualMachine) -> PyResult<f64> {

@@ -213,9 +213,8 @@ def percent_field(spec: Spec, flags: str, value: Any, of_bytes: bool) -> str:
         spec.fill, spec.align = "0", "="
     conversion = "__index__" if kind in "oxX" else "__int__" if kind in "diu" else "__float__"
     if not hasattr(type(value), conversion) and not hasattr(type(value), "__index__"):
-        raise TypeError(
-            f"%{kind} format: {'an integer' if kind in 'oxX' else 'a real number'} is required, not {type(value).__name__}"
-        )
+        wanted = "an integer" if kind in "oxX" else "a real number"
+        raise TypeError(f"%{kind} format: {wanted} is required, not {type(value).__name__}")
     return (
         spec.real(float(value), False) if kind in "eEfFgG" else spec.integer(int(value), spec.precision or 0)
     )

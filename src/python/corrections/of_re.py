@@ -7,8 +7,9 @@ if TYPE_CHECKING:
 native: Any = dict(vars(module.Pattern))
 MappingProxy: Any = type(vars(type))
 CLASSES = [
-    (module.compile(rf"\{letter}"), test)
-    for letter, test in zip("dsw", (str.isdecimal, str.isspace, str.isalnum))
+    (module.compile(r"\d"), str.isdecimal),
+    (module.compile(r"\s"), str.isspace),
+    (module.compile(r"\w"), str.isalnum),
 ]
 
 

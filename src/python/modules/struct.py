@@ -43,7 +43,7 @@ class Struct:
             count = count + c if c.isdigit() else ""
         if len(codes) != len(values):
             raise error(f"pack expected {len(codes)} items for packing (got {len(values)})")
-        return _pack(self._bytes, *map(self._narrowed, codes, values))
+        return _pack(self._bytes, *[self._narrowed(*pair) for pair in zip(codes, values, strict=True)])
 
     def _narrowed(self, code: str, value: Any) -> Any:
         """The interpreter rounds a half twice, and makes a float that is too large infinite."""
