@@ -14,6 +14,9 @@
   preludes ? [ ],
   strictIncludes ? false,
   env ? { },
+  defines ? { },
+  forceIncludes ? [ ],
+  denyWarnings ? false,
   optimization ? null,
   debug ? false,
   targetEnv ? null,
@@ -39,17 +42,24 @@ let
   profileFiles = if profile == null || isBaseline then [ ] else [ profile ];
 
   place = sources "${name}-sources" (import ./private/isShaderSource.nix) (
-    srcs ++ includes ++ headers ++ preludes ++ profileFiles ++ registryTemplates ++ required
+    srcs
+    ++ includes
+    ++ headers
+    ++ forceIncludes
+    ++ preludes
+    ++ profileFiles
+    ++ registryTemplates
+    ++ required
   );
 
   pairs = show: set: map (key: "${key}=${show set.${key}}") (builtins.attrNames set);
   # A template gets text, and any text for `false` would be true there.
-  envText =
-    value:
+  textIn =
+    argument: value:
     if builtins.isString value || builtins.isInt value then
       toString value
     else
-      throw "spvkiln: a value in `env` is a string or an integer, not a ${builtins.typeOf value}";
+      throw "spvkiln: a value in `${argument}` is a string or an integer, not a ${builtins.typeOf value}";
 in
 step {
   inherit name;
@@ -67,7 +77,10 @@ step {
     "--header" = map place headers;
     "--prelude" = map place preludes;
     "--strict-includes" = strictIncludes;
-    "--env" = pairs envText env;
+    "--env" = pairs (textIn "env") env;
+    "--define" = pairs (textIn "defines") defines;
+    "--force-include" = map place forceIncludes;
+    "--deny-warnings" = denyWarnings;
     "--optimize" = optimization;
     "--debug" = debug;
     "--target-env" = targetEnv;

@@ -60,9 +60,10 @@ def licences(crates: dict[str, Any]) -> Files:
     for name, crate in crates.items():
         if crate["source"] is None:
             continue
-        if not crate["license"]:
+        licence = crate["license"] or crate["license_file"]
+        if not licence:
             sys.exit(f"error: {name} states no licence")
-        index += f"{name}\t{crate['license']}\t{crate['repository'] or ''}\n"
+        index += f"{name}\t{licence}\t{crate['repository'] or ''}\n"
         folder = Path(crate["manifest_path"]).parent
         for path in filter(Path.is_file, folder.rglob("*")):
             inner = path.relative_to(folder)

@@ -83,6 +83,7 @@ fn every_option_reaches_the_compiler() {
     project.write("flake/common/gain.glslh", "#define GAIN 3.0\n");
     project.write("flake/tables/bias.def", "#define BIAS 0.5\n");
     project.write("flake/helpers.py", "def twice(n):\n    return 2 * n\n");
+    project.write("flake/first.glslh", "#if LEVEL != 3\n#error no level\n#endif\n");
     project.write("flake/required.txt", "gain\n");
     project.write("flake/names.txt.tera", "{% for variant in variants %}{{ variant.name }}\n{% endfor %}");
     consumer.define(&format!(
@@ -90,6 +91,7 @@ fn every_option_reaches_the_compiler() {
              name = "rest"; src = [ ./shaders/gain.glsl ./shaders/gain.yaml ];
              headers = [ ./common/gain.glslh ./tables/bias.def ]; preludes = [ ./helpers.py ]; env.TILE = "2";
              debug = true; autoUseMediump = true; replaceU16vecn = true; compileTimeout = 90;
+             defines.LEVEL = 3; forceIncludes = [ ./first.glslh ]; denyWarnings = true;
              registry = "c"; dataFiles = 2; strictIncludes = true; registryTemplates = [ ./names.txt.tera ];
            }};"#,
         snippet("optimization =")
@@ -99,6 +101,7 @@ fn every_option_reaches_the_compiler() {
                  --registry c --name kernels --storage embed";
     assert_like_command_line(&consumer, "kernels", &format!("{first} {shared}"));
     let second = "flake/shaders/gain.glsl flake/shaders/gain.yaml --header flake/common/gain.glslh --env TILE=2 \
+                  -D LEVEL=3 --force-include flake/first.glslh \
                   -g --auto-use-mediump --registry c --data-files 2 --registry-template flake/names.txt.tera";
     assert_like_command_line(&consumer, "rest", &format!("{second} {shared}"));
 
