@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Writes src/spirv/vulkan_table.json: what the Vulkan registry says SPIR-V needs from a device.
+"""Writes src/spirv/needs/vulkan_table.json: what the Vulkan registry says SPIR-V needs from a device.
 
-Usage: vulkan_table.py VK_XML > src/spirv/vulkan_table.json
+Usage: vulkan_table.py VK_XML > src/spirv/needs/vulkan_table.json
 """
 
 import json

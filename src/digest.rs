@@ -31,23 +31,11 @@ impl Digest {
             }
         }
     }
-
-    fn parse(text: &str) -> Option<Self> {
-        from_hex(text)?.try_into().ok().map(Self)
-    }
-}
-
-/// `None` when `text` is not pairs of hexadecimal digits.
-pub fn from_hex(text: &str) -> Option<Vec<u8>> {
-    let digit = |digit: u8| char::from(digit).to_digit(16);
-    let (pairs, []) = text.as_bytes().as_chunks() else { return None };
-    pairs.iter().map(|&[high, low]| Some((digit(high)? << 4 | digit(low)?) as u8)).collect()
 }
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let nibbles = self.0.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-        f.write_str(&nibbles.map(|nibble| b"0123456789abcdef"[nibble as usize] as char).collect::<String>())
+        f.write_str(&hex::encode(self.0))
     }
 }
 
@@ -65,7 +53,8 @@ impl Serialize for Digest {
 
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::parse(&String::deserialize(deserializer)?)
-            .ok_or_else(|| serde::de::Error::custom("a SHA-256 digest is 64 hexadecimal digits"))
+        hex::FromHex::from_hex(String::deserialize(deserializer)?)
+            .map(Self)
+            .map_err(|_| serde::de::Error::custom("a SHA-256 digest is 64 hexadecimal digits"))
     }
 }

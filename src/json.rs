@@ -13,10 +13,12 @@ pub fn parse<T: DeserializeOwned>(path: &Path, text: &str, what: &str) -> Result
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
         let line = Location::line(path.display().to_string(), text, error.line() as u32);
-        let message = match error.is_data() {
-            true => format!("this is not a {what}: {cause}"),
-            false if line.text.starts_with("<<<<<<<") => format!("the {what} has a merge conflict"),
-            false => format!("the {what} is not valid JSON: {cause}"),
+        let message = if error.is_data() {
+            format!("this is not a {what}: {cause}")
+        } else if line.text.starts_with("<<<<<<<") {
+            format!("the {what} has a merge conflict")
+        } else {
+            format!("the {what} is not valid JSON: {cause}")
         };
         Diagnostic::new(message).at(line.at(error.column() as u32, 1))
     })

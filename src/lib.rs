@@ -1,13 +1,14 @@
 //! spvkiln turns shader templates into reproducible SPIR-V, registries and tests.
 //!
-//! Most users want the `spvkiln` program.
+//! Most users want the `spvkiln` program. `docs/design.md` has a picture of how these modules fit together.
 
 // Each feature uses its own part of the shared modules.
 #![cfg_attr(not(all(feature = "compiler", feature = "runner")), allow(dead_code, unused_imports))]
 
 pub mod build_script;
 #[cfg(feature = "builder")]
-pub mod builder;
+#[doc(inline)]
+pub use self::spirv::builder;
 
 #[cfg(feature = "builder")]
 mod diagnostic;
@@ -31,7 +32,7 @@ mod text;
 #[cfg(feature = "programs")]
 mod environment;
 #[cfg(feature = "programs")]
-mod files;
+mod output;
 #[cfg(feature = "programs")]
 mod python;
 #[cfg(feature = "programs")]
@@ -44,28 +45,41 @@ mod workers;
 mod yaml;
 
 #[cfg(feature = "compiler")]
-#[doc(hidden)]
-pub mod cli;
+mod cache;
 #[cfg(feature = "compiler")]
 mod compile;
+#[cfg(feature = "compiler")]
+mod context;
+#[cfg(feature = "compiler")]
+mod expand;
 #[cfg(feature = "compiler")]
 mod init;
 #[cfg(feature = "compiler")]
 mod inspect;
 #[cfg(feature = "compiler")]
-mod matrix;
-#[cfg(feature = "compiler")]
-mod pipeline;
+mod link;
 #[cfg(feature = "compiler")]
 mod registry;
 #[cfg(feature = "compiler")]
 mod template;
 #[cfg(feature = "compiler")]
+mod toolchain;
+#[cfg(feature = "compiler")]
+mod variants;
+#[cfg(feature = "compiler")]
 mod verify;
 
 #[cfg(feature = "runner")]
+mod testing;
+#[cfg(feature = "runner")]
+mod vulkan;
+
+#[cfg(feature = "compiler")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(any(feature = "internals", all(test, feature = "compiler", feature = "runner")))]
+#[doc(hidden)]
+pub mod fuzzing;
+#[cfg(feature = "runner")]
 #[doc(hidden)]
 pub mod runner;
-
-#[cfg(all(test, feature = "compiler", feature = "runner"))]
-mod fuzz;

@@ -3,6 +3,17 @@
 use rspirv::spirv::ExecutionModel;
 use serde::{Deserialize, Serialize};
 
+#[derive(Debug, thiserror::Error)]
+#[error("`{found}` is not one of {}", .known.join(", "))]
+pub struct NotOneOf {
+    pub found: String,
+    pub known: Vec<&'static str>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not a version such as 1.3")]
+pub struct NotAVersion(String);
+
 /// Defines an enum whose values have one spelling in flags, manifests and messages.
 macro_rules! spelt {
     ($(#[$doc:meta])* $name:ident { $($value:ident = $text:literal),* $(,)? }) => {
@@ -25,11 +36,11 @@ macro_rules! spelt {
         }
 
         impl std::str::FromStr for $name {
-            type Err = String;
+            type Err = $crate::target::NotOneOf;
 
-            fn from_str(text: &str) -> Result<Self, String> {
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
                 let known = Self::ALL.iter().copied().find(|value| value.name() == text);
-                known.ok_or_else(|| format!("`{text}` is not one of {}", [$($text),*].join(", ")))
+                known.ok_or_else(|| $crate::target::NotOneOf { found: text.to_owned(), known: vec![$($text),*] })
             }
         }
     };
@@ -114,14 +125,14 @@ impl Stage {
 pub struct Version(pub u8, pub u8);
 
 impl TryFrom<String> for Version {
-    type Error = String;
+    type Error = NotAVersion;
 
     /// Reads "1.3", or "1.3.204" without its patch number.
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, NotAVersion> {
         let mut parts = text.split('.').map(str::parse);
         match (parts.next(), parts.next()) {
             (Some(Ok(major)), Some(Ok(minor))) => Ok(Self(major, minor)),
-            _ => Err(format!("`{text}` is not a version such as 1.3")),
+            _ => Err(NotAVersion(text)),
         }
     }
 }
@@ -169,6 +180,13 @@ impl TargetEnv {
             Self::Vulkan1_2 => Version(1, 5),
             Self::Vulkan1_3 | Self::Vulkan1_4 => Version(1, 6),
         }
+    }
+
+    /// From the part of its name after `vulkan`, as the parameter `VK_VERSION` gives it.
+    pub fn of_version(version: &str) -> Result<Self, NotOneOf> {
+        let short = |env: &Self| &env.name()["vulkan".len()..];
+        let unknown = || NotOneOf { found: version.to_owned(), known: Self::ALL.iter().map(short).collect() };
+        Self::ALL.iter().copied().find(|env| short(env) == version).ok_or_else(unknown)
     }
 
     /// The oldest environment that accepts a module of this SPIR-V version.

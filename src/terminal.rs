@@ -1,21 +1,34 @@
 //! Results to standard output; progress, warnings and errors to standard error.
 
-use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::io::{self, Write};
+use std::sync::{Mutex, OnceLock};
 
-use crate::diagnostic::{Diagnostic, Result};
+use indicatif::{ProgressBar, ProgressStyle};
 
-const ERASE_LINE: &str = "\r\x1b[K";
-static STATUS_SHOWN: AtomicBool = AtomicBool::new(false);
+use crate::diagnostic::{Diagnostic, Entrance, Failure, Result, render};
 
-/// Writes whole lines to standard error. If that fails, there is nowhere left to say so.
+static ENTRANCE: OnceLock<Entrance> = OnceLock::new();
+/// The bar that is on show.
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+/// Chooses the terms of all advice from here on. The first choice stands.
+pub fn advise_for(entrance: Entrance) {
+    ENTRANCE.get_or_init(|| entrance);
+}
+
+/// Writes whole lines to standard error, in place of the bar. If that fails, there is nowhere left to say so.
 pub fn say(text: &str) {
-    let erase = if STATUS_SHOWN.swap(false, Ordering::Relaxed) { ERASE_LINE } else { "" };
-    let _ = write!(io::stderr().lock(), "{erase}{text}");
+    let mut bar = BAR.lock().expect("nothing panics under this lock");
+    bar.take().inspect(|bar| bar.finish_and_clear());
+    let _ = anstream::stderr().write_all(text.as_bytes());
 }
 
 pub fn warn(warnings: &[Diagnostic]) {
-    say(&warnings.iter().map(|warning| warning.render("warning") + "\n").collect::<String>());
+    say(&render::warnings(warnings, *ENTRANCE.get_or_init(Entrance::default)));
+}
+
+pub fn report(failure: &Failure) {
+    say(&render::errors(failure, *ENTRANCE.get_or_init(Entrance::default)));
 }
 
 /// Writes a result. A reader that has seen enough, as `head` has, is no error.
@@ -30,13 +43,18 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
-/// Whether standard error is a terminal that can rewrite a line.
-pub fn is_interactive() -> bool {
-    io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
-}
-
-/// Shows a line that the next text replaces. Only for an interactive terminal.
-pub fn status(line: &str) {
-    say(line);
-    STATUS_SHOWN.store(true, Ordering::Relaxed);
+/// Shows a bar until the next text. Says whether standard error is a terminal that can show one.
+pub fn show_progress(phase: &'static str, done: usize, total: usize) -> bool {
+    let mut bar = BAR.lock().expect("nothing panics under this lock");
+    let bar = bar.get_or_insert_with(|| {
+        let style = ProgressStyle::with_template("{prefix:>10} [{bar:30}] {pos}/{len}")
+            .expect("the template is well formed");
+        ProgressBar::no_length().with_style(style.progress_chars("= "))
+    });
+    bar.update(|state| {
+        state.set_len(total as u64);
+        state.set_pos(done as u64);
+    });
+    bar.set_prefix(phase);
+    !bar.is_hidden()
 }

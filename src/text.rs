@@ -4,6 +4,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use encoding_rs::mem::decode_latin1;
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
 use crate::diagnostic::{Diagnostic, Location};
 use crate::limits;
 
@@ -19,28 +22,33 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     Ok(bytes)
 }
 
+/// Why some bytes are not text, with the line at which that shows.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum NotText {
+    #[error("the file holds a NUL byte, so it is not text")]
+    Nul { line: u32 },
+    #[error("the file starts as UTF-16 but is not")]
+    BrokenUtf16 { line: u32 },
+}
+
 /// Reads a text file, whatever its encoding and line ends.
 pub fn read(path: &Path) -> Result<String, Diagnostic> {
-    decode(&read_bytes(path)?).map_err(|(line, cause)| {
-        Diagnostic::new(cause).at(Location { line, ..Location::of(path) }).note("save it as UTF-8")
+    decode(&read_bytes(path)?).map_err(|error| {
+        let (NotText::Nul { line } | NotText::BrokenUtf16 { line }) = error;
+        Diagnostic::new(error).at(Location { line, ..Location::of(path) }).note("save it as UTF-8")
     })
 }
 
-/// UTF-8 or UTF-16, with or without a byte-order mark, else Latin-1; every line ends in `\n`.
-/// An error has a line and a cause.
-pub fn decode(bytes: &[u8]) -> Result<String, (u32, String)> {
+/// UTF-8 or UTF-16, with or without a byte-order mark; other bytes are Latin-1. Every line ends in `\n`.
+/// Released versions read all of these, so they stay.
+pub fn decode(bytes: &[u8]) -> Result<String, NotText> {
     let text = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => return Err((0, "the file is UTF-32".into())),
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes)?,
-        _ => {
-            let mut text = String::with_capacity(bytes.len());
-            for chunk in bytes.utf8_chunks() {
-                text.push_str(chunk.valid());
-                text.extend(chunk.invalid().iter().map(|&byte| char::from(byte)));
-            }
-            text
-        }
+        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(bytes, UTF_16LE)?,
+        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(bytes, UTF_16BE)?,
+        _ => bytes
+            .utf8_chunks()
+            .flat_map(|chunk| [chunk.valid().into(), decode_latin1(chunk.invalid())])
+            .collect(),
     };
     let mut text = text.trim_start_matches('\u{feff}').trim_end_matches('\x1a').to_owned();
     if text.contains('\r') {
@@ -48,7 +56,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, (u32, String)> {
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
     }
     if let Some(at) = text.find('\0') {
-        return Err((line_at(&text, at), "the file holds a NUL byte, so it is not text".into()));
+        return Err(NotText::Nul { line: line_at(&text, at) });
     }
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
@@ -61,14 +69,13 @@ pub fn line_at(text: &str, offset: usize) -> u32 {
     text.bytes().take(offset).filter(|&byte| byte == b'\n').count() as u32 + 1
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, (u32, String)> {
-    let (pairs, rest) = bytes.as_chunks();
-    let mut text = String::new();
-    let broken = |text: &str| (line_at(text, text.len()), "the file starts as UTF-16 but is not".to_owned());
-    for c in char::decode_utf16(pairs.iter().map(|&pair| unit(pair))) {
-        text.push(c.map_err(|_| broken(&text))?);
+fn utf16(bytes: &[u8], encoding: &'static Encoding) -> Result<String, NotText> {
+    match encoding.decode_without_bom_handling(bytes) {
+        (text, false) => Ok(text.into_owned()),
+        (text, true) => {
+            Err(NotText::BrokenUtf16 { line: line_at(&text, text.find('\u{fffd}').unwrap_or(0)) })
+        }
     }
-    if rest.is_empty() { Ok(text) } else { Err(broken(&text)) }
 }
 
 #[cfg(test)]
@@ -96,7 +103,7 @@ mod tests {
 
     #[test]
     fn binary_data_is_refused_with_its_line() {
-        assert_eq!(decode(b"ab\ncd\0").unwrap_err().0, 2);
-        assert!(decode(b"\xff\xfea\0b").unwrap_err().1.contains("UTF-16"));
+        assert_eq!(decode(b"ab\ncd\0"), Err(NotText::Nul { line: 2 }));
+        assert_eq!(decode(b"\xff\xfe\n\0b"), Err(NotText::BrokenUtf16 { line: 2 }));
     }
 }

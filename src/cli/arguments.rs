@@ -4,18 +4,19 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use super::progress;
-use crate::compile::{External, ExternalKind};
+use super::values::{forced_header, key_and_value, kind_and_path, macro_and_value};
+use crate::cache::Cache;
+use crate::context::{self, BuildContext};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::limits;
-use crate::pipeline::{self, Cache, Fit, Settings, Workshop};
+use crate::expand::{Fit, Settings};
 use crate::profile::Profile;
-use crate::source::{Declared, file_name, identifiers};
+use crate::source::Declared;
 use crate::target::{Optimization, TargetEnv};
+use crate::toolchain::{External, ExternalKind};
 use crate::workers::{self, Pool};
-use crate::{environment, terminal};
+use crate::{environment, limits, terminal};
 
 /// Which files are sources.
 #[derive(Args, Clone, Debug, Default)]
@@ -48,17 +49,6 @@ impl SourceFlags {
     pub fn named_inputs(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.sources, &self.include_folders, &self.headers, &self.forced].into_iter().flatten()
     }
-}
-
-fn forced_header() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(|path| {
-        if file_name(&path).contains(|c: char| c == '"' || c == '\\' || c.is_control()) {
-            return Err(
-                "an #include cannot name a file that has a quote, a backslash or a control character",
-            );
-        }
-        Ok(path)
-    })
 }
 
 /// The options that reach the output.
@@ -98,29 +88,6 @@ pub struct SettingFlags {
     /// Declare an external program: glslc, dxc, slangc, clspv, spirv-val or spirv-opt
     #[arg(long = "compiler", value_name = "KIND=PATH", value_parser = kind_and_path)]
     pub compilers: Vec<(ExternalKind, PathBuf)>,
-}
-
-pub fn key_and_value(text: &str) -> Result<(String, String), String> {
-    let pair = text.split_once('=').filter(|(key, _)| !key.trim().is_empty());
-    pair.map(|(key, value)| (key.trim().to_owned(), value.trim().to_owned()))
-        .ok_or_else(|| "expected KEY=VALUE".into())
-}
-
-fn macro_and_value(text: &str) -> Result<(String, String), String> {
-    let (head, value) = text.split_once('=').unwrap_or((text, ""));
-    let name = head.split_once('(').filter(|_| head.ends_with(')')).map_or(head, |(name, _)| name);
-    if identifiers(name).next() != Some(name) || !name.is_ascii() {
-        return Err(format!("`{head}` is not the name of a macro"));
-    }
-    if text.contains(['\n', '\r']) || value.trim_end().ends_with('\\') {
-        return Err("a macro's value must be one line, and cannot end in a backslash".into());
-    }
-    Ok((head.to_owned(), value.trim().to_owned()))
-}
-
-fn kind_and_path(text: &str) -> Result<(ExternalKind, PathBuf), String> {
-    let (kind, path) = text.split_once('=').ok_or("expected KIND=PATH")?;
-    Ok((kind.parse()?, path.into()))
 }
 
 impl SettingFlags {
@@ -184,7 +151,7 @@ pub struct WorkFlags {
 
 impl WorkFlags {
     pub fn pool(&self) -> Pool {
-        pipeline::pool(self.jobs.map_or_else(workers::default_count, usize::from))
+        context::pool(self.jobs.map_or_else(workers::default_count, usize::from))
     }
 
     /// With no home folder to go by, there is no cache.
@@ -194,18 +161,19 @@ impl WorkFlags {
     }
 
     /// Runs `work` with a progress display, and prints its warnings.
-    pub fn in_workshop<T>(&self, pool: &Pool, work: impl FnOnce(&Workshop) -> Result<T>) -> Result<T> {
+    pub fn in_context<T>(&self, pool: &Pool, work: impl FnOnce(&BuildContext) -> Result<T>) -> Result<T> {
         let timeline = progress::timeline();
         let limit = u64::from(self.cache_size.unwrap_or(1024)) << 20;
         let cache =
             self.cache_folder().map(|folder| Cache::open(&folder, limit, !self.ignore_cached)).transpose()?;
         let seconds = self.compile_timeout.map_or(limits::COMPILE_SECONDS, u64::from);
-        let workshop = Workshop::new(pool, cache.unwrap_or_default(), Duration::from_secs(seconds), timeline);
+        let context =
+            BuildContext::new(pool, cache.unwrap_or_default(), Duration::from_secs(seconds), timeline);
         if self.no_cache && self.cache_size.is_some() {
-            workshop.warn(Diagnostic::new("--cache-size has no effect with --no-cache"));
+            context.warn(Diagnostic::new("--cache-size has no effect with --no-cache"));
         }
-        let result = work(&workshop);
-        terminal::warn(&workshop.take_warnings());
+        let result = work(&context);
+        terminal::warn(&context.take_warnings());
         result
     }
 }

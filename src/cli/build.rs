@@ -8,14 +8,16 @@ use clap::Args;
 use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
 use super::registry::RegistryFlags;
 use super::{depfile, watch};
-use crate::compile::ExternalKind;
+use crate::compile::compile;
+use crate::context::{BuildContext, Timeline};
 use crate::diagnostic::{Diagnostic, Result, counted, printable};
-use crate::files::{Inputs, Reserved, report_path, write_whole};
+use crate::expand::{Settings, expand};
+use crate::link::link;
 use crate::manifest::{self, Manifest};
-use crate::pipeline::{self, Settings, Timeline, Workshop};
-use crate::registry;
-use crate::terminal;
+use crate::output::{Inputs, Reserved, report_path, write_whole};
+use crate::toolchain::ExternalKind;
 use crate::workers::Pool;
+use crate::{registry, terminal};
 
 #[derive(Args, Debug, Default)]
 pub struct Arguments {
@@ -53,7 +55,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let pool = arguments.work.pool();
     if arguments.watch {
-        watch::run(&arguments.named_inputs(), &arguments.own_outputs(), |inputs| {
+        return watch::run(&arguments.named_inputs(), &arguments.own_outputs(), |inputs| {
             arguments.once(&pool, inputs)
         });
     }
@@ -86,12 +88,12 @@ impl Arguments {
     /// Adds what it reads to `inputs`, even if it fails later.
     fn once(&self, pool: &Pool, inputs: &mut Inputs) -> Result<()> {
         self.reserve_reports(inputs)?;
-        let summary = self.work.in_workshop(pool, |workshop| {
-            let result = self.build(workshop, inputs);
+        let summary = self.work.in_context(pool, |context| {
+            let result = self.build(context, inputs);
             // A build that failed may not have come to all of its inputs.
             if let Some(path) = self.trace.as_ref().filter(|path| result.is_ok() || is_trace_or_absent(path))
             {
-                write_whole(path, &workshop.timeline.to_trace())?;
+                write_whole(path, &context.timeline.to_trace())?;
             }
             result
         })?;
@@ -99,43 +101,42 @@ impl Arguments {
         Ok(())
     }
 
-    fn build(&self, workshop: &Workshop, inputs: &mut Inputs) -> Result<String> {
-        let timeline = &workshop.timeline;
+    fn build(&self, context: &BuildContext, inputs: &mut Inputs) -> Result<String> {
+        let timeline = &context.timeline;
         let (declared, settings) = (self.sources.declared(self.own_outputs()), self.settings.settings()?);
-        let units = timeline
-            .record("step", "expand", None, || pipeline::expand(&declared, &settings, workshop, inputs))?;
+        let units =
+            timeline.record("step", "expand", None, || expand(&declared, &settings, context, inputs))?;
         let reserved = self.reserve_reports(inputs)?;
-        let fragments = timeline.record("step", "compile", None, || pipeline::compile(&units, workshop))?;
+        let fragments = timeline.record("step", "compile", None, || compile(&units, context))?;
         drop(units);
         if !self.watch {
-            workshop.pool.rest();
+            context.pool.rest();
         }
         let cached = fragments.iter().map(|fragment| fragment.cached).sum();
-        let build = timeline.record("step", "link", None, || pipeline::link(fragments))?;
+        let build = timeline.record("step", "link", None, || link(fragments))?;
         self.registry.require.iter().try_for_each(|file| build.require(file))?;
         let mut output = build.output();
         timeline.record("step", "registry", None, || {
-            registry::generate(&build, &self.registry.request(), workshop, &mut output)
+            registry::generate(&build, &self.registry.options(), context, &mut output)
         })?;
         self.registry
             .idle_flags()
             .chain(idle_validator(&settings, &build.manifest))
-            .for_each(|warning| workshop.warn(warning));
+            .for_each(|warning| context.warn(warning));
         self.depfile
             .iter()
             .filter_map(|_| depfile::warning(inputs))
-            .for_each(|warning| workshop.warn(warning));
+            .for_each(|warning| context.warn(warning));
         if self.deny_warnings {
-            workshop.deny_warnings()?;
+            context.deny_warnings()?;
         }
         output.check(&self.output, &reserved)?;
         if let Some(path) = &self.depfile {
             let target = self.depfile_target.clone().unwrap_or_else(|| self.output.join(manifest::FILE_NAME));
             write_whole(path, depfile::render(&target, inputs)?.as_bytes())?;
         }
-        timeline.record("step", "write", None, || {
-            build.write(output, &self.output, &reserved, &workshop.cache)
-        })?;
+        timeline
+            .record("step", "write", None, || build.write(output, &self.output, &reserved, &context.cache))?;
         Ok(self.summary(&build.manifest, cached, timeline))
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::diagnostic::Diagnostic;
-use crate::files::Inputs;
+use crate::output::Inputs;
 
 /// Folders are listed too, so that a new file causes a build. Each input also gets an empty rule, so
 /// that Make goes on when the input has been removed.

@@ -1,20 +1,21 @@
-//! `spvkiln gen-vulkan-spv`: `build`, under the flags and defaults of each host's `gen_vulkan_spv.py`.
+//! `spvkiln gen-vulkan-spv`: `build`, under the flags and defaults of each framework's `gen_vulkan_spv.py`.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::{SettingFlags, SourceFlags, WorkFlags, key_and_value};
+use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
 use super::build;
 use super::registry::RegistryFlags;
+use super::values::{BadValue, key_and_value};
 use crate::diagnostic::Result;
-use crate::files::report_path;
+use crate::output::report_path;
 use crate::registry::Kind;
 use crate::target::{Optimization, TargetEnv, spelt};
 
 spelt! {
-    Host { PyTorch = "pytorch", ExecuTorch = "executorch" }
+    Framework { PyTorch = "pytorch", ExecuTorch = "executorch" }
 }
 
 /// Python's argparse takes any prefix of a flag, and the last of a flag given twice.
@@ -22,8 +23,8 @@ spelt! {
 #[command(infer_long_args = true, args_override_self = true)]
 pub struct Arguments {
     /// Whose spv.cpp to write: pytorch or executorch
-    #[arg(long)]
-    host: Host,
+    #[arg(long = "host", value_name = "HOST")]
+    framework: Framework,
     /// The folders of shaders
     #[arg(short = 'i', long, alias = "glsl-path", value_name = "DIR", num_args = 1.., default_value = ".")]
     glsl_paths: Vec<PathBuf>,
@@ -72,14 +73,14 @@ pub struct Arguments {
 }
 
 /// CMake passes an empty variable as an empty argument.
-fn key_and_value_or_nothing(text: &str) -> Result<Option<(String, String)>, String> {
+fn key_and_value_or_nothing(text: &str) -> Result<Option<(String, String)>, BadValue> {
     (!text.trim().is_empty()).then(|| key_and_value(text)).transpose()
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let (kind, target) = match arguments.host {
-        Host::PyTorch => (Kind::PyTorch, TargetEnv::Vulkan1_0),
-        Host::ExecuTorch => (Kind::ExecuTorch, TargetEnv::Vulkan1_1),
+    let (kind, target) = match arguments.framework {
+        Framework::PyTorch => (Kind::PyTorch, TargetEnv::Vulkan1_0),
+        Framework::ExecuTorch => (Kind::ExecuTorch, TargetEnv::Vulkan1_1),
     };
     let optimization = match (arguments.optimize_size, arguments.optimize) {
         (true, _) => Optimization::Size,

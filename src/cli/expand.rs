@@ -7,8 +7,8 @@ use clap::Args;
 
 use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
 use crate::diagnostic::{Diagnostic, Result, counted};
-use crate::files::{Contents, Inputs};
-use crate::pipeline::{self, Output, Unit};
+use crate::expand::{Unit, expand};
+use crate::output::{Contents, Inputs, Output};
 use crate::source::Language;
 use crate::terminal;
 
@@ -32,13 +32,11 @@ pub struct Arguments {
 }
 
 impl ListArguments {
-    fn units(&self, output: Option<PathBuf>, inputs: &mut Inputs) -> Result<Vec<Unit>> {
+    pub fn units(&self, output: Option<PathBuf>, inputs: &mut Inputs) -> Result<Vec<Unit>> {
         inputs.add(self.sources.named_inputs().cloned().chain(self.settings.named_inputs()));
         let declared = self.sources.declared(output.into_iter().chain(self.work.cache_folder()).collect());
         let settings = self.settings.settings()?;
-        self.work.in_workshop(&self.work.pool(), |workshop| {
-            pipeline::expand(&declared, &settings, workshop, inputs)
-        })
+        self.work.in_context(&self.work.pool(), |context| expand(&declared, &settings, context, inputs))
     }
 }
 
@@ -72,7 +70,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let count = files.len();
     let mut clashes = Vec::new();
-    for header in textual().flat_map(|unit| &unit.texts[unit.variants.len()..]).map(|linked| &linked.text) {
+    for header in textual().flat_map(|unit| &unit.texts[unit.variants.len()..]).map(|resolved| &resolved.text)
+    {
         if *files.entry(header.source.name.clone()).or_insert(&header.expansion.text) != header.expansion.text
         {
             clashes.push(
@@ -97,7 +96,7 @@ fn holds_sources(folder: &Path, units: &[Unit]) -> bool {
     let Ok(folder) = folder.canonicalize() else { return false };
     let texts = units.iter().flat_map(|unit| &unit.texts);
     let parents: HashSet<&Path> =
-        texts.filter_map(|linked| Path::new(&linked.text.origin.path).parent()).collect();
+        texts.filter_map(|resolved| Path::new(&resolved.text.origin.path).parent()).collect();
     parents
         .into_iter()
         .any(|parent| Path::new(".").join(parent).canonicalize().is_ok_and(|parent| parent == folder))

@@ -7,7 +7,7 @@ use std::process::{Command, ExitCode};
 use clap::Args;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::Inputs;
+use crate::output::Inputs;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::write_whole;
 use crate::init::BuildSystem;
+use crate::output::write_whole;
 use crate::terminal;
 
 #[derive(Args)]

@@ -6,13 +6,13 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::json;
 
-use crate::compile::disassemble;
 use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::inspect::{as_variant, describe_build, describe_variant, diff_builds, diff_modules, read_module};
+use crate::link::Build;
 use crate::manifest::{self, Manifest, Variant};
-use crate::pipeline::Build;
 use crate::profile::Profile;
 use crate::terminal;
+use crate::toolchain::disassemble;
 
 #[derive(Args)]
 pub struct Arguments {

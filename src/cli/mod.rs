@@ -1,6 +1,9 @@
 //! The `spvkiln` command line. Not part of the library's interface.
 
 mod arguments;
+mod bazel;
+#[cfg(feature = "internals")]
+mod benchmark;
 mod build;
 mod depfile;
 mod drop_in;
@@ -9,11 +12,10 @@ mod hand_over;
 mod init;
 mod inspect;
 mod manual;
-mod nix_builder;
-mod persistent;
+mod nix;
 mod progress;
 mod registry;
-mod step;
+mod values;
 mod verify;
 mod watch;
 
@@ -24,10 +26,11 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use mimalloc::MiMalloc;
 
+use crate::diagnostic::Entrance;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::argument_file;
+use crate::output::argument_file;
 use crate::python::Counting;
-use crate::{pipeline, terminal, workers};
+use crate::{context, terminal, workers};
 
 /// Turns shader templates into reproducible SPIR-V, registries and tests.
 ///
@@ -74,7 +77,7 @@ enum Command {
     NixBuilder,
     /// One step of a build, for the Bazel rules
     #[command(subcommand, hide = true)]
-    Step(step::Step),
+    Step(bazel::Step),
 }
 
 /// mimalloc also replaces `malloc` for the C++ compiler.
@@ -82,16 +85,29 @@ pub type Allocator = Counting<MiMalloc>;
 pub const ALLOCATOR: Allocator = Counting(MiMalloc);
 
 pub fn main() -> ExitCode {
+    start(|arguments| run(Cli::parse_from(arguments).command))
+}
+
+/// The `main` of `benches/representation.rs`.
+#[cfg(feature = "internals")]
+pub fn benchmark_representation() -> ExitCode {
+    start(|arguments| benchmark::run(&benchmark::Arguments::parse_from(arguments)))
+}
+
+fn start(command: impl FnOnce(Vec<OsString>) -> Result<ExitCode>) -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     match arguments.get(1).and_then(|first| first.to_str()) {
-        Some(pipeline::WORKER_COMMAND) => pipeline::serve(),
+        Some(context::WORKER_COMMAND) => context::serve(),
         Some(workers::TETHER_COMMAND) => workers::hold_tether(),
         _ => {}
     }
-    match with_argument_files(arguments).and_then(|arguments| run(Cli::parse_from(arguments).command)) {
+    if std::env::var_os(nix::INSIDE_NIX).is_some() {
+        terminal::advise_for(Entrance::Nix);
+    }
+    match with_argument_files(arguments).and_then(command) {
         Ok(status) => status,
         Err(failure) => {
-            terminal::say(&failure.render());
+            terminal::report(&failure);
             ExitCode::FAILURE
         }
     }
@@ -108,8 +124,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Init(arguments) => init::run(&arguments)?,
         Command::Completions { shell } => manual::print_completions(&Cli::command(), shell)?,
         Command::ManPages { folder } => manual::write_man_pages(Cli::command(), &folder)?,
-        Command::NixBuilder => nix_builder::run()?,
-        Command::Step(step) => step::run(step)?,
+        Command::NixBuilder => nix::run()?,
+        Command::Step(step) => bazel::run(step)?,
         Command::Inspect(arguments) => inspect::run(&arguments)?,
         Command::Diff(arguments) => return inspect::diff(&arguments),
         Command::Test(arguments) => return hand_over::run(&[], &arguments),

@@ -2,24 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use crate::pipeline::Timeline;
+use crate::context::Timeline;
 use crate::terminal;
 
 /// A timeline that draws a bar on a terminal, and prints a plain line now and then anywhere else.
 pub fn timeline() -> Timeline {
-    const WIDTH: usize = 30;
-    let bar = terminal::is_interactive();
-    let pause = Duration::from_millis(if bar { 80 } else { 2000 });
-    let mut last = Instant::now();
+    const PAUSE: Duration = Duration::from_secs(2);
+    let mut last_line = Instant::now();
     Timeline::new(move |phase, done, total| {
-        if last.elapsed() < pause {
-            return;
-        }
-        last = Instant::now();
-        if bar {
-            let filled = "=".repeat(WIDTH * done / total.max(done));
-            terminal::status(&format!("{phase:>10} [{filled:WIDTH$}] {done}/{total}"));
-        } else {
+        if !terminal::show_progress(phase, done, total) && last_line.elapsed() >= PAUSE {
+            last_line = Instant::now();
             terminal::say(&format!("{phase} {done}/{total}\n"));
         }
     })

@@ -6,9 +6,9 @@ use clap::{ArgGroup, Args};
 
 use super::arguments::WorkFlags;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::Inputs;
-use crate::pipeline::{Build, Output};
-use crate::registry::{self, Kind, Request, Storage, check_registry_name};
+use crate::link::Build;
+use crate::output::{Inputs, Output};
+use crate::registry::{self, Kind, RegistryOptions, Storage, check_registry_name};
 use crate::terminal;
 
 #[derive(Args, Debug, Default)]
@@ -54,8 +54,8 @@ impl RegistryFlags {
         })
     }
 
-    pub fn request(&self) -> Request {
-        Request {
+    pub fn options(&self) -> RegistryOptions {
+        RegistryOptions {
             kinds: self.kinds.clone(),
             templates: self.templates.clone(),
             name: self.name.clone().unwrap_or_else(|| "shaders".into()),
@@ -79,11 +79,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (build, request) = (Build::read(&arguments.builds)?, arguments.registry.request());
+    let (build, options) = (Build::read(&arguments.builds)?, arguments.registry.options());
     arguments.registry.require.iter().try_for_each(|file| build.require(file))?;
-    let mut output = Output::owned_by(&request.name);
+    let mut output = Output::owned_by(&options.name);
     let work = WorkFlags { no_cache: true, ..WorkFlags::default() };
-    work.in_workshop(&work.pool(), |workshop| registry::generate(&build, &request, workshop, &mut output))?;
+    work.in_context(&work.pool(), |context| registry::generate(&build, &options, context, &mut output))?;
     terminal::warn(&Vec::from_iter(arguments.registry.idle_flags()));
     let mut inputs = Inputs::of_command_line();
     inputs.add(arguments.registry.named_inputs());

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::diagnostic::{Diagnostic, Location, Result, counted};
-use crate::files::write_whole;
 use crate::manifest::Manifest;
-use crate::terminal;
-use crate::text;
+use crate::output::write_whole;
 use crate::verify::{Change, Lock, changes, check_folder};
+use crate::{terminal, text};
 
 #[derive(Args)]
 pub struct Arguments {

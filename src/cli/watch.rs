@@ -2,29 +2,44 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 use std::time::{Duration, SystemTime};
 
+use notify::{Event, RecursiveMode, Watcher};
 use walkdir::WalkDir;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::Digest;
-use crate::files::Inputs;
+use crate::output::Inputs;
 use crate::source::{file_name, is_source};
 use crate::terminal;
 
-const PAUSE: Duration = Duration::from_millis(200);
+/// Lets an editor finish saving.
+const SETTLE: Duration = Duration::from_millis(50);
+/// Network file systems send no events.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// Every file that could reach the build, with its digest if it can be read.
 type Snapshot = BTreeMap<PathBuf, Option<Digest>>;
 
-/// Compares contents, so an edit that keeps a file's size and time is seen, on any file system.
-pub fn run(named: &Inputs, outputs: &[PathBuf], build: impl Fn(&mut Inputs) -> Result<()>) -> ! {
+/// Events only say when to look. Contents decide, so an edit that keeps a file's size and time is seen, and
+/// our own output is not.
+pub fn run(named: &Inputs, outputs: &[PathBuf], build: impl Fn(&mut Inputs) -> Result<()>) -> Result<()> {
+    let (sender, events) = mpsc::channel();
+    let wake = move |event: notify::Result<Event>| {
+        if !event.is_ok_and(|event| event.kind.is_access()) {
+            // The receiver lives as long as the watcher.
+            _ = sender.send(());
+        }
+    };
+    let mut watcher = notify::recommended_watcher(wake)
+        .map_err(|error| Diagnostic::new(format!("cannot watch files: {error}")))?;
     let mut inputs = named.clone();
     loop {
         // Taken first, so that an edit during the build starts another.
         let (started, mut before) = (SystemTime::now(), snapshot(named, outputs, &inputs));
         if let Err(failure) = build(&mut inputs) {
-            terminal::say(&failure.render());
+            terminal::report(&failure);
         }
         // For a file that only this build brought into sight, its time is all that there is to go by.
         for (path, digest) in snapshot(named, outputs, &inputs) {
@@ -34,9 +49,19 @@ pub fn run(named: &Inputs, outputs: &[PathBuf], build: impl Fn(&mut Inputs) -> R
                 before.entry(path).or_insert(digest);
             }
         }
+        let parents = inputs
+            .files
+            .union(&inputs.missed)
+            .filter_map(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
+        for folder in parents.chain(inputs.folders.iter().cloned()).collect::<BTreeSet<_>>() {
+            // A folder that does not exist yet is found by looking.
+            _ = watcher.watch(&folder, RecursiveMode::NonRecursive);
+        }
         terminal::say("watching for changes\n");
         while snapshot(named, outputs, &inputs) == before {
-            std::thread::sleep(PAUSE);
+            _ = events.recv_timeout(LONGEST_WAIT);
+            std::thread::sleep(SETTLE);
+            events.try_iter().for_each(drop);
         }
     }
 }

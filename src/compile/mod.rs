@@ -1,104 +1,93 @@
-//! Turns shader text into valid SPIR-V, in two halves that are cached apart: translate, then finish.
+//! The second step: from units to modules, each unit with its part of the manifest.
 
-pub mod clspv;
-mod external;
-mod finish;
-mod glsl;
-mod glslang_version;
-mod guards;
-mod heap;
-mod locate;
-mod messages;
-mod passes;
-mod spirv_tools;
+mod batch;
+mod explain;
+mod fragment;
+mod keys;
+mod misfits;
 
-use std::borrow::Cow;
-use std::time::Duration;
+use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use self::batch::{Batches, Made, Product};
+pub use self::fragment::Fragment;
+use self::misfits::Misfits;
+use crate::context::BuildContext;
+use crate::diagnostic::{Failure, Result};
+use crate::expand::{Unit, VariantSources};
+use crate::manifest::{self, Interface};
+use crate::spirv::needs::add_feature;
+use crate::target::{Optimization, Stage};
+use crate::toolchain::Remarks;
 
-pub use self::external::{External, ExternalKind};
-pub use self::finish::{DeclaredTools, Finish, Finished, MOST_TOOL_RUNS, Remarks, check, finish};
-pub use self::locate::locate;
-pub use self::spirv_tools::disassemble;
-use crate::manifest::Interface;
-use crate::source::Language;
-use crate::spirv::{self, Index, Module};
-use crate::target::{Stage, TargetEnv};
+/// Unoptimised modules wait in memory between the halves, so a large build goes in batches.
+const BATCH: usize = 2048;
 
-/// The versions of the built-in compiler. `Cargo.toml` pins shaderc, which holds SPIRV-Tools of the same number.
-pub fn built_in_versions() -> [(&'static str, String); 2] {
-    [("shaderc", "2025.3".into()), ("glslang", glslang_version::linked())]
-}
-
-/// One variant's source, with all that it may include.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Program<'a> {
-    pub language: Language,
-    /// `None` leaves it to `#pragma shader_stage`, and to compute without one.
-    pub stage: Option<Stage>,
-    pub target: TargetEnv,
-    pub debug: bool,
-    /// The shader first.
-    pub files: Vec<File<'a>>,
-    /// What stands in for the files when the source is SPIR-V already.
-    pub prebuilt: Option<Cow<'a, Module>>,
-    /// An external compiler, with the arguments that are particular to this variant.
-    pub compiler: Option<(External, Vec<String>)>,
-    pub entry_point: String,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct File<'a> {
-    /// Unique within the program.
-    pub name: String,
-    pub text: Cow<'a, str>,
-    /// What each `#include` says, and the file that it means if there is one.
-    pub includes: Vec<(String, Option<usize>)>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Error {
-    pub message: String,
-    /// A file of the program, and a line of its text or 0.
-    pub file: usize,
-    pub line: u32,
-    /// The token that the compiler quotes.
-    pub token: String,
-}
-
-impl From<String> for Error {
-    fn from(message: String) -> Self {
-        Self { message, ..Self::default() }
-    }
-}
-
-/// An unoptimised module, not yet validated.
-#[derive(Serialize, Deserialize)]
-pub struct Translated {
-    pub module: Module,
-    pub interface: Interface,
-}
-
-#[derive(Default)]
-pub struct Compiler {
-    glsl: glsl::FrontEnd,
-}
-
-impl Compiler {
-    /// `limit` is for external programs; the parent process times the rest.
-    pub fn translate(&mut self, program: &Program, limit: Duration) -> Result<Translated, Error> {
-        let mut module = match (&program.prebuilt, &program.compiler, program.language) {
-            (Some(module), ..) => module.clone().into_owned(),
-            (_, Some((compiler, arguments)), _) => compiler.compile(program, arguments, limit)?,
-            (_, _, Language::Assembly) => spirv_tools::assemble(&program.files[0].text, program.target)?,
-            _ => self.glsl.compile(program)?,
-        };
-        spirv::declare_missing(&mut module);
-        let interface = spirv::reflect(&Index::new(&module)).map_err(|error| error.to_string())?;
-        if interface.entry_points.is_empty() {
-            return Err("the module has no entry point".to_owned().into());
+/// One fragment for each unit, in order.
+pub fn compile(units: &[Unit], context: &BuildContext) -> Result<Vec<Fragment>> {
+    let empty = |unit: &Unit| Fragment {
+        template: unit.template.clone(),
+        variants: Vec::new(),
+        left_out: Vec::new(),
+        tools: BTreeMap::new(),
+        cached: 0,
+    };
+    let mut fragments: Vec<Fragment> = units.iter().map(empty).collect();
+    let numbered = units.iter().enumerate().flat_map(|(number, unit)| {
+        unit.variants.iter().map(move |variant| (number, VariantSources::new(unit, variant)))
+    });
+    let jobs: Vec<(usize, VariantSources)> = numbered.collect();
+    let batches = Batches::new(context);
+    let (mut misfits, mut errors) = (Misfits::default(), Vec::new());
+    for batch in jobs.chunks(BATCH) {
+        for ((number, sources), attempt) in batch.iter().zip(batches.run(batch)) {
+            let Ok(Made { interface, product, cached }) = attempt.map_err(|error| errors.extend(error))
+            else {
+                continue;
+            };
+            explain::warn_of_module(sources, &interface, &product.remarks, context);
+            let (fragment, bytes) = (&mut fragments[*number], product.bytes.clone());
+            let tools = sources.variant.tools(product.remarks.too_new.is_some() && product.remarks.validated);
+            let variant = describe(sources, interface, product);
+            match misfits.check(sources, &variant) {
+                Some(left_out) => fragment.left_out.push(left_out),
+                None => {
+                    fragment
+                        .tools
+                        .extend(tools.map(|tool| (tool.kind.to_string(), format!("sha256:{}", tool.digest))));
+                    fragment.cached += usize::from(cached);
+                    fragment.variants.push((variant, bytes));
+                }
+            }
         }
-        Ok(Translated { module, interface })
     }
+    Failure::check(errors)?;
+    Failure::check(misfits.errors(context)).map(|()| fragments)
+}
+
+fn describe(sources: &VariantSources, interface: Interface, product: Product) -> manifest::Variant {
+    let (planned, Remarks { needs, fallback, validated, .. }) = (sources.variant, product.remarks);
+    let mut variant = manifest::Variant {
+        name: planned.name.clone(),
+        template: sources.unit.template.name.clone(),
+        family: planned.family.clone(),
+        parameters: planned.parameters.clone(),
+        stage: interface.entry_points.first().map_or(Stage::Compute, |entry| entry.stage),
+        target_env: planned.finish.target,
+        optimization: if fallback.is_some() { Optimization::None } else { planned.finish.optimization },
+        fallback,
+        validated,
+        path: manifest::Variant::path_of(&planned.name),
+        size: product.bytes.len(),
+        sha256: product.sha256,
+        interface,
+        needs,
+        required_subgroup_size: planned.subgroup_size,
+        metadata: planned.metadata.clone(),
+        options: planned.options.clone(),
+        sources: sources.digests(),
+    };
+    if planned.subgroup_size.is_some() {
+        add_feature(&mut variant.needs, "subgroupSizeControl", variant.target_env);
+    }
+    variant
 }

@@ -7,24 +7,24 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
-use rspirv::spirv::{GlslStd450Op, Op};
+use rspirv::spirv::Op;
 use similar::{Algorithm, DiffOp, TextDiff, capture_diff_slices_deadline};
 
 use crate::diagnostic::printable;
-use crate::spirv::grammar::{self, Operand};
-use crate::spirv::{Index, Instruction, Module};
+use crate::spirv::binary::{Encoded, Id, Module, Operand};
+use crate::spirv::ir::{Index, Instruction};
 
 /// After this the diff is still right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Hash)]
 enum Token {
-    Id(u32),
+    Id(Id),
     Text(String),
 }
 
 struct Line {
-    result: Option<u32>,
+    result: Option<Id>,
     tokens: Vec<Token>,
     global: bool,
     /// Names and decorations, whose order says nothing.
@@ -37,13 +37,13 @@ pub fn diff_modules(old: (&str, &Module), new: (&str, &Module)) -> Option<String
     let lines = [lines(&indexes[0]), lines(&indexes[1])];
     let mut names = [HashMap::new(), HashMap::new()];
     let mut used = HashSet::new();
-    let mut name = |side: usize, id: u32| {
+    let mut name = |side: usize, id: Id| {
         let stem: String =
             indexes[side].name(id, None).chars().take_while(|&c| c.is_alphanumeric() || c == '_').collect();
-        let stem = if stem.is_empty() { id.to_string() } else { stem };
-        let numbered = [format!("%{stem}"), format!("%{stem}.{id}")]
+        let stem = if stem.is_empty() { id.0.to_string() } else { stem };
+        let numbered = [format!("%{stem}"), format!("%{stem}.{}", id.0)]
             .into_iter()
-            .chain((1..).map(|n| format!("%{stem}.{id}.{n}")));
+            .chain((1..).map(|n| format!("%{stem}.{}.{n}", id.0)));
         numbered.into_iter().find(|candidate| used.insert(candidate.clone())).unwrap_or_default()
     };
     let partners = pair_ids(&lines);
@@ -60,7 +60,7 @@ pub fn diff_modules(old: (&str, &Module), new: (&str, &Module)) -> Option<String
 }
 
 /// For ids of the second module, the id of the first that plays the same part.
-fn pair_ids(lines: &[Vec<Line>; 2]) -> HashMap<u32, u32> {
+fn pair_ids(lines: &[Vec<Line>; 2]) -> HashMap<Id, Id> {
     let [a, b] = lines.each_ref().map(|lines| shapes(lines));
     let [keys_a, keys_b] =
         [&a, &b].map(|shapes| shapes.iter().map(|(shape, ..)| *shape).collect::<Vec<u64>>());
@@ -78,7 +78,7 @@ fn pair_ids(lines: &[Vec<Line>; 2]) -> HashMap<u32, u32> {
 }
 
 /// The shape and the id of each instruction that has a result.
-fn shapes(lines: &[Line]) -> Vec<(u64, u32)> {
+fn shapes(lines: &[Line]) -> Vec<(u64, Id)> {
     let mut of_global = HashMap::new();
     let shape = |line: &Line| {
         let mut hasher = DefaultHasher::new();
@@ -95,43 +95,44 @@ fn shapes(lines: &[Line]) -> Vec<(u64, u32)> {
     lines.iter().filter_map(shape).collect()
 }
 
-fn lines(index: &Index) -> Vec<Line> {
+fn lines<'a>(index: &Index<'a>) -> Vec<Line> {
     let mut global = true;
-    let line = |at: Instruction| {
-        global &= !at.is(Op::Function);
-        let name = grammar::opcode_name(at.opcode);
-        let unordered = name.contains("Name") || name.contains("Decorate");
-        let mut line = Line { result: None, tokens: vec![Token::Text(name)], global, unordered };
-        index.operands(&at, |word, operand| match operand {
-            Operand::Result(id) => line.result = Some(id),
-            Operand::ResultType(id) | Operand::Id(_, id) => line.tokens.push(Token::Id(id)),
-            Operand::Enumerant(value) => line.tokens.push(Token::Text(value.to_string())),
-            Operand::String => line.tokens.push(Token::Text(format!("{:?}", at.string(word)))),
-            Operand::Literal(value) => line.tokens.push(Token::Text(literal(index, &at, word, value))),
-        });
-        line
+    let line = |encoded: Encoded<'a>| {
+        global &= !encoded.is(Op::Function);
+        let unordered =
+            encoded.op().is_some_and(|op| op.is_annotation() || matches!(op, Op::Name | Op::MemberName));
+        let mut tokens = vec![Token::Text(encoded.opcode().to_string())];
+        index.each_operand(encoded, |operand| tokens.extend(token(index, encoded, operand)));
+        Line { result: encoded.result(), tokens, global, unordered }
     };
     index.module.instructions().map(line).collect()
 }
 
-fn literal(index: &Index, at: &Instruction, word: usize, value: u32) -> String {
-    let is_float = || {
-        index.defined_as(at.word(0), Op::TypeFloat).is_some_and(|ty| ty.word(1) == 32)
-            && !f32::from_bits(value).is_nan()
-    };
-    let from_glsl =
-        || word == 3 && index.definition(at.word(2)).is_some_and(|set| set.string(1) == "GLSL.std.450");
-    match at.op() {
-        Some(Op::Constant | Op::SpecConstant) if is_float() => format!("{:?}", f32::from_bits(value)),
-        Some(Op::ExtInst) if from_glsl() => {
-            GlslStd450Op::from_u32(value).map_or(value.to_string(), |function| format!("{function:?}"))
+fn token<'a>(index: &Index<'a>, encoded: Encoded<'a>, operand: Operand) -> Option<Token> {
+    let holds_float = || match encoded.decode() {
+        Instruction::Constant { result_type, .. } | Instruction::SpecConstant { result_type, .. } => {
+            matches!(index.get(result_type), Some(Instruction::TypeFloat { width: 32, .. }))
         }
-        _ => value.to_string(),
-    }
+        _ => false,
+    };
+    Some(Token::Text(match operand {
+        Operand::Result => return None,
+        Operand::ResultType(id) | Operand::Id(_, id) => return Some(Token::Id(id)),
+        Operand::Enumerant(value) => value.to_string(),
+        Operand::Text(text) => format!("{:?}", text.to_string()),
+        Operand::ExtendedOpcode(number) => match index.glsl_call(encoded.decode()) {
+            Some((function, _)) => format!("{function:?}"),
+            None => number.to_string(),
+        },
+        Operand::Literal(bits) if holds_float() && !f32::from_bits(bits).is_nan() => {
+            format!("{:?}", f32::from_bits(bits))
+        }
+        Operand::Literal(number) => number.to_string(),
+    }))
 }
 
-fn render(module: &Module, lines: &[Line], names: &HashMap<u32, String>) -> String {
-    let name = |id: &u32| names.get(id).cloned().unwrap_or_else(|| format!("%undefined.{id}"));
+fn render(module: &Module, lines: &[Line], names: &HashMap<Id, String>) -> String {
+    let name = |id: &Id| names.get(id).cloned().unwrap_or_else(|| format!("%undefined.{}", id.0));
     let text = |line: &Line| {
         let tokens = line.tokens.iter().map(|token| match token {
             Token::Id(id) => name(id),

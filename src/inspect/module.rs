@@ -4,13 +4,16 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::table::table;
-use crate::compile;
 use crate::diagnostic::{Diagnostic, Location, printable};
 use crate::digest::Digest;
 use crate::manifest::{Binding, Layout, Member, Needs, StageVariable, Variant};
 use crate::source::file_name;
-use crate::spirv::{self, Index, Module};
+use crate::spirv::binary::Module;
+use crate::spirv::ir::Index;
+use crate::spirv::needs::needs;
+use crate::spirv::reflect::reflect;
 use crate::target::{Optimization, Stage, TargetEnv};
+use crate::toolchain;
 
 fn about(path: &Path, message: impl ToString) -> Diagnostic {
     Diagnostic::new(message.to_string()).at(Location::of(path))
@@ -29,14 +32,11 @@ pub fn as_variant(
     bytes: &[u8],
 ) -> Result<(Variant, Option<Diagnostic>), Diagnostic> {
     let index = Index::new(module);
-    let interface = spirv::reflect(&index).map_err(|error| about(path, error))?;
+    let interface = reflect(&index).map_err(|error| about(path, error))?;
     let target_env = TargetEnv::oldest_for(module.version());
-    let (needs, warning) = match compile::check(module, target_env) {
+    let (needs, warning) = match toolchain::check(module, target_env) {
         Ok(needs) => (needs, None),
-        Err(cause) => (
-            spirv::needs(&index, target_env),
-            Some(about(path, format!("the module is not valid for {target_env}: {cause}"))),
-        ),
+        Err(cause) => (needs(&index, target_env), Some(about(path, cause))),
     };
     let file = file_name(path);
     let name = file.strip_suffix(".spv").unwrap_or(&file).to_owned();

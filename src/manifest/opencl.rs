@@ -155,7 +155,7 @@ pub struct ProgramData {
 impl ProgramData {
     /// `None` when `hex` is not pairs of hexadecimal digits.
     pub fn bytes(&self) -> Option<Vec<u8>> {
-        crate::digest::from_hex(&self.hex)
+        hex::decode(&self.hex).ok()
     }
 
     pub fn name(&self) -> &'static str {

@@ -8,14 +8,27 @@ use crate::diagnostic::{Diagnostic, Location};
 use crate::digest::Digest;
 use crate::json;
 
+const LONGEST_NAME: usize = 240;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BadVariantName {
+    #[error("the variant name `{0}` holds {1:?}, which a file name cannot")]
+    Holds(String, char),
+    #[error("a variant's name is empty")]
+    Empty,
+    #[error("the variant name `{0}` starts with a dot")]
+    Hidden(String),
+    #[error("a variant name is over the limit of {LONGEST_NAME} bytes")]
+    TooLong,
+}
+
 /// A variant's name becomes a file name, so it must be one on its own.
-pub fn check_variant_name(name: &str) -> Result<(), String> {
-    const LONGEST: usize = 240;
+pub fn check_variant_name(name: &str) -> Result<(), BadVariantName> {
     match name.chars().find(|&c| c == '/' || c == '\\' || c.is_control() || (cfg!(windows) && c == ':')) {
-        Some(c) => Err(format!("the variant name `{name}` holds {c:?}, which a file name cannot")),
-        None if name.is_empty() => Err("a variant's name is empty".into()),
-        None if name.starts_with('.') => Err(format!("the variant name `{name}` starts with a dot")),
-        None if name.len() > LONGEST => Err(format!("a variant name is over the limit of {LONGEST} bytes")),
+        Some(c) => Err(BadVariantName::Holds(name.to_owned(), c)),
+        None if name.is_empty() => Err(BadVariantName::Empty),
+        None if name.starts_with('.') => Err(BadVariantName::Hidden(name.to_owned())),
+        None if name.len() > LONGEST_NAME => Err(BadVariantName::TooLong),
         None => Ok(()),
     }
 }
@@ -37,7 +50,7 @@ impl Manifest {
         let mut manifest: Self =
             json::parse_format(&path, text.trim_start_matches('\u{feff}'), "manifest", FORMAT)?;
         for variant in &manifest.variants {
-            check_variant_name(&variant.name).map_err(refuse)?;
+            check_variant_name(&variant.name).map_err(|error| refuse(error.to_string()))?;
             if variant.path != Variant::path_of(&variant.name) {
                 return Err(refuse(format!(
                     "`{}` is not the path of variant {}",

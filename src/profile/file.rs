@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{CORE_LIMITS, Profile};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::json;
-use crate::spirv::vulkan_table::TABLE;
+use crate::spirv::needs::vulkan_table::TABLE;
 use crate::target::{Stage, TargetEnv, Version};
 
 #[derive(Deserialize)]
@@ -66,9 +66,12 @@ impl Profile {
             return Ok(baseline);
         }
         let (path, wanted) = split(argument);
-        let text = crate::text::read(path).map_err(|error| match path.exists() {
-            true => error,
-            false => error.note("a profile is a Vulkan Profiles JSON file, or one of vulkan1.0 to vulkan1.4"),
+        let text = crate::text::read(path).map_err(|error| {
+            if path.exists() {
+                error
+            } else {
+                error.note("a profile is a Vulkan Profiles JSON file, or one of vulkan1.0 to vulkan1.4")
+            }
         })?;
         let document: Document = json::parse(path, &text, "profile")
             .map_err(|error| error.note("`vulkaninfo --json` writes a device's profile to a file"))?;

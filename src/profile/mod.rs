@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 pub use self::fit::Misfit;
-use crate::spirv::vulkan_table::TABLE;
+use crate::spirv::needs::vulkan_table::TABLE;
 use crate::target::{Stage, TargetEnv, Version};
 
 /// A device, or a class of devices. A profile file and a live device both come to this.

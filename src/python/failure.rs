@@ -9,7 +9,6 @@ use rustpython_vm::builtins::{PyBaseExceptionRef, PyCode};
 use rustpython_vm::{AsObject, VirtualMachine};
 use serde::{Deserialize, Serialize};
 
-use super::script;
 use crate::workers::Death;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,6 +23,17 @@ pub struct Failure {
 pub struct Place {
     pub script: usize,
     pub line: usize,
+}
+
+impl Place {
+    /// The file name that the script with this number is compiled under.
+    pub(super) fn file_name(script: usize) -> String {
+        format!("<script {script}>")
+    }
+
+    fn script_named(file_name: &str) -> Option<usize> {
+        file_name.strip_prefix("<script ")?.strip_suffix('>')?.parse().ok()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -94,7 +104,7 @@ impl Failure {
 }
 
 fn place(code: &PyCode, line: usize) -> Option<Place> {
-    Some(Place { script: script::number(code.source_path.as_str())?, line })
+    Some(Place { script: Place::script_named(code.source_path.as_str())?, line })
 }
 
 /// Recursion makes hundreds of places; the ends say all that a reader needs.

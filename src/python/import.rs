@@ -1,14 +1,13 @@
 //! `import`, from the modules that the program carries and nowhere else.
 
 use rustpython_vm::builtins::{PyDict, PyDictRef, PyModuleDef, PyStrRef};
-use rustpython_vm::compiler::{self, Mode};
 use rustpython_vm::function::{FuncArgs, OptionalArg};
-use rustpython_vm::scope::Scope;
 use rustpython_vm::{AsObject, Context, FromArgs, PyObjectRef, PyResult, VirtualMachine, import};
 
 use super::failure::refuse;
 use super::library::{self, EMPTY, FOR_THE_INTERPRETER, OFFERED};
-use super::{corrections, math, packing, script};
+use super::library_code::{IN_LIBRARY, run_library_code};
+use super::{corrections, math, packing};
 
 /// The part of `sys` that scripts see.
 const SYS_FOR_SCRIPTS: [&str; 14] = [
@@ -105,9 +104,6 @@ fn import_statement(import: Import, vm: &VirtualMachine) -> PyResult {
     Ok(module)
 }
 
-/// A global of every module of the library. It holds the name of the module's package.
-const IN_LIBRARY: &str = "__spvkiln_package__";
-
 pub(super) fn load(name: &str, vm: &VirtualMachine) -> PyResult {
     let modules: PyDictRef = vm.sys_module.get_attr("modules", vm)?.try_into_value(vm)?;
     let inside = name.rsplit_once('.');
@@ -147,15 +143,6 @@ fn run_module(name: &str, text: &str, globals: PyDictRef, vm: &VirtualMachine) -
         _ => {}
     }
     run_library_code(name, text, globals, vm)
-}
-
-pub(super) fn run_library_code(name: &str, text: &str, globals: PyDictRef, vm: &VirtualMachine) -> PyResult {
-    if !globals.contains_key(IN_LIBRARY, vm) {
-        globals.set_item(IN_LIBRARY, vm.new_pyobj(""), vm)?;
-    }
-    let code = compiler::compile(text, Mode::Exec, name, script::options());
-    let code = code.map_err(|error| vm.new_syntax_error(&error, Some(text)))?;
-    vm.run_code_obj(vm.ctx.new_code(code), Scope::with_builtins(None, globals, vm))
 }
 
 /// The run's own copy.

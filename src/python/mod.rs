@@ -11,6 +11,7 @@ mod identity;
 mod import;
 mod interpreter;
 mod library;
+mod library_code;
 mod limits;
 mod math;
 mod memory;

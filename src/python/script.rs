@@ -38,8 +38,9 @@ impl Script {
     }
 
     fn compile(text: &str, number: usize, mode: Mode) -> Result<Self, Failure> {
-        let compiled =
-            without_panics(|| compiler::compile(text, mode, &format!("<script {number}>"), options()));
+        let compiled = without_panics(|| {
+            compiler::compile(text, mode, &Place::file_name(number), CompileOpts::default())
+        });
         let code = compiled.map_err(|error| Failure {
             cause: Cause::Syntax(error.to_string()),
             places: vec![Place { script: number, line: error.python_location().0 }],
@@ -54,15 +55,6 @@ impl Script {
     pub(super) fn load(&self, vm: &VirtualMachine) -> PyRef<PyCode> {
         vm.ctx.new_code(self.code.clone())
     }
-}
-
-/// The number of the script that has this file name.
-pub(super) fn number(file_name: &str) -> Option<usize> {
-    file_name.strip_prefix("<script ")?.strip_suffix('>')?.parse().ok()
-}
-
-pub(super) fn options() -> CompileOpts {
-    CompileOpts::default()
 }
 
 /// Collects what `code` imports, and says whether it keeps to itself otherwise.
@@ -108,7 +100,7 @@ impl Helpers {
     }
 
     pub(super) fn load(&self, vm: &VirtualMachine) -> PyRef<PyCode> {
-        let compile = || compiler::compile(self.text, Mode::Exec, "<spvkiln>", options());
+        let compile = || compiler::compile(self.text, Mode::Exec, "<spvkiln>", CompileOpts::default());
         self.code.get_or_init(|| vm.ctx.new_code(compile().expect("our own Python compiles"))).clone()
     }
 }

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::context::{Binding, Constant, Shader};
+use super::context::Shader;
 use super::literals::c_string;
+use super::resources::{Binding, Constant};
 
 /// C99 promises string literals of this length and no more.
 const LONGEST_LITERAL: usize = 4095;

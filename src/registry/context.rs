@@ -6,12 +6,13 @@ use serde::Serialize;
 use serde_json::Value;
 use tera::Context;
 
-use super::Request;
+use super::RegistryOptions;
 use super::identifiers::{Language, identifiers};
 use super::kernels::{Kernel, kernels};
+use super::resources::{Binding, Constant, bindings, constants};
 use super::store::Store;
 use crate::digest::Digest;
-use crate::manifest::{DescriptorType, Interface, Manifest, Metadata, SpecConstant, Variant};
+use crate::manifest::{Manifest, Metadata, Variant};
 use crate::target::Stage;
 
 #[derive(Serialize)]
@@ -44,28 +45,6 @@ pub struct Shader<'a> {
     pub tile_size: [u32; 3],
     pub weight_storage: &'a str,
     pub bias_storage: &'a str,
-}
-
-#[derive(Serialize)]
-pub struct Binding<'a> {
-    pub set: u32,
-    pub binding: u32,
-    pub name: &'a str,
-    #[serde(rename = "type")]
-    pub descriptor_type: DescriptorType,
-    pub vulkan_name: String,
-    pub vulkan_value: u32,
-    pub count: u32,
-}
-
-#[derive(Serialize)]
-pub struct Constant<'a> {
-    #[serde(flatten)]
-    pub reflected: &'a SpecConstant,
-    /// Bytes, as `VkSpecializationMapEntry` wants.
-    pub size: u32,
-    /// The default's bytes, as a little-endian number.
-    pub bits: u64,
 }
 
 /// One key of a `REGISTER_FOR` line.
@@ -114,50 +93,6 @@ fn shader(variant: &Variant, identifier: String, module: usize) -> Shader<'_> {
     }
 }
 
-pub fn bindings(interface: &Interface) -> Vec<Binding<'_>> {
-    let bindings = interface.bindings.iter().map(|found| {
-        let (vulkan_name, vulkan_value) = found.descriptor_type.vulkan();
-        Binding {
-            set: found.set,
-            binding: found.binding,
-            name: &found.name,
-            descriptor_type: found.descriptor_type,
-            vulkan_name,
-            vulkan_value,
-            count: found.count,
-        }
-    });
-    bindings.collect()
-}
-
-pub fn constants(interface: &Interface) -> Vec<Constant<'_>> {
-    let constants = interface.spec_constants.iter().map(|reflected| Constant {
-        reflected,
-        size: reflected.element.size(),
-        bits: default_bits(reflected),
-    });
-    constants.collect()
-}
-
-fn default_bits(constant: &SpecConstant) -> u64 {
-    use crate::manifest::ElementType::*;
-    let value = &constant.default;
-    let float = value.as_f64().or_else(|| value.as_str()?.parse().ok()).unwrap_or_default();
-    match constant.element {
-        Float16 => half::f16::from_f64(float).to_bits().into(),
-        Bfloat16 => half::bf16::from_f64(float).to_bits().into(),
-        Float32 => (float as f32).to_bits().into(),
-        Float64 => float.to_bits(),
-        element => {
-            let whole = value
-                .as_u64()
-                .or(value.as_i64().map(|signed| signed as u64))
-                .or(value.as_bool().map(u64::from));
-            whole.unwrap_or_default() & (u64::MAX >> (64 - 8 * element.size().max(1)))
-        }
-    }
-}
-
 fn stage_bit(stage: Stage) -> u32 {
     use Stage::*;
     let in_vulkan_order = [
@@ -179,8 +114,8 @@ fn stage_bit(stage: Stage) -> u32 {
     in_vulkan_order.iter().position(|&other| other == stage).map_or(0, |position| 1 << position)
 }
 
-pub fn shared(manifest: &Manifest, request: &Request, store: &Store, shaders: &[Shader]) -> Context {
-    // Of two variants for one operator and key, the first by name stands, as it does in both hosts' maps.
+pub fn shared(manifest: &Manifest, options: &RegistryOptions, store: &Store, shaders: &[Shader]) -> Context {
+    // Of two variants for one operator and key, the first by name stands, as it does in both frameworks' maps.
     let mut dispatches = BTreeMap::new();
     for (index, variant) in manifest.variants.iter().enumerate() {
         for registration in &variant.metadata.register_for {
@@ -194,8 +129,8 @@ pub fn shared(manifest: &Manifest, request: &Request, store: &Store, shaders: &[
         }
     }
     let mut context = Context::new();
-    context.insert("name", &request.name);
-    context.insert("storage", &request.storage);
+    context.insert("name", &options.name);
+    context.insert("storage", &options.storage);
     context.insert("toolchain", &manifest.toolchain);
     context.insert("templates", &manifest.templates);
     context.insert("variants", shaders);

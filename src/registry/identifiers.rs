@@ -36,8 +36,12 @@ fn is_reserved(word: &str, language: Language) -> bool {
         || (language != Language::Cpp && listed(RUST_RESERVED))
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("expected an identifier that is no keyword of C++, such as `shaders`")]
+pub struct BadRegistryName;
+
 /// `--name` becomes file names, a C prefix and a C++ namespace.
-pub fn check_registry_name(name: &str) -> Result<String, String> {
+pub fn check_registry_name(name: &str) -> Result<String, BadRegistryName> {
     match words(name).join("_") {
         legal
             if legal == name
@@ -46,7 +50,7 @@ pub fn check_registry_name(name: &str) -> Result<String, String> {
         {
             Ok(legal)
         }
-        _ => Err("expected an identifier that is no keyword of C++, such as `shaders`".into()),
+        _ => Err(BadRegistryName),
     }
 }
 

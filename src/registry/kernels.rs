@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::context::{self, Binding, Constant};
+use super::resources::{self, Binding, Constant};
 use crate::manifest::{self, ArgumentKind, Interface, LiteralSampler, OpenCl, Place, PrintfString};
 
 #[derive(Serialize)]
@@ -97,9 +97,9 @@ fn describe<'a>(kernel: &'a manifest::Kernel, program: &'a OpenCl) -> Kernel<'a>
     Kernel {
         name: &kernel.name,
         arguments: arguments.collect(),
-        bindings: context::bindings(&kernel.interface),
+        bindings: resources::bindings(&kernel.interface),
         push_constant_size: kernel.interface.push_constant_size,
-        spec_constants: context::constants(&kernel.interface),
+        spec_constants: resources::constants(&kernel.interface),
         required_local_size: kernel.required_local_size.unwrap_or_default(),
         host_values,
         literal_samplers: &program.literal_samplers,

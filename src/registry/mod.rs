@@ -1,49 +1,31 @@
-//! Turns a manifest and its modules into source code: C, C++, Rust, a host's `spv.cpp`, or a user's own format.
+//! Turns a manifest and its modules into source code: C, C++, Rust, a framework's `spv.cpp`, or a user's own format.
 
 mod c_kernels;
 mod c_tables;
 mod context;
-mod host;
+mod frameworks;
 mod identifiers;
 mod kernels;
 mod literals;
+mod options;
+mod resources;
 mod selectors;
 mod store;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use tera::{Context, Kwargs, State, Tera};
 
 use self::identifiers::Language;
 pub use self::identifiers::check_registry_name;
+pub use self::options::{Kind, RegistryOptions, Storage};
 use self::store::Store;
+use crate::context::BuildContext;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::Contents;
-use crate::pipeline::{Build, Output, Workshop};
+use crate::link::Build;
+use crate::output::{Contents, Output};
 use crate::source::{SourceFile, without_tera};
-use crate::target::spelt;
 use crate::template::tera_error;
-
-spelt! {
-    /// A built-in registry format.
-    Kind { C = "c", Cpp = "cpp", Rust = "rust", PyTorch = "pytorch", ExecuTorch = "executorch" }
-}
-
-spelt! {
-    /// How modules are kept in a C, C++ or Rust registry.
-    Storage { Array = "array", Embed = "embed", Compressed = "compressed" }
-}
-
-pub struct Request {
-    pub kinds: Vec<Kind>,
-    /// The user's own templates.
-    pub templates: Vec<PathBuf>,
-    pub name: String,
-    pub storage: Storage,
-    /// A fixed number of C data files, for build systems that must know their outputs beforehand.
-    pub data_files: Option<usize>,
-}
 
 const TEMPLATES: [(&str, &str); 7] = [
     ("c.h", include_str!("templates/c.h.tera")),
@@ -56,30 +38,35 @@ const TEMPLATES: [(&str, &str); 7] = [
 ];
 
 /// Adds the requested files to `output`.
-pub fn generate(build: &Build, request: &Request, workshop: &Workshop, output: &mut Output) -> Result<()> {
-    if request.kinds.is_empty() && request.templates.is_empty() {
+pub fn generate(
+    build: &Build,
+    options: &RegistryOptions,
+    build_context: &BuildContext,
+    output: &mut Output,
+) -> Result<()> {
+    if options.kinds.is_empty() && options.templates.is_empty() {
         return Ok(());
     }
-    let wants = |kind| request.kinds.contains(&kind);
+    let wants = |kind| options.kinds.contains(&kind);
     let has_storage = wants(Kind::C) || wants(Kind::Cpp) || wants(Kind::Rust);
-    let store = Store::new(build, if has_storage { request.storage } else { Storage::Array }, workshop)?;
+    let store = Store::new(build, if has_storage { options.storage } else { Storage::Array }, build_context)?;
     let shaders = context::shaders(&build.manifest, &store);
     let mut writer = Writer {
         tera: Arc::new(engine(&store)?),
-        context: context::shared(&build.manifest, request, &store, &shaders),
+        context: context::shared(&build.manifest, options, &store, &shaders),
         output,
     };
-    let name = &request.name;
+    let name = &options.name;
 
     // First, since the built-in formats add private values to the context.
-    for path in &request.templates {
+    for path in &options.templates {
         writer.custom(&*SourceFile::read(path)?, build)?;
     }
     if wants(Kind::C) || wants(Kind::Cpp) {
         writer.context.insert("tables", &c_tables::Tables::new(&shaders));
         writer.render("c.h", &format!("{name}.h"))?;
         writer.render("c.c", &format!("{name}.c"))?;
-        for (number, modules) in store.data_files(request.data_files).iter().enumerate() {
+        for (number, modules) in store.data_files(options.data_files).iter().enumerate() {
             writer.context.insert("file_modules", modules);
             writer.render("c_data.c", &format!("{name}_data_{number}.c"))?;
         }
@@ -103,7 +90,7 @@ pub fn generate(build: &Build, request: &Request, workshop: &Workshop, output: &
             .try_for_each(|blob| writer.add(&format!("{name}.bin"), Contents::of(blob.clone())))?;
     }
     for kind in [Kind::PyTorch, Kind::ExecuTorch].into_iter().filter(|&kind| wants(kind)) {
-        host::check(&build.manifest, kind)?.into_iter().for_each(|warning| workshop.warn(warning));
+        frameworks::check(&build.manifest, kind)?.into_iter().for_each(|warning| build_context.warn(warning));
         writer.render(kind.name(), "spv.cpp")?;
     }
     Ok(())

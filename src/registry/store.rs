@@ -7,9 +7,10 @@ use serde::Serialize;
 use serde_bytes::ByteBuf;
 
 use super::Storage;
+use crate::context::BuildContext;
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
-use crate::pipeline::{Build, Workshop};
+use crate::link::Build;
 
 /// Past this level zstd takes much longer for little more.
 const LEVEL: i32 = 19;
@@ -47,7 +48,7 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new(build: &Build, storage: Storage, workshop: &Workshop) -> Result<Self, Diagnostic> {
+    pub fn new(build: &Build, storage: Storage, build_context: &BuildContext) -> Result<Self, Diagnostic> {
         let mut store = Self { modules: Vec::new(), module_of: Vec::new(), frames: Vec::new(), blob: None };
         let mut index_of = HashMap::new();
         let mut groups: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
@@ -85,7 +86,7 @@ impl Store {
         let mut blob = Vec::new();
         if storage == Storage::Compressed {
             for (bytes, packed) in
-                plain.iter().zip(workshop.pool.map(&plain, |_, bytes| compress(bytes, workshop)))
+                plain.iter().zip(build_context.pool.map(&plain, |_, bytes| compress(bytes, build_context)))
             {
                 let packed = packed?;
                 store.frames.push(Frame { offset: blob.len(), packed_size: packed.len(), size: bytes.len() });
@@ -114,15 +115,15 @@ impl Store {
     }
 }
 
-fn compress(bytes: &[u8], workshop: &Workshop) -> Result<ByteBuf, Diagnostic> {
+fn compress(bytes: &[u8], build_context: &BuildContext) -> Result<ByteBuf, Diagnostic> {
     let key = Digest::of_value(&("compress", Digest::of(bytes)));
-    if let Some(packed) = workshop.cache.get(key) {
+    if let Some(packed) = build_context.cache.get(key) {
         return Ok(packed);
     }
     let packed = ByteBuf::from(
         zstd::bulk::compress(bytes, LEVEL)
             .map_err(|error| Diagnostic::new(format!("zstd failed: {error}")))?,
     );
-    workshop.cache.put(key, &packed);
+    build_context.cache.put(key, &packed);
     Ok(packed)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Parser;
 
-use crate::files::report_path;
+use crate::output::report_path;
 
 /// Runs every variant of a build on a Vulkan device.
 #[derive(Parser)]
@@ -65,6 +65,10 @@ pub struct Arguments {
     pub devices: bool,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("expected {0}")]
+pub struct Expected(&'static str);
+
 #[derive(Clone, Copy)]
 pub struct Shard {
     number: usize,
@@ -78,7 +82,7 @@ impl Shard {
 }
 
 impl FromStr for Shard {
-    type Err = &'static str;
+    type Err = Expected;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parts = text
@@ -86,18 +90,18 @@ impl FromStr for Shard {
             .and_then(|(number, count)| Some((number.parse().ok()?, count.parse().ok()?)));
         let (number, count) = parts
             .filter(|&(number, count)| (1..=count).contains(&number))
-            .ok_or("expected I/N, with I from 1 to N")?;
+            .ok_or(Expected("I/N, with I from 1 to N"))?;
         Ok(Self { number, count })
     }
 }
 
-fn subgroup_size(text: &str) -> Result<u32, &'static str> {
-    text.parse().ok().filter(|size| [4, 8, 16].contains(size)).ok_or("expected 4, 8 or 16")
+fn subgroup_size(text: &str) -> Result<u32, Expected> {
+    text.parse().ok().filter(|size| [4, 8, 16].contains(size)).ok_or(Expected("4, 8 or 16"))
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+fn seconds(text: &str) -> Result<Duration, Expected> {
     let seconds = text.parse().ok().filter(|&seconds: &f64| seconds > 0.0 && seconds <= 1e6);
-    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0, and at most 1000000")
+    seconds.map(Duration::from_secs_f64).ok_or(Expected("a number of seconds above 0, and at most 1000000"))
 }
 
 impl Arguments {
@@ -121,12 +125,9 @@ impl Arguments {
             .for_each(|(flag, value, _)| add(flag, value));
         add("--filter", variant.to_owned());
         words.extend(self.validate.then(|| "--validate".to_owned()));
-        let quoted = |word: &String| match word
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_./+=:,@".contains(c))
-        {
-            true => word.clone(),
-            false => format!("'{}'", word.replace('\'', r"'\''")),
+        let quoted = |word: &String| {
+            let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./+=:,@".contains(c));
+            if is_plain { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) }
         };
         format!("spvkiln test {}", words.iter().map(quoted).collect::<Vec<_>>().join(" "))
     }

@@ -1,32 +1,9 @@
-//! The `spvkiln-test` program: manifest, plan, execute on Vulkan, verify, report.
+//! The command line of `spvkiln-test`, which joins `testing` to `vulkan`. Not part of the library's interface.
 
 mod arguments;
 mod bazel;
-mod bench;
-mod benches;
-mod builds;
-mod cases;
-mod check;
-mod compare;
-mod data;
-mod device;
-mod drivers;
-mod generated;
-mod glob;
-mod host;
-mod job;
-mod limits;
-mod plan;
-mod printf;
-mod random;
-mod report;
-mod rewrite;
-mod screen;
-mod subject;
+mod devices;
 mod suite;
-mod trial;
-mod vulkan;
-mod worker;
 
 use std::alloc::System;
 use std::process::ExitCode;
@@ -34,26 +11,30 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use self::arguments::Arguments;
-#[cfg(test)]
-pub(crate) use self::{cases::cases_in, printf::decode as decode_printf};
+use crate::diagnostic::Result;
 use crate::python::Counting;
+use crate::testing::cases;
+use crate::{terminal, vulkan};
 
 pub type Allocator = Counting<System>;
 pub const ALLOCATOR: Allocator = Counting(System);
 
 pub fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|first| first == drivers::WORKER_FLAG) {
-        worker::serve();
+    match std::env::args_os().nth(1).unwrap_or_default().to_str() {
+        Some(vulkan::WORKER_FLAG) => vulkan::serve(),
+        Some(cases::EVALUATOR_COMMAND) => cases::serve_expressions(),
+        _ => {}
     }
-    let run = |arguments: Arguments| match arguments.devices {
-        true => benches::list_devices(&arguments),
-        false => suite::run(&arguments),
-    };
-    match bazel::command_line().map(Arguments::parse_from).map_err(Into::into).and_then(run) {
+    match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
-            crate::terminal::say(&failure.render());
+            terminal::report(&failure);
             ExitCode::FAILURE
         }
     }
+}
+
+fn run() -> Result<()> {
+    let arguments = Arguments::parse_from(bazel::command_line()?);
+    if arguments.devices { devices::list(&arguments) } else { suite::run(&arguments) }
 }

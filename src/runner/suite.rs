@@ -4,22 +4,23 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use wildmatch::WildMatch;
+
 use super::arguments::Arguments;
-use super::bench::Bench;
-use super::benches::Benches;
-use super::builds::Builds;
-use super::cases::{self, Case};
-use super::check::Checker;
-use super::glob;
-use super::plan::Plan;
-use super::report::{self, Record, Report, Status, Time, Verdict};
-use super::screen::Screen;
-use super::subject::Subject;
+use super::devices::Devices;
 use crate::diagnostic::{Diagnostic, Failure, Result, counted, printable};
-use crate::files::{Inputs, write_whole};
 use crate::manifest::Variant;
-use crate::terminal;
-use crate::workers;
+use crate::output::{Inputs, write_whole};
+use crate::testing::builds::Builds;
+use crate::testing::cases::{self, Case, Evaluator};
+use crate::testing::check::Checker;
+use crate::testing::compare::Screen;
+use crate::testing::executor::Executor;
+use crate::testing::inputs::plan::Plan;
+use crate::testing::report::{self, Record, Report, Status, Time, Verdict};
+use crate::testing::subject::Subject;
+use crate::vulkan::Connection;
+use crate::{terminal, workers};
 
 /// Standard output that cannot be written is no reason to lose the reports.
 fn print(text: &str) {
@@ -31,8 +32,9 @@ fn select<'a>(builds: &'a Builds, filters: &[String]) -> Result<Vec<(&'a Variant
     if names().next().is_none() {
         return Err(Diagnostic::new("the build has no variants").into());
     }
-    let wanted = |name: &str| filters.is_empty() || filters.iter().any(|filter| glob::matches(filter, name));
-    let idle = filters.iter().filter(|filter| !names().any(|name| glob::matches(filter, name)));
+    let wanted =
+        |name: &str| filters.is_empty() || filters.iter().any(|filter| WildMatch::new(filter).matches(name));
+    let idle = filters.iter().filter(|filter| !names().any(|name| WildMatch::new(filter).matches(name)));
     Failure::check(
         idle.map(|filter| {
             Diagnostic::new(format!("--filter {filter} matches no variant")).suggest(filter, names())
@@ -60,21 +62,27 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     inputs.add(others.iter().chain([&builds]).flat_map(Builds::files));
     let mut reserved = inputs.reserved();
     arguments.json.iter().chain(&arguments.junit).try_for_each(|path| reserved.claim(path))?;
-    let benches = Benches::open(arguments)?;
-    let cases_of = cases::assign(&cases, &builds, &benches.tested)?;
+    let devices = Devices::open(arguments)?;
+    let evaluator = &Evaluator::new(arguments.timeout);
+    let cases_of = cases::assign(&cases, &builds, evaluator)?;
     let checker = Checker {
-        bench: &benches.tested,
-        reference_bench: benches.other.as_ref().or(others.as_ref().map(|_| &benches.tested)),
+        executor: &devices.tested,
+        reference_executor: devices
+            .other
+            .as_ref()
+            .or(others.as_ref().map(|_| &devices.tested))
+            .map(|found| found as &dyn Executor),
+        evaluator,
         others: others.as_ref(),
         screen: Screen {
-            lavapipe: benches.lavapipe(),
-            robust: benches.all().all(|bench| bench.device.has("robustBufferAccess2")),
+            lavapipe: devices.lavapipe().map(|found| found as &dyn Executor),
+            robust: devices.all().all(|executor| executor.device().has("robustBufferAccess2")),
         },
     };
     let cases_for = |variant: &Variant| cases_of.get(variant.name.as_str()).map_or(&[][..], Vec::as_slice);
     let in_shard = |(index, _): &(usize, _)| arguments.shard.is_none_or(|shard| shard.holds(*index));
     let work: Vec<_> = selected.iter().enumerate().filter(in_shard).map(|(_, item)| *item).collect();
-    let device = printable(&benches.tested.device.to_string());
+    let device = printable(&devices.tested.device().to_string());
     terminal::say(&format!("testing {} on {device}\n", counted(work.len(), "variant")));
 
     let (before, done) = (start.elapsed(), AtomicUsize::new(0));
@@ -98,10 +106,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut errors: Vec<Diagnostic> = errors.into_iter().flatten().collect();
 
     let busy = before.as_secs_f64() + results.iter().map(|record| record.seconds).sum::<f64>();
-    let driver = benches.all().map(Bench::in_driver).sum::<Duration>().as_secs_f64();
+    let driver = devices.all().map(Connection::in_driver).sum::<Duration>().as_secs_f64();
     let time = Time { wall: start.elapsed().as_secs_f64(), driver, runner: (busy - driver).max(0.0) };
-    let reference = checker.reference_bench.map(|bench| &bench.device);
-    let report = Report { device: &benches.tested.device, reference, results, time };
+    let reference = checker.reference_executor.map(|executor| executor.device());
+    let report = Report { device: devices.tested.device(), reference, results, time };
     print(&report::summary::totals(&report));
     errors.extend(
         arguments
@@ -139,8 +147,8 @@ fn show_progress(record: &Record, done: usize, total: usize) {
     if record.status == Status::Failed {
         print(&report::summary::failure(record));
     }
-    if done < total && terminal::is_interactive() {
-        terminal::status(&format!("{done}/{total}"));
+    if done < total {
+        terminal::show_progress("testing", done, total);
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::discover::{Declared, Tree, normal};
 use super::kind::{file_name, without_tera};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::Hint;
 
 /// Something that can be included: a file, or one variant of a header.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -103,7 +104,7 @@ impl Includes {
             return Err(Diagnostic::new(format!(
                 "cannot include `{wanted}`: an absolute path is not a declared source"
             ))
-            .note("name its folder with -I, and include it by its name"));
+            .hint(Hint::IncludeByName));
         }
         let beside = normal(includer).with_file_name("");
         for folder in [&beside].into_iter().chain(&self.include_folders) {
@@ -127,13 +128,16 @@ impl Includes {
             [] => Err(Diagnostic::new(format!(
                 "cannot include `{wanted}`: it is not among the declared sources"
             ))
-            .suggest(&name, self.by_name.keys().map(String::as_str).filter(|known| *known != file_name(includer)))
-            .note("a missing dependency? Declare it with --header or, without --strict-includes, its folder with -I")),
+            .suggest(
+                &name,
+                self.by_name.keys().map(String::as_str).filter(|known| *known != file_name(includer)),
+            )
+            .hint(Hint::DeclareHeader)),
             several => {
                 let paths: Vec<String> =
                     several.iter().map(|found| found.file.display().to_string()).collect();
                 Err(Diagnostic::new(format!("cannot include `{wanted}`: it could be {}", paths.join(" or ")))
-                    .note("add its folder to the include, or choose one with -I"))
+                    .hint(Hint::ChooseHeader))
             }
         }
     }

@@ -38,9 +38,10 @@ fn original_of(name: &str) -> Option<String> {
     let (start, extension) = name.rsplit_once('.')?;
     let without_mark = |stem: &str| -> Option<usize> {
         let unnumbered = stem.trim_end_matches(|c: char| c.is_ascii_digit());
-        let marks: &[&str] = match unnumbered.len() < stem.len() {
-            true => &[" copy ", "_BACKUP_", "_BASE_", "_LOCAL_", "_REMOTE_"],
-            false => &[" (copy)", " (Copy)", " - Copy", " copy", ".orig", ".bak", ".old"],
+        let marks: &[&str] = if unnumbered.len() < stem.len() {
+            &[" copy ", "_BACKUP_", "_BASE_", "_LOCAL_", "_REMOTE_"]
+        } else {
+            &[" (copy)", " (Copy)", " - Copy", " copy", ".orig", ".bak", ".old"]
         };
         let counted = || {
             let (before, count) = stem.strip_suffix(')')?.rsplit_once(" (")?;

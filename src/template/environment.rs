@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::matrix::{Parameters, Value, Variant};
 use crate::profile::Profile;
+use crate::variants::{Parameters, Value, Variant};
 
 pub const DEFAULTS: [(&str, &str); 4] = [
     ("PRECISION", "highp"),

@@ -1,15 +1,15 @@
 //! Words a failure of a template's Python, at the lines that the user wrote.
 
-use super::Job;
+use super::ExpansionJob;
+use super::error::ExpandError;
 use super::names::{prelude_names, python_names};
-use super::python::TEMPLATE;
-use super::translate::Translation;
+use super::translate::{TEMPLATE, Translation};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::python::{self, Cause, Failure, Place};
 use crate::source::identifiers;
 
-pub fn explain(job: &Job, failure: &Failure) -> Diagnostic {
+pub fn explain(job: &ExpansionJob, failure: &Failure) -> ExpandError {
     let translation = Translation::of(&job.lines().unwrap_or_default());
     let locate = |place: &Place| match place.script {
         TEMPLATE => {
@@ -56,12 +56,14 @@ pub fn explain(job: &Job, failure: &Failure) -> Diagnostic {
             .note(format!("they can import {}", python::OFFERED.join(", "))),
         Cause::Syntax(_) | Cause::Raised(_) | Cause::Internal(_) => report,
     };
-    report.locations.extend([place].into_iter().chain(caller));
     report
+        .locations
+        .extend([place].into_iter().chain(caller.map(|caller| caller.labelled("called from here"))));
+    ExpandError { report: report.into(), lacks_name: matches!(failure.cause, Cause::UnknownName(_)) }
 }
 
 /// The outermost `$while` or `$for` whose block holds `line`.
-fn enclosing_loop(job: &Job, line: u32) -> Option<u32> {
+fn enclosing_loop(job: &ExpansionJob, line: u32) -> Option<u32> {
     let (mut depth, mut found) = (usize::MAX, None);
     let lines: Vec<&str> = job.template.text.lines().take(line as usize).collect();
     for (index, text) in lines.iter().enumerate().rev().filter(|(_, text)| !text.trim().is_empty()) {

@@ -2,15 +2,24 @@
 
 use crate::manifest::{Metadata, Registration};
 
-/// The metadata in expanded `text`, and the subgroup size that it asks for. An error has a line of `text`.
-pub fn metadata(text: &str) -> Result<(Metadata, Option<u32>), (u32, String)> {
+#[derive(Debug, thiserror::Error)]
+#[error("{key} must have the form {form}")]
+pub struct BadMetadata {
+    /// Of the expanded text.
+    pub line: u32,
+    key: String,
+    form: &'static str,
+}
+
+/// The metadata in expanded `text`, and the subgroup size that it asks for.
+pub fn metadata(text: &str) -> Result<(Metadata, Option<u32>), BadMetadata> {
     let (mut metadata, mut subgroup_size) = (Metadata::default(), None);
     for (number, line) in (1..).zip(text.lines()) {
         let comment = ["/*", "*", "//"].iter().find_map(|start| line.trim_start().strip_prefix(start));
         let Some((key, value)) = comment.and_then(|comment| comment.split_once('=')) else { continue };
         let (key, value) =
             (key.trim_start_matches(['*', '/']).trim(), value.trim().trim_end_matches("*/").trim_end());
-        let expected = |form: &str| (number, format!("{key} must have the form {form}"));
+        let expected = |form| BadMetadata { line: number, key: key.to_owned(), form };
         let word = || value.split_whitespace().next().map(str::to_owned);
         // Prose may start the same way, so a line counts only if it has the numbers or the strings of metadata.
         let inner = value.strip_prefix(['(', '[']).and_then(|rest| rest.split([')', ']']).next());

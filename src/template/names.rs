@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::python::PRELUDE;
 use super::reader::{self, Content};
 use crate::source::{SourceFile, identifiers};
+
+/// The helpers that every template has.
+pub const PRELUDE: &str = include_str!("prelude.py");
 
 /// Words inside strings count too, since `macro_define` and `locals()` take names as text.
 pub fn python_names(file: &SourceFile) -> BTreeSet<String> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::matrix::{Parameters, Value};
 use crate::source::identifiers;
+use crate::variants::{Parameters, Value};
 
 /// What the flags add to every shader.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -16,9 +16,17 @@ pub struct Preamble {
     pub includes: Vec<String>,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum BadMacro {
+    #[error("the parameter `{0}` cannot be a macro's name")]
+    Name(String),
+    #[error("the parameter `{0}` ends in a backslash, which would join the next line to its macro")]
+    Backslash(String),
+}
+
 impl Preamble {
     /// A variant's `own` macros win, even one that is `null` and so stays undefined.
-    pub(super) fn lines(&self, own: &Parameters) -> Result<Vec<String>, String> {
+    pub(super) fn lines(&self, own: &Parameters) -> Result<Vec<String>, BadMacro> {
         let shared = self
             .defines
             .iter()
@@ -37,7 +45,7 @@ impl Preamble {
     }
 }
 
-fn definition(name: &str, value: &Value) -> Result<Option<String>, String> {
+fn definition(name: &str, value: &Value) -> Result<Option<String>, BadMacro> {
     let text = match value {
         Value::None => return Ok(None),
         // To `#if`, both `True` and `true` are undefined names, and so 0.
@@ -45,12 +53,10 @@ fn definition(name: &str, value: &Value) -> Result<Option<String>, String> {
         other => other.to_string().replace('\n', " ").trim_end().to_owned(),
     };
     if identifiers(name).next() != Some(name) {
-        return Err(format!("the parameter `{name}` cannot be a macro's name"));
+        return Err(BadMacro::Name(name.to_owned()));
     }
     if text.ends_with('\\') {
-        return Err(format!(
-            "the parameter `{name}` ends in a backslash, which would join the next line to its macro"
-        ));
+        return Err(BadMacro::Backslash(name.to_owned()));
     }
     Ok(Some(format!("#define {name} {text}")))
 }

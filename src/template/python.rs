@@ -5,26 +5,26 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::error::ExpandError;
+use super::expansion::TooLarge;
+use super::names::PRELUDE;
 use super::reader::{Content, Line};
-use super::translate::{TO_TEXT, Translation, WRITE, is_plain, joins};
-use super::{Expansion, Job, explain};
+use super::translate::{TEMPLATE, TO_TEXT, Translation, WRITE, is_plain, joins};
+use super::{Expansion, ExpansionJob, explain};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::matrix::{Parameters, Value};
 use crate::python::{
     self, Failure, Helpers, Limits, PosArgs, PyResult, PyStrRef, Run, Script, VirtualMachine,
 };
+use crate::variants::{Parameters, Value};
 
-pub const PRELUDE: &str = include_str!("prelude.py");
-/// The template's number among the scripts. The user's preludes count from 1.
-pub const TEMPLATE: usize = 0;
 const LIMITS: Limits = Limits { time: limits::TEMPLATE_TIME, memory: limits::TEMPLATE_MEMORY };
 
 thread_local! {
     static HELPERS: &'static Helpers = Box::leak(Box::new(Helpers::new(PRELUDE)));
 }
 
-pub struct Program {
+pub struct PythonTemplate {
     lines: Rc<[Line]>,
     translation: Rc<Translation>,
     /// The user's preludes, then the template. None for a template that is all text.
@@ -35,12 +35,12 @@ pub struct Program {
 #[derive(Default, Serialize, Deserialize)]
 struct Sheet {
     expansion: Expansion,
-    /// The template line at which the text grew too large, and the message.
-    overflow: Option<(u32, String)>,
+    /// The template line at which the text grew too large.
+    overflow: Option<u32>,
 }
 
-impl Program {
-    pub fn parse(job: &Job) -> Result<Self, Diagnostic> {
+impl PythonTemplate {
+    pub fn parse(job: &ExpansionJob) -> Result<Self, ExpandError> {
         let lines = job.lines()?;
         let translation = Translation::of(&lines);
         let mut scripts = Vec::new();
@@ -53,10 +53,10 @@ impl Program {
         Ok(Self { lines: lines.into(), translation: translation.into(), scripts })
     }
 
-    pub fn run(&self, job: &Job) -> Result<Expansion, Diagnostic> {
+    pub fn run(&self, job: &ExpansionJob) -> Result<Expansion, ExpandError> {
         let sheet = self.fill(&job.parameters).map_err(|failure| explain(job, &failure))?;
         match sheet.overflow {
-            Some((line, message)) => Err(Diagnostic::new(message).at(job.template.line(line))),
+            Some(line) => Err(Diagnostic::new(TooLarge).at(job.template.line(line)).into()),
             None => Ok(sheet.expansion),
         }
     }
@@ -150,12 +150,12 @@ impl Sheet {
     }
 
     fn push(&mut self, text: &str, line: u32) {
-        if let Err(message) = self.expansion.push(text, line) {
-            self.overflow.get_or_insert((line, message));
+        if self.expansion.push(text, line).is_err() {
+            self.overflow.get_or_insert(line);
         }
     }
 
     fn stop_if_full(&self, vm: &VirtualMachine) -> PyResult<()> {
-        self.overflow.as_ref().map_or(Ok(()), |(_, message)| Err(vm.new_overflow_error(message.clone())))
+        self.overflow.map_or(Ok(()), |_| Err(vm.new_overflow_error(TooLarge.to_string())))
     }
 }

@@ -6,18 +6,18 @@ use tera::{Context, ErrorKind, Tera};
 
 use super::Expansion;
 use crate::diagnostic::Diagnostic;
-use crate::matrix::Parameters;
 use crate::source::SourceFile;
+use crate::variants::Parameters;
 
 /// Stands on both sides of a line number in the marked copy. Decoded text never holds it.
 const MARK: char = '\0';
 
-pub struct Program {
+pub struct TeraTemplate {
     file: Arc<SourceFile>,
     tera: Tera,
 }
 
-impl Program {
+impl TeraTemplate {
     /// Tera keeps no line map. So a second copy of the template carries each line's number in its text.
     pub fn parse(file: &Arc<SourceFile>, text: &str) -> Result<Self, Diagnostic> {
         let mut tera = Tera::new();

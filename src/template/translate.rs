@@ -4,6 +4,8 @@
 
 use super::reader::{Content, Line};
 
+/// The template's number among the scripts. The user's preludes count from 1.
+pub const TEMPLATE: usize = 0;
 pub const WRITE: &str = "_kiln_write";
 /// `str`, under a name that a template will not reuse.
 pub const TO_TEXT: &str = "_kiln_str";

@@ -23,6 +23,14 @@ pub struct Launch {
     pub environment: Vec<(OsString, OsString)>,
 }
 
+impl Launch {
+    /// `command` is the first argument, which makes the program a worker.
+    pub fn of(command: &str) -> Self {
+        let arguments = process::linker_arguments().into_iter().chain([command.into()]).collect();
+        Self { arguments, environment: Vec::new() }
+    }
+}
+
 /// Why a job got no answer. The next job gets a new process.
 #[derive(Clone, Debug)]
 pub enum Death {
@@ -76,6 +84,11 @@ impl Pool {
         lanes::map_with(self.size, items, start, |loan, item| {
             job(loan.worker.as_mut().expect("lent until dropped"), item)
         })
+    }
+
+    /// Lends a worker for one piece of work.
+    pub fn with_worker<R: Send>(&self, work: impl Fn(&mut Worker) -> R + Sync) -> R {
+        self.map(&[()], |worker, ()| work(worker)).remove(0)
     }
 
     /// Ends the idle workers' processes, to give their memory back. They start again if they are needed.

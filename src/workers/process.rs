@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -72,4 +73,17 @@ pub fn kill_own_group() -> ! {
         libc::killpg(libc::getpid(), libc::SIGKILL);
     }
     leave(0)
+}
+
+/// When this program was started as `ld.so OPTIONS PROGRAM`, the running file is the linker, and a
+/// worker needs `OPTIONS PROGRAM` again. The linker hides them from the program, but not from /proc.
+pub fn linker_arguments() -> Vec<OsString> {
+    #[cfg(target_os = "linux")]
+    if let Ok(line) = std::fs::read("/proc/self/cmdline") {
+        use std::os::unix::ffi::OsStringExt;
+        let all: Vec<&[u8]> = line.strip_suffix(b"\0").unwrap_or(&line).split(|&byte| byte == 0).collect();
+        let hidden = all.len().saturating_sub(std::env::args_os().len());
+        return all[1..=hidden].iter().map(|argument| OsString::from_vec(argument.to_vec())).collect();
+    }
+    Vec::new()
 }

@@ -31,7 +31,7 @@ pub fn indented(text: &str) -> Cow<'_, str> {
     Cow::Borrowed(text)
 }
 
-/// Whether `start` ends inside brackets or quotes.
+/// Whether `start` ends inside brackets or quotes. The parser's errors have no kinds, only words.
 fn is_inside(start: &str) -> bool {
     let error = Parser::new_from_str(start).find_map(Result::err);
     error.is_some_and(|error| {

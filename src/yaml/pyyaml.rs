@@ -1,9 +1,9 @@
 //! Types a plain YAML scalar as PyYAML does, which is YAML 1.1: `no` is false, `010` is 8, and `1e3` is text.
 
-use super::Value;
+use super::{Fault, Value};
 
 /// Fails on an integer that no shader could hold.
-pub fn resolve(text: &str) -> Result<Value, String> {
+pub fn resolve(text: &str) -> Result<Value, Fault> {
     Ok(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::None,
         "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Value::Bool(true),
@@ -15,7 +15,7 @@ pub fn resolve(text: &str) -> Result<Value, String> {
             if let Some(size) = integer(unsigned) {
                 let value = size.saturating_mul(sign);
                 if value < i128::from(i64::MIN) || value > i128::from(u64::MAX) {
-                    return Err(format!("{text} does not fit in 64 bits; quote it to make it text"));
+                    return Err(Fault::HugeInteger(text.to_owned()));
                 }
                 Value::Int(value)
             } else if let Some(size) = float(unsigned, unsigned.len() < text.len()) {

@@ -32,6 +32,7 @@ mod release;
 mod reproducible;
 mod right_code;
 mod runner;
+mod snapshots;
 mod sources;
 mod templates;
 mod verify;

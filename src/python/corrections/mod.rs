@@ -9,7 +9,7 @@ use rustpython_vm::function::FuncArgs;
 use rustpython_vm::{AsObject, PyObjectRef, PyResult, VirtualMachine};
 
 use super::failure::refuse;
-use super::import::run_library_code;
+use super::library_code::run_library_code;
 
 /// By the module that each mends.
 const FILES: [(&str, &str); 8] = [

@@ -138,7 +138,7 @@ fn a_module_is_not_said_to_be_compared_with_itself() {
 }
 
 #[test]
-fn twins_are_valid_for_the_oldest_and_newest_targets() {
+fn modules_with_checks_are_valid_for_the_oldest_and_newest_targets() {
     let body = "float a[3] = float[](1, 2, 3); float x = 0;
         for (int i = 0; i < n % 3; i++) { if (x > 50) break; x += sqrt(abs(a[i] / t_out[9])); }
         t_out[gl_GlobalInvocationID.x + 20] = round(x) + (bitfieldExtract(n, 1, n & 7) << (n & 3)) + uint(clamp(x, 0, 9));";

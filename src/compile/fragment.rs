@@ -1,0 +1,21 @@
+//! What compilation hands to linking.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::manifest::{self, LeftOut};
+
+/// One template's share of a build.
+#[derive(Serialize, Deserialize)]
+pub struct Fragment {
+    pub template: manifest::Template,
+    pub variants: Vec<(manifest::Variant, Arc<serde_bytes::ByteBuf>)>,
+    pub left_out: Vec<LeftOut>,
+    /// The digests of the external programs that were used.
+    pub tools: BTreeMap<String, String>,
+    /// How many of `variants` came from the cache. Not stored, since it must reach no output.
+    #[serde(skip)]
+    pub cached: usize,
+}

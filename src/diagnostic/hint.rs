@@ -1,0 +1,70 @@
+//! Advice, in the terms of the entrance that the user came by.
+
+use serde::{Deserialize, Serialize};
+
+/// How the user runs spvkiln. Whoever sets a rule's attributes never sees the flags.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Entrance {
+    #[default]
+    CommandLine,
+    Bazel,
+    Nix,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Hint {
+    RaiseCompileTimeout,
+    LeaveOutMisfits,
+    /// Of this kind, such as `dxc`.
+    DeclareCompiler(String),
+    DeclareNewerTools,
+    IncludeByName,
+    DeclareHeader,
+    ChooseHeader,
+    /// What the Bazel target with this label can include.
+    TargetSeesOnlyItsOwn(String),
+}
+
+impl Hint {
+    pub fn words(&self, entrance: Entrance) -> String {
+        let choose = |command_line: &str, bazel: &str, nix: &str| match entrance {
+            Entrance::CommandLine => command_line.to_owned(),
+            Entrance::Bazel => bazel.to_owned(),
+            Entrance::Nix => nix.to_owned(),
+        };
+        let folders = choose("-I", "`includes`", "`includes`");
+        match self {
+            Self::RaiseCompileTimeout => {
+                choose("--compile-timeout", "`compile_timeout`", "`compileTimeout`") + " raises the limit"
+            }
+            Self::LeaveOutMisfits => {
+                choose("--leave-out-misfits", "`leave_out_misfits = True`", "`leaveOutMisfits = true`")
+                    + " builds the rest and lists these"
+            }
+            Self::DeclareCompiler(kind) => choose(
+                &format!("add --compiler {kind}=PATH"),
+                &format!("add `compilers = {{LABEL: \"{kind}\"}}`"),
+                &format!("add `compilers.{kind} = PROGRAM`"),
+            ),
+            Self::DeclareNewerTools => {
+                let attribute = "a spirv-val and a spirv-opt in `compilers`";
+                let how = choose("--compiler spirv-val=PATH --compiler spirv-opt=PATH", attribute, attribute);
+                format!("declare newer tools with {how}")
+            }
+            Self::IncludeByName => format!("name its folder with {folders}, and include it by its name"),
+            Self::DeclareHeader => {
+                let how = choose(
+                    "--header or, without --strict-includes, its folder with -I",
+                    "`hdrs` or `deps`",
+                    "`headers` or, without `strictIncludes`, its folder with `includes`",
+                );
+                format!("a missing dependency? Declare it with {how}")
+            }
+            Self::ChooseHeader => format!("add its folder to the include, or choose one with {folders}"),
+            Self::TargetSeesOnlyItsOwn(label) => format!(
+                "{label} sees only its `srcs`, its `hdrs` and the spirv_headers in its `deps`\n\
+                 add the missing dependency, or choose among several headers with `includes`"
+            ),
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! Runs one file's template for its variants in a worker, or finds the result in the cache.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::Settings;
+use super::unit::Text;
+use crate::context::BuildContext;
+use crate::context::jobs::{CompilerJob, Expanding};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::digest::Digest;
+use crate::manifest::SourceDigest;
+use crate::profile::Profile;
+use crate::source::{Language, SourceFile, without_tera};
+use crate::template::ExpandError;
+use crate::template::{self, Environment, Expansion, ExpansionJob, Preamble};
+use crate::variants::{Entry, Parameters, Value, Variant};
+use crate::workers::{Death, Worker};
+use crate::{limits, python};
+
+/// The sandbox stops itself at the time limit, and can say where; the parent steps in when it does not.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub struct Renderer<'a> {
+    context: &'a BuildContext<'a>,
+    replace_u16vecn: bool,
+    pub preludes: Vec<Arc<SourceFile>>,
+    pub preamble: Preamble,
+    environment: Environment,
+    /// Of the four fields above.
+    key: Digest,
+    /// The first time-out, which then stands for every template: a prelude that runs away would do so for each.
+    gave_up: OnceLock<ExpandError>,
+}
+
+/// A variant's text; `None` when `skip_if` leaves the variant out.
+pub type Rendered = Option<Arc<Text>>;
+
+/// What a file is expanded as.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub enum Role {
+    Shader(Language),
+    Header,
+}
+
+impl Role {
+    /// Whether it is a shader that takes `-D` and `--force-include`.
+    pub fn has_preprocessor(self) -> bool {
+        !matches!(self, Self::Header | Self::Shader(Language::Assembly | Language::Binary))
+    }
+}
+
+impl<'a> Renderer<'a> {
+    pub fn new(
+        settings: &Settings,
+        includes: Vec<String>,
+        device: &Profile,
+        context: &'a BuildContext,
+    ) -> Result<Self, Diagnostic> {
+        let preludes: Vec<_> =
+            settings.preludes.iter().map(|path| SourceFile::read(path)).collect::<Result<_, _>>()?;
+        let environment = Environment::new(&settings.env, settings.auto_use_mediump, device);
+        let texts: Vec<&str> = preludes.iter().map(|prelude| prelude.text.as_str()).collect();
+        let preamble = Preamble { defines: settings.defines.clone(), includes };
+        let key = Digest::of_value(&(settings.replace_u16vecn, texts, &preamble, &environment));
+        Ok(Self {
+            context,
+            replace_u16vecn: settings.replace_u16vecn,
+            preludes,
+            preamble,
+            environment,
+            key,
+            gave_up: OnceLock::new(),
+        })
+    }
+
+    /// One result for each of `variants`.
+    pub fn render(
+        &self,
+        worker: &mut Worker,
+        file: &Arc<SourceFile>,
+        role: Role,
+        entry: Option<&Entry>,
+        variants: &[Variant],
+    ) -> Result<Vec<Rendered>, Vec<ExpandError>> {
+        let text_digest = Digest::of(&file.text);
+        let of_entry = entry.map(|entry| {
+            (&entry.file.name, entry.define_parameters, entry.skip_if.as_ref().map(|(code, _)| code))
+        });
+        let of_variants: Vec<_> =
+            variants.iter().map(|variant| (&variant.name, &variant.family, &variant.parameters)).collect();
+        let key =
+            Digest::of_value(&("expand", self.key, role, &file.name, text_digest, of_entry, of_variants));
+        let expansions = match self.context.cache.get(key) {
+            Some(expansions) => expansions,
+            None => {
+                let number = Some(worker.number);
+                let expansions = self.context.timeline.record("expand", &file.name, number, || {
+                    self.expand_all(worker, file, role, entry, variants)
+                })?;
+                self.context.cache.put(key, &expansions);
+                expansions
+            }
+        };
+        let source = SourceDigest { name: without_tera(&file.name).to_owned(), sha256: text_digest };
+        let text = |expansion| Arc::new(Text { source: source.clone(), origin: file.clone(), expansion });
+        Ok(expansions.into_iter().map(|expansion| expansion.map(text)).collect())
+    }
+
+    fn expand_all(
+        &self,
+        worker: &mut Worker,
+        file: &Arc<SourceFile>,
+        role: Role,
+        entry: Option<&Entry>,
+        variants: &[Variant],
+    ) -> Result<Vec<Option<Expansion>>, Vec<ExpandError>> {
+        let skip_if = entry.and_then(|entry| entry.skip_if.as_ref());
+        let texts =
+            self.preludes.iter().chain([file]).map(|file| &file.text).chain(skip_if.map(|(code, _)| code));
+        let with_device = texts.into_iter().any(|text| text.contains("DEVICE") || text.contains("device_"));
+        let (mut expansions, mut errors, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let mut spent_on_errors = Duration::ZERO;
+        for variant in variants {
+            if spent_on_errors > GRACE {
+                return Err(errors);
+            } else if let Some(cause) = self.gave_up.get() {
+                // Its variant is counted where it happened.
+                let mut cause = cause.clone();
+                cause.report.variants.clear();
+                return Err(vec![cause]);
+            }
+            let started = Instant::now();
+            let parameters = self.environment.parameters(
+                variant,
+                entry.map(|entry| entry.file.name.as_str()),
+                with_device,
+            );
+            match self.expand_one(worker, file, role, entry, variant, parameters) {
+                Ok(expansion) => {
+                    bytes += expansion.as_ref().map_or(0, |expansion| expansion.text.len());
+                    expansions.push(expansion);
+                }
+                Err(mut error) => {
+                    error.report.variants.extend(entry.map(|_| variant.label()));
+                    errors.push(error);
+                    spent_on_errors += started.elapsed();
+                    if started.elapsed() >= limits::TEMPLATE_TIME {
+                        self.gave_up.get_or_init(|| errors[errors.len() - 1].clone());
+                    }
+                }
+            }
+            if bytes > limits::TEMPLATE_OUTPUT_BYTES {
+                let message = format!(
+                    "the template's variants are over the limit of {} MiB in all",
+                    limits::TEMPLATE_OUTPUT_BYTES >> 20
+                );
+                return Err(vec![Diagnostic::new(message).at(file.line(0)).into()]);
+            }
+        }
+        if errors.is_empty() { Ok(expansions) } else { Err(errors) }
+    }
+
+    fn expand_one(
+        &self,
+        worker: &mut Worker,
+        file: &Arc<SourceFile>,
+        role: Role,
+        entry: Option<&Entry>,
+        variant: &Variant,
+        parameters: Parameters,
+    ) -> Result<Option<Expansion>, ExpandError> {
+        if let Some((code, location)) = entry.and_then(|entry| entry.skip_if.as_ref())
+            && self.holds(worker, code, location, &parameters)?
+        {
+            return Ok(None);
+        }
+        let subgroup_size = subgroup_size(parameters.get("SUBGROUP_SIZE")).map_err(|cause| {
+            Diagnostic::new(cause)
+                .at(entry.map_or_else(|| file.line(0), |entry| entry.file.line(variant.line)))
+        })?;
+        let macros = if entry.is_some_and(|entry| entry.define_parameters) {
+            variant.parameters.clone()
+        } else {
+            Parameters::new()
+        };
+        let preamble = if role.has_preprocessor() { self.preamble.clone() } else { Preamble::default() };
+        // Assembly has other comments.
+        let subgroup_size = subgroup_size.filter(|_| role != Role::Shader(Language::Assembly));
+        self.call(
+            worker,
+            ExpansionJob { macros, preamble, subgroup_size, ..self.job(file.clone(), parameters) },
+        )
+        .map(Some)
+    }
+
+    /// Evaluates `skip_if` as a template of one line.
+    fn holds(
+        &self,
+        worker: &mut Worker,
+        code: &str,
+        location: &Location,
+        parameters: &Parameters,
+    ) -> Result<bool, ExpandError> {
+        let template = SourceFile::holding(Path::new("skip_if"), code.to_owned());
+        let job = ExpansionJob {
+            replace_u16vecn: false,
+            is_condition: true,
+            ..self.job(template.clone(), parameters.clone())
+        };
+        let expansion = self.call(worker, job).map_err(|mut error| {
+            error
+                .report
+                .locations
+                .iter_mut()
+                .filter(|at| at.path == template.path)
+                .for_each(|at| *at = location.clone());
+            error
+        })?;
+        Ok(expansion.text == "True\n")
+    }
+
+    fn job(&self, template: Arc<SourceFile>, parameters: Parameters) -> ExpansionJob<'_> {
+        let preludes = Cow::Borrowed(self.preludes.as_slice());
+        ExpansionJob {
+            template,
+            preludes,
+            parameters,
+            macros: Parameters::new(),
+            preamble: Preamble::default(),
+            replace_u16vecn: self.replace_u16vecn,
+            subgroup_size: None,
+            is_condition: false,
+        }
+    }
+
+    fn call(&self, worker: &mut Worker, job: ExpansionJob) -> Expanding {
+        worker.call(&CompilerJob::Expand(Cow::Borrowed(&job)), limits::TEMPLATE_TIME + GRACE).unwrap_or_else(
+            |death| {
+                if let Some(failure) = python::Failure::in_last_words(&death) {
+                    return Err(template::explain(&job, &failure));
+                }
+                let death = if let Death::TimedOut(_) = death {
+                    Death::TimedOut(limits::TEMPLATE_TIME)
+                } else {
+                    death
+                };
+                Err(Diagnostic::new(format!("the template {death}")).at(job.template.line(0)).into())
+            },
+        )
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("SUBGROUP_SIZE is `{0}`, but must be a power of two, or 0 for any size")]
+pub struct BadSubgroupSize(Value);
+
+/// 0 means that any size will do.
+pub fn subgroup_size(value: Option<&Value>) -> Result<Option<u32>, BadSubgroupSize> {
+    let Some(value) = value.filter(|value| **value != Value::None) else { return Ok(None) };
+    match value.to_string().trim().parse::<u32>() {
+        Ok(size) if size == 0 || size.is_power_of_two() => Ok((size > 0).then_some(size)),
+        _ => Err(BadSubgroupSize(value.clone())),
+    }
+}

@@ -1,0 +1,55 @@
+//! Decides which files with a shader's extension are headers, and warns of declared files that play no part.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::draft::Draft;
+use super::headers::Headers;
+use crate::diagnostic::{Diagnostic, Location};
+use crate::output::Inputs;
+use crate::source::{Includes, Scan, Tree, file_name, is_header, meant_extension};
+
+/// Drops the drafts that are headers: those that have no entry and no `#version`, and that another file includes.
+pub fn drop_headers(
+    drafts: &mut Vec<Draft>,
+    tree: &Tree,
+    includes: &Includes,
+    headers: &Headers,
+    inputs: &mut Inputs,
+) {
+    let included = headers.included_files();
+    drafts.retain(|draft| !(draft.may_be_header() && included.contains(draft.shader.path.as_path())));
+    if drafts.iter().any(Draft::may_be_header) {
+        let included = included_by_any_header(tree, includes, inputs);
+        drafts.retain(|draft| !(draft.may_be_header() && included.contains(&draft.shader.path)));
+    }
+}
+
+/// This reads the headers that no shader reaches too.
+fn included_by_any_header(tree: &Tree, includes: &Includes, inputs: &mut Inputs) -> HashSet<PathBuf> {
+    let mut included = HashSet::new();
+    for path in tree.files.iter().filter(|path| is_header(&file_name(path))) {
+        let wanted = crate::text::read(path).map(|text| Scan::of(&text).includes).unwrap_or_default();
+        included.extend(
+            wanted.iter().filter_map(|wanted| includes.resolve(path, wanted).ok()).map(|found| found.file),
+        );
+        inputs.files.insert(path.clone());
+    }
+    included
+}
+
+/// Warnings of the files that look like sources, but are neither built nor included.
+pub fn idle_files(tree: &Tree, headers: &Headers) -> Vec<Diagnostic> {
+    let included = headers.included_files();
+    let leftovers = tree.leftovers.iter().filter(|leftover| !included.contains(leftover.path.as_path()));
+    let doubtful = tree.doubtful.iter().filter(|path| !included.contains(path.as_path())).map(|path| {
+        let warning = Diagnostic::new(
+            "this file is not built, since its name is not a shader's, and nothing includes it",
+        );
+        warning.at(Location::of(path)).note(match meant_extension(&file_name(path)) {
+            Some(extension) => format!("did you mean `.{extension}`?"),
+            None => "shaders end in .glsl, .comp, .vert, .frag or another stage's extension".to_owned(),
+        })
+    });
+    leftovers.map(|leftover| leftover.warning()).chain(doubtful).collect()
+}

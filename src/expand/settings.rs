@@ -1,0 +1,34 @@
+//! The options that reach the output.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::profile::Profile;
+use crate::target::{Optimization, TargetEnv};
+use crate::toolchain::{External, ExternalKind};
+
+/// Every option that can reach an output.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub env: BTreeMap<String, String>,
+    /// Macros for every shader. A name may have a list of parameters.
+    pub defines: BTreeMap<String, String>,
+    pub preludes: Vec<PathBuf>,
+    pub auto_use_mediump: bool,
+    pub replace_u16vecn: bool,
+    pub optimization: Optimization,
+    pub target: TargetEnv,
+    pub debug: bool,
+    pub externals: BTreeMap<ExternalKind, External>,
+    pub fit: Option<Fit>,
+}
+
+/// The device that every variant must fit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fit {
+    pub profile: Profile,
+    /// Whether a variant that does not fit is left out, rather than an error.
+    pub leave_out: bool,
+}

@@ -1,0 +1,117 @@
+//! What expansion hands to compilation: one template's variants, with only the headers that they include.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Fit;
+use crate::diagnostic::{Diagnostic, Location};
+use crate::manifest::{self, Metadata, Options, SourceDigest};
+use crate::source::{Language, SourceFile};
+use crate::spirv::binary::Module;
+use crate::target::Stage;
+use crate::template::Expansion;
+use crate::toolchain::{External, Finish};
+
+#[derive(Serialize, Deserialize)]
+pub struct Unit {
+    /// The template's file, as it was declared.
+    pub path: PathBuf,
+    pub template: manifest::Template,
+    pub language: Language,
+    /// What the file's name says.
+    pub stage: Option<Stage>,
+    pub prebuilt: Option<Module>,
+    /// The variants' own texts and their headers.
+    pub texts: Vec<ResolvedText>,
+    pub variants: Vec<Variant>,
+    pub preludes: Vec<SourceDigest>,
+    pub fit: Option<Arc<Fit>>,
+}
+
+/// An expanded file.
+#[derive(Serialize, Deserialize)]
+pub struct Text {
+    pub source: SourceDigest,
+    pub origin: Arc<SourceFile>,
+    pub expansion: Expansion,
+}
+
+/// A text whose includes have been looked for.
+#[derive(Serialize, Deserialize)]
+pub struct ResolvedText {
+    pub text: Arc<Text>,
+    /// For each of the text's includes, its place in [`Unit::texts`]. An include that means no file is an
+    /// error only if the compiler reaches it.
+    pub includes: Vec<Result<usize, Diagnostic>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Variant {
+    pub name: String,
+    pub family: String,
+    /// The name with the parameters, for messages.
+    pub label: String,
+    pub parameters: BTreeMap<String, serde_json::Value>,
+    /// Its place in [`Unit::texts`].
+    pub text: usize,
+    pub compiler: Option<(External, Vec<String>)>,
+    pub entry_point: String,
+    pub finish: Finish,
+    pub metadata: Metadata,
+    pub subgroup_size: Option<u32>,
+    pub options: Options,
+}
+
+impl Variant {
+    /// The external programs that it uses, given whether its module is too new for the built-in ones.
+    pub fn tools(&self, too_new: bool) -> impl Iterator<Item = &External> {
+        let compiler = self.compiler.iter().map(|(compiler, _)| compiler);
+        compiler.chain(self.finish.declared.iter().filter(move |_| too_new || self.finish.foreign))
+    }
+}
+
+impl Text {
+    /// The line of the user's file that made line `line` of the expanded text.
+    pub fn location(&self, line: u32) -> Location {
+        self.origin.line(self.expansion.template_line(line))
+    }
+}
+
+/// A variant with the texts that it reaches, its own first.
+pub struct VariantSources<'a> {
+    pub unit: &'a Unit,
+    pub variant: &'a Variant,
+    /// Places in [`Unit::texts`].
+    pub order: Vec<usize>,
+}
+
+impl<'a> VariantSources<'a> {
+    pub fn new(unit: &'a Unit, variant: &'a Variant) -> Self {
+        let (mut order, mut next) = (vec![variant.text], 0);
+        while let Some(&index) = order.get(next) {
+            for &included in unit.texts[index].includes.iter().flatten() {
+                if !order.contains(&included) {
+                    order.push(included);
+                }
+            }
+            next += 1;
+        }
+        Self { unit, variant, order }
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &'a ResolvedText> + Clone + use<'a, '_> {
+        self.order.iter().map(|&index| &self.unit.texts[index])
+    }
+
+    /// The template first, then the rest by name.
+    pub fn digests(&self) -> Vec<SourceDigest> {
+        let mut sources: Vec<SourceDigest> =
+            self.texts().map(|resolved| resolved.text.source.clone()).collect();
+        sources.extend(self.unit.preludes.iter().cloned());
+        sources[1..].sort();
+        sources
+    }
+}

@@ -1,0 +1,31 @@
+//! The third step: from fragments to one manifest with its modules.
+
+mod build;
+mod require;
+
+use std::collections::BTreeMap;
+
+pub use self::build::Build;
+use crate::compile::Fragment;
+use crate::diagnostic::Result;
+use crate::manifest::{self, Manifest};
+use crate::toolchain::built_in_versions;
+
+pub fn link(fragments: Vec<Fragment>) -> Result<Build> {
+    let built_in = built_in_versions().into_iter().chain([("spvkiln", env!("CARGO_PKG_VERSION").into())]);
+    let mut toolchain: BTreeMap<String, String> =
+        built_in.map(|(name, version)| (name.into(), version)).collect();
+    let (mut templates, mut variants, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
+    for fragment in fragments {
+        toolchain.extend(fragment.tools);
+        templates.push(fragment.template);
+        variants.extend(fragment.variants);
+        left_out.extend(fragment.left_out);
+    }
+    let (variants, modules) = variants.into_iter().unzip();
+    Build {
+        manifest: Manifest { format: manifest::FORMAT, toolchain, templates, variants, left_out },
+        modules,
+    }
+    .sorted()
+}

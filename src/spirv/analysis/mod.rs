@@ -1,0 +1,13 @@
+//! What can be worked out about a module without changing it.
+
+mod control_flow;
+mod dominators;
+mod lists;
+mod loops;
+mod resource_usage;
+mod uses;
+
+pub use self::control_flow::ControlFlow;
+pub use self::loops::Loops;
+pub use self::resource_usage::{ResourceUsage, origin};
+pub use self::uses::{Uses, reached_from};

@@ -1,0 +1,89 @@
+//! Finds which bindings a module reads and writes, and what makes its results depend on the device.
+
+use std::collections::HashSet;
+
+use rspirv::spirv::{Decoration, Op, StorageClass};
+
+use crate::spirv::binary::{Encoded, Id, Module};
+use crate::spirv::ir::{Index, Instruction, Slot};
+
+#[derive(Default)]
+pub struct ResourceUsage {
+    read: HashSet<Slot>,
+    written: HashSet<Slot>,
+    pub follows_addresses: bool,
+    pub has_atomics: bool,
+    pub has_shared_memory: bool,
+    /// Whether it computes anything at less than 32 bits of float precision.
+    pub low_precision: bool,
+}
+
+/// The variable that a pointer or an image leads back to, and the indexes on the way from it.
+pub fn origin(index: &Index, mut id: Id) -> Option<(Id, Vec<Id>)> {
+    let mut path = Vec::new();
+    loop {
+        let source = match index.get(id)? {
+            Instruction::Variable { .. } => return Some((id, path)),
+            Instruction::AccessChain { base, indexes, .. }
+            | Instruction::InBoundsAccessChain { base, indexes, .. } => {
+                path.splice(0..0, indexes.iter().copied());
+                base
+            }
+            Instruction::CopyObject { operand, .. } => operand,
+            Instruction::Load { result_type, pointer, .. } if index.is(result_type, Op::TypeImage) => pointer,
+            _ => return None,
+        };
+        id = index.is_defined_before(source, id).then_some(source)?;
+    }
+}
+
+impl ResourceUsage {
+    pub fn of(module: &Module) -> Self {
+        let mut usage = Self::default();
+        for encoded in module.globals() {
+            match encoded.decode() {
+                Instruction::Variable { storage_class: StorageClass::Workgroup, .. } => {
+                    usage.has_shared_memory = true
+                }
+                Instruction::TypePointer { storage_class: StorageClass::PhysicalStorageBuffer, .. } => {
+                    usage.follows_addresses = true;
+                }
+                Instruction::TypeFloat { width: ..32, .. }
+                | Instruction::Decorate { decoration: Decoration::RelaxedPrecision, .. } => {
+                    usage.low_precision = true
+                }
+                _ => {}
+            }
+        }
+        let index = Index::new(module);
+        module.code().for_each(|encoded| usage.note(&index, encoded));
+        usage
+    }
+
+    /// Any use that is not plainly a write, or a step towards one, counts as a read.
+    fn note<'a>(&mut self, index: &Index<'a>, encoded: Encoded<'a>) {
+        use Instruction::*;
+        let instruction = encoded.decode();
+        self.has_atomics |= instruction.atomic_pointer().is_some();
+        let target = match instruction {
+            AccessChain { .. } | InBoundsAccessChain { .. } | CopyObject { .. } => return,
+            ArrayLength { .. } | ImageQuerySize { .. } => return,
+            Load { result_type, .. } if index.is(result_type, Op::TypeImage) => return,
+            Store { pointer, .. } | CooperativeMatrixStoreKHR { pointer, .. } => Some(pointer),
+            ImageWrite { image, .. } => Some(image),
+            _ => None,
+        };
+        index.each_reference(encoded, |id| {
+            let slots = if Some(id) == target { &mut self.written } else { &mut self.read };
+            slots.extend(origin(index, id).and_then(|(variable, _)| index.slot(variable)));
+        });
+    }
+
+    pub fn reads(&self, slot: Slot) -> bool {
+        self.read.contains(&slot) || !self.written.contains(&slot)
+    }
+
+    pub fn writes(&self, slot: Slot) -> bool {
+        self.written.contains(&slot)
+    }
+}

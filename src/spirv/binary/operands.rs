@@ -1,0 +1,183 @@
+//! Splits any instruction into operands by rspirv's grammar tables, for code that treats all alike.
+
+use rspirv::dr::Operand as Enumerant;
+use rspirv::grammar::{LogicalOperand, OperandKind, OperandQuantifier};
+use rspirv::spirv::{self, Op};
+
+use super::encoded::Encoded;
+use super::error::Fault;
+use super::id::Id;
+use super::opcode::Opcode;
+use super::text::Text;
+
+/// One operand. A mask comes as one operand for each bit that is set.
+#[derive(Clone, Debug)]
+pub enum Operand<'a> {
+    ResultType(Id),
+    Result,
+    /// An id that the instruction refers to; the kind tells scopes and memory semantics from the rest.
+    Id(OperandKind, Id),
+    Enumerant(Enumerant),
+    Text(Text<'a>),
+    /// The number of an instruction within its extended set.
+    ExtendedOpcode(u32),
+    /// A number, or a word that the grammar does not explain.
+    Literal(u32),
+}
+
+/// Calls `visit` with each operand. `wide_switch` says that the instruction is an `OpSwitch` on a 64-bit
+/// value. Fails when a required operand is missing.
+pub fn walk<'a>(
+    encoded: Encoded<'a>,
+    wide_switch: bool,
+    visit: impl FnMut(Operand<'a>),
+) -> Result<(), Fault> {
+    let opcode = encoded.opcode();
+    let mut walker = Walker { opcode, rest: &encoded.words[1..], wide_switch, lost: false, visit };
+    if let Some(entry) = opcode.grammar() {
+        walker.all(entry.operands)?;
+    }
+    while !walker.rest.is_empty() {
+        walker.take(Operand::Literal)?;
+    }
+    Ok(())
+}
+
+pub fn check_operands(encoded: Encoded) -> Result<(), Fault> {
+    // The width of a switch's literals is not known from the instruction alone.
+    walk(encoded, false, drop).or_else(|_| walk(encoded, true, drop))
+}
+
+struct Walker<'a, Visit> {
+    opcode: Opcode,
+    rest: &'a [u32],
+    wide_switch: bool,
+    /// Set after an enumerant newer than the grammar, since its parameters are unknown.
+    lost: bool,
+    visit: Visit,
+}
+
+impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
+    fn all(&mut self, operands: &[LogicalOperand]) -> Result<(), Fault> {
+        for operand in operands {
+            let required = operand.quantifier == OperandQuantifier::One;
+            while !self.lost && (required || !self.rest.is_empty()) {
+                self.one(operand.kind)?;
+                if operand.quantifier != OperandQuantifier::ZeroOrMore {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn word(&mut self) -> Result<u32, Fault> {
+        self.rest.split_off_first().copied().ok_or(Fault::MissingOperand(self.opcode))
+    }
+
+    fn take(&mut self, make: impl FnOnce(u32) -> Operand<'a>) -> Result<(), Fault> {
+        let word = self.word()?;
+        (self.visit)(make(word));
+        Ok(())
+    }
+
+    fn one(&mut self, kind: OperandKind) -> Result<(), Fault> {
+        use OperandKind as Kind;
+        let reference = |word| Operand::Id(Kind::IdRef, Id(word));
+        match kind {
+            Kind::IdResultType => self.take(|word| Operand::ResultType(Id(word))),
+            Kind::IdResult => self.take(|_| Operand::Result),
+            Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics => {
+                self.take(|word| Operand::Id(kind, Id(word)))
+            }
+            Kind::LiteralExtInstInteger => self.take(Operand::ExtendedOpcode),
+            Kind::LiteralInteger | Kind::LiteralFloat | Kind::LiteralContextDependentNumber => {
+                self.take(Operand::Literal)
+            }
+            Kind::LiteralString => {
+                let text = Text::at_start_of(self.rest).ok_or(Fault::UnendedString(self.opcode))?;
+                self.rest = &self.rest[text.words().len()..];
+                (self.visit)(Operand::Text(text));
+                Ok(())
+            }
+            Kind::LiteralSpecConstantOpInteger => self.embedded_operation(),
+            Kind::PairIdRefIdRef => {
+                self.take(reference)?;
+                self.take(reference)
+            }
+            Kind::PairIdRefLiteralInteger => {
+                self.take(reference)?;
+                self.take(Operand::Literal)
+            }
+            Kind::PairLiteralIntegerIdRef => {
+                self.take(Operand::Literal)?;
+                if self.wide_switch {
+                    self.take(Operand::Literal)?;
+                }
+                self.take(reference)
+            }
+            _ => self.enumerants(kind),
+        }
+    }
+
+    fn embedded_operation(&mut self) -> Result<(), Fault> {
+        let word = self.word()?;
+        (self.visit)(Operand::Literal(word));
+        match Opcode(word as u16).grammar() {
+            Some(inner) if inner.opcode != Op::SpecConstantOp => {
+                self.all(inner.operands.get(2..).unwrap_or_default())
+            }
+            _ => {
+                self.lost = true;
+                Ok(())
+            }
+        }
+    }
+
+    fn enumerants(&mut self, kind: OperandKind) -> Result<(), Fault> {
+        let word = self.word()?;
+        if let Some(value) = value(kind, word) {
+            return self.enumerant(value);
+        }
+        if mask(kind, word).is_none() {
+            self.lost = true;
+            (self.visit)(Operand::Literal(word));
+            return Ok(());
+        }
+        let bits = (0..u32::BITS - word.leading_zeros()).map(|n| 1 << n).filter(|bit| word & bit != 0);
+        bits.filter_map(|bit| mask(kind, bit)).try_for_each(|bit| self.enumerant(bit))
+    }
+
+    fn enumerant(&mut self, enumerant: Enumerant) -> Result<(), Fault> {
+        let parameters = enumerant.additional_operands();
+        (self.visit)(Operand::Enumerant(enumerant));
+        self.all(&parameters)
+    }
+}
+
+/// rspirv gives an operand kind, its `dr::Operand` and its value type one name, but no way from one to the next.
+macro_rules! decoder {
+    ($function:ident, $decode:ident: $($kind:ident)*) => {
+        fn $function(kind: OperandKind, word: u32) -> Option<Enumerant> {
+            match kind {
+                $(OperandKind::$kind => spirv::$kind::$decode(word).map(Enumerant::$kind),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+decoder!(mask, from_bits:
+    ImageOperands FPFastMathMode SelectionControl LoopControl FunctionControl MemorySemantics MemoryAccess
+    KernelProfilingInfo RayFlags FragmentShadingRate RawAccessChainOperands CooperativeMatrixOperands
+    CooperativeMatrixReduce TensorAddressingOperands MatrixMultiplyAccumulateOperands TensorOperands);
+
+decoder!(value, from_u32:
+    SourceLanguage ExecutionModel AddressingModel MemoryModel ExecutionMode StorageClass Dim
+    SamplerAddressingMode SamplerFilterMode ImageFormat ImageChannelOrder ImageChannelDataType FPRoundingMode
+    FPDenormMode QuantizationModes FPOperationMode OverflowModes LinkageType AccessQualifier
+    HostAccessQualifier FunctionParameterAttribute Decoration BuiltIn Scope GroupOperation KernelEnqueueFlags
+    Capability RayQueryIntersection RayQueryCommittedIntersectionType RayQueryCandidateIntersectionType
+    PackedVectorFormat CooperativeMatrixLayout CooperativeMatrixUse TensorClampMode InitializationModeQualifier
+    LoadCacheControl StoreCacheControl NamedMaximumNumberOfRegisters FPEncoding CooperativeVectorMatrixLayout
+    ComponentType);

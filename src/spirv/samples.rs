@@ -1,0 +1,44 @@
+//! Small modules for unit tests, from assembly and from GLSL.
+
+use super::binary::Module;
+use crate::target::TargetEnv;
+use crate::toolchain::spirv_tools;
+
+/// A module whose one function holds the blocks of `body`, which may use `%true`.
+pub fn with_main(body: &str) -> Module {
+    let text = format!(
+        "OpCapability Shader
+         OpMemoryModel Logical GLSL450
+         OpEntryPoint GLCompute %main \"main\"
+         OpExecutionMode %main LocalSize 1 1 1
+         %void = OpTypeVoid
+         %signature = OpTypeFunction %void
+         %bool = OpTypeBool
+         %true = OpConstantTrue %bool
+         %main = OpFunction %void None %signature
+         {body}
+         OpFunctionEnd"
+    );
+    spirv_tools::assemble(&text, TargetEnv::Vulkan1_1).unwrap()
+}
+
+/// The instructions as assembly.
+pub fn listing(module: &Module) -> String {
+    let text = spirv_tools::disassemble(module).unwrap();
+    text.lines().filter(|line| !line.starts_with(';')).map(|line| line.trim().to_owned() + "\n").collect()
+}
+
+/// An unoptimised module from GLSL or, by the file's name, from assembly.
+pub fn from_source(name: &str, bytes: &[u8]) -> Module {
+    let text = str::from_utf8(bytes).unwrap();
+    if name.ends_with(".spvasm") {
+        return spirv_tools::assemble(text, TargetEnv::Vulkan1_1).unwrap();
+    }
+    let mut options = shaderc::CompileOptions::new().unwrap();
+    options.set_target_env(shaderc::TargetEnv::Vulkan, shaderc::EnvVersion::Vulkan1_1 as u32);
+    let kind =
+        if name.ends_with(".frag") { shaderc::ShaderKind::Fragment } else { shaderc::ShaderKind::Compute };
+    let compiled =
+        shaderc::Compiler::new().unwrap().compile_into_spirv(text, kind, name, "main", Some(&options));
+    Module::from_bytes(compiled.unwrap().as_binary_u8()).unwrap()
+}

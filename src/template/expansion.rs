@@ -1,0 +1,54 @@
+//! Expanded text, with the way back from each of its lines to the template's.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::limits;
+use crate::source::Scan;
+
+#[derive(Debug, thiserror::Error)]
+#[error("the expanded text is over the limit of {} MiB", limits::EXPANDED_BYTES >> 20)]
+pub struct TooLarge;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Expansion {
+    pub text: String,
+    /// For each line of `text`, the template line that made it; 0 for a line that spvkiln added.
+    pub lines: Vec<u32>,
+    pub scan: Scan,
+    /// What the template passed to `print`.
+    pub printed: Vec<String>,
+    /// Each name for which `device_has` said no, with the template line that asked.
+    pub device_lacks: BTreeSet<(u32, String)>,
+}
+
+impl Expansion {
+    /// Appends text that template line `line` made.
+    pub(super) fn push(&mut self, text: &str, line: u32) -> Result<(), TooLarge> {
+        if self.text.len() + text.len() > limits::EXPANDED_BYTES {
+            return Err(TooLarge);
+        }
+        for piece in text.split_inclusive('\n') {
+            if self.text.is_empty() || self.text.ends_with('\n') {
+                self.lines.push(line);
+            }
+            self.text.push_str(piece);
+        }
+        Ok(())
+    }
+
+    /// Adds a line of spvkiln's own after the first `lines` lines.
+    pub(super) fn insert_line(&mut self, lines: usize, line: &str) {
+        let offset = self.text.split_inclusive('\n').take(lines).map(str::len).sum();
+        let ends_line = offset == 0 || self.text[..offset].ends_with('\n');
+        self.text.insert_str(offset, &format!("{}{line}\n", if ends_line { "" } else { "\n" }));
+        self.lines.insert(lines, 0);
+    }
+
+    /// The template line that made line `line` of the text, or 0.
+    pub fn template_line(&self, line: u32) -> u32 {
+        let index = (line as usize).min(self.lines.len()).checked_sub(1);
+        index.map_or(0, |index| self.lines[index])
+    }
+}

@@ -1,0 +1,228 @@
+//! Takes one variant through everything that applies to it, and gives its result.
+
+use std::cell::OnceCell;
+use std::path::Path;
+use std::ptr;
+
+use super::builds::Builds;
+use super::cases::{self, Case, Evaluator};
+use super::compare::{Generated, Screen};
+use super::executor::{Executor, Side};
+use super::inputs::constants::specialised;
+use super::inputs::plan::Plan;
+use super::job::Job;
+use super::progress::{Progress, Stop};
+use super::report::{CaseResult, Comparison, Gap, Record, Status, Step, Verdict};
+use super::subject::Subject;
+use crate::manifest::{EntryPoint, Variant};
+
+pub struct Checker<'a> {
+    pub executor: &'a dyn Executor,
+    /// The device that references run on, if anything is compared.
+    pub reference_executor: Option<&'a dyn Executor>,
+    /// The builds that references come from; with none, a variant is its own reference.
+    pub others: Option<&'a Builds>,
+    pub screen: Screen<'a>,
+    pub evaluator: &'a Evaluator,
+}
+
+impl Checker<'_> {
+    /// Also gives the job that failed, if one did.
+    pub fn check(&self, variant: &Variant, folder: &Path, cases: &[&Case]) -> (Record, Option<Job>) {
+        let (mut progress, mut results) = (Progress::default(), Vec::new());
+        let end = match self.executor.device().refuses(variant) {
+            // A case's constants may make the variant fit.
+            Some(cause) if !cases.iter().any(|case| case.sets_constants()) => {
+                let skipped = |case: &&Case| CaseResult {
+                    name: case.name.clone(),
+                    status: Status::Skipped,
+                    reason: cause.clone(),
+                };
+                results.extend(cases.iter().filter(|case| case.runs()).map(skipped));
+                Err(Stop::Skipped(cause))
+            }
+            _ => Subject::load(variant, folder)
+                .map_err(Stop::from)
+                .and_then(|subject| self.run(&subject, cases, &mut progress, &mut results)),
+        };
+        let whole_variant = cases.iter().filter(|case| !case.runs());
+        let expected = whole_variant.filter_map(|case| case.expected_failure(self.executor.device())).next();
+        let (status, reason) = match judge(end, expected) {
+            (Status::Passed, _) => passing(&results, &progress),
+            other => other,
+        };
+        if self.reference_executor.is_some() && progress.comparison.is_none() {
+            progress.compared(Comparison::not_made(Gap::NotRun));
+        }
+        let Progress { reached, comparison, evidence, printed } = progress;
+        (
+            Record {
+                variant: variant.name.clone(),
+                status,
+                reason,
+                reached,
+                comparison,
+                cases: results,
+                printed,
+                ..Record::default()
+            },
+            evidence,
+        )
+    }
+
+    fn run(
+        &self,
+        subject: &Subject,
+        cases: &[&Case],
+        progress: &mut Progress,
+        results: &mut Vec<CaseResult>,
+    ) -> Result<(), Stop> {
+        let entries = &subject.variant.interface.entry_points;
+        let mut stops = Vec::new();
+        if entries.is_empty() {
+            return Err(Stop::Failed("the manifest lists no entry point".into()));
+        }
+        if cases.iter().all(|case| case.generated) {
+            for entry in entries {
+                // What one fill prints is enough.
+                let printouts = progress.printed.len() + 1;
+                stops.extend(self.generated(&subject.for_entry(&entry.name), entry, progress).err());
+                progress.printed.truncate(printouts);
+            }
+        }
+        for case in cases.iter().filter(|case| case.runs()) {
+            let end = cases::run(
+                case,
+                Side { executor: self.executor, subject },
+                &self.screen,
+                self.evaluator,
+                progress,
+            );
+            let bad_case = matches!(end, Err(Stop::BadInput(_)));
+            let (status, reason) = judge(end, case.expected_failure(self.executor.device()));
+            let told = format!("case `{}` ({}): {reason}", case.name, case.location);
+            match status {
+                Status::Failed if bad_case => stops.push(Stop::BadInput(told)),
+                Status::Failed => stops.push(Stop::Failed(told)),
+                Status::Skipped => stops.push(Stop::Skipped(told)),
+                Status::Passed | Status::ExpectedFailure => {}
+            }
+            results.push(CaseResult { name: case.name.clone(), status, reason });
+        }
+        let weight = |stop: &Stop| match stop {
+            Stop::BadInput(_) => 0,
+            Stop::Failed(_) => 1,
+            Stop::Skipped(_) => 2,
+        };
+        let ran = progress.reached.contains(&Step::Ran)
+            || results.iter().any(|case| case.status == Status::ExpectedFailure);
+        match stops.into_iter().min_by_key(weight) {
+            Some(Stop::Skipped(_)) | None if ran => Ok(()),
+            Some(stop) => Err(stop),
+            None => Err(Stop::Skipped("generated inputs are turned off, and it has no case".into())),
+        }
+    }
+
+    fn generated(&self, subject: &Subject, entry: &EntryPoint, progress: &mut Progress) -> Result<(), Stop> {
+        let mut plan = Plan::new(subject, entry)?;
+        // Cooperative matrices need whole subgroups, and a host would have set the size to suit.
+        let width = subject.variant.required_subgroup_size.unwrap_or(self.executor.device().subgroup_size);
+        let cooperative = !subject.variant.interface.cooperative_matrices.is_empty();
+        if let Some(id) =
+            entry.local_size_ids[0].filter(|_| cooperative && !plan.local_size[0].is_multiple_of(width))
+        {
+            plan.local_size[0] = width;
+            plan.job.constants.retain(|(known, _)| *known != id);
+            plan.job.constants.push((id, width.to_le_bytes().to_vec()));
+        }
+        if let Some(cause) = self.executor.device().refuses(&specialised(&subject.variant, &plan.job)) {
+            return Err(Stop::Skipped(cause));
+        }
+        if let Some(obstacle) = &plan.obstacle {
+            progress.execute(self.executor, &plan.job)?;
+            return Err(Stop::Skipped(format!("created, but not run: {obstacle}")));
+        }
+        let other = self.others.and_then(|others| others.find(&subject.variant.name));
+        let other = other.map(|(variant, folder)| Subject::load(variant, folder)).transpose()?;
+        let reference = self.reference_executor.and_then(|executor| {
+            let found = self.reference(subject, other, entry, &plan, executor);
+            Some((executor, found.map_err(|comparison| progress.compared(comparison)).ok()?))
+        });
+        let reference = reference.as_ref().map(|(executor, subject)| Side { executor: *executor, subject });
+        Generated {
+            plan: &plan,
+            tested: Side { executor: self.executor, subject },
+            reference,
+            screen: &self.screen,
+            fills: &OnceCell::new(),
+        }
+        .run(progress)
+    }
+
+    /// The module to compare with, or what to report in place of a comparison.
+    fn reference(
+        &self,
+        subject: &Subject,
+        other: Option<Subject>,
+        entry: &EntryPoint,
+        plan: &Plan,
+        executor: &dyn Executor,
+    ) -> Result<Subject, Comparison> {
+        let reference = match self.others {
+            None => subject.clone(),
+            Some(_) => other
+                .ok_or_else(|| Comparison::not_made(Gap::NoReference))?
+                .for_entry(&entry.name)
+                .into_owned(),
+        };
+        if ptr::addr_eq(executor, self.executor) && reference.module == subject.module {
+            return Err(Comparison { verdict: Verdict::SameModule, ..Comparison::default() });
+        }
+        let theirs = reference
+            .variant
+            .interface
+            .entry_points
+            .iter()
+            .find(|other| (&other.name, other.stage) == (&entry.name, entry.stage));
+        if !theirs
+            .and_then(|theirs| Plan::new(&reference, theirs).ok())
+            .is_some_and(|theirs| plan.serves(&theirs))
+        {
+            return Err(Comparison::not_made(Gap::DifferentInterfaces));
+        }
+        match executor
+            .device()
+            .refuses(&reference.variant)
+            .or_else(|| executor.device().refuses_job(&plan.job))
+        {
+            Some(cause) => Err(Comparison::not_made(Gap::ReferenceRefused(cause))),
+            None => Ok(reference),
+        }
+    }
+}
+
+/// The status of a check that ended so, given the reason for which it was expected to fail.
+fn judge(end: Result<(), Stop>, expected: Option<&str>) -> (Status, String) {
+    match (end, expected) {
+        (Ok(()), None) => (Status::Passed, String::new()),
+        (Ok(()), Some(why)) => (Status::Failed, format!("passed, but is expected to fail: {why}")),
+        (Err(Stop::Failed(cause)), Some(why)) => (Status::ExpectedFailure, format!("{why}\n{cause}")),
+        (Err(Stop::Failed(cause) | Stop::BadInput(cause)), _) => (Status::Failed, cause),
+        (Err(Stop::Skipped(cause)), _) => (Status::Skipped, cause),
+    }
+}
+
+/// What there is to say of a variant in which nothing failed unexpectedly.
+fn passing(results: &[CaseResult], progress: &Progress) -> (Status, String) {
+    let with = |status| results.iter().find(|case| case.status == status);
+    let comparison = progress.comparison.as_ref().filter(|comparison| comparison.verdict == Verdict::NotMade);
+    if let Some(case) = with(Status::ExpectedFailure) {
+        return (Status::ExpectedFailure, format!("case `{}`: {}", case.name, case.reason));
+    }
+    let remarks = [
+        with(Status::Skipped).map(|case| format!("case `{}` was skipped: {}", case.name, case.reason)),
+        (!progress.reached.contains(&Step::Wrote)).then(|| "wrote nothing on any of its inputs".to_owned()),
+        comparison.map(|comparison| format!("not compared: {}", comparison.gaps())),
+    ];
+    (Status::Passed, remarks.into_iter().flatten().collect::<Vec<_>>().join("; "))
+}

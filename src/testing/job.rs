@@ -1,0 +1,178 @@
+//! One pipeline and its runs as plain data: all that a worker is told, and all that it answers.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::data::{Change, Contents, Format};
+use super::printf::Printed;
+use crate::manifest::{DescriptorType, Dimension, LiteralSampler, OpenCl, Place, Printf};
+use crate::spirv::binary::Module;
+use crate::target::Stage;
+
+/// What the logical device must have enabled.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Enabled {
+    pub features: BTreeSet<String>,
+    pub extensions: BTreeSet<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Job {
+    pub enabled: Enabled,
+    pub module: Module,
+    pub stage: Stage,
+    pub entry: String,
+    /// The other stage of a graphics pipeline.
+    pub partner: Option<Module>,
+    /// Specialisation constants: id and bytes.
+    pub constants: Vec<(u32, Vec<u8>)>,
+    pub subgroup_size: Option<u32>,
+    pub push_size: u32,
+    pub slots: Vec<Slot>,
+    pub resources: Vec<Resource>,
+    pub linear_filter: bool,
+    pub runtime: Runtime,
+    /// With none, the pipeline is only created.
+    pub runs: Vec<Run>,
+}
+
+/// What a runtime supplies to a kernel, beside its arguments.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Runtime {
+    /// With only the kernel that the job runs.
+    pub opencl: Option<OpenCl>,
+    pub printf: Option<Printf>,
+}
+
+impl Runtime {
+    pub fn literal_sampler(&self, slot: (u32, u32)) -> Option<&LiteralSampler> {
+        self.opencl.as_ref()?.literal_samplers.iter().find(|sampler| (sampler.set, sampler.binding) == slot)
+    }
+}
+
+/// One binding of a descriptor set.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Slot {
+    pub set: u32,
+    pub binding: u32,
+    pub descriptor_type: DescriptorType,
+    /// For each descriptor, an index into the job's resources.
+    pub resources: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Resource {
+    pub name: String,
+    pub kind: Kind,
+    /// In bytes.
+    pub size: usize,
+    /// Whether the shader may write it.
+    pub output: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Kind {
+    Buffer,
+    TexelBuffer(Format),
+    Image(Picture),
+    Sampler,
+    /// A vertex input that takes `locations` locations from `location` on.
+    Attribute {
+        location: u32,
+        locations: u32,
+        format: Format,
+    },
+    /// A colour attachment, of which the shader writes `components` components.
+    Attachment {
+        location: u32,
+        components: u32,
+        picture: Picture,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Picture {
+    pub dimension: Dimension,
+    pub arrayed: bool,
+    pub format: Format,
+    /// Width, height, and depth or layers.
+    pub extent: [u32; 3],
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Run {
+    /// Says which inputs these are, in reports.
+    pub label: String,
+    pub push: Vec<u8>,
+    /// What each resource holds at the start.
+    pub contents: Vec<Contents>,
+    pub work: Work,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Work {
+    /// One dispatch of this many work groups.
+    Grid([u32; 3]),
+    /// These work groups one after another, so that none races with another.
+    Groups(Vec<[u32; 3]>),
+    Draw {
+        vertices: u32,
+        extent: [u32; 2],
+    },
+}
+
+/// What one run changed in each resource.
+pub type Written = Vec<Vec<Change>>;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub created: bool,
+    /// One for each run that finished.
+    pub runs: Vec<Written>,
+    /// One for each run that finished, if the module has a printf buffer.
+    pub printed: Vec<Printed>,
+    /// Why the job stopped early.
+    pub error: Option<String>,
+    /// Errors from the validation layers.
+    pub violations: Vec<String>,
+}
+
+impl Job {
+    /// The first resource that is bound at `place`.
+    pub fn resource_at(&self, place: Place) -> Option<usize> {
+        self.slots
+            .iter()
+            .find(|slot| Some((slot.set, slot.binding)) == place.slot())?
+            .resources
+            .first()
+            .copied()
+    }
+}
+
+impl Resource {
+    pub fn picture(&self) -> Option<&Picture> {
+        match &self.kind {
+            Kind::Image(picture) | Kind::Attachment { picture, .. } => Some(picture),
+            _ => None,
+        }
+    }
+}
+
+impl Outcome {
+    /// What went wrong, if anything did.
+    pub fn failure(&self) -> Option<String> {
+        match self.violations.as_slice() {
+            [] => self.error.clone(),
+            [first, rest @ ..] => {
+                let more =
+                    if rest.is_empty() { String::new() } else { format!(" (and {} more)", rest.len()) };
+                Some(format!("validation error {first}{more}"))
+            }
+        }
+    }
+
+    pub fn wrote(&self) -> bool {
+        self.runs.iter().flatten().any(|changes| !changes.is_empty())
+    }
+}

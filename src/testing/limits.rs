@@ -1,0 +1,19 @@
+//! The limits that `docs/testing.md` states.
+
+use std::time::Duration;
+
+/// The values of one resource in a case.
+pub const CASE_VALUES: usize = 1 << 22;
+/// One buffer or image.
+pub const RESOURCE_BYTES: usize = 64 << 20;
+/// All the resources of one run.
+pub const RUN_BYTES: usize = 256 << 20;
+/// The descriptors of one array.
+pub const DESCRIPTORS: u32 = 1 << 16;
+/// The locations of a stage's inputs or outputs; more than any device has.
+pub const LOCATIONS: usize = 256;
+/// What the Python of one expression may hold.
+pub const EXPRESSION_MEMORY: usize = 3 << 30;
+pub const WORKER_MEMORY: u64 = 4 << 30;
+/// Loading a driver and making a logical device.
+pub const START_TIME: Duration = Duration::from_secs(120);

@@ -1,0 +1,79 @@
+//! Keeps track of how far one variant has got.
+
+use std::collections::BTreeSet;
+
+use super::executor::Executor;
+use super::inputs::Unsupported;
+use super::job::{Job, Outcome};
+use super::report::{Comparison, Printout, Step, Verdict};
+use super::subject::LoadError;
+
+/// Why a check ended early.
+#[derive(Clone, Debug)]
+pub enum Stop {
+    Failed(String),
+    Skipped(String),
+    /// The case file or the built folder is at fault, so no expected failure covers it.
+    BadInput(String),
+}
+
+impl From<Unsupported> for Stop {
+    fn from(cause: Unsupported) -> Self {
+        Self::Skipped(cause.to_string())
+    }
+}
+
+impl From<LoadError> for Stop {
+    fn from(cause: LoadError) -> Self {
+        Self::BadInput(cause.to_string())
+    }
+}
+
+#[derive(Default)]
+pub struct Progress {
+    pub reached: BTreeSet<Step>,
+    pub comparison: Option<Comparison>,
+    /// The first job that failed, for `--artifacts`.
+    pub evidence: Option<Job>,
+    /// Of each job, the first run that printed.
+    pub printed: Vec<Printout>,
+}
+
+impl Progress {
+    pub fn execute(&mut self, executor: &dyn Executor, job: &Job) -> Result<Outcome, Stop> {
+        if let Some(cause) = executor.device().refuses_job(job) {
+            return Err(Stop::Skipped(cause));
+        }
+        let outcome = executor.execute(job);
+        if let Some((run, printed)) =
+            job.runs.iter().zip(&outcome.printed).find(|(_, printed)| printed.asked_bytes > 0)
+        {
+            self.printed.push(Printout {
+                entry: job.entry.clone(),
+                run: run.label.clone(),
+                printed: printed.clone(),
+            });
+            self.reached.insert(Step::Wrote);
+        }
+        let steps = [
+            (Step::Created, outcome.created),
+            (Step::Ran, !outcome.runs.is_empty()),
+            (Step::Wrote, outcome.wrote()),
+        ];
+        self.reached.extend(steps.into_iter().filter(|(_, done)| *done).map(|(step, _)| step));
+        let Some(cause) = outcome.failure() else { return Ok(outcome) };
+        self.keep(job.clone());
+        Err(Stop::Failed(cause))
+    }
+
+    pub fn keep(&mut self, job: Job) {
+        self.evidence.get_or_insert(job);
+    }
+
+    pub fn compared(&mut self, comparison: Comparison) {
+        if comparison.verdict >= Verdict::Equal {
+            self.reached.insert(Step::Compared);
+        }
+        self.comparison.get_or_insert_default().join(comparison);
+    }
+}

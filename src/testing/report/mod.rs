@@ -1,0 +1,14 @@
+//! The results of a run, and the forms in which they are written, one to a file.
+
+pub mod artifacts;
+mod gap;
+pub mod json;
+pub mod junit;
+pub mod printouts;
+mod record;
+#[cfg(test)]
+mod snapshot_tests;
+pub mod summary;
+
+pub use self::gap::Gap;
+pub use self::record::{CaseResult, Comparison, Printout, Record, Report, Status, Step, Time, Verdict};

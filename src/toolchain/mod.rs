@@ -1,0 +1,29 @@
+//! The compilers, the optimiser and the validator: shader text to valid SPIR-V, in two halves that are
+//! cached apart. The first translates, and the second finishes.
+
+pub mod clspv;
+mod error;
+mod external;
+mod finish;
+pub mod glsl;
+mod glslang_version;
+mod guards;
+mod heap;
+mod input;
+pub mod messages;
+mod passes;
+mod program;
+pub mod spirv_tools;
+mod translate;
+
+pub use self::error::{FinishError, TranslateError, TranslateFault};
+pub use self::finish::{DeclaredTools, Finish, Finished, MOST_TOOL_RUNS, Remarks, check, finish};
+pub use self::input::{CompilerInput, InputFile};
+pub use self::program::{External, ExternalKind};
+pub use self::spirv_tools::disassemble;
+pub use self::translate::{Compiler, Translated};
+
+/// The versions of the built-in compiler. `Cargo.toml` pins shaderc, which holds SPIRV-Tools of the same number.
+pub fn built_in_versions() -> [(&'static str, String); 2] {
+    [("shaderc", "2025.3".into()), ("glslang", glslang_version::linked())]
+}

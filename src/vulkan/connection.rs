@@ -1,0 +1,111 @@
+//! A Vulkan device, with the workers that drive it.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+
+use super::drivers::DriverSet;
+use super::error::DriverError;
+use super::instance::Setup;
+use super::worker::{DriverRequest, Reply};
+use crate::diagnostic::Diagnostic;
+use crate::testing::device::{Choice, Device};
+use crate::testing::executor::Executor;
+use crate::testing::job::{Job, Outcome};
+use crate::testing::limits;
+use crate::workers::{Pool, Worker};
+
+pub fn devices(drivers: &DriverSet) -> Result<Vec<Device>, DriverError> {
+    let request = DriverRequest::Describe(drivers.setup.clone());
+    Pool::new(drivers.launch.clone(), 1)
+        .with_worker(|worker| call(worker, &request, limits::START_TIME))?
+        .answer
+}
+
+fn call<T: DeserializeOwned>(
+    worker: &mut Worker,
+    request: &DriverRequest<&Job>,
+    limit: Duration,
+) -> Result<Reply<T>, DriverError> {
+    worker.call(request, limit).map_err(|death| DriverError::Died(death.to_string()))
+}
+
+pub struct Connection {
+    device: Device,
+    /// The device's place in its drivers' list.
+    index: usize,
+    setup: Setup,
+    pool: Pool,
+    timeout: Duration,
+    in_driver: Mutex<Duration>,
+}
+
+impl Connection {
+    /// To the best device that `choice` names, from the first set of drivers that has one.
+    pub fn open(sets: &[DriverSet], choice: &Choice, timeout: Duration) -> Result<Self, Diagnostic> {
+        let mut error = Diagnostic::new(format!("there is no {choice}"));
+        for drivers in sets {
+            let found = devices(drivers).unwrap_or_else(|cause| {
+                error.notes.push(cause.to_string());
+                Vec::new()
+            });
+            error.notes.extend(found.iter().map(|device| format!("found {device}")));
+            let matching = found.into_iter().enumerate().filter(|(_, device)| device.is(choice));
+            if let Some((index, device)) = matching.min_by_key(|(_, device)| device.kind) {
+                // A worker starts only when all others are busy, so there are as many as threads that ask.
+                let pool = Pool::new(drivers.launch.clone(), usize::MAX);
+                return Ok(Self {
+                    device,
+                    index,
+                    setup: drivers.setup.clone(),
+                    pool,
+                    timeout,
+                    in_driver: Mutex::default(),
+                });
+            }
+        }
+        error.notes.dedup();
+        Err(error)
+    }
+
+    /// The time that all workers have spent in the driver.
+    pub fn in_driver(&self) -> Duration {
+        *self.in_driver.lock().expect("nothing panics under this lock")
+    }
+
+    fn ask<T: DeserializeOwned>(
+        &self,
+        worker: &mut Worker,
+        request: &DriverRequest<&Job>,
+        limit: Duration,
+    ) -> Result<T, DriverError> {
+        let reply = call(worker, request, limit)?;
+        *self.in_driver.lock().expect("nothing panics under this lock") += reply.in_driver;
+        reply.answer
+    }
+}
+
+impl Executor for Connection {
+    fn device(&self) -> &Device {
+        &self.device
+    }
+
+    fn dispatch(&self, job: &Job) -> Outcome {
+        let prepare = DriverRequest::Prepare {
+            setup: self.setup.clone(),
+            device: self.index,
+            enabled: job.enabled.clone(),
+        };
+        self.pool.with_worker(|worker| {
+            let outcome = self
+                .ask(worker, &prepare, limits::START_TIME)
+                .and_then(|()| self.ask(worker, &DriverRequest::Execute(job), self.timeout))
+                .unwrap_or_else(|error| Outcome { error: Some(error.to_string()), ..Outcome::default() });
+            if outcome.error.is_some() {
+                worker.restart();
+            }
+            outcome
+        })
+    }
+}

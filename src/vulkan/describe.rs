@@ -1,0 +1,223 @@
+//! Asks a physical device what it offers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{CStr, FromBytesUntilNulError};
+
+use ash::vk;
+
+use super::features::Chain;
+use super::formats;
+use crate::manifest::ElementType;
+use crate::profile::Profile;
+use crate::target::{Stage, Version};
+use crate::testing::data::Format;
+use crate::testing::device::{Device, DeviceKind, MatrixShape};
+
+const STAGES: [(Stage, vk::ShaderStageFlags); 3] = [
+    (Stage::Compute, vk::ShaderStageFlags::COMPUTE),
+    (Stage::Vertex, vk::ShaderStageFlags::VERTEX),
+    (Stage::Fragment, vk::ShaderStageFlags::FRAGMENT),
+];
+
+/// In the order of `VkSubgroupFeatureFlagBits`.
+const SUBGROUP_OPERATIONS: [&str; 11] = [
+    "basic",
+    "vote",
+    "arithmetic",
+    "ballot",
+    "shuffle",
+    "shuffle_relative",
+    "clustered",
+    "quad",
+    "partitioned",
+    "rotate",
+    "rotate_clustered",
+];
+
+fn text(name: Result<&CStr, FromBytesUntilNulError>) -> String {
+    name.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn stages(flags: vk::ShaderStageFlags) -> BTreeSet<Stage> {
+    STAGES.iter().filter(|(_, bit)| flags.contains(*bit)).map(|(stage, _)| *stage).collect()
+}
+
+/// `None` for a device older than Vulkan 1.1, which the runner cannot use.
+pub fn device(entry: &ash::Entry, instance: &ash::Instance, handle: vk::PhysicalDevice) -> Option<Device> {
+    let core = unsafe { instance.get_physical_device_properties(handle) };
+    let version =
+        Version(vk::api_version_major(core.api_version) as u8, vk::api_version_minor(core.api_version) as u8);
+    if version < Version(1, 1) {
+        return None;
+    }
+    let mut profile = Profile::baseline(version.min(Version(1, 4)));
+    profile.name = text(core.device_name_as_c_str());
+    let extensions = unsafe { instance.enumerate_device_extension_properties(handle) }.ok()?;
+    profile.extensions =
+        extensions.iter().map(|extension| text(extension.extension_name_as_c_str())).collect();
+    profile.features = Chain::query(instance, handle, &profile);
+
+    let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+    let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
+    let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
+    let mut driver = vk::PhysicalDeviceDriverProperties::default();
+    let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+    if profile.has_extension("VK_EXT_subgroup_size_control") {
+        all = all.push_next(&mut sizes);
+    }
+    if profile.has_extension("VK_KHR_shader_float_controls") {
+        all = all.push_next(&mut floats);
+    }
+    if profile.has_extension("VK_KHR_driver_properties") {
+        all = all.push_next(&mut driver);
+    }
+    unsafe { instance.get_physical_device_properties2(handle, &mut all) };
+
+    let operations = SUBGROUP_OPERATIONS.iter().enumerate();
+    profile.subgroup_operations = operations
+        .filter(|(bit, _)| subgroups.supported_operations.as_raw() & 1 << bit != 0)
+        .map(|(_, name)| name.to_string())
+        .collect();
+    profile.subgroup_stages = stages(subgroups.supported_stages);
+    profile.required_subgroup_size_stages = stages(sizes.required_subgroup_size_stages);
+    profile.properties = float_properties(&floats);
+    profile.limits = limits(&core.limits, &sizes);
+    let name = profile.name.clone();
+    let kind = match core.device_type {
+        _ if driver.driver_id == vk::DriverId::MESA_LLVMPIPE || name.starts_with("llvmpipe") => {
+            DeviceKind::Lavapipe
+        }
+        vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
+        vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
+        vk::PhysicalDeviceType::VIRTUAL_GPU => DeviceKind::Virtual,
+        _ => DeviceKind::Software,
+    };
+    let support = |format: Format| {
+        let found = unsafe { instance.get_physical_device_format_properties(handle, format.vulkan()) };
+        (format, formats::uses(found))
+    };
+    Some(Device {
+        kind,
+        driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
+        subgroup_size: subgroups.subgroup_size,
+        matrices: matrices(entry, instance, handle, &profile),
+        formats: Format::all().map(support).collect(),
+        profile,
+    })
+}
+
+fn float_properties(f: &vk::PhysicalDeviceFloatControlsProperties) -> BTreeSet<String> {
+    let rows = [
+        (
+            "DenormPreserve",
+            [
+                f.shader_denorm_preserve_float16,
+                f.shader_denorm_preserve_float32,
+                f.shader_denorm_preserve_float64,
+            ],
+        ),
+        (
+            "DenormFlushToZero",
+            [
+                f.shader_denorm_flush_to_zero_float16,
+                f.shader_denorm_flush_to_zero_float32,
+                f.shader_denorm_flush_to_zero_float64,
+            ],
+        ),
+        (
+            "RoundingModeRTE",
+            [
+                f.shader_rounding_mode_rte_float16,
+                f.shader_rounding_mode_rte_float32,
+                f.shader_rounding_mode_rte_float64,
+            ],
+        ),
+        (
+            "RoundingModeRTZ",
+            [
+                f.shader_rounding_mode_rtz_float16,
+                f.shader_rounding_mode_rtz_float32,
+                f.shader_rounding_mode_rtz_float64,
+            ],
+        ),
+        (
+            "SignedZeroInfNanPreserve",
+            [
+                f.shader_signed_zero_inf_nan_preserve_float16,
+                f.shader_signed_zero_inf_nan_preserve_float32,
+                f.shader_signed_zero_inf_nan_preserve_float64,
+            ],
+        ),
+    ];
+    let mut names = BTreeSet::new();
+    for (mode, values) in rows {
+        let widths = [16, 32, 64].into_iter().zip(values).filter(|(_, value)| *value != 0);
+        names.extend(widths.map(|(width, _)| format!("shader{mode}Float{width}")));
+    }
+    names
+}
+
+fn limits(
+    l: &vk::PhysicalDeviceLimits,
+    sizes: &vk::PhysicalDeviceSubgroupSizeControlProperties,
+) -> BTreeMap<String, Vec<u64>> {
+    let rows: &[(&str, &[u32])] = &[
+        ("maxBoundDescriptorSets", &[l.max_bound_descriptor_sets]),
+        ("maxComputeSharedMemorySize", &[l.max_compute_shared_memory_size]),
+        ("maxComputeWorkGroupCount", &l.max_compute_work_group_count),
+        ("maxComputeWorkGroupInvocations", &[l.max_compute_work_group_invocations]),
+        ("maxComputeWorkGroupSize", &l.max_compute_work_group_size),
+        ("maxFragmentOutputAttachments", &[l.max_fragment_output_attachments]),
+        ("maxImageArrayLayers", &[l.max_image_array_layers]),
+        ("maxImageDimension1D", &[l.max_image_dimension1_d]),
+        ("maxImageDimension2D", &[l.max_image_dimension2_d]),
+        ("maxImageDimension3D", &[l.max_image_dimension3_d]),
+        ("maxPerStageDescriptorInputAttachments", &[l.max_per_stage_descriptor_input_attachments]),
+        ("maxPerStageDescriptorSampledImages", &[l.max_per_stage_descriptor_sampled_images]),
+        ("maxPerStageDescriptorSamplers", &[l.max_per_stage_descriptor_samplers]),
+        ("maxPerStageDescriptorStorageBuffers", &[l.max_per_stage_descriptor_storage_buffers]),
+        ("maxPerStageDescriptorStorageImages", &[l.max_per_stage_descriptor_storage_images]),
+        ("maxPerStageDescriptorUniformBuffers", &[l.max_per_stage_descriptor_uniform_buffers]),
+        ("maxPerStageResources", &[l.max_per_stage_resources]),
+        ("maxPushConstantsSize", &[l.max_push_constants_size]),
+        ("maxStorageBufferRange", &[l.max_storage_buffer_range]),
+        ("maxSubgroupSize", &[sizes.max_subgroup_size]),
+        ("maxTexelBufferElements", &[l.max_texel_buffer_elements]),
+        ("maxUniformBufferRange", &[l.max_uniform_buffer_range]),
+        ("maxVertexInputAttributes", &[l.max_vertex_input_attributes]),
+        ("minSubgroupSize", &[sizes.min_subgroup_size]),
+    ];
+    rows.iter()
+        .map(|(name, values)| (name.to_string(), values.iter().map(|&value| value.into()).collect()))
+        .collect()
+}
+
+fn matrices(
+    entry: &ash::Entry,
+    instance: &ash::Instance,
+    handle: vk::PhysicalDevice,
+    profile: &Profile,
+) -> Vec<MatrixShape> {
+    use ElementType::*;
+    if !profile.extensions.contains("VK_KHR_cooperative_matrix") {
+        return Vec::new();
+    }
+    let element = |component: vk::ComponentTypeKHR| match component.as_raw() {
+        1_000_141_000 => Bfloat16,
+        1_000_491_002 => Float8E4M3,
+        1_000_491_003 => Float8E5M2,
+        index => {
+            let core = [Float16, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64];
+            core.get(index as usize).copied().unwrap_or(Opaque)
+        }
+    };
+    let extension = ash::khr::cooperative_matrix::Instance::new(entry, instance);
+    let listed =
+        unsafe { extension.get_physical_device_cooperative_matrix_properties(handle) }.unwrap_or_default();
+    let shape = |found: &vk::CooperativeMatrixPropertiesKHR| MatrixShape {
+        sizes: [found.m_size, found.n_size, found.k_size],
+        elements: [found.a_type, found.b_type, found.c_type, found.result_type].map(element),
+        scope: found.scope.as_raw() as u32,
+    };
+    listed.iter().map(shape).collect()
+}

@@ -1,0 +1,26 @@
+//! Runs jobs on a Vulkan device. Only workers call the driver, so a driver's crash ends nothing else.
+//!
+//! Every `unsafe` block is a Vulkan call, sound for the same reasons: its structures borrow what they
+//! point at, its handles belong to a live instance or device, and one thread makes all the calls.
+
+#![allow(unsafe_code)]
+
+mod connection;
+mod context;
+mod describe;
+mod drivers;
+mod error;
+mod execute;
+mod features;
+mod formats;
+mod graphics;
+mod instance;
+mod literal_sampler;
+mod pipeline;
+mod resources;
+mod violations;
+mod worker;
+
+pub use self::connection::{Connection, devices};
+pub use self::drivers::{WORKER_FLAG, sources};
+pub use self::worker::serve;
