@@ -23,26 +23,40 @@ pub fn link() -> Result<()> {
         }
         // `scripts/shaderc` has built it all.
         None if env::var("DEP_SHADERC_GLSLANG").is_ok_and(|name| name == CRATE) => Ok(()),
-        None => Err("Cargo is set to use a shaderc with another glslang; run scripts/setup again".into()),
+        None => Err(
+            "Cargo is set to use a shaderc with another glslang; run scripts/setup again".into(),
+        ),
     }
 }
 
 /// CMake's record of the build that shaderc-sys has just made says where its source is.
 fn shaderc_source(built: &Path) -> Result<PathBuf> {
     let record = built.join("build/CMakeCache.txt");
-    let text = fs::read_to_string(&record).map_err(|error| format!("{}: {error}", record.display()))?;
-    let folder = text.lines().find_map(|line| line.strip_prefix("CMAKE_HOME_DIRECTORY:INTERNAL="));
-    Ok(folder.ok_or_else(|| format!("{} names no source folder", record.display()))?.into())
+    let text =
+        fs::read_to_string(&record).map_err(|error| format!("{}: {error}", record.display()))?;
+    let folder = text
+        .lines()
+        .find_map(|line| line.strip_prefix("CMAKE_HOME_DIRECTORY:INTERNAL="));
+    Ok(folder
+        .ok_or_else(|| format!("{} names no source folder", record.display()))?
+        .into())
 }
 
 /// Cargo unpacks crates side by side; `cargo vendor` leaves the version out of the name.
 fn glslang_source(shaderc: &Path) -> Result<PathBuf> {
     let crates = shaderc.ancestors().nth(2).unwrap_or(shaderc);
-    let mut candidates =
-        [CRATE, "glslang-sys"].into_iter().map(|name| crates.join(name).join("native/glslang"));
-    let missing =
-        || format!("the source of {CRATE} is not beside that of shaderc-sys, in {}", crates.display());
-    Ok(candidates.find(|folder| folder.is_dir()).ok_or_else(missing)?)
+    let mut candidates = [CRATE, "glslang-sys"]
+        .into_iter()
+        .map(|name| crates.join(name).join("native/glslang"));
+    let missing = || {
+        format!(
+            "the source of {CRATE} is not beside that of shaderc-sys, in {}",
+            crates.display()
+        )
+    };
+    Ok(candidates
+        .find(|folder| folder.is_dir())
+        .ok_or_else(missing)?)
 }
 
 fn compile(shaderc: &Path, glslang: &Path) -> Result<()> {
@@ -51,7 +65,12 @@ fn compile(shaderc: &Path, glslang: &Path) -> Result<()> {
     fs::write(generated.join("glslang/build_info.h"), build_info(glslang)?)?;
 
     let mut build = cc::Build::new();
-    build.cpp(true).std("c++17").opt_level(2).debug(false).warnings(false);
+    build
+        .cpp(true)
+        .std("c++17")
+        .opt_level(2)
+        .debug(false)
+        .warnings(false);
     // Fused multiply-adds would make folded constants differ between processors.
     for flag in ["-ffp-contract=off", "-fno-exceptions", "-fno-rtti"] {
         build.flag_if_supported(flag);
@@ -60,10 +79,19 @@ fn compile(shaderc: &Path, glslang: &Path) -> Result<()> {
         build.define(name, "1");
     }
     build.include(&generated).include(glslang).file(LINKED);
-    for part in ["shaderc/libshaderc", "shaderc/libshaderc_util", "spirv-tools", "spirv-headers"] {
+    for part in [
+        "shaderc/libshaderc",
+        "shaderc/libshaderc_util",
+        "spirv-tools",
+        "spirv-headers",
+    ] {
         build.include(shaderc.join(part).join("include"));
     }
-    let system = if env::var("CARGO_CFG_WINDOWS").is_ok() { "Windows" } else { "Unix" };
+    let system = if env::var("CARGO_CFG_WINDOWS").is_ok() {
+        "Windows"
+    } else {
+        "Unix"
+    };
     for folder in [
         glslang.join("glslang/GenericCodeGen"),
         glslang.join("glslang/HLSL"),
@@ -76,7 +104,9 @@ fn compile(shaderc: &Path, glslang: &Path) -> Result<()> {
     ] {
         build.files(sources_in(&folder)?);
     }
-    Ok(build.link_lib_modifier("+whole-archive").try_compile("spvkiln_glslang")?)
+    Ok(build
+        .link_lib_modifier("+whole-archive")
+        .try_compile("spvkiln_glslang")?)
 }
 
 /// Sorted, and without tests.
@@ -95,10 +125,17 @@ fn sources_in(folder: &Path) -> Result<Vec<PathBuf>> {
 /// The header with glslang's version, from its change log: the crate's own copy has a wrong one.
 fn build_info(glslang: &Path) -> Result<String> {
     let changes = fs::read_to_string(glslang.join("CHANGES.md"))?;
-    let mut headings = changes.lines().filter_map(|line| line.strip_prefix("## ")?.split(' ').next());
-    let version = headings.find(|word| word.contains('.')).ok_or("glslang's change log has no version")?;
+    let mut headings = changes
+        .lines()
+        .filter_map(|line| line.strip_prefix("## ")?.split(' ').next());
+    let version = headings
+        .find(|word| word.contains('.'))
+        .ok_or("glslang's change log has no version")?;
     let mut header = fs::read_to_string(glslang.join("build_info.h.tmpl"))?.replace("@flavor@", "");
-    for (name, number) in ["@major@", "@minor@", "@patch@"].into_iter().zip(version.split('.')) {
+    for (name, number) in ["@major@", "@minor@", "@patch@"]
+        .into_iter()
+        .zip(version.split('.'))
+    {
         header = header.replace(name, number);
     }
     Ok(header)

@@ -46,7 +46,9 @@ impl Cache {
     pub fn open(folder: &Path, limit: u64, reads: bool) -> Result<Self, Diagnostic> {
         let toolchain = own_executable().and_then(|path| Digest::of_file(&path));
         let toolchain = toolchain.map_err(|error| {
-            Diagnostic::new(format!("cannot read this program to key the cache: {error}"))
+            Diagnostic::new(format!(
+                "cannot read this program to key the cache: {error}"
+            ))
         })?;
         let store = Store {
             folder: folder.to_owned(),
@@ -69,12 +71,18 @@ impl Cache {
         let mut file = File::open(path).ok()?;
         let metadata = file.metadata().ok()?;
         let mut bytes = Vec::with_capacity(metadata.len().min(1 << 24) as usize + 1);
-        (&mut file).take(metadata.len()).read_to_end(&mut bytes).ok()?;
+        (&mut file)
+            .take(metadata.len())
+            .read_to_end(&mut bytes)
+            .ok()?;
         let (stored, body) = bytes.split_first_chunk::<32>()?;
         if *stored != checksum(name, body) {
             return None;
         }
-        if metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > RENEW_AFTER)) {
+        if metadata
+            .modified()
+            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > RENEW_AFTER))
+        {
             // In a read-only cache the entry just keeps its age.
             let _ = file.set_modified(SystemTime::now());
         }
@@ -84,16 +92,26 @@ impl Cache {
     /// A cache that cannot be written makes builds slower and no worse, so that is a warning.
     pub fn put(&self, key: Digest, value: &impl Serialize) {
         let Some(store) = &self.store else { return };
-        if let Err(error) =
-            store.write(key, &rmp_serde::to_vec_named(value).expect("plain data always serialises"))
-        {
+        if let Err(error) = store.write(
+            key,
+            &rmp_serde::to_vec_named(value).expect("plain data always serialises"),
+        ) {
             let warning = Diagnostic::io("write to the cache", &store.folder, &error);
-            store.trouble.lock().expect("nothing panics under this lock").get_or_insert(warning);
+            store
+                .trouble
+                .lock()
+                .expect("nothing panics under this lock")
+                .get_or_insert(warning);
         }
     }
 
     pub fn take_warning(&self) -> Option<Diagnostic> {
-        self.store.as_ref()?.trouble.lock().expect("nothing panics under this lock").take()
+        self.store
+            .as_ref()?
+            .trouble
+            .lock()
+            .expect("nothing panics under this lock")
+            .take()
     }
 }
 
@@ -129,16 +147,25 @@ impl Store {
                 }
                 written.insert(shard.to_owned(), is_new.then_some(0));
             }
-            written.get_mut(shard).into_iter().flatten().for_each(|bytes| *bytes += entry.len() as u64);
+            written
+                .get_mut(shard)
+                .into_iter()
+                .flatten()
+                .for_each(|bytes| *bytes += entry.len() as u64);
         }
         match File::create_new(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            file => return file?.write_all(&entry).inspect_err(|_| drop(fs::remove_file(&path))),
+            file => {
+                return file?
+                    .write_all(&entry)
+                    .inspect_err(|_| drop(fs::remove_file(&path)));
+            }
         }
         // An entry that is there may be another user's, or be read just now, so it is replaced and not rewritten.
         // It is opened by us, so that the user's umask decides who may share the cache.
-        let mut file =
-            tempfile::Builder::new().prefix(PARTIAL).make_in(shard, |path| File::create_new(path))?;
+        let mut file = tempfile::Builder::new()
+            .prefix(PARTIAL)
+            .make_in(shard, |path| File::create_new(path))?;
         file.write_all(&entry)?;
         file.persist(&path).map(drop).map_err(|error| error.error)
     }
@@ -153,8 +180,10 @@ fn checksum(name: Digest, body: &[u8]) -> [u8; 32] {
 fn trim(shard: &Path, limit: u64) -> io::Result<()> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(shard)?.flatten() {
-        let (name, Ok(metadata)) = (entry.file_name().to_string_lossy().into_owned(), entry.metadata())
-        else {
+        let (name, Ok(metadata)) = (
+            entry.file_name().to_string_lossy().into_owned(),
+            entry.metadata(),
+        ) else {
             continue;
         };
         let time = metadata.modified()?;

@@ -11,7 +11,15 @@ pub fn variable(name: &str) -> Option<OsString> {
 /// The folder in which the user's programs keep their caches.
 pub fn user_cache() -> Option<PathBuf> {
     let from = |(name, inside): (&str, &str)| {
-        Some(PathBuf::from(variable(name)?)).filter(|base| base.is_absolute()).map(|base| base.join(inside))
+        Some(PathBuf::from(variable(name)?))
+            .filter(|base| base.is_absolute())
+            .map(|base| base.join(inside))
     };
-    [("XDG_CACHE_HOME", ""), ("LOCALAPPDATA", ""), ("HOME", ".cache")].into_iter().find_map(from)
+    [
+        ("XDG_CACHE_HOME", ""),
+        ("LOCALAPPDATA", ""),
+        ("HOME", ".cache"),
+    ]
+    .into_iter()
+    .find_map(from)
 }

@@ -23,11 +23,15 @@ use crate::{inspect, template, text, toolchain, variants};
 
 /// Drawing the error is part of the test.
 fn accepted<T>(result: Result<T, Diagnostic>) -> Option<T> {
-    result.map_err(|error| render::errors(&error.into(), Entrance::CommandLine)).ok()
+    result
+        .map_err(|error| render::errors(&error.into(), Entrance::CommandLine))
+        .ok()
 }
 
 fn as_file(name: &str, bytes: &[u8]) -> Option<Arc<SourceFile>> {
-    text::decode(bytes).ok().map(|text| SourceFile::holding(Path::new(name), text))
+    text::decode(bytes)
+        .ok()
+        .map(|text| SourceFile::holding(Path::new(name), text))
 }
 
 fn on_disk<T>(name: &str, bytes: &[u8], read: impl FnOnce(&Path) -> T) -> T {
@@ -39,7 +43,9 @@ fn on_disk<T>(name: &str, bytes: &[u8], read: impl FnOnce(&Path) -> T) -> T {
 
 /// Decoding, and all that scans shader text or a compiler's log.
 pub fn text(bytes: &[u8]) -> bool {
-    let Ok(text) = text::decode(bytes) else { return false };
+    let Ok(text) = text::decode(bytes) else {
+        return false;
+    };
     assert!(!text.contains(['\r', '\0']));
     Scan::of(&text);
     source::include_lines(&text);
@@ -51,17 +57,26 @@ pub fn text(bytes: &[u8]) -> bool {
 
 /// A template is read and translated, but not run: its Python can end the process, as a worker's may.
 pub fn template(bytes: &[u8]) -> bool {
-    let Some(file) = as_file("t.glsl", bytes) else { return false };
+    let Some(file) = as_file("t.glsl", bytes) else {
+        return false;
+    };
     template::python_names(&file);
     accepted(template::translate(&file)).is_some()
 }
 
 pub fn variants(bytes: &[u8]) -> bool {
-    let Some(file) = as_file("v.yaml", bytes) else { return false };
-    let Some(found) = accepted(variants::read_entries(&file, true, &|key| !key.starts_with('.'))) else {
+    let Some(file) = as_file("v.yaml", bytes) else {
         return false;
     };
-    found.entries.iter().all(|entry| entry.count() > 1000 || accepted(entry.variants()).is_some())
+    let Some(found) = accepted(variants::read_entries(&file, true, &|key| {
+        !key.starts_with('.')
+    })) else {
+        return false;
+    };
+    found
+        .entries
+        .iter()
+        .all(|entry| entry.count() > 1000 || accepted(entry.variants()).is_some())
 }
 
 pub fn cases(bytes: &[u8]) -> bool {
@@ -69,8 +84,12 @@ pub fn cases(bytes: &[u8]) -> bool {
 }
 
 pub fn profile(bytes: &[u8]) -> bool {
-    let profile = on_disk("profile.json", bytes, |path| Profile::load(&path.to_string_lossy()));
-    accepted(profile).inspect(|profile| _ = profile.target_env()).is_some()
+    let profile = on_disk("profile.json", bytes, |path| {
+        Profile::load(&path.to_string_lossy())
+    });
+    accepted(profile)
+        .inspect(|profile| _ = profile.target_env())
+        .is_some()
 }
 
 /// A manifest or a lock file.
@@ -79,7 +98,10 @@ pub fn records(bytes: &[u8]) -> bool {
         let lock = accepted(Lock::read(path)).inspect(|lock| _ = lock.to_text());
         let manifest = accepted(Manifest::read(&path.with_file_name(""))).inspect(|manifest| {
             inspect::describe_build(manifest, &[Profile::baseline(Version(1, 1))]);
-            manifest.variants.iter().for_each(|variant| _ = inspect::describe_variant(variant));
+            manifest
+                .variants
+                .iter()
+                .for_each(|variant| _ = inspect::describe_variant(variant));
         });
         lock.is_some() || manifest.is_some()
     })
@@ -88,28 +110,53 @@ pub fn records(bytes: &[u8]) -> bool {
 /// Three lines: a format, one digit for the size of each argument, and the arguments.
 pub fn printf(bytes: &[u8]) -> bool {
     let parts: Vec<&[u8]> = bytes.splitn(3, |&byte| byte == b'\n').collect();
-    let [format, sizes, arguments] = parts[..] else { return false };
-    let argument_sizes = sizes.iter().map(|size| size.wrapping_sub(b'0').into()).collect();
-    let string = PrintfString { id: 0, text: String::from_utf8_lossy(format).into_owned(), argument_sizes };
+    let [format, sizes, arguments] = parts[..] else {
+        return false;
+    };
+    let argument_sizes = sizes
+        .iter()
+        .map(|size| size.wrapping_sub(b'0').into())
+        .collect();
+    let string = PrintfString {
+        id: 0,
+        text: String::from_utf8_lossy(format).into_owned(),
+        argument_sizes,
+    };
     let counter = (1 + arguments.len() as u32 / 4).to_le_bytes();
     printf::decode(&[&counter[..], &[0; 4], arguments].concat(), &[string]).is_ok()
 }
 
 /// The representation, with every analysis and every pass.
 pub fn module(bytes: &[u8]) -> bool {
-    let Ok(module) = Module::from_bytes(bytes) else { return false };
-    assert_eq!(module.with_replaced(|encoded| Some(encoded.decode())), module);
+    let Ok(module) = Module::from_bytes(bytes) else {
+        return false;
+    };
+    assert_eq!(
+        module.with_replaced(|encoded| Some(encoded.decode())),
+        module
+    );
     let index = Index::new(&module);
     needs::needs(&index, TargetEnv::Vulkan1_1);
     needs::BlockLayout::of(&index, TargetEnv::Vulkan1_1);
     needs::first_line_needing(&module, "shaderFloat16");
     ResourceUsage::of(&module);
 
-    let bounds = Bounds { robust: false, open_descriptors: 4 };
-    let checked =
-        detect_hazards::instrument(&module, Options { slot: (0, 9), loop_budget: 9, races: true, bounds });
+    let bounds = Bounds {
+        robust: false,
+        open_descriptors: 4,
+    };
+    let checked = detect_hazards::instrument(
+        &module,
+        Options {
+            slot: (0, 9),
+            loop_budget: 9,
+            races: true,
+            bounds,
+        },
+    );
     let printing = debug_printf::instrument(&module, (0, 9));
-    let unrolled = keep_decorations::across(&module, |marked| Module::from_bytes(&marked.to_bytes()));
+    let unrolled =
+        keep_decorations::across(&module, |marked| Module::from_bytes(&marked.to_bytes()));
     let changed = [
         passes::declare_missing(module.clone()),
         passes::specialise(&module, &[(0, vec![0; 4])]),
@@ -143,8 +190,10 @@ mod tests {
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
         let seeds = std::fs::read_to_string(root.join("fuzz/seeds.txt")).unwrap();
         for (name, target) in targets {
-            let paths: Vec<&str> =
-                seeds.lines().filter_map(|line| line.strip_prefix(name)?.strip_prefix(' ')).collect();
+            let paths: Vec<&str> = seeds
+                .lines()
+                .filter_map(|line| line.strip_prefix(name)?.strip_prefix(' '))
+                .collect();
             assert!(!paths.is_empty(), "{name} has no seed");
             for path in paths {
                 let bytes = std::fs::read(root.join(path)).unwrap();

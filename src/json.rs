@@ -11,7 +11,9 @@ use crate::diagnostic::{Diagnostic, Location};
 pub fn parse<T: DeserializeOwned>(path: &Path, text: &str, what: &str) -> Result<T, Diagnostic> {
     serde_json::from_str(text).map_err(|error| {
         let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+        let cause = message
+            .rsplit_once(" at line ")
+            .map_or(message.as_str(), |(cause, _)| cause);
         let line = Location::line(path.display().to_string(), text, error.line() as u32);
         let message = if error.is_data() {
             format!("this is not a {what}: {cause}")
@@ -38,7 +40,8 @@ pub fn parse_format<T: DeserializeOwned>(
     match parse(path, text, what)? {
         Head { format } if format == known => parse(path, text, what),
         Head { format } => {
-            let message = format!("this {what} has format {format}; this spvkiln reads format {known}");
+            let message =
+                format!("this {what} has format {format}; this spvkiln reads format {known}");
             Err(Diagnostic::new(message).at(Location::of(path)))
         }
     }

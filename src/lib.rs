@@ -3,7 +3,10 @@
 //! Most users want the `spvkiln` program. `docs/design.md` has a picture of how these modules fit together.
 
 // Each feature uses its own part of the shared modules.
-#![cfg_attr(not(all(feature = "compiler", feature = "runner")), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "compiler", feature = "runner")),
+    allow(dead_code, unused_imports)
+)]
 
 pub mod build_script;
 #[cfg(feature = "builder")]
@@ -77,7 +80,10 @@ mod vulkan;
 #[cfg(feature = "compiler")]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(any(feature = "internals", all(test, feature = "compiler", feature = "runner")))]
+#[cfg(any(
+    feature = "internals",
+    all(test, feature = "compiler", feature = "runner")
+))]
 #[doc(hidden)]
 pub mod fuzzing;
 #[cfg(feature = "runner")]

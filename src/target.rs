@@ -110,7 +110,10 @@ impl Stage {
     }
 
     pub fn of_extension(extension: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|stage| stage.extension() == extension)
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|stage| stage.extension() == extension)
     }
 
     /// Whether the stage runs in work groups.
@@ -120,7 +123,9 @@ impl Stage {
 }
 
 /// A Vulkan or SPIR-V version: major, then minor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(try_from = "String", into = "String")]
 pub struct Version(pub u8, pub u8);
 
@@ -185,13 +190,24 @@ impl TargetEnv {
     /// From the part of its name after `vulkan`, as the parameter `VK_VERSION` gives it.
     pub fn of_version(version: &str) -> Result<Self, NotOneOf> {
         let short = |env: &Self| &env.name()["vulkan".len()..];
-        let unknown = || NotOneOf { found: version.to_owned(), known: Self::ALL.iter().map(short).collect() };
-        Self::ALL.iter().copied().find(|env| short(env) == version).ok_or_else(unknown)
+        let unknown = || NotOneOf {
+            found: version.to_owned(),
+            known: Self::ALL.iter().map(short).collect(),
+        };
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|env| short(env) == version)
+            .ok_or_else(unknown)
     }
 
     /// The oldest environment that accepts a module of this SPIR-V version.
     pub fn oldest_for(spirv: Version) -> Self {
-        Self::ALL.iter().copied().find(|env| env.spirv() >= spirv).unwrap_or(Self::Vulkan1_4)
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|env| env.spirv() >= spirv)
+            .unwrap_or(Self::Vulkan1_4)
     }
 }
 

@@ -24,18 +24,27 @@ pub fn say(text: &str) {
 }
 
 pub fn warn(warnings: &[Diagnostic]) {
-    say(&render::warnings(warnings, *ENTRANCE.get_or_init(Entrance::default)));
+    say(&render::warnings(
+        warnings,
+        *ENTRANCE.get_or_init(Entrance::default),
+    ));
 }
 
 pub fn report(failure: &Failure) {
-    say(&render::errors(failure, *ENTRANCE.get_or_init(Entrance::default)));
+    say(&render::errors(
+        failure,
+        *ENTRANCE.get_or_init(Entrance::default),
+    ));
 }
 
 /// Writes a result. A reader that has seen enough, as `head` has, is no error.
 pub fn print(text: &str) -> Result<()> {
     say("");
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Diagnostic::new(format!("cannot write the result: {error}")).into())
         }

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or("Cargo sets OUT_DIR for a build script")?);
+    let folder =
+        PathBuf::from(env::var_os("OUT_DIR").ok_or("Cargo sets OUT_DIR for a build script")?);
     let mut files = Vec::new();
     for (name, module) in kernels::all()? {
         let (file, bytes) = (folder.join(format!("{name}.spv")), module.to_bytes());

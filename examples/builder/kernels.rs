@@ -18,7 +18,10 @@ const TYPES: [(Type, Type); 6] = [
 pub fn all() -> Result<Vec<(String, Module)>> {
     let mut kernels = Vec::new();
     for (element, sum) in TYPES {
-        kernels.push((format!("matmul_tiled_{element}"), tiled_product(element, sum)?));
+        kernels.push((
+            format!("matmul_tiled_{element}"),
+            tiled_product(element, sum)?,
+        ));
         kernels.push((format!("sum_{element}"), reduction(element, sum)?));
     }
     // Each device has its own shapes: lavapipe has the first two, and NVIDIA's GPUs the others.
@@ -48,9 +51,14 @@ fn tiled_product(element: Type, sum: Type) -> Result<Module> {
     const TILE: u32 = 8;
     let b = Builder::compute(&Target::default(), [TILE, TILE, 1])?;
     let ([left, right, product], [m, n, k]) = product_interface(&b, element, sum)?;
-    let (left_tile, right_tile) =
-        (b.workgroup_array(sum, TILE * TILE)?, b.workgroup_array(sum, TILE * TILE)?);
-    let (global, local) = (b.built_in(BuiltIn::GlobalInvocationId)?, b.built_in(BuiltIn::LocalInvocationId)?);
+    let (left_tile, right_tile) = (
+        b.workgroup_array(sum, TILE * TILE)?,
+        b.workgroup_array(sum, TILE * TILE)?,
+    );
+    let (global, local) = (
+        b.built_in(BuiltIn::GlobalInvocationId)?,
+        b.built_in(BuiltIn::LocalInvocationId)?,
+    );
     let (column, row) = (b.extract(global, 0)?, b.extract(global, 1)?);
     let (x, y) = (b.extract(local, 0)?, b.extract(local, 1)?);
     let (zero, tile) = (b.constant(sum, 0)?, b.constant(Type::U32, TILE)?);
@@ -58,59 +66,95 @@ fn tiled_product(element: Type, sum: Type) -> Result<Module> {
     let at = |row: Value, column: Value, columns: Value| b.add(b.mul(row, columns)?, column);
     let inside = |row, column, rows, columns| b.and(b.lt(row, rows)?, b.lt(column, columns)?);
     let element_or_zero = |matrix, row, column, rows, columns| -> Result<Value> {
-        let load = || Ok(vec![b.cast(b.load(matrix, at(row, column, columns)?)?, sum)?]);
+        let load = || {
+            Ok(vec![
+                b.cast(b.load(matrix, at(row, column, columns)?)?, sum)?,
+            ])
+        };
         Ok(b.if_else(inside(row, column, rows, columns)?, load, || Ok(vec![zero]))?[0])
     };
     let total = b.for_range(0, k, TILE, &[zero], |start, total| {
-        b.store(left_tile, at(y, x, tile)?, element_or_zero(left, row, b.add(start, x)?, m, k)?)?;
-        b.store(right_tile, at(y, x, tile)?, element_or_zero(right, b.add(start, y)?, column, k, n)?)?;
+        b.store(
+            left_tile,
+            at(y, x, tile)?,
+            element_or_zero(left, row, b.add(start, x)?, m, k)?,
+        )?;
+        b.store(
+            right_tile,
+            at(y, x, tile)?,
+            element_or_zero(right, b.add(start, y)?, column, k, n)?,
+        )?;
         b.barrier()?;
         let total = b.for_range(0, TILE, 1, total, |i, total| {
-            let term = b.mul(b.load(left_tile, at(y, i, tile)?)?, b.load(right_tile, at(i, x, tile)?)?)?;
+            let term = b.mul(
+                b.load(left_tile, at(y, i, tile)?)?,
+                b.load(right_tile, at(i, x, tile)?)?,
+            )?;
             Ok(vec![b.add(total[0], term)?])
         })?;
         b.barrier()?;
         Ok(total)
     })?;
-    b.if_then(inside(row, column, m, n)?, || b.store(product, at(row, column, n)?, total[0]))?;
+    b.if_then(inside(row, column, m, n)?, || {
+        b.store(product, at(row, column, n)?, total[0])
+    })?;
     b.finish()
 }
 
 /// The subgroups of all work groups take the tiles in turn. The sizes are multiples of the tile's.
-fn cooperative_product(element: Type, sum: Type, [tile_m, tile_n, tile_k]: [u32; 3]) -> Result<Module> {
+fn cooperative_product(
+    element: Type,
+    sum: Type,
+    [tile_m, tile_n, tile_k]: [u32; 3],
+) -> Result<Module> {
     use MatrixLayout::RowMajor;
     let b = Builder::compute(&Target::new("vulkan1.3")?, [64, 1, 1])?;
     let ([left, right, product], [m, n, k]) = product_interface(&b, element, sum)?;
     let subgroups = b.built_in(BuiltIn::NumSubgroups)?;
-    let (group, groups) = (b.built_in(BuiltIn::WorkgroupId)?, b.built_in(BuiltIn::NumWorkgroups)?);
-    let first = b.add(b.mul(b.extract(group, 0)?, subgroups)?, b.built_in(BuiltIn::SubgroupId)?)?;
+    let (group, groups) = (
+        b.built_in(BuiltIn::WorkgroupId)?,
+        b.built_in(BuiltIn::NumWorkgroups)?,
+    );
+    let first = b.add(
+        b.mul(b.extract(group, 0)?, subgroups)?,
+        b.built_in(BuiltIn::SubgroupId)?,
+    )?;
     let across = b.div(n, tile_n)?;
     let tiles = b.mul(b.div(m, tile_m)?, across)?;
     let zero = b.constant(sum.matrix(MatrixRole::Accumulator, tile_m, tile_n), 0)?;
 
     let at = |row: Value, column: Value, columns: Value| b.add(b.mul(row, columns)?, column);
-    b.for_range(first, tiles, b.mul(b.extract(groups, 0)?, subgroups)?, &[], |tile, _| {
-        let (row, column) = (b.mul(b.div(tile, across)?, tile_m)?, b.mul(b.rem(tile, across)?, tile_n)?);
-        let total = b.for_range(0, k, tile_k, &[zero], |i, total| {
-            let p = b.load_matrix(
-                element.matrix(MatrixRole::A, tile_m, tile_k),
-                left,
-                at(row, i, k)?,
-                k,
-                RowMajor,
-            )?;
-            let q = b.load_matrix(
-                element.matrix(MatrixRole::B, tile_k, tile_n),
-                right,
-                at(i, column, n)?,
-                n,
-                RowMajor,
-            )?;
-            Ok(vec![b.matrix_mul_add(p, q, total[0])?])
-        })?;
-        b.store_matrix(total[0], product, at(row, column, n)?, n, RowMajor)?;
-        Ok(Vec::new())
-    })?;
+    b.for_range(
+        first,
+        tiles,
+        b.mul(b.extract(groups, 0)?, subgroups)?,
+        &[],
+        |tile, _| {
+            let (row, column) = (
+                b.mul(b.div(tile, across)?, tile_m)?,
+                b.mul(b.rem(tile, across)?, tile_n)?,
+            );
+            let total = b.for_range(0, k, tile_k, &[zero], |i, total| {
+                let p = b.load_matrix(
+                    element.matrix(MatrixRole::A, tile_m, tile_k),
+                    left,
+                    at(row, i, k)?,
+                    k,
+                    RowMajor,
+                )?;
+                let q = b.load_matrix(
+                    element.matrix(MatrixRole::B, tile_k, tile_n),
+                    right,
+                    at(i, column, n)?,
+                    n,
+                    RowMajor,
+                )?;
+                Ok(vec![b.matrix_mul_add(p, q, total[0])?])
+            })?;
+            b.store_matrix(total[0], product, at(row, column, n)?, n, RowMajor)?;
+            Ok(Vec::new())
+        },
+    )?;
     b.finish()
 }
 
@@ -122,18 +166,29 @@ fn reduction(element: Type, sum: Type) -> Result<Module> {
     let totals = b.storage_buffer("totals", (0, 1), sum, Access::Write)?;
     let count = b.push_constants(&[("count", Type::U32)])?[0];
     let partial = b.workgroup_array(sum, size)?;
-    let (me, row) =
-        (b.built_in(BuiltIn::LocalInvocationIndex)?, b.extract(b.built_in(BuiltIn::WorkgroupId)?, 0)?);
+    let (me, row) = (
+        b.built_in(BuiltIn::LocalInvocationIndex)?,
+        b.extract(b.built_in(BuiltIn::WorkgroupId)?, 0)?,
+    );
 
     let start = b.mul(row, count)?;
     let own = b.for_range(me, count, size, &[b.constant(sum, 0)?], |i, total| {
-        Ok(vec![b.add(total[0], b.cast(b.load(terms, b.add(start, i)?)?, sum)?)?])
+        Ok(vec![b.add(
+            total[0],
+            b.cast(b.load(terms, b.add(start, i)?)?, sum)?,
+        )?])
     })?;
     b.store(partial, me, own[0])?;
     b.barrier()?;
     let halve = |active: &[Value]| {
         let half = b.shr(active[0], 1)?;
-        let fold = || b.store(partial, me, b.add(b.load(partial, me)?, b.load(partial, b.add(me, half)?)?)?);
+        let fold = || {
+            b.store(
+                partial,
+                me,
+                b.add(b.load(partial, me)?, b.load(partial, b.add(me, half)?)?)?,
+            )
+        };
         b.if_then(b.lt(me, half)?, fold)?;
         b.barrier()?;
         Ok(vec![half])

@@ -42,12 +42,32 @@ pub struct SourceFlags {
 impl SourceFlags {
     /// A search leaves out the `excluded` folders.
     pub fn declared(&self, excluded: Vec<PathBuf>) -> Declared {
-        let Self { sources, include_folders, headers, forced, strict_includes } = self.clone();
-        Declared { sources, include_folders, headers, forced, strict_includes, excluded }
+        let Self {
+            sources,
+            include_folders,
+            headers,
+            forced,
+            strict_includes,
+        } = self.clone();
+        Declared {
+            sources,
+            include_folders,
+            headers,
+            forced,
+            strict_includes,
+            excluded,
+        }
     }
 
     pub fn named_inputs(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.sources, &self.include_folders, &self.headers, &self.forced].into_iter().flatten()
+        [
+            &self.sources,
+            &self.include_folders,
+            &self.headers,
+            &self.forced,
+        ]
+        .into_iter()
+        .flatten()
     }
 }
 
@@ -65,7 +85,12 @@ pub struct SettingFlags {
     #[arg(long = "prelude", value_name = "FILE.py")]
     pub preludes: Vec<PathBuf>,
     /// none, fast, performance or size [default: performance]
-    #[arg(short = 'O', long = "optimize", value_name = "LEVEL", overrides_with = "optimization")]
+    #[arg(
+        short = 'O',
+        long = "optimize",
+        value_name = "LEVEL",
+        overrides_with = "optimization"
+    )]
     pub optimization: Option<Optimization>,
     /// Keep names, lines and source text in the modules
     #[arg(short = 'g', long)]
@@ -120,7 +145,10 @@ impl SettingFlags {
                 .unwrap_or(TargetEnv::Vulkan1_1),
             debug: self.debug,
             externals: externals.collect::<Result<_, _>>()?,
-            fit: profile.map(|profile| Fit { profile, leave_out: self.leave_out_misfits }),
+            fit: profile.map(|profile| Fit {
+                profile,
+                leave_out: self.leave_out_misfits,
+            }),
         })
     }
 }
@@ -161,16 +189,30 @@ impl WorkFlags {
     }
 
     /// Runs `work` with a progress display, and prints its warnings.
-    pub fn in_context<T>(&self, pool: &Pool, work: impl FnOnce(&BuildContext) -> Result<T>) -> Result<T> {
+    pub fn in_context<T>(
+        &self,
+        pool: &Pool,
+        work: impl FnOnce(&BuildContext) -> Result<T>,
+    ) -> Result<T> {
         let timeline = progress::timeline();
         let limit = u64::from(self.cache_size.unwrap_or(1024)) << 20;
-        let cache =
-            self.cache_folder().map(|folder| Cache::open(&folder, limit, !self.ignore_cached)).transpose()?;
-        let seconds = self.compile_timeout.map_or(limits::COMPILE_SECONDS, u64::from);
-        let context =
-            BuildContext::new(pool, cache.unwrap_or_default(), Duration::from_secs(seconds), timeline);
+        let cache = self
+            .cache_folder()
+            .map(|folder| Cache::open(&folder, limit, !self.ignore_cached))
+            .transpose()?;
+        let seconds = self
+            .compile_timeout
+            .map_or(limits::COMPILE_SECONDS, u64::from);
+        let context = BuildContext::new(
+            pool,
+            cache.unwrap_or_default(),
+            Duration::from_secs(seconds),
+            timeline,
+        );
         if self.no_cache && self.cache_size.is_some() {
-            context.warn(Diagnostic::new("--cache-size has no effect with --no-cache"));
+            context.warn(Diagnostic::new(
+                "--cache-size has no effect with --no-cache",
+            ));
         }
         let result = work(&context);
         terminal::warn(&context.take_warnings());

@@ -80,5 +80,7 @@ fn checked_round_trip(variant: &str, bytes: &[u8]) -> Result<Duration, Diagnosti
 fn round_trip(bytes: &[u8]) -> Result<Vec<u8>, ParseError> {
     let module = Module::from_bytes(bytes)?;
     black_box((Index::new(&module), Functions::of(&module)?));
-    Ok(module.with_replaced(|encoded| Some(black_box(encoded.decode()))).to_bytes())
+    Ok(module
+        .with_replaced(|encoded| Some(black_box(encoded.decode())))
+        .to_bytes())
 }

@@ -55,9 +55,11 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let pool = arguments.work.pool();
     if arguments.watch {
-        return watch::run(&arguments.named_inputs(), &arguments.own_outputs(), |inputs| {
-            arguments.once(&pool, inputs)
-        });
+        return watch::run(
+            &arguments.named_inputs(),
+            &arguments.own_outputs(),
+            |inputs| arguments.once(&pool, inputs),
+        );
     }
     arguments.once(&pool, &mut arguments.named_inputs())
 }
@@ -66,22 +68,34 @@ impl Arguments {
     /// The files and folders that the flags name.
     fn named_inputs(&self) -> Inputs {
         let mut inputs = Inputs::of_command_line();
-        inputs.add(self.sources.named_inputs().chain(self.registry.named_inputs()));
+        inputs.add(
+            self.sources
+                .named_inputs()
+                .chain(self.registry.named_inputs()),
+        );
         inputs.add(self.settings.named_inputs());
         inputs
     }
 
     fn own_outputs(&self) -> Vec<PathBuf> {
-        [Some(self.output.clone()), self.work.cache_folder(), self.depfile.clone(), self.trace.clone()]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            Some(self.output.clone()),
+            self.work.cache_folder(),
+            self.depfile.clone(),
+            self.trace.clone(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 
     /// The inputs and the reports, once it is known that no report lands on another of them.
     fn reserve_reports(&self, inputs: &Inputs) -> Result<Reserved> {
         let mut reserved = inputs.reserved();
-        self.depfile.iter().chain(&self.trace).try_for_each(|path| reserved.claim(path))?;
+        self.depfile
+            .iter()
+            .chain(&self.trace)
+            .try_for_each(|path| reserved.claim(path))?;
         Ok(reserved)
     }
 
@@ -91,7 +105,10 @@ impl Arguments {
         let summary = self.work.in_context(pool, |context| {
             let result = self.build(context, inputs);
             // A build that failed may not have come to all of its inputs.
-            if let Some(path) = self.trace.as_ref().filter(|path| result.is_ok() || is_trace_or_absent(path))
+            if let Some(path) = self
+                .trace
+                .as_ref()
+                .filter(|path| result.is_ok() || is_trace_or_absent(path))
             {
                 write_whole(path, &context.timeline.to_trace())?;
             }
@@ -103,9 +120,13 @@ impl Arguments {
 
     fn build(&self, context: &BuildContext, inputs: &mut Inputs) -> Result<String> {
         let timeline = &context.timeline;
-        let (declared, settings) = (self.sources.declared(self.own_outputs()), self.settings.settings()?);
-        let units =
-            timeline.record("step", "expand", None, || expand(&declared, &settings, context, inputs))?;
+        let (declared, settings) = (
+            self.sources.declared(self.own_outputs()),
+            self.settings.settings()?,
+        );
+        let units = timeline.record("step", "expand", None, || {
+            expand(&declared, &settings, context, inputs)
+        })?;
         let reserved = self.reserve_reports(inputs)?;
         let fragments = timeline.record("step", "compile", None, || compile(&units, context))?;
         drop(units);
@@ -114,7 +135,10 @@ impl Arguments {
         }
         let cached = fragments.iter().map(|fragment| fragment.cached).sum();
         let build = timeline.record("step", "link", None, || link(fragments))?;
-        self.registry.require.iter().try_for_each(|file| build.require(file))?;
+        self.registry
+            .require
+            .iter()
+            .try_for_each(|file| build.require(file))?;
         let mut output = build.output();
         timeline.record("step", "registry", None, || {
             registry::generate(&build, &self.registry.options(), context, &mut output)
@@ -132,26 +156,39 @@ impl Arguments {
         }
         output.check(&self.output, &reserved)?;
         if let Some(path) = &self.depfile {
-            let target = self.depfile_target.clone().unwrap_or_else(|| self.output.join(manifest::FILE_NAME));
+            let target = self
+                .depfile_target
+                .clone()
+                .unwrap_or_else(|| self.output.join(manifest::FILE_NAME));
             write_whole(path, depfile::render(&target, inputs)?.as_bytes())?;
         }
-        timeline
-            .record("step", "write", None, || build.write(output, &self.output, &reserved, &context.cache))?;
+        timeline.record("step", "write", None, || {
+            build.write(output, &self.output, &reserved, &context.cache)
+        })?;
         Ok(self.summary(&build.manifest, cached, timeline))
     }
 
     fn summary(&self, manifest: &Manifest, cached: usize, timeline: &Timeline) -> String {
         let mut text = String::new();
         for left_out in &manifest.left_out {
-            text +=
-                &format!("left out {}: needs {}\n", printable(&left_out.name), left_out.reasons.join(", "));
+            text += &format!(
+                "left out {}: needs {}\n",
+                printable(&left_out.name),
+                left_out.reasons.join(", ")
+            );
         }
         for (name, time) in timeline.slowest(self.slowest.unwrap_or(0)) {
-            text += &format!("{:8.1} ms  {}\n", time.as_secs_f64() * 1000.0, printable(&name));
+            text += &format!(
+                "{:8.1} ms  {}\n",
+                time.as_secs_f64() * 1000.0,
+                printable(&name)
+            );
         }
         let (built, seconds) = (manifest.variants.len(), timeline.elapsed().as_secs_f64());
-        let (variants, templates) =
-            (counted(built, "variant"), counted(manifest.templates.len(), "template"));
+        let (variants, templates) = (
+            counted(built, "variant"),
+            counted(manifest.templates.len(), "template"),
+        );
         text += &format!(
             "built {variants} from {templates} in {seconds:.1} s ({cached} cached, {} compiled)",
             built - cached
@@ -170,10 +207,16 @@ fn is_trace_or_absent(path: &Path) -> bool {
 /// Whether a declared validator is needed shows only once the modules have been made.
 fn idle_validator(settings: &Settings, manifest: &Manifest) -> Option<Diagnostic> {
     let pair = [ExternalKind::Validator, ExternalKind::Optimizer];
-    let declared = pair.into_iter().find(|kind| settings.externals.contains_key(kind))?;
-    let is_used = pair.iter().any(|kind| manifest.toolchain.contains_key(kind.name()));
+    let declared = pair
+        .into_iter()
+        .find(|kind| settings.externals.contains_key(kind))?;
+    let is_used = pair
+        .iter()
+        .any(|kind| manifest.toolchain.contains_key(kind.name()));
     let warning = Diagnostic::new(format!("{declared} is declared, but no variant needs it"));
     (!is_used).then(|| {
-        warning.note("it serves prebuilt modules, other compilers, and modules too new for the built-in one")
+        warning.note(
+            "it serves prebuilt modules, other compilers, and modules too new for the built-in one",
+        )
     })
 }

@@ -74,7 +74,9 @@ pub struct Arguments {
 
 /// CMake passes an empty variable as an empty argument.
 fn key_and_value_or_nothing(text: &str) -> Result<Option<(String, String)>, BadValue> {
-    (!text.trim().is_empty()).then(|| key_and_value(text)).transpose()
+    (!text.trim().is_empty())
+        .then(|| key_and_value(text))
+        .transpose()
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -105,10 +107,18 @@ pub fn run(arguments: Arguments) -> Result<()> {
             replace_u16vecn: arguments.replace_u16vecn,
             ..SettingFlags::default()
         },
-        registry: RegistryFlags { kinds: vec![kind], require: arguments.require, ..RegistryFlags::default() },
+        registry: RegistryFlags {
+            kinds: vec![kind],
+            require: arguments.require,
+            ..RegistryFlags::default()
+        },
         work: WorkFlags {
-            jobs: u16::try_from(arguments.nthreads).ok().filter(|&jobs| jobs > 0),
-            cache: arguments.tmp_dir_path.map(|folder| folder.join("spvkiln-cache")),
+            jobs: u16::try_from(arguments.nthreads)
+                .ok()
+                .filter(|&jobs| jobs > 0),
+            cache: arguments
+                .tmp_dir_path
+                .map(|folder| folder.join("spvkiln-cache")),
             ignore_cached: arguments.force_rebuild,
             ..WorkFlags::default()
         },

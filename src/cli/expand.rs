@@ -33,24 +33,43 @@ pub struct Arguments {
 
 impl ListArguments {
     pub fn units(&self, output: Option<PathBuf>, inputs: &mut Inputs) -> Result<Vec<Unit>> {
-        inputs.add(self.sources.named_inputs().cloned().chain(self.settings.named_inputs()));
-        let declared = self.sources.declared(output.into_iter().chain(self.work.cache_folder()).collect());
+        inputs.add(
+            self.sources
+                .named_inputs()
+                .cloned()
+                .chain(self.settings.named_inputs()),
+        );
+        let declared = self
+            .sources
+            .declared(output.into_iter().chain(self.work.cache_folder()).collect());
         let settings = self.settings.settings()?;
-        self.work.in_context(&self.work.pool(), |context| expand(&declared, &settings, context, inputs))
+        self.work.in_context(&self.work.pool(), |context| {
+            expand(&declared, &settings, context, inputs)
+        })
     }
 }
 
 pub fn list(arguments: &ListArguments) -> Result<()> {
     let units = arguments.units(None, &mut Inputs::default())?;
-    let mut names: Vec<&str> =
-        units.iter().flat_map(|unit| &unit.variants).map(|variant| variant.name.as_str()).collect();
+    let mut names: Vec<&str> = units
+        .iter()
+        .flat_map(|unit| &unit.variants)
+        .map(|variant| variant.name.as_str())
+        .collect();
     names.sort_unstable();
-    terminal::print(&names.iter().map(|name| format!("{name}\n")).collect::<String>())
+    terminal::print(
+        &names
+            .iter()
+            .map(|name| format!("{name}\n"))
+            .collect::<String>(),
+    )
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let mut inputs = Inputs::of_command_line();
-    let units = arguments.shared.units(Some(arguments.output.clone()), &mut inputs)?;
+    let units = arguments
+        .shared
+        .units(Some(arguments.output.clone()), &mut inputs)?;
     if holds_sources(&arguments.output, &units) {
         return Err(Diagnostic::new(format!(
             "{} holds sources, which their expansions would replace",
@@ -58,7 +77,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ))
         .into());
     }
-    let textual = || units.iter().filter(|unit| unit.language != Language::Binary);
+    let textual = || {
+        units
+            .iter()
+            .filter(|unit| unit.language != Language::Binary)
+    };
     let mut files: HashMap<String, &str> = HashMap::new();
     for unit in textual() {
         for variant in &unit.variants {
@@ -70,9 +93,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let count = files.len();
     let mut clashes = Vec::new();
-    for header in textual().flat_map(|unit| &unit.texts[unit.variants.len()..]).map(|resolved| &resolved.text)
+    for header in textual()
+        .flat_map(|unit| &unit.texts[unit.variants.len()..])
+        .map(|resolved| &resolved.text)
     {
-        if *files.entry(header.source.name.clone()).or_insert(&header.expansion.text) != header.expansion.text
+        if *files
+            .entry(header.source.name.clone())
+            .or_insert(&header.expansion.text)
+            != header.expansion.text
         {
             clashes.push(
                 Diagnostic::new("this header is not written, since another file has its name")
@@ -82,7 +110,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     terminal::warn(&crate::diagnostic::merge(clashes));
     let mut output = Output::default();
-    files.iter().for_each(|(name, text)| output.add(name, Contents::of(text.as_bytes())));
+    files
+        .iter()
+        .for_each(|(name, text)| output.add(name, Contents::of(text.as_bytes())));
     output.write(&arguments.output, &inputs.reserved())?;
     terminal::say(&format!(
         "expanded {} and {}\n",
@@ -93,11 +123,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn holds_sources(folder: &Path, units: &[Unit]) -> bool {
-    let Ok(folder) = folder.canonicalize() else { return false };
+    let Ok(folder) = folder.canonicalize() else {
+        return false;
+    };
     let texts = units.iter().flat_map(|unit| &unit.texts);
-    let parents: HashSet<&Path> =
-        texts.filter_map(|resolved| Path::new(&resolved.text.origin.path).parent()).collect();
-    parents
-        .into_iter()
-        .any(|parent| Path::new(".").join(parent).canonicalize().is_ok_and(|parent| parent == folder))
+    let parents: HashSet<&Path> = texts
+        .filter_map(|resolved| Path::new(&resolved.text.origin.path).parent())
+        .collect();
+    parents.into_iter().any(|parent| {
+        Path::new(".")
+            .join(parent)
+            .canonicalize()
+            .is_ok_and(|parent| parent == folder)
+    })
 }

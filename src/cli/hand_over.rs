@@ -33,5 +33,10 @@ pub fn run(first: &[&str], arguments: &Arguments) -> Result<ExitCode> {
     let status = result.map_err(|error| {
         Diagnostic::io("run", &runner, &error).note("spvkiln-test must lie beside spvkiln")
     })?;
-    Ok(ExitCode::from(status.code().and_then(|code| code.try_into().ok()).unwrap_or(1u8)))
+    Ok(ExitCode::from(
+        status
+            .code()
+            .and_then(|code| code.try_into().ok())
+            .unwrap_or(1u8),
+    ))
 }

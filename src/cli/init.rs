@@ -19,20 +19,35 @@ pub struct Arguments {
 }
 
 /// Writes nothing if it would replace a file that has other contents.
-pub fn run(Arguments { build_system, folder }: &Arguments) -> Result<()> {
+pub fn run(
+    Arguments {
+        build_system,
+        folder,
+    }: &Arguments,
+) -> Result<()> {
     let files = build_system.files();
     let taken = files.iter().filter(|(name, text)| {
         let path = folder.join(name);
-        path.symlink_metadata().is_ok() && !std::fs::read(&path).is_ok_and(|found| found == text.as_bytes())
+        path.symlink_metadata().is_ok()
+            && !std::fs::read(&path).is_ok_and(|found| found == text.as_bytes())
     });
     let taken: Vec<&str> = taken.map(|(name, _)| *name).collect();
     if !taken.is_empty() {
-        let message = format!("{} already has its own {}", folder.display(), taken.join(", "));
-        return Err(Diagnostic::new(message).note("nothing was written; name a new folder").into());
+        let message = format!(
+            "{} already has its own {}",
+            folder.display(),
+            taken.join(", ")
+        );
+        return Err(Diagnostic::new(message)
+            .note("nothing was written; name a new folder")
+            .into());
     }
     for (name, text) in &files {
         write_whole(&folder.join(name), text.as_bytes())?;
     }
     let (count, steps) = (files.len(), build_system.next_steps());
-    terminal::print(&format!("wrote {count} files to {}\n{steps}\n", folder.display()))
+    terminal::print(&format!(
+        "wrote {count} files to {}\n{steps}\n",
+        folder.display()
+    ))
 }

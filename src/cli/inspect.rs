@@ -7,7 +7,9 @@ use clap::Args;
 use serde_json::json;
 
 use crate::diagnostic::{Diagnostic, Result, printable};
-use crate::inspect::{as_variant, describe_build, describe_variant, diff_builds, diff_modules, read_module};
+use crate::inspect::{
+    as_variant, describe_build, describe_variant, diff_builds, diff_modules, read_module,
+};
 use crate::link::Build;
 use crate::manifest::{self, Manifest, Variant};
 use crate::profile::Profile;
@@ -43,12 +45,20 @@ pub struct DiffArguments {
 
 /// The built folder that `path` means, if it is one or is its manifest.
 fn built_folder(path: &Path) -> Option<&Path> {
-    if path.is_dir() { Some(path) } else { path.parent().filter(|_| path.ends_with(manifest::FILE_NAME)) }
+    if path.is_dir() {
+        Some(path)
+    } else {
+        path.parent()
+            .filter(|_| path.ends_with(manifest::FILE_NAME))
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let profiles: Vec<Profile> =
-        arguments.profiles.iter().map(|name| Profile::load(name)).collect::<Result<_, _>>()?;
+    let profiles: Vec<Profile> = arguments
+        .profiles
+        .iter()
+        .map(|name| Profile::load(name))
+        .collect::<Result<_, _>>()?;
     let (variant, module) = match (built_folder(&arguments.subject), &arguments.variant) {
         (Some(_), None) if arguments.disassemble => {
             return Err(Diagnostic::new("--disassemble takes one module")
@@ -61,15 +71,23 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                 return terminal::print(&describe_build(&manifest, &profiles));
             }
             let mut value = json!(manifest);
-            value["variants"] =
-                manifest.variants.iter().map(|variant| with_misfits(variant, &profiles)).collect();
+            value["variants"] = manifest
+                .variants
+                .iter()
+                .map(|variant| with_misfits(variant, &profiles))
+                .collect();
             return terminal::print(&format!("{value:#}\n"));
         }
         (Some(folder), Some(name)) => {
             let manifest = Manifest::read(folder)?;
             let unknown = || {
-                Diagnostic::new(format!("the build has no variant `{name}`"))
-                    .suggest(name, manifest.variants.iter().map(|variant| variant.name.as_str()))
+                Diagnostic::new(format!("the build has no variant `{name}`")).suggest(
+                    name,
+                    manifest
+                        .variants
+                        .iter()
+                        .map(|variant| variant.name.as_str()),
+                )
             };
             let variant = manifest.find(name).ok_or_else(unknown)?;
             (variant.clone(), read_module(&folder.join(&variant.path))?.0)
@@ -87,15 +105,26 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let mut text = describe_variant(&variant);
     for profile in &profiles {
-        let reasons: Vec<String> = profile.misfits(&variant).iter().map(ToString::to_string).collect();
-        let verdict =
-            if reasons.is_empty() { "runs".into() } else { format!("needs {}", reasons.join(", ")) };
+        let reasons: Vec<String> = profile
+            .misfits(&variant)
+            .iter()
+            .map(ToString::to_string)
+            .collect();
+        let verdict = if reasons.is_empty() {
+            "runs".into()
+        } else {
+            format!("needs {}", reasons.join(", "))
+        };
         text += &format!("on {}: {verdict}\n", printable(&profile.name));
     }
     if arguments.disassemble {
         let assembly = disassemble(&module)
             .map_err(|cause| Diagnostic::new(format!("cannot disassemble the module: {cause}")))?;
-        text.extend(["\n".to_owned()].into_iter().chain(assembly.lines().map(|line| printable(line) + "\n")));
+        text.extend(
+            ["\n".to_owned()]
+                .into_iter()
+                .chain(assembly.lines().map(|line| printable(line) + "\n")),
+        );
     }
     terminal::print(&text)
 }
@@ -104,7 +133,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn with_misfits(variant: &Variant, profiles: &[Profile]) -> serde_json::Value {
     let mut value = json!(variant);
     for profile in profiles {
-        value["misfits"][&profile.name] = profile.misfits(variant).iter().map(ToString::to_string).collect();
+        value["misfits"][&profile.name] = profile
+            .misfits(variant)
+            .iter()
+            .map(ToString::to_string)
+            .collect();
     }
     value
 }
@@ -112,7 +145,9 @@ fn with_misfits(variant: &Variant, profiles: &[Profile]) -> serde_json::Value {
 pub fn diff(DiffArguments { a, b }: &DiffArguments) -> Result<ExitCode> {
     let difference = match (built_folder(a), built_folder(b)) {
         // Reading the modules too catches a folder that no longer matches its manifest.
-        (Some(a), Some(b)) => diff_builds(&Build::read(&[a])?.manifest, &Build::read(&[b])?.manifest),
+        (Some(a), Some(b)) => {
+            diff_builds(&Build::read(&[a])?.manifest, &Build::read(&[b])?.manifest)
+        }
         (None, None) => diff_modules(
             (&a.display().to_string(), &read_module(a)?.0),
             (&b.display().to_string(), &read_module(b)?.0),
@@ -127,5 +162,7 @@ pub fn diff(DiffArguments { a, b }: &DiffArguments) -> Result<ExitCode> {
             .into());
         }
     };
-    difference.map_or(Ok(ExitCode::SUCCESS), |text| terminal::print(&text).map(|()| ExitCode::FAILURE))
+    difference.map_or(Ok(ExitCode::SUCCESS), |text| {
+        terminal::print(&text).map(|()| ExitCode::FAILURE)
+    })
 }

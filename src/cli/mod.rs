@@ -140,9 +140,14 @@ fn with_argument_files(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
     for argument in arguments {
         match argument_file(&argument) {
             Some(file) => {
-                let text = crate::text::read(&file)
-                    .map_err(|error: Diagnostic| error.note("an argument @FILE names a file of arguments"))?;
-                expanded.extend(text.lines().filter(|line| !line.trim().is_empty()).map(OsString::from));
+                let text = crate::text::read(&file).map_err(|error: Diagnostic| {
+                    error.note("an argument @FILE names a file of arguments")
+                })?;
+                expanded.extend(
+                    text.lines()
+                        .filter(|line| !line.trim().is_empty())
+                        .map(OsString::from),
+                );
             }
             None => expanded.push(argument),
         }

@@ -28,26 +28,37 @@ struct Plan {
 /// Makes the output folder, writes the plan's scripts into it, and runs the plan's command.
 pub fn run() -> Result<()> {
     let path_from_nix = |name: &str| {
-        let unset = || Diagnostic::new(format!("${name} is not set")).note("only Nix runs this command");
+        let unset =
+            || Diagnostic::new(format!("${name} is not set")).note("only Nix runs this command");
         env::var_os(name).map(PathBuf::from).ok_or_else(unset)
     };
     let (plan_path, out) = (path_from_nix("planPath")?, path_from_nix("out")?);
-    let text = fs::read_to_string(&plan_path).map_err(|error| Diagnostic::io("read", &plan_path, &error))?;
+    let text = fs::read_to_string(&plan_path)
+        .map_err(|error| Diagnostic::io("read", &plan_path, &error))?;
     let plan: Plan = json::parse(&plan_path, &text, "plan")
         .map_err(|error| error.note("take the Nix library and the program from one release"))?;
 
-    Failure::check(plan.searched.iter().flat_map(|folder| broken_links(folder)).collect())?;
+    Failure::check(
+        plan.searched
+            .iter()
+            .flat_map(|folder| broken_links(folder))
+            .collect(),
+    )?;
     fs::create_dir_all(&out).map_err(|error| Diagnostic::io("create", &out, &error))?;
     for (name, script) in &plan.scripts {
         let path = out.join(name);
         write_script(&path, script).map_err(|error| Diagnostic::io("write", &path, &error))?;
     }
 
-    let Some((program, arguments)) = plan.command.split_first() else { return Ok(()) };
+    let Some((program, arguments)) = plan.command.split_first() else {
+        return Ok(());
+    };
     let mut command = Command::new(program);
     command.args(arguments).env(INSIDE_NIX, "1");
     // Nix's 0 means every core, which is also our default.
-    if let Some(cores) = env::var_os("NIX_BUILD_CORES").filter(|cores| plan.parallel && cores != "0") {
+    if let Some(cores) =
+        env::var_os("NIX_BUILD_CORES").filter(|cores| plan.parallel && cores != "0")
+    {
         command.arg("-j").arg(cores);
     }
     // Nix's own HOME cannot be written, and drivers keep caches there.
@@ -69,10 +80,17 @@ pub fn run() -> Result<()> {
 
 /// Nix copies a link and not its target, and a search would pass over a lost folder of shaders in silence.
 fn broken_links(folder: &Path) -> impl Iterator<Item = Diagnostic> {
-    let paths = WalkDir::new(folder).sort_by_file_name().into_iter().flatten().map(|entry| entry.into_path());
+    let paths = WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.into_path());
     paths.filter(|path| !path.exists()).map(|link| {
-        Diagnostic::new(format!("the link {} leads outside the declared sources", link.display()))
-            .note("make it a relative link, and add its target to `includes`")
+        Diagnostic::new(format!(
+            "the link {} leads outside the declared sources",
+            link.display()
+        ))
+        .note("make it a relative link, and add its target to `includes`")
     })
 }
 
@@ -91,9 +109,12 @@ mod tests {
 
     #[test]
     fn the_nix_library_takes_every_kind_of_shader_that_a_search_finds() {
-        let taken: Vec<&str> =
-            include_str!("../../nix/private/isShaderSource.nix").split(['"', '|']).collect();
-        let languages = Language::ALL.iter().filter(|&&language| language != Language::Binary);
+        let taken: Vec<&str> = include_str!("../../nix/private/isShaderSource.nix")
+            .split(['"', '|'])
+            .collect();
+        let languages = Language::ALL
+            .iter()
+            .filter(|&&language| language != Language::Binary);
         let stages = Stage::ALL.iter().map(|stage| stage.extension());
         let missed: Vec<&str> = languages
             .map(|language| language.name())

@@ -41,16 +41,32 @@ impl RegistryFlags {
 
     /// Warns of each flag that none of the requested formats reads. A user's own format sees `--name` and `--storage`.
     pub fn idle_flags(&self) -> impl Iterator<Item = Diagnostic> + use<> {
-        let has_c = self.kinds.iter().any(|kind| matches!(kind, Kind::C | Kind::Cpp));
+        let has_c = self
+            .kinds
+            .iter()
+            .any(|kind| matches!(kind, Kind::C | Kind::Cpp));
         let has_library = has_c || self.kinds.contains(&Kind::Rust) || !self.templates.is_empty();
         let flags = [
-            ("--name", self.name.is_some() && !has_library, "c, cpp or rust"),
-            ("--storage", self.storage.is_some() && !has_library, "c, cpp or rust"),
-            ("--data-files", self.data_files.is_some() && !has_c, "c or cpp"),
+            (
+                "--name",
+                self.name.is_some() && !has_library,
+                "c, cpp or rust",
+            ),
+            (
+                "--storage",
+                self.storage.is_some() && !has_library,
+                "c, cpp or rust",
+            ),
+            (
+                "--data-files",
+                self.data_files.is_some() && !has_c,
+                "c or cpp",
+            ),
         ];
         let idle = flags.into_iter().filter(|(_, is_idle, _)| *is_idle);
         idle.map(|(flag, _, kinds)| {
-            Diagnostic::new(format!("nothing reads {flag}")).note(format!("it is for --registry {kinds}"))
+            Diagnostic::new(format!("nothing reads {flag}"))
+                .note(format!("it is for --registry {kinds}"))
         })
     }
 
@@ -79,14 +95,31 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (build, options) = (Build::read(&arguments.builds)?, arguments.registry.options());
-    arguments.registry.require.iter().try_for_each(|file| build.require(file))?;
+    let (build, options) = (
+        Build::read(&arguments.builds)?,
+        arguments.registry.options(),
+    );
+    arguments
+        .registry
+        .require
+        .iter()
+        .try_for_each(|file| build.require(file))?;
     let mut output = Output::owned_by(&options.name);
-    let work = WorkFlags { no_cache: true, ..WorkFlags::default() };
-    work.in_context(&work.pool(), |context| registry::generate(&build, &options, context, &mut output))?;
+    let work = WorkFlags {
+        no_cache: true,
+        ..WorkFlags::default()
+    };
+    work.in_context(&work.pool(), |context| {
+        registry::generate(&build, &options, context, &mut output)
+    })?;
     terminal::warn(&Vec::from_iter(arguments.registry.idle_flags()));
     let mut inputs = Inputs::of_command_line();
     inputs.add(arguments.registry.named_inputs());
-    inputs.add(arguments.builds.iter().flat_map(|folder| build.manifest.files_in(folder)));
+    inputs.add(
+        arguments
+            .builds
+            .iter()
+            .flat_map(|folder| build.manifest.files_in(folder)),
+    );
     Ok(output.write(&arguments.output, &inputs.reserved())?)
 }

@@ -32,14 +32,19 @@ pub fn forced_header() -> impl TypedValueParser<Value = PathBuf> {
 }
 
 pub fn key_and_value(text: &str) -> Result<(String, String), BadValue> {
-    let pair = text.split_once('=').filter(|(key, _)| !key.trim().is_empty());
+    let pair = text
+        .split_once('=')
+        .filter(|(key, _)| !key.trim().is_empty());
     pair.map(|(key, value)| (key.trim().to_owned(), value.trim().to_owned()))
         .ok_or(BadValue::Form("KEY=VALUE"))
 }
 
 pub fn macro_and_value(text: &str) -> Result<(String, String), BadValue> {
     let (head, value) = text.split_once('=').unwrap_or((text, ""));
-    let name = head.split_once('(').filter(|_| head.ends_with(')')).map_or(head, |(name, _)| name);
+    let name = head
+        .split_once('(')
+        .filter(|_| head.ends_with(')'))
+        .map_or(head, |(name, _)| name);
     if identifiers(name).next() != Some(name) || !name.is_ascii() {
         return Err(BadValue::MacroName(head.to_owned()));
     }

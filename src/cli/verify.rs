@@ -27,7 +27,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let manifest = Manifest::read(&arguments.folder)?;
     check_folder(&arguments.folder, &manifest)?;
     let modules = counted(manifest.variants.len(), "module");
-    let agree = if manifest.variants.len() == 1 { "matches" } else { "match" };
+    let agree = if manifest.variants.len() == 1 {
+        "matches"
+    } else {
+        "match"
+    };
     let Some(path) = &arguments.lock else {
         return terminal::print(&format!("{modules} {agree} the manifest\n"));
     };
@@ -35,12 +39,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     if arguments.update {
         // An update is also how a missing, conflicted or truncated lock file is mended.
-        if locked.is_err() && path.exists() && !text::read(path).is_ok_and(|text| Lock::is_remnant(&text)) {
-            let error =
-                Diagnostic::new("this is not a lock file, so it is not replaced").at(Location::of(path));
+        if locked.is_err()
+            && path.exists()
+            && !text::read(path).is_ok_and(|text| Lock::is_remnant(&text))
+        {
+            let error = Diagnostic::new("this is not a lock file, so it is not replaced")
+                .at(Location::of(path));
             return Err(error.note("name another file, or remove this one").into());
         }
-        list(&locked.map(|locked| changes(&locked, &built)).unwrap_or_default())?;
+        list(
+            &locked
+                .map(|locked| changes(&locked, &built))
+                .unwrap_or_default(),
+        )?;
         write_whole(path, built.to_text().as_bytes())?;
         return terminal::print(&format!("locked {modules} in {file}\n"));
     }
@@ -49,19 +60,31 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let changes = changes(&locked, &built);
     if !changes.is_empty() {
         list(&changes)?;
-        let message = format!("the build differs from {file} in {}", counted(changes.len(), "variant"));
+        let message = format!(
+            "the build differs from {file} in {}",
+            counted(changes.len(), "variant")
+        );
         let mut error = Diagnostic::new(message);
         if locked.toolchain != built.toolchain {
             error = error.note("the lock file was made with another toolchain; `spvkiln test --against` an older build compares what they compute");
         }
-        return Err(error.note("if that is meant, record it with `--update`").into());
+        return Err(error
+            .note("if that is meant, record it with `--update`")
+            .into());
     }
     if locked != built {
-        terminal::say("note: inputs have changed, but no module has; `--update` records the new inputs\n");
+        terminal::say(
+            "note: inputs have changed, but no module has; `--update` records the new inputs\n",
+        );
     }
     terminal::print(&format!("{modules} {agree} the manifest and {file}\n"))
 }
 
 fn list(changes: &[Change]) -> Result<()> {
-    terminal::print(&changes.iter().map(|change| format!("{change}\n")).collect::<String>())
+    terminal::print(
+        &changes
+            .iter()
+            .map(|change| format!("{change}\n"))
+            .collect::<String>(),
+    )
 }

@@ -24,7 +24,11 @@ type Snapshot = BTreeMap<PathBuf, Option<Digest>>;
 
 /// Events only say when to look. Contents decide, so an edit that keeps a file's size and time is seen, and
 /// our own output is not.
-pub fn run(named: &Inputs, outputs: &[PathBuf], build: impl Fn(&mut Inputs) -> Result<()>) -> Result<()> {
+pub fn run(
+    named: &Inputs,
+    outputs: &[PathBuf],
+    build: impl Fn(&mut Inputs) -> Result<()>,
+) -> Result<()> {
     let (sender, events) = mpsc::channel();
     let wake = move |event: notify::Result<Event>| {
         if !event.is_ok_and(|event| event.kind.is_access()) {
@@ -43,8 +47,10 @@ pub fn run(named: &Inputs, outputs: &[PathBuf], build: impl Fn(&mut Inputs) -> R
         }
         // For a file that only this build brought into sight, its time is all that there is to go by.
         for (path, digest) in snapshot(named, outputs, &inputs) {
-            let is_older =
-                path.metadata().and_then(|found| found.modified()).is_ok_and(|time| time < started);
+            let is_older = path
+                .metadata()
+                .and_then(|found| found.modified())
+                .is_ok_and(|time| time < started);
             if is_older && inputs.files.contains(&path) {
                 before.entry(path).or_insert(digest);
             }
@@ -53,7 +59,10 @@ pub fn run(named: &Inputs, outputs: &[PathBuf], build: impl Fn(&mut Inputs) -> R
             .files
             .union(&inputs.missed)
             .filter_map(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
-        for folder in parents.chain(inputs.folders.iter().cloned()).collect::<BTreeSet<_>>() {
+        for folder in parents
+            .chain(inputs.folders.iter().cloned())
+            .collect::<BTreeSet<_>>()
+        {
             // A folder that does not exist yet is found by looking.
             _ = watcher.watch(&folder, RecursiveMode::NonRecursive);
         }
@@ -67,15 +76,27 @@ pub fn run(named: &Inputs, outputs: &[PathBuf], build: impl Fn(&mut Inputs) -> R
 }
 
 fn snapshot(named: &Inputs, outputs: &[PathBuf], inputs: &Inputs) -> Snapshot {
-    let outputs: Vec<PathBuf> = outputs.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    let outputs: Vec<PathBuf> = outputs
+        .iter()
+        .filter_map(|path| path.canonicalize().ok())
+        .collect();
     let wanted = |entry: &walkdir::DirEntry| {
-        let ours = |path: &Path| path.canonicalize().is_ok_and(|real| outputs.contains(&real));
-        entry.depth() == 0 || !(entry.file_name().to_string_lossy().starts_with('.') || ours(entry.path()))
+        let ours = |path: &Path| {
+            path.canonicalize()
+                .is_ok_and(|real| outputs.contains(&real))
+        };
+        entry.depth() == 0
+            || !(entry.file_name().to_string_lossy().starts_with('.') || ours(entry.path()))
     };
     // A named folder may not exist yet.
     let roots = named.folders.union(&named.files);
-    let listed = roots
-        .flat_map(|root| WalkDir::new(root).follow_links(true).into_iter().filter_entry(wanted).flatten());
+    let listed = roots.flat_map(|root| {
+        WalkDir::new(root)
+            .follow_links(true)
+            .into_iter()
+            .filter_entry(wanted)
+            .flatten()
+    });
     // An include finds a declared file by its bare name too.
     let sought: BTreeSet<String> = inputs.missed.iter().map(|path| file_name(path)).collect();
     let could_count = |path: &PathBuf| {
@@ -87,5 +108,8 @@ fn snapshot(named: &Inputs, outputs: &[PathBuf], inputs: &Inputs) -> Snapshot {
         .filter(could_count)
         .chain(inputs.files.union(&inputs.missed).cloned());
     let files: BTreeSet<PathBuf> = paths.filter(|path| path.is_file()).collect();
-    files.into_iter().map(|path| (path.clone(), Digest::of_file(&path).ok())).collect()
+    files
+        .into_iter()
+        .map(|path| (path.clone(), Digest::of_file(&path).ok()))
+        .collect()
 }

@@ -65,11 +65,19 @@ type Attempt<T> = Result<T, Option<Diagnostic>>;
 
 impl<'a> Batches<'a> {
     pub fn new(context: &'a BuildContext) -> Self {
-        Self { context, stopped: AtomicBool::new(false) }
+        Self {
+            context,
+            stopped: AtomicBool::new(false),
+        }
     }
 
     pub fn run(&self, jobs: &[(usize, VariantSources)]) -> Vec<Attempt<Made>> {
-        let BuildContext { pool, timeline, cache, .. } = self.context;
+        let BuildContext {
+            pool,
+            timeline,
+            cache,
+            ..
+        } = self.context;
         timeline.begin("compiling", jobs.len());
         let translated = pool.map(jobs, |worker, (_, sources)| {
             let attempt = self.translate(worker, sources);
@@ -107,12 +115,20 @@ impl<'a> Batches<'a> {
                     Err(error) => return Err(error.take()),
                 },
             };
-            Ok(Made { interface, product, cached })
+            Ok(Made {
+                interface,
+                product,
+                cached,
+            })
         };
         translated.into_iter().map(made).collect()
     }
 
-    fn translate(&self, worker: &mut Worker, sources: &VariantSources) -> Attempt<(Interface, State)> {
+    fn translate(
+        &self,
+        worker: &mut Worker,
+        sources: &VariantSources,
+    ) -> Attempt<(Interface, State)> {
         let cache = &self.context.cache;
         let input = sources.compiler_input();
         let key = sources.translation_key(&input);
@@ -121,16 +137,23 @@ impl<'a> Batches<'a> {
         {
             return Ok((known.interface, State::Cached(product)));
         }
-        let reply: Translating =
-            self.call(worker, sources, CompilerJob::Translate(input, self.context.compile_limit))?;
+        let reply: Translating = self.call(
+            worker,
+            sources,
+            CompilerJob::Translate(input, self.context.compile_limit),
+        )?;
         let translated = reply.map_err(|error| explain::translate_error(sources, &error))?;
-        let translation =
-            Translation { module: Digest::of(translated.module.to_bytes()), interface: translated.interface };
+        let translation = Translation {
+            module: Digest::of(translated.module.to_bytes()),
+            interface: translated.interface,
+        };
         cache.put(key, &translation);
         let key = sources.finishing_key(translation.module);
         Ok((
             translation.interface,
-            cache.get(key).map_or(State::Waiting(key, translated.module), State::Known),
+            cache
+                .get(key)
+                .map_or(State::Waiting(key, translated.module), State::Known),
         ))
     }
 
@@ -149,7 +172,11 @@ impl<'a> Batches<'a> {
         let reply: Finishing = self.call(worker, sources, request)?;
         let Finished { module, remarks } = reply.map_err(|cause| explain::about(sources, cause))?;
         let bytes = module.to_bytes();
-        let product = Product { sha256: Digest::of(&bytes), bytes: Arc::new(bytes.into()), remarks };
+        let product = Product {
+            sha256: Digest::of(&bytes),
+            bytes: Arc::new(bytes.into()),
+            remarks,
+        };
         self.context.cache.put(key, &product);
         Ok(product)
     }
@@ -163,18 +190,25 @@ impl<'a> Batches<'a> {
         if self.stopped.load(Ordering::Relaxed) {
             return Err(None);
         }
-        let BuildContext { timeline, compile_limit, .. } = self.context;
+        let BuildContext {
+            timeline,
+            compile_limit,
+            ..
+        } = self.context;
         let is_finishing = matches!(request, CompilerJob::Finish(..));
         let half = if is_finishing { "finish" } else { "translate" };
         // Each run of a tool gets the whole limit, and the worker must live to stop it.
         let limit = match sources.variant.tools(is_finishing).next() {
-            Some(_) => compile_limit.saturating_mul(MOST_TOOL_RUNS).saturating_add(EXTERNAL_GRACE),
+            Some(_) => compile_limit
+                .saturating_mul(MOST_TOOL_RUNS)
+                .saturating_add(EXTERNAL_GRACE),
             None => *compile_limit,
         };
         let started = timeline.elapsed();
         let reply: Result<Result<T, E>, Death> =
-            timeline
-                .record(half, &sources.variant.name, Some(worker.number), || worker.call(&request, limit));
+            timeline.record(half, &sources.variant.name, Some(worker.number), || {
+                worker.call(&request, limit)
+            });
         // Only a job with an error to show may stop the others.
         let stops = match &reply {
             Ok(Ok(_)) => false,
@@ -183,13 +217,18 @@ impl<'a> Batches<'a> {
         };
         self.stopped.fetch_or(stops, Ordering::Relaxed);
         reply.map_err(|death| {
-            let who = if is_finishing { "the optimiser or validator" } else { "the compiler" };
+            let who = if is_finishing {
+                "the optimiser or validator"
+            } else {
+                "the compiler"
+            };
             let mut error = explain::about(sources, format!("{who} {death}"));
             if let Death::TimedOut(_) = death {
                 error = error.hint(Hint::RaiseCompileTimeout);
             }
             if is_finishing {
-                error = error.note("the parameter `OPTIMIZE: none` keeps a variant from the optimiser");
+                error =
+                    error.note("the parameter `OPTIMIZE: none` keeps a variant from the optimiser");
             }
             Some(error)
         })

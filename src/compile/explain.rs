@@ -14,14 +14,24 @@ pub fn template(sources: &VariantSources) -> Location {
 
 /// A report on the variant as a whole.
 pub fn about(sources: &VariantSources, message: impl ToString) -> Diagnostic {
-    Diagnostic::new(message).at(template(sources)).in_variant(&sources.variant.label)
+    Diagnostic::new(message)
+        .at(template(sources))
+        .in_variant(&sources.variant.label)
 }
 
 pub fn translate_error(sources: &VariantSources, error: &TranslateError) -> Diagnostic {
-    let resolved = sources.texts().nth(error.file).unwrap_or(&sources.unit.texts[sources.variant.text]);
+    let resolved = sources
+        .texts()
+        .nth(error.file)
+        .unwrap_or(&sources.unit.texts[sources.variant.text]);
     let place = resolved.text.location(error.line);
-    let line =
-        resolved.text.expansion.text.lines().nth((error.line as usize).wrapping_sub(1)).unwrap_or_default();
+    let line = resolved
+        .text
+        .expansion
+        .text
+        .lines()
+        .nth((error.line as usize).wrapping_sub(1))
+        .unwrap_or_default();
     let mut report = match unresolved_include(resolved, line) {
         Some((wanted, cause)) => cause.clone().at(place.clone().at_word(wanted)),
         None => Diagnostic::new(&error.cause).at(place.clone().at_word(&error.token)),
@@ -29,18 +39,24 @@ pub fn translate_error(sources: &VariantSources, error: &TranslateError) -> Diag
     if let TranslateFault::UnknownName(_) = error.cause {
         report = report.suggest(
             &error.token,
-            sources.texts().flat_map(|resolved| identifiers(&resolved.text.expansion.text)),
+            sources
+                .texts()
+                .flat_map(|resolved| identifiers(&resolved.text.expansion.text)),
         );
     }
     if report.locations[0].column == 0 && !line.is_empty() && line.trim() != place.text.trim() {
-        report = report
-            .note(format!("the line expands to: {}", line.trim().chars().take(200).collect::<String>()));
+        report = report.note(format!(
+            "the line expands to: {}",
+            line.trim().chars().take(200).collect::<String>()
+        ));
     }
     let own = &sources.unit.texts[sources.variant.text].text.expansion;
     if sources.unit.language == Language::Glsl && own.scan.version_line.is_none() {
         report = report.note("the shader has no `#version` line");
     } else if line.contains("PRECISION")
-        && !sources.texts().any(|resolved| resolved.text.expansion.text.contains("define PRECISION"))
+        && !sources
+            .texts()
+            .any(|resolved| resolved.text.expansion.text.contains("define PRECISION"))
     {
         report = report.note("the layout helpers need `#define PRECISION ${PRECISION}` above them");
     }
@@ -62,7 +78,10 @@ pub fn warn_of_module(
             context.notify(about(sources, message).hint(Hint::DeclareNewerTools));
         }
         (too_new, Some(fallback)) => {
-            let warning = about(sources, format!("left unoptimised, because {}", fallback.reason));
+            let warning = about(
+                sources,
+                format!("left unoptimised, because {}", fallback.reason),
+            );
             match too_new {
                 Some(_) if sources.variant.finish.declared.optimizer.is_none() => {
                     context.notify(warning.hint(Hint::DeclareNewerTools))
@@ -86,14 +105,23 @@ fn mixed_kinds(sources: &VariantSources, binding: &Binding) -> Option<Diagnostic
         SampledImage | Sampler => CombinedImageSampler,
         other => other,
     };
-    let other = binding.aliases.iter().find(|alias| kind(alias) != kind(binding))?;
+    let other = binding
+        .aliases
+        .iter()
+        .find(|alias| kind(alias) != kind(binding))?;
     let described = |declared: &Binding| {
-        format!("the {} `{}`", declared.descriptor_type.name().replace('_', " "), declared.name)
+        format!(
+            "the {} `{}`",
+            declared.descriptor_type.name().replace('_', " "),
+            declared.name
+        )
     };
     let place = sources.texts().find_map(|resolved| {
         let name = other.block.as_ref().unwrap_or(&other.name);
         let code = without_comments(&resolved.text.expansion.text);
-        let line = code.lines().position(|line| identifiers(line).any(|word| word == name))?;
+        let line = code
+            .lines()
+            .position(|line| identifiers(line).any(|word| word == name))?;
         Some(resolved.text.location(line as u32 + 1))
     });
     let message = format!(
@@ -111,7 +139,10 @@ fn mixed_kinds(sources: &VariantSources, binding: &Binding) -> Option<Diagnostic
     )
 }
 
-fn unresolved_include<'l>(resolved: &'l ResolvedText, line: &str) -> Option<(&'l str, &'l Diagnostic)> {
+fn unresolved_include<'l>(
+    resolved: &'l ResolvedText,
+    line: &str,
+) -> Option<(&'l str, &'l Diagnostic)> {
     let named = include_lines(line).pop()??;
     let (wanted, resolution) = resolved
         .text

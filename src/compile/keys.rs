@@ -20,13 +20,28 @@ impl<'a> VariantSources<'a> {
                 text.source.name.clone()
             };
             let places = includes.iter().map(|resolution| {
-                self.order.iter().position(|index| Some(index) == resolution.as_ref().ok())
+                self.order
+                    .iter()
+                    .position(|index| Some(index) == resolution.as_ref().ok())
             });
-            let includes = text.expansion.scan.includes.iter().cloned().zip(places).collect();
-            files.push(InputFile { name, text: Cow::Borrowed(&text.expansion.text), includes });
+            let includes = text
+                .expansion
+                .scan
+                .includes
+                .iter()
+                .cloned()
+                .zip(places)
+                .collect();
+            files.push(InputFile {
+                name,
+                text: Cow::Borrowed(&text.expansion.text),
+                includes,
+            });
         }
         let by_pragma = self.unit.language == Language::Glsl
-            && self.texts().any(|resolved| resolved.text.expansion.scan.names_stage);
+            && self
+                .texts()
+                .any(|resolved| resolved.text.expansion.scan.names_stage);
         CompilerInput {
             language: self.unit.language,
             stage: self
@@ -46,17 +61,30 @@ impl<'a> VariantSources<'a> {
     /// Covers all of `input` that can reach the translated module. Comments cannot, unless debug
     /// information keeps the text or the code reads its line numbers.
     pub fn translation_key(&self, input: &CompilerInput) -> Digest {
-        let CompilerInput { language, stage, target, debug, files, prebuilt, compiler, entry_point } = input;
+        let CompilerInput {
+            language,
+            stage,
+            target,
+            debug,
+            files,
+            prebuilt,
+            compiler,
+            entry_point,
+        } = input;
         let scans = self.texts().map(|resolved| &resolved.text.expansion.scan);
         let exact = *debug
             || *language != Language::Glsl
             || compiler.is_some()
             || scans.clone().any(|scan| scan.reads_line_numbers);
         let texts = scans.map(|scan| if exact { scan.exact } else { scan.code });
-        let files: Vec<_> =
-            files.iter().zip(texts).map(|(file, text)| (&file.name, &file.includes, text)).collect();
-        let compiler =
-            compiler.as_ref().map(|(external, arguments)| (external.kind, external.digest, arguments));
+        let files: Vec<_> = files
+            .iter()
+            .zip(texts)
+            .map(|(file, text)| (&file.name, &file.includes, text))
+            .collect();
+        let compiler = compiler
+            .as_ref()
+            .map(|(external, arguments)| (external.kind, external.digest, arguments));
         Digest::of_value(&(
             "translate",
             language,
@@ -72,9 +100,18 @@ impl<'a> VariantSources<'a> {
 
     /// Covers all that can reach the finished module, given the digest of the translated one.
     pub fn finishing_key(&self, translated: Digest) -> Digest {
-        let Finish { target, optimization, debug, strip_clspv_reflection, declared, foreign } =
-            &self.variant.finish;
-        let tools: Vec<_> = declared.iter().map(|tool| (tool.kind, tool.digest)).collect();
+        let Finish {
+            target,
+            optimization,
+            debug,
+            strip_clspv_reflection,
+            declared,
+            foreign,
+        } = &self.variant.finish;
+        let tools: Vec<_> = declared
+            .iter()
+            .map(|tool| (tool.kind, tool.digest))
+            .collect();
         Digest::of_value(&(
             "finish",
             translated,

@@ -24,7 +24,11 @@ type Group<'a> = (Vec<Misfit>, Vec<&'a VariantSources<'a>>);
 
 impl<'a> Misfits<'a> {
     /// Says why, when `variant` does not fit. That becomes an error unless the user chose to leave such variants out.
-    pub fn check(&mut self, sources: &'a VariantSources<'a>, variant: &manifest::Variant) -> Option<LeftOut> {
+    pub fn check(
+        &mut self,
+        sources: &'a VariantSources<'a>,
+        variant: &manifest::Variant,
+    ) -> Option<LeftOut> {
         let fit = sources.unit.fit.as_ref()?;
         let misfits = Some(fit.profile.misfits(variant)).filter(|misfits| !misfits.is_empty())?;
         let reasons: Vec<String> = misfits.iter().map(Misfit::to_string).collect();
@@ -40,18 +44,27 @@ impl<'a> Misfits<'a> {
                 .1
                 .push(sources);
         }
-        Some(LeftOut { name: variant.name.clone(), reasons })
+        Some(LeftOut {
+            name: variant.name.clone(),
+            reasons,
+        })
     }
 
     pub fn errors(self, context: &BuildContext) -> Vec<Diagnostic> {
         let groups: Vec<_> = self.groups.into_iter().collect();
-        context.pool.map(&groups, |worker, ((_, message), (misfits, variants))| {
-            let place = misfits.iter().find_map(|misfit| locate(worker, variants[0], misfit, context));
-            let error = Diagnostic::new(message).at(place.unwrap_or_else(|| template(variants[0])));
-            let error =
-                variants.iter().fold(error, |error, sources| error.in_variant(&sources.variant.label));
-            error.hint(Hint::LeaveOutMisfits)
-        })
+        context
+            .pool
+            .map(&groups, |worker, ((_, message), (misfits, variants))| {
+                let place = misfits
+                    .iter()
+                    .find_map(|misfit| locate(worker, variants[0], misfit, context));
+                let error =
+                    Diagnostic::new(message).at(place.unwrap_or_else(|| template(variants[0])));
+                let error = variants.iter().fold(error, |error, sources| {
+                    error.in_variant(&sources.variant.label)
+                });
+                error.hint(Hint::LeaveOutMisfits)
+            })
     }
 }
 
@@ -70,9 +83,15 @@ fn locate(
         _ => return None,
     };
     // The module has no lines, so the variant is translated once more with them.
-    let input = CompilerInput { debug: true, ..sources.compiler_input() };
+    let input = CompilerInput {
+        debug: true,
+        ..sources.compiler_input()
+    };
     let reply: Translating = worker
-        .call(&CompilerJob::Translate(input.clone(), context.compile_limit), context.compile_limit)
+        .call(
+            &CompilerJob::Translate(input.clone(), context.compile_limit),
+            context.compile_limit,
+        )
         .ok()?;
     let (name, line) = first_line_needing(&reply.ok()?.module, need)?;
     let file = input.files.iter().position(|file| file.name == name)?;
@@ -81,16 +100,24 @@ fn locate(
 
 /// The first declaration that counts towards the limit called `name`.
 fn declaration(sources: &VariantSources, name: &str) -> Option<Location> {
-    let keywords =
-        [("WorkGroup", "local_size_"), ("SharedMemory", "shared"), ("PushConstants", "push_constant")];
+    let keywords = [
+        ("WorkGroup", "local_size_"),
+        ("SharedMemory", "shared"),
+        ("PushConstants", "push_constant"),
+    ];
     let (_, keyword) = keywords.into_iter().find(|(part, _)| name.contains(part))?;
     let declares = |line: &str| {
         let code = line.split("//").next().unwrap_or_default().trim_start();
         !code.starts_with(['*', '/'])
-            && identifiers(code)
-                .any(|word| word == keyword || (keyword.ends_with('_') && word.starts_with(keyword)))
+            && identifiers(code).any(|word| {
+                word == keyword || (keyword.ends_with('_') && word.starts_with(keyword))
+            })
     };
     sources.texts().find_map(|resolved| {
-        Some(resolved.text.location(resolved.text.expansion.text.lines().position(declares)? as u32 + 1))
+        Some(
+            resolved
+                .text
+                .location(resolved.text.expansion.text.lines().position(declares)? as u32 + 1),
+        )
     })
 }

@@ -33,27 +33,37 @@ pub fn compile(units: &[Unit], context: &BuildContext) -> Result<Vec<Fragment>> 
     };
     let mut fragments: Vec<Fragment> = units.iter().map(empty).collect();
     let numbered = units.iter().enumerate().flat_map(|(number, unit)| {
-        unit.variants.iter().map(move |variant| (number, VariantSources::new(unit, variant)))
+        unit.variants
+            .iter()
+            .map(move |variant| (number, VariantSources::new(unit, variant)))
     });
     let jobs: Vec<(usize, VariantSources)> = numbered.collect();
     let batches = Batches::new(context);
     let (mut misfits, mut errors) = (Misfits::default(), Vec::new());
     for batch in jobs.chunks(BATCH) {
         for ((number, sources), attempt) in batch.iter().zip(batches.run(batch)) {
-            let Ok(Made { interface, product, cached }) = attempt.map_err(|error| errors.extend(error))
+            let Ok(Made {
+                interface,
+                product,
+                cached,
+            }) = attempt.map_err(|error| errors.extend(error))
             else {
                 continue;
             };
             explain::warn_of_module(sources, &interface, &product.remarks, context);
             let (fragment, bytes) = (&mut fragments[*number], product.bytes.clone());
-            let tools = sources.variant.tools(product.remarks.too_new.is_some() && product.remarks.validated);
+            let tools = sources
+                .variant
+                .tools(product.remarks.too_new.is_some() && product.remarks.validated);
             let variant = describe(sources, interface, product);
             match misfits.check(sources, &variant) {
                 Some(left_out) => fragment.left_out.push(left_out),
                 None => {
                     fragment
                         .tools
-                        .extend(tools.map(|tool| (tool.kind.to_string(), format!("sha256:{}", tool.digest))));
+                        .extend(tools.map(|tool| {
+                            (tool.kind.to_string(), format!("sha256:{}", tool.digest))
+                        }));
                     fragment.cached += usize::from(cached);
                     fragment.variants.push((variant, bytes));
                 }
@@ -65,15 +75,30 @@ pub fn compile(units: &[Unit], context: &BuildContext) -> Result<Vec<Fragment>> 
 }
 
 fn describe(sources: &VariantSources, interface: Interface, product: Product) -> manifest::Variant {
-    let (planned, Remarks { needs, fallback, validated, .. }) = (sources.variant, product.remarks);
+    let (
+        planned,
+        Remarks {
+            needs,
+            fallback,
+            validated,
+            ..
+        },
+    ) = (sources.variant, product.remarks);
     let mut variant = manifest::Variant {
         name: planned.name.clone(),
         template: sources.unit.template.name.clone(),
         family: planned.family.clone(),
         parameters: planned.parameters.clone(),
-        stage: interface.entry_points.first().map_or(Stage::Compute, |entry| entry.stage),
+        stage: interface
+            .entry_points
+            .first()
+            .map_or(Stage::Compute, |entry| entry.stage),
         target_env: planned.finish.target,
-        optimization: if fallback.is_some() { Optimization::None } else { planned.finish.optimization },
+        optimization: if fallback.is_some() {
+            Optimization::None
+        } else {
+            planned.finish.optimization
+        },
         fallback,
         validated,
         path: manifest::Variant::path_of(&planned.name),
@@ -87,7 +112,11 @@ fn describe(sources: &VariantSources, interface: Interface, product: Product) ->
         sources: sources.digests(),
     };
     if planned.subgroup_size.is_some() {
-        add_feature(&mut variant.needs, "subgroupSizeControl", variant.target_env);
+        add_feature(
+            &mut variant.needs,
+            "subgroupSizeControl",
+            variant.target_env,
+        );
     }
     variant
 }

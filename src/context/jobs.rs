@@ -43,7 +43,9 @@ pub fn serve() -> ! {
         let (mut expander, mut compiler) = (Expander::default(), Compiler::default());
         move |request: CompilerJob<'static>| match request {
             CompilerJob::Expand(job) => Reply::Expand(expander.expand(&job)),
-            CompilerJob::Translate(program, limit) => Reply::Translate(compiler.translate(&program, limit)),
+            CompilerJob::Translate(program, limit) => {
+                Reply::Translate(compiler.translate(&program, limit))
+            }
             CompilerJob::Finish(module, how, limit) => {
                 Reply::Finish(toolchain::finish(module.into_owned(), &how, limit))
             }

@@ -25,21 +25,37 @@ pub struct BuildContext<'a> {
 
 impl<'a> BuildContext<'a> {
     pub fn new(pool: &'a Pool, cache: Cache, compile_limit: Duration, timeline: Timeline) -> Self {
-        Self { pool, cache, compile_limit, timeline, warnings: Mutex::default(), notices: Mutex::default() }
+        Self {
+            pool,
+            cache,
+            compile_limit,
+            timeline,
+            warnings: Mutex::default(),
+            notices: Mutex::default(),
+        }
     }
 
     pub fn warn(&self, warning: Diagnostic) {
-        self.warnings.lock().expect("nothing panics under this lock").push(warning);
+        self.warnings
+            .lock()
+            .expect("nothing panics under this lock")
+            .push(warning);
     }
 
     /// Warns of something that the user can do nothing about.
     pub fn notify(&self, notice: Diagnostic) {
-        self.notices.lock().expect("nothing panics under this lock").push(notice);
+        self.notices
+            .lock()
+            .expect("nothing panics under this lock")
+            .push(notice);
     }
 
     /// Fails if there has been a warning.
     pub fn deny_warnings(&self) -> Result<(), Diagnostic> {
-        let mut warnings = self.warnings.lock().expect("nothing panics under this lock");
+        let mut warnings = self
+            .warnings
+            .lock()
+            .expect("nothing panics under this lock");
         warnings.extend(self.cache.take_warning());
         match merge(warnings.iter().cloned()).len() {
             0 => Ok(()),
@@ -55,7 +71,12 @@ impl<'a> BuildContext<'a> {
         let take = |list: &Mutex<Vec<Diagnostic>>| {
             std::mem::take(&mut *list.lock().expect("nothing panics under this lock"))
         };
-        merge(take(&self.warnings).into_iter().chain(self.cache.take_warning()).chain(take(&self.notices)))
+        merge(
+            take(&self.warnings)
+                .into_iter()
+                .chain(self.cache.take_warning())
+                .chain(take(&self.notices)),
+        )
     }
 }
 

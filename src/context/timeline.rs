@@ -33,8 +33,17 @@ struct Span {
 
 impl Timeline {
     pub fn new(listener: impl FnMut(&'static str, usize, usize) + Send + 'static) -> Self {
-        let state = State { listener: Box::new(listener), phase: "", done: 0, total: 0, spans: Vec::new() };
-        Self { start: Instant::now(), state: Mutex::new(state) }
+        let state = State {
+            listener: Box::new(listener),
+            phase: "",
+            done: 0,
+            total: 0,
+            spans: Vec::new(),
+        };
+        Self {
+            start: Instant::now(),
+            state: Mutex::new(state),
+        }
     }
 
     pub fn silent() -> Self {
@@ -46,7 +55,9 @@ impl Timeline {
     }
 
     fn state(&self) -> std::sync::MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+        self.state
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
     pub fn begin(&self, phase: &'static str, total: usize) {
@@ -70,7 +81,13 @@ impl Timeline {
     ) -> T {
         let start = self.elapsed();
         let result = work();
-        let span = Span { kind, name: name.to_owned(), worker, start, length: self.elapsed() - start };
+        let span = Span {
+            kind,
+            name: name.to_owned(),
+            worker,
+            start,
+            length: self.elapsed() - start,
+        };
         self.state().spans.push(span);
         result
     }
@@ -78,7 +95,12 @@ impl Timeline {
     /// The variants that took longest to translate and finish.
     pub fn slowest(&self, count: usize) -> Vec<(String, Duration)> {
         let mut totals: BTreeMap<String, Duration> = BTreeMap::new();
-        for span in self.state().spans.iter().filter(|span| matches!(span.kind, "translate" | "finish")) {
+        for span in self
+            .state()
+            .spans
+            .iter()
+            .filter(|span| matches!(span.kind, "translate" | "finish"))
+        {
             *totals.entry(span.name.clone()).or_default() += span.length;
         }
         let mut totals: Vec<_> = totals.into_iter().collect();

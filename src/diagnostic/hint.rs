@@ -35,11 +35,15 @@ impl Hint {
         let folders = choose("-I", "`includes`", "`includes`");
         match self {
             Self::RaiseCompileTimeout => {
-                choose("--compile-timeout", "`compile_timeout`", "`compileTimeout`") + " raises the limit"
+                choose("--compile-timeout", "`compile_timeout`", "`compileTimeout`")
+                    + " raises the limit"
             }
             Self::LeaveOutMisfits => {
-                choose("--leave-out-misfits", "`leave_out_misfits = True`", "`leaveOutMisfits = true`")
-                    + " builds the rest and lists these"
+                choose(
+                    "--leave-out-misfits",
+                    "`leave_out_misfits = True`",
+                    "`leaveOutMisfits = true`",
+                ) + " builds the rest and lists these"
             }
             Self::DeclareCompiler(kind) => choose(
                 &format!("add --compiler {kind}=PATH"),
@@ -48,10 +52,16 @@ impl Hint {
             ),
             Self::DeclareNewerTools => {
                 let attribute = "a spirv-val and a spirv-opt in `compilers`";
-                let how = choose("--compiler spirv-val=PATH --compiler spirv-opt=PATH", attribute, attribute);
+                let how = choose(
+                    "--compiler spirv-val=PATH --compiler spirv-opt=PATH",
+                    attribute,
+                    attribute,
+                );
                 format!("declare newer tools with {how}")
             }
-            Self::IncludeByName => format!("name its folder with {folders}, and include it by its name"),
+            Self::IncludeByName => {
+                format!("name its folder with {folders}, and include it by its name")
+            }
             Self::DeclareHeader => {
                 let how = choose(
                     "--header or, without --strict-includes, its folder with -I",
@@ -60,7 +70,9 @@ impl Hint {
                 );
                 format!("a missing dependency? Declare it with {how}")
             }
-            Self::ChooseHeader => format!("add its folder to the include, or choose one with {folders}"),
+            Self::ChooseHeader => {
+                format!("add its folder to the include, or choose one with {folders}")
+            }
             Self::TargetSeesOnlyItsOwn(label) => format!(
                 "{label} sees only its `srcs`, its `hdrs` and the spirv_headers in its `deps`\n\
                  add the missing dependency, or choose among several headers with `includes`"

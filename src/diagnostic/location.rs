@@ -24,7 +24,10 @@ pub struct Location {
 impl Location {
     /// A file as a whole.
     pub fn file(path: impl Into<String>) -> Self {
-        Self { path: path.into(), ..Self::default() }
+        Self {
+            path: path.into(),
+            ..Self::default()
+        }
     }
 
     pub fn of(path: &Path) -> Self {
@@ -33,28 +36,51 @@ impl Location {
 
     /// Line `line` of a file that holds `contents`.
     pub fn line(path: impl Into<String>, contents: &str, line: u32) -> Self {
-        let text = contents.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();
-        Self { line, text: text.to_owned(), ..Self::file(path) }
+        let text = contents
+            .lines()
+            .nth(line.saturating_sub(1) as usize)
+            .unwrap_or_default();
+        Self {
+            line,
+            text: text.to_owned(),
+            ..Self::file(path)
+        }
     }
 
     pub fn at(self, column: u32, width: u32) -> Self {
-        Self { column, width, ..self }
+        Self {
+            column,
+            width,
+            ..self
+        }
     }
 
     pub fn labelled(self, label: impl Into<String>) -> Self {
-        Self { label: label.into(), ..self }
+        Self {
+            label: label.into(),
+            ..self
+        }
     }
 
     /// Underlines the first place where `word` stands by itself in the line, if there is one.
     pub fn at_word(self, word: &str) -> Self {
         let joins = |a: Option<char>, b: Option<char>| {
-            [a, b].iter().all(|c| c.is_some_and(|c| c.is_alphanumeric() || c == '_'))
+            [a, b]
+                .iter()
+                .all(|c| c.is_some_and(|c| c.is_alphanumeric() || c == '_'))
         };
-        let found = self.text.match_indices(word).map(|(start, _)| start).find(|&start| {
-            !word.is_empty()
-                && !joins(self.text[..start].chars().next_back(), word.chars().next())
-                && !joins(word.chars().next_back(), self.text[start + word.len()..].chars().next())
-        });
+        let found = self
+            .text
+            .match_indices(word)
+            .map(|(start, _)| start)
+            .find(|&start| {
+                !word.is_empty()
+                    && !joins(self.text[..start].chars().next_back(), word.chars().next())
+                    && !joins(
+                        word.chars().next_back(),
+                        self.text[start + word.len()..].chars().next(),
+                    )
+            });
         match found {
             Some(start) => {
                 let column = self.text[..start].chars().count() + 1;
@@ -68,7 +94,10 @@ impl Location {
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", printable(&self.path))?;
-        for number in [self.line, self.column].into_iter().take_while(|&number| number > 0) {
+        for number in [self.line, self.column]
+            .into_iter()
+            .take_while(|&number| number > 0)
+        {
             write!(f, ":{number}")?;
         }
         Ok(())

@@ -32,7 +32,10 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(message: impl ToString) -> Self {
-        Self { message: message.to_string(), ..Self::default() }
+        Self {
+            message: message.to_string(),
+            ..Self::default()
+        }
     }
 
     /// A failed file operation; `action` is a verb such as "read".
@@ -72,7 +75,10 @@ impl Diagnostic {
 /// One line, with no advice.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.locations.iter().take(1).try_for_each(|location| write!(f, "{location}: "))?;
+        self.locations
+            .iter()
+            .take(1)
+            .try_for_each(|location| write!(f, "{location}: "))?;
         f.write_str(&self.message)?;
         self.notes.iter().try_for_each(|note| write!(f, "; {note}"))
     }
@@ -86,7 +92,8 @@ pub fn merge(diagnostics: impl IntoIterator<Item = Diagnostic>) -> Vec<Diagnosti
     let mut index_of = HashMap::new();
     for diagnostic in diagnostics {
         let place = diagnostic.locations.first().cloned();
-        let same_cause = !diagnostic.variants.is_empty() && place.as_ref().is_some_and(|at| at.column > 0);
+        let same_cause =
+            !diagnostic.variants.is_empty() && place.as_ref().is_some_and(|at| at.column > 0);
         let message = (!same_cause).then(|| diagnostic.message.clone());
         match *index_of.entry((place, message)).or_insert(merged.len()) {
             new if new == merged.len() => merged.push(diagnostic),
@@ -103,7 +110,11 @@ pub struct Failure(pub Vec<Diagnostic>);
 impl Failure {
     /// Fails if there are any errors.
     pub fn check(errors: Vec<Diagnostic>) -> Result<()> {
-        if errors.is_empty() { Ok(()) } else { Err(Self(merge(errors))) }
+        if errors.is_empty() {
+            Ok(())
+        } else {
+            Err(Self(merge(errors)))
+        }
     }
 }
 

@@ -4,7 +4,11 @@
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() && c != '\t' { out.extend(c.escape_default()) } else { out.push(c) }
+        if c.is_control() && c != '\t' {
+            out.extend(c.escape_default())
+        } else {
+            out.push(c)
+        }
     }
     out
 }
@@ -15,7 +19,9 @@ pub fn nearest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let allowed = (wrong.len() / 3).clamp(usize::from(wrong.len() > 2), 6);
     let mut near: Vec<(usize, &str)> = candidates
         .into_iter()
-        .filter(|name| *name != wrong && name.len() <= 256 && name.len().abs_diff(wrong.len()) <= allowed)
+        .filter(|name| {
+            *name != wrong && name.len() <= 256 && name.len().abs_diff(wrong.len()) <= allowed
+        })
         .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
         .filter(|&(distance, _)| distance <= allowed)
         .collect();

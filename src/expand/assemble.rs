@@ -31,11 +31,14 @@ impl<'a> Assembler<'a> {
         headers: &'a Headers,
         context: &'a BuildContext,
     ) -> Self {
-        let preludes = renderer
-            .preludes
-            .iter()
-            .map(|file| SourceDigest { name: file.name.clone(), sha256: Digest::of(&file.text) });
-        let profile_digest = settings.fit.as_ref().map(|fit| Digest::of_value(&fit.profile));
+        let preludes = renderer.preludes.iter().map(|file| SourceDigest {
+            name: file.name.clone(),
+            sha256: Digest::of(&file.text),
+        });
+        let profile_digest = settings
+            .fit
+            .as_ref()
+            .map(|fit| Digest::of_value(&fit.profile));
         Self {
             settings,
             headers,
@@ -51,23 +54,35 @@ impl<'a> Assembler<'a> {
         let define_parameters = draft.entry.is_some_and(|entry| entry.define_parameters);
         Choices {
             settings: self.settings,
-            preamble: Role::Shader(draft.shader.language).has_preprocessor().then_some(&self.preamble),
+            preamble: Role::Shader(draft.shader.language)
+                .has_preprocessor()
+                .then_some(&self.preamble),
             profile_digest: self.profile_digest,
             language: draft.shader.language,
             define_parameters,
-            least_target: draft.prebuilt.as_ref().map(|module| TargetEnv::oldest_for(module.version())),
+            least_target: draft
+                .prebuilt
+                .as_ref()
+                .map(|module| TargetEnv::oldest_for(module.version())),
         }
     }
 
     /// A file that a search came upon, in a language that has no declared compiler, is passed over with a warning.
     pub fn is_wanted(&self, draft: &Draft) -> bool {
-        let asked_for =
-            draft.shader.named || draft.entry.is_some() || self.settings.env.contains_key("COMPILER");
-        let Some(mut warning) = self.choices(draft).compiler(None).err().filter(|_| !asked_for) else {
+        let asked_for = draft.shader.named
+            || draft.entry.is_some()
+            || self.settings.env.contains_key("COMPILER");
+        let Some(mut warning) = self
+            .choices(draft)
+            .compiler(None)
+            .err()
+            .filter(|_| !asked_for)
+        else {
             return true;
         };
         warning.message = format!("left out: {}", warning.message);
-        self.context.warn(warning.at(Location::of(&draft.shader.path)));
+        self.context
+            .warn(warning.at(Location::of(&draft.shader.path)));
         false
     }
 
@@ -98,7 +113,10 @@ impl<'a> Assembler<'a> {
             .unwrap_or_default();
         Ok(Unit {
             path: draft.shader.path.clone(),
-            template: Template { name: draft.shader.name.clone(), axes },
+            template: Template {
+                name: draft.shader.name.clone(),
+                axes,
+            },
             language: draft.shader.language,
             stage: draft.shader.stage,
             prebuilt: draft.prebuilt,

@@ -37,22 +37,32 @@ impl Choices<'_> {
     ) -> Result<unit::Variant, Diagnostic> {
         let settings = self.settings;
         let parameter = |name: &str| {
-            let own = variant.parameters.get(name).filter(|value| **value != Value::None);
-            own.map(Value::to_string).or_else(|| settings.env.get(name).cloned())
+            let own = variant
+                .parameters
+                .get(name)
+                .filter(|value| **value != Value::None);
+            own.map(Value::to_string)
+                .or_else(|| settings.env.get(name).cloned())
         };
-        let refuse =
-            |name: &str, cause: &dyn Display| Diagnostic::new(format!("{name}: {cause}")).at(declared());
+        let refuse = |name: &str, cause: &dyn Display| {
+            Diagnostic::new(format!("{name}: {cause}")).at(declared())
+        };
         let target = match parameter("VK_VERSION") {
-            Some(version) => TargetEnv::of_version(&version).map_err(|cause| refuse("VK_VERSION", &cause))?,
-            None => settings.target.max(self.least_target.unwrap_or(settings.target)),
+            Some(version) => {
+                TargetEnv::of_version(&version).map_err(|cause| refuse("VK_VERSION", &cause))?
+            }
+            None => settings
+                .target
+                .max(self.least_target.unwrap_or(settings.target)),
         };
         let optimization = match parameter("OPTIMIZE").as_deref() {
             Some("False") => Optimization::None,
             None | Some("True") => settings.optimization,
             Some(level) => level.parse().map_err(|cause| refuse("OPTIMIZE", &cause))?,
         };
-        let compiler =
-            self.compiler(parameter("COMPILER").as_deref()).map_err(|error| error.at(declared()))?;
+        let compiler = self
+            .compiler(parameter("COMPILER").as_deref())
+            .map_err(|error| error.at(declared()))?;
         let foreign = compiler.is_some() || self.language == Language::Binary;
         let tool = |kind| settings.externals.get(&kind).cloned();
         let profile = settings.fit.as_ref().map(|fit| &fit.profile);
@@ -62,7 +72,10 @@ impl Choices<'_> {
         };
         let entry_point = parameter("ENTRY_POINT").unwrap_or_else(|| "main".into());
         if identifiers(&entry_point).next() != Some(&entry_point) {
-            return Err(refuse("ENTRY_POINT", &format!("`{entry_point}` is not the name of a function")));
+            return Err(refuse(
+                "ENTRY_POINT",
+                &format!("`{entry_point}` is not the name of a function"),
+            ));
         }
         let (metadata, size_in_text) = metadata(&text.expansion.text)
             .map_err(|error| Diagnostic::new(&error).at(text.location(error.line)))?;
@@ -84,8 +97,9 @@ impl Choices<'_> {
                 optimization,
                 debug: settings.debug,
                 strip_clspv_reflection: self.language != Language::Glsl
-                    && profile
-                        .is_some_and(|profile| !profile.has_extension("VK_KHR_shader_non_semantic_info")),
+                    && profile.is_some_and(|profile| {
+                        !profile.has_extension("VK_KHR_shader_non_semantic_info")
+                    }),
                 declared: DeclaredTools {
                     validator: tool(ExternalKind::Validator),
                     optimizer: tool(ExternalKind::Optimizer),
@@ -96,8 +110,14 @@ impl Choices<'_> {
             subgroup_size: size_in_text.or(size_in_parameter.filter(|_| self.preamble.is_none())),
             options: Options {
                 env: settings.env.clone(),
-                defines: self.preamble.map(|preamble| preamble.defines.clone()).unwrap_or_default(),
-                force_include: self.preamble.map(Preamble::header_names).unwrap_or_default(),
+                defines: self
+                    .preamble
+                    .map(|preamble| preamble.defines.clone())
+                    .unwrap_or_default(),
+                force_include: self
+                    .preamble
+                    .map(Preamble::header_names)
+                    .unwrap_or_default(),
                 debug: settings.debug,
                 auto_use_mediump: settings.auto_use_mediump,
                 replace_u16vecn: settings.replace_u16vecn,
@@ -112,23 +132,32 @@ impl Choices<'_> {
     /// `None` is the built-in compiler.
     pub fn compiler(&self, asked: Option<&str>) -> Result<Option<&External>, Diagnostic> {
         let readers = ExternalKind::reading(self.language);
-        let kind = match (asked, self.language) {
-            (None | Some("builtin"), Language::Glsl) | (_, Language::Assembly | Language::Binary) => {
-                return Ok(None);
-            }
-            (None, _) => readers[0],
-            (Some(name), language) => *readers.iter().find(|kind| kind.name() == name).ok_or_else(|| {
-                let names: Vec<&str> = readers.iter().map(|kind| kind.name()).collect();
-                Diagnostic::new(format!(
-                    "COMPILER: `{name}` does not compile .{language} files; {} does",
-                    names.join(" or ")
-                ))
-            })?,
-        };
+        let kind =
+            match (asked, self.language) {
+                (None | Some("builtin"), Language::Glsl)
+                | (_, Language::Assembly | Language::Binary) => {
+                    return Ok(None);
+                }
+                (None, _) => readers[0],
+                (Some(name), language) => *readers
+                    .iter()
+                    .find(|kind| kind.name() == name)
+                    .ok_or_else(|| {
+                        let names: Vec<&str> = readers.iter().map(|kind| kind.name()).collect();
+                        Diagnostic::new(format!(
+                            "COMPILER: `{name}` does not compile .{language} files; {} does",
+                            names.join(" or ")
+                        ))
+                    })?,
+            };
         let missing = || {
             Diagnostic::new(format!("this shader needs {kind}, which is not declared"))
                 .hint(Hint::DeclareCompiler(kind.to_string()))
         };
-        self.settings.externals.get(&kind).map(Some).ok_or_else(missing)
+        self.settings
+            .externals
+            .get(&kind)
+            .map(Some)
+            .ok_or_else(missing)
     }
 }

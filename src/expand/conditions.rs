@@ -10,18 +10,24 @@ use crate::source::{Language, identifiers};
 
 pub fn misread(unit: &Unit) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    for variant in unit.variants.iter().filter(|_| unit.language != Language::Assembly) {
+    for variant in unit
+        .variants
+        .iter()
+        .filter(|_| unit.language != Language::Assembly)
+    {
         let sources = VariantSources::new(unit, variant);
         let texts = || sources.texts().map(|resolved| &*resolved.text);
         let macros = Macros::of(texts(), unit.language);
         for text in texts() {
             for (line, condition) in &text.expansion.scan.conditions {
                 let is_templated = || !text.location(*line).text.contains(condition.as_str());
-                let warning =
-                    macros.true_word(condition).or_else(|| macros.compared_words(condition, is_templated));
-                warnings.extend(
-                    warning.map(|warning| warning.at(text.location(*line)).in_variant(&variant.label)),
-                );
+                let warning = macros
+                    .true_word(condition)
+                    .or_else(|| macros.compared_words(condition, is_templated));
+                warnings
+                    .extend(warning.map(|warning| {
+                        warning.at(text.location(*line)).in_variant(&variant.label)
+                    }));
             }
         }
     }
@@ -56,23 +62,37 @@ impl<'a> Macros<'a> {
         while let Some(value) = self.values.get(name).filter(|_| seen.insert(name)) {
             name = value;
         }
-        let is_predefined = ["GL_", "__", "VULKAN"].iter().any(|start| name.starts_with(start));
+        let is_predefined = ["GL_", "__", "VULKAN"]
+            .iter()
+            .any(|start| name.starts_with(start));
         (identifiers(name).next() == Some(name) && !is_predefined).then_some(name)
     }
 
     fn true_word(&self, condition: &str) -> Option<Diagnostic> {
         let words: Vec<&str> = identifiers(condition).collect();
-        let values = (0..words.len()).filter(|&at| at == 0 || words[at - 1] != "defined").map(|at| words[at]);
-        let is_true = |word: &&str| *word == "True" || (*word == "true" && self.language == Language::Glsl);
-        let word = values.filter_map(|word| self.undefined(word)).find(is_true)?;
+        let values = (0..words.len())
+            .filter(|&at| at == 0 || words[at - 1] != "defined")
+            .map(|at| words[at]);
+        let is_true =
+            |word: &&str| *word == "True" || (*word == "true" && self.language == Language::Glsl);
+        let word = values
+            .filter_map(|word| self.undefined(word))
+            .find(is_true)?;
         let warning = Diagnostic::new(format!(
             "`#if {word}` is false, since the preprocessor takes a word that is no macro for 0"
         ));
-        Some(warning.note("test the parameter with `$if`, or write it as a number with `${int(...)}`"))
+        Some(
+            warning
+                .note("test the parameter with `$if`, or write it as a number with `${int(...)}`"),
+        )
     }
 
     /// Two plain words may be macros that only another build defines, so one must come from a macro or a template.
-    fn compared_words(&self, condition: &str, is_templated: impl Fn() -> bool) -> Option<Diagnostic> {
+    fn compared_words(
+        &self,
+        condition: &str,
+        is_templated: impl Fn() -> bool,
+    ) -> Option<Diagnostic> {
         condition.split(['&', '|']).find_map(|part| {
             let (left, right) = part.split_once("==").or_else(|| part.split_once("!="))?;
             let [left, right] = [left, right].map(|side| side.trim_matches(['(', ')', '!', ' ', '\t']));

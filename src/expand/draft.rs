@@ -25,20 +25,39 @@ pub struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(worker: &mut Worker, shader: &'a Shader, plan: &'a Plan, renderer: &Renderer) -> Self {
+    pub fn new(
+        worker: &mut Worker,
+        shader: &'a Shader,
+        plan: &'a Plan,
+        renderer: &Renderer,
+    ) -> Self {
         let (entry, variants) = plan.of(&shader.path).map_or_else(
             || (None, vec![Variant::only(&shader.name)]),
             |(entry, variants)| (Some(entry), variants.clone()),
         );
-        let mut draft = Self { shader, entry, prebuilt: None, variants: Vec::new(), errors: None };
+        let mut draft = Self {
+            shader,
+            entry,
+            prebuilt: None,
+            variants: Vec::new(),
+            errors: None,
+        };
         let texts = match shader.language {
             Language::Binary => draft
                 .read_prebuilt()
                 .map(|text| vec![Some(text); variants.len()])
                 .map_err(|error| vec![error.into()]),
-            _ => SourceFile::read(&shader.path).map_err(|error| vec![error.into()]).and_then(|file| {
-                renderer.render(worker, &file, Role::Shader(shader.language), entry, &variants)
-            }),
+            _ => SourceFile::read(&shader.path)
+                .map_err(|error| vec![error.into()])
+                .and_then(|file| {
+                    renderer.render(
+                        worker,
+                        &file,
+                        Role::Shader(shader.language),
+                        entry,
+                        &variants,
+                    )
+                }),
         };
         match texts {
             Ok(texts) => {
@@ -49,11 +68,17 @@ impl<'a> Draft<'a> {
                     .collect()
             }
             Err(errors) => {
-                let how = if shader.named { "; name that file beside the shader" } else { "" };
+                let how = if shader.named {
+                    "; name that file beside the shader"
+                } else {
+                    ""
+                };
                 let explained = |ExpandError { report, lacks_name }| {
                     if lacks_name && entry.is_none() {
-                        return report
-                            .note(format!("no variant file has an entry for `{}`{how}", shader.name));
+                        return report.note(format!(
+                            "no variant file has an entry for `{}`{how}",
+                            shader.name
+                        ));
                     }
                     *report
                 };
@@ -70,7 +95,10 @@ impl<'a> Draft<'a> {
             Module::from_bytes(&bytes)
                 .map_err(|error| Diagnostic::new(error.to_string()).at(Location::of(path)))?,
         );
-        let source = SourceDigest { name: file_name(path), sha256: Digest::of(bytes) };
+        let source = SourceDigest {
+            name: file_name(path),
+            sha256: Digest::of(bytes),
+        };
         Ok(Arc::new(Text {
             source,
             origin: SourceFile::holding(path, String::new()),
@@ -81,10 +109,16 @@ impl<'a> Draft<'a> {
     /// A file with an entry or a `#version` is a shader, whoever includes it.
     pub fn may_be_header(&self) -> bool {
         self.entry.is_none()
-            && self.variants.iter().all(|(_, text)| text.expansion.scan.version_line.is_none())
+            && self
+                .variants
+                .iter()
+                .all(|(_, text)| text.expansion.scan.version_line.is_none())
     }
 
     pub fn place_of(&self, variant: &Variant) -> Location {
-        self.entry.map_or_else(|| Location::of(&self.shader.path), |entry| entry.file.line(variant.line))
+        self.entry.map_or_else(
+            || Location::of(&self.shader.path),
+            |entry| entry.file.line(variant.line),
+        )
     }
 }

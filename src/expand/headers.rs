@@ -26,8 +26,9 @@ impl Headers {
         expand: impl Fn(&[Includable]) -> Vec<Result<Arc<Text>, Vec<Diagnostic>>>,
     ) -> Self {
         let mut headers = Self::default();
-        let mut frontier: Vec<(PathBuf, Arc<Text>)> =
-            shaders.map(|(path, text)| (path.to_owned(), text.clone())).collect();
+        let mut frontier: Vec<(PathBuf, Arc<Text>)> = shaders
+            .map(|(path, text)| (path.to_owned(), text.clone()))
+            .collect();
         let mut seen = HashSet::new();
         while !frontier.is_empty() {
             let mut new = Vec::new();
@@ -36,7 +37,12 @@ impl Headers {
                 for wanted in &text.expansion.scan.includes {
                     if !resolutions.contains_key(wanted) {
                         let resolution = includes.resolve(&path, wanted);
-                        new.extend(resolution.iter().filter(|&found| seen.insert(found.clone())).cloned());
+                        new.extend(
+                            resolution
+                                .iter()
+                                .filter(|&found| seen.insert(found.clone()))
+                                .cloned(),
+                        );
                         resolutions.insert(wanted.clone(), resolution);
                     }
                 }
@@ -51,11 +57,16 @@ impl Headers {
 
     /// The files that another file includes.
     pub fn included_files(&self) -> HashSet<&Path> {
-        let resolutions = self
-            .resolutions
-            .iter()
-            .flat_map(|(from, resolutions)| resolutions.values().flatten().map(move |to| (from, &to.file)));
-        resolutions.filter(|(from, to)| from != to).map(|(_, to)| to.as_path()).collect()
+        let resolutions = self.resolutions.iter().flat_map(|(from, resolutions)| {
+            resolutions
+                .values()
+                .flatten()
+                .map(move |to| (from, &to.file))
+        });
+        resolutions
+            .filter(|(from, to)| from != to)
+            .map(|(_, to)| to.as_path())
+            .collect()
     }
 
     /// The texts of one template's variants, followed by the headers that they reach.
@@ -64,7 +75,8 @@ impl Headers {
         template: &Path,
         own: Vec<Arc<Text>>,
     ) -> Result<Vec<ResolvedText>, Vec<Diagnostic>> {
-        let mut queue: Vec<(&Path, Arc<Text>)> = own.into_iter().map(|text| (template, text)).collect();
+        let mut queue: Vec<(&Path, Arc<Text>)> =
+            own.into_iter().map(|text| (template, text)).collect();
         let (mut resolved, mut places) = (Vec::new(), HashMap::new());
         while let Some((path, text)) = queue.get(resolved.len()).cloned() {
             let mut includes = Vec::new();

@@ -42,18 +42,28 @@ pub fn expand(
     context: &BuildContext,
     inputs: &mut Inputs,
 ) -> Result<Vec<Unit>> {
-    let warn = |warnings: &[Diagnostic]| warnings.iter().for_each(|warning| context.warn(warning.clone()));
+    let warn = |warnings: &[Diagnostic]| {
+        warnings
+            .iter()
+            .for_each(|warning| context.warn(warning.clone()))
+    };
     let tree = source::discover(declared, &Output::holds_one)?;
     warn(&tree.warnings);
     inputs.folders.extend(tree.searched.iter().cloned());
-    inputs.files.extend(tree.shaders.iter().map(|shader| shader.path.clone()));
-    inputs.files.extend(tree.variant_files.iter().map(|file| file.path.clone()));
-    let plan = context.timeline.record("step", "read variant files", None, || Plan::new(&tree))?;
+    inputs
+        .files
+        .extend(tree.shaders.iter().map(|shader| shader.path.clone()));
+    inputs
+        .files
+        .extend(tree.variant_files.iter().map(|file| file.path.clone()));
+    let plan = context
+        .timeline
+        .record("step", "read variant files", None, || Plan::new(&tree))?;
     warn(&plan.warnings);
-    let device = settings
-        .fit
-        .as_ref()
-        .map_or_else(|| Profile::baseline(settings.target.vulkan()), |fit| fit.profile.clone());
+    let device = settings.fit.as_ref().map_or_else(
+        || Profile::baseline(settings.target.vulkan()),
+        |fit| fit.profile.clone(),
+    );
     let renderer = Renderer::new(settings, declared.forced_includes(), &device, context)?;
 
     context.timeline.begin("expanding", tree.shaders.len());
@@ -67,41 +77,69 @@ pub fn expand(
     let shader_paths: HashSet<&Path> = shaders.iter().map(|shader| shader.path.as_path()).collect();
     let includes = Includes::new(&tree, declared, |path| {
         let (_, variants) = plan.of(path).filter(|_| !shader_paths.contains(path))?;
-        Some(variants.iter().map(|variant| variant.name.clone()).collect())
+        Some(
+            variants
+                .iter()
+                .map(|variant| variant.name.clone())
+                .collect(),
+        )
     })?;
     for forced in declared.forced_includes() {
         includes.resolve(Path::new(""), &forced)?;
     }
-    let texts = drafts
-        .iter()
-        .flat_map(|draft| draft.variants.iter().map(|(_, text)| (draft.shader.path.as_path(), text)));
+    let texts = drafts.iter().flat_map(|draft| {
+        draft
+            .variants
+            .iter()
+            .map(|(_, text)| (draft.shader.path.as_path(), text))
+    });
     let headers = Headers::follow(&includes, texts, |new| {
-        context.pool.map(new, |worker, header| expand_header(worker, header, &plan, &renderer))
+        context.pool.map(new, |worker, header| {
+            expand_header(worker, header, &plan, &renderer)
+        })
     });
     roles::drop_headers(&mut drafts, &tree, &includes, &headers, inputs);
     warn(&roles::idle_files(&tree, &headers));
-    inputs.files.extend(headers.included_files().into_iter().map(Path::to_owned));
+    inputs
+        .files
+        .extend(headers.included_files().into_iter().map(Path::to_owned));
     inputs.folders.extend(includes.watched_folders());
     inputs.missed.extend(includes.missed());
 
     let assembler = Assembler::new(settings, &renderer, &headers, context);
     drafts.retain(|draft| assembler.is_wanted(draft));
     if drafts.is_empty() {
-        let places: Vec<String> = declared.sources.iter().map(|path| path.display().to_string()).collect();
+        let places: Vec<String> = declared
+            .sources
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect();
         let error = Diagnostic::new(format!("no shader was found in {}", places.join(", ")));
         return Err(error
             .note("shaders end in .glsl, .comp, .vert, .frag or another stage's extension")
             .into());
     }
-    for draft in drafts.iter().filter(|draft| draft.errors.is_none() && draft.variants.is_empty()) {
+    for draft in drafts
+        .iter()
+        .filter(|draft| draft.errors.is_none() && draft.variants.is_empty())
+    {
         let warning = Diagnostic::new(format!("`{}` has no variants", draft.shader.name));
-        context
-            .warn(draft.entry.into_iter().fold(warning, |warning, entry| warning.at(entry.location.clone())));
+        context.warn(
+            draft
+                .entry
+                .into_iter()
+                .fold(warning, |warning, entry| warning.at(entry.location.clone())),
+        );
     }
     let mut errors = name_clashes(&drafts);
     let units = drafts
         .into_iter()
-        .filter_map(|draft| assembler.unit(draft).map_err(|more| errors.extend(more)).ok())
+        .filter_map(|draft| {
+            assembler
+                .unit(draft)
+                .map_err(|more| errors.extend(more))
+                .ok()
+        })
         .collect::<Vec<_>>();
     Failure::check(errors)?;
     warn(&Readers::new(&units, &plan, settings, &renderer.preludes).warnings(&device));
@@ -117,18 +155,29 @@ fn expand_header(
 ) -> Result<Arc<Text>, Vec<Diagnostic>> {
     let file = SourceFile::read(&header.file).map_err(|error| vec![error])?;
     let planned = header.variant.zip(plan.of(&header.file));
-    let variant = planned
-        .map_or_else(|| Variant::only(stem(&header.name)), |(index, (_, variants))| variants[index].clone());
+    let variant = planned.map_or_else(
+        || Variant::only(stem(&header.name)),
+        |(index, (_, variants))| variants[index].clone(),
+    );
     let entry = planned.map(|(_, (entry, _))| entry);
-    let rendered = renderer.render(worker, &file, Role::Header, entry, std::slice::from_ref(&variant));
+    let rendered = renderer.render(
+        worker,
+        &file,
+        Role::Header,
+        entry,
+        std::slice::from_ref(&variant),
+    );
     let text = rendered
         .map_err(|errors| Vec::from_iter(errors.into_iter().map(|error| *error.report)))?
         .pop()
         .flatten();
     let skipped = || {
         vec![
-            Diagnostic::new(format!("`{}` is included, but `skip_if` leaves it out", header.name))
-                .at(file.line(0)),
+            Diagnostic::new(format!(
+                "`{}` is included, but `skip_if` leaves it out",
+                header.name
+            ))
+            .at(file.line(0)),
         ]
     };
     let mut text = text.ok_or_else(skipped)?;
@@ -143,10 +192,16 @@ fn expand_header(
 }
 
 fn name_clashes(drafts: &[Draft]) -> Vec<Diagnostic> {
-    let namesakes = drafts.windows(2).filter(|pair| pair[0].shader.name == pair[1].shader.name);
+    let namesakes = drafts
+        .windows(2)
+        .filter(|pair| pair[0].shader.name == pair[1].shader.name);
     let mut errors: Vec<Diagnostic> = namesakes
         .map(|pair| {
-            same_name("templates", &pair[0].shader.name, [0, 1].map(|n| Location::of(&pair[n].shader.path)))
+            same_name(
+                "templates",
+                &pair[0].shader.name,
+                [0, 1].map(|n| Location::of(&pair[n].shader.path)),
+            )
         })
         .collect();
     if !errors.is_empty() {
@@ -154,12 +209,18 @@ fn name_clashes(drafts: &[Draft]) -> Vec<Diagnostic> {
     }
     // Where the file system ignores case, two such names would be one file.
     let folded = |name: &str| {
-        if cfg!(any(windows, target_vendor = "apple")) { name.to_lowercase() } else { name.to_owned() }
+        if cfg!(any(windows, target_vendor = "apple")) {
+            name.to_lowercase()
+        } else {
+            name.to_owned()
+        }
     };
     let (mut first_of, mut reported) = (HashMap::new(), HashSet::new());
     for (number, draft) in drafts.iter().enumerate() {
         for (variant, _) in &draft.variants {
-            let Some((other_draft, other)) = first_of.insert(folded(&variant.name), (draft, variant)) else {
+            let Some((other_draft, other)) =
+                first_of.insert(folded(&variant.name), (draft, variant))
+            else {
                 continue;
             };
             if reported.insert((number, variant.line)) {

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::diagnostic::{Diagnostic, Failure, Location, Result, nearest};
 use crate::limits;
 use crate::manifest::check_variant_name;
-use crate::source::{Scan, SourceFile, Tree, VariantFile, file_name, is_header, stem, without_tera};
+use crate::source::{
+    Scan, SourceFile, Tree, VariantFile, file_name, is_header, stem, without_tera,
+};
 use crate::variants::{Entry, Holder, Variant, read_entries};
 
 #[derive(Default)]
@@ -32,30 +34,44 @@ impl Plan {
         let (keys, mut plan) = (Keys::of(tree), Self::default());
         let (mut errors, mut holders, mut count) = (Vec::new(), Vec::new(), 0usize);
         for found in &tree.variant_files {
-            let entries = plan.read(found, &keys, &mut holders).unwrap_or_else(|error| {
-                errors.push(error);
-                Vec::new()
-            });
+            let entries = plan
+                .read(found, &keys, &mut holders)
+                .unwrap_or_else(|error| {
+                    errors.push(error);
+                    Vec::new()
+                });
             for entry in entries {
-                let Some(path) =
-                    keys.file_of(&entry, found).map_err(|error| errors.push(error)).ok().flatten()
+                let Some(path) = keys
+                    .file_of(&entry, found)
+                    .map_err(|error| errors.push(error))
+                    .ok()
+                    .flatten()
                 else {
                     continue;
                 };
                 count = count.saturating_add(entry.count());
                 if count > limits::VARIANTS {
-                    let message =
-                        format!("this entry takes the build over the limit of {} variants", limits::VARIANTS);
+                    let message = format!(
+                        "this entry takes the build over the limit of {} variants",
+                        limits::VARIANTS
+                    );
                     return Err(Diagnostic::new(message).at(entry.location).into());
                 }
                 errors.extend(plan.add(path, entry).err());
             }
         }
-        let unplanned: Vec<_> =
-            tree.shaders.iter().filter(|shader| plan.of(&shader.path).is_none()).collect();
+        let unplanned: Vec<_> = tree
+            .shaders
+            .iter()
+            .filter(|shader| plan.of(&shader.path).is_none())
+            .collect();
         for holder in holders.iter().filter(|holder| !holder.marked) {
-            let meant =
-                nearest(&holder.key, unplanned.iter().map(|shader| shader.name.as_str())).into_iter().next();
+            let meant = nearest(
+                &holder.key,
+                unplanned.iter().map(|shader| shader.name.as_str()),
+            )
+            .into_iter()
+            .next();
             let report = no_template(&holder.key, &holder.location);
             match (meant, holder.aliased) {
                 (Some(name), false) => errors.push(report.suggest(&holder.key, [name])),
@@ -68,7 +84,10 @@ impl Plan {
             }
         }
         errors.extend(unplanned.iter().filter_map(|shader| {
-            Some(Diagnostic::new(check_variant_name(&shader.name).err()?).at(Location::of(&shader.path)))
+            Some(
+                Diagnostic::new(check_variant_name(&shader.name).err()?)
+                    .at(Location::of(&shader.path)),
+            )
         }));
         Failure::check(errors).map(|()| plan)
     }
@@ -79,8 +98,8 @@ impl Plan {
         keys: &Keys,
         holders: &mut Vec<Holder>,
     ) -> Result<Vec<Entry>, Diagnostic> {
-        let expected =
-            !found.headers_only && (found.named || keys.files.contains_key(stem(&file_name(&found.path))));
+        let expected = !found.headers_only
+            && (found.named || keys.files.contains_key(stem(&file_name(&found.path))));
         let file = match SourceFile::read(&found.path) {
             Ok(file) if !found.headers_only || keys.has_header_named_in(&file) => file,
             Err(error) if expected => return Err(error),
@@ -88,9 +107,12 @@ impl Plan {
         };
         let contents = read_entries(&file, expected, &|key| keys.files.contains_key(key))?;
         if expected && contents.entries.is_empty() && contents.holders.is_empty() {
-            let warning = Diagnostic::new("this file has no entry, so it gives no variants").at(file.line(0));
+            let warning =
+                Diagnostic::new("this file has no entry, so it gives no variants").at(file.line(0));
             self.warnings.push(
-                warning.note("an entry starts at the left margin, with the template's name and a colon"),
+                warning.note(
+                    "an entry starts at the left margin, with the template's name and a colon",
+                ),
             );
         }
         holders.extend(contents.holders.into_iter().filter(|_| !found.headers_only));
@@ -99,7 +121,11 @@ impl Plan {
 
     fn add(&mut self, path: &Path, entry: Entry) -> Result<(), Diagnostic> {
         if let Some((first, _)) = self.of(path) {
-            return Err(same_name("entries", &entry.key, [first.location.clone(), entry.location]));
+            return Err(same_name(
+                "entries",
+                &entry.key,
+                [first.location.clone(), entry.location],
+            ));
         }
         let variants = entry.variants()?;
         self.entries.insert(path.to_owned(), (entry, variants));
@@ -109,13 +135,26 @@ impl Plan {
 
 impl<'a> Keys<'a> {
     fn of(tree: &'a Tree) -> Self {
-        let leftovers: HashSet<&PathBuf> = tree.leftovers.iter().map(|leftover| &leftover.path).collect();
-        let shaders = tree.shaders.iter().map(|shader| (0, shader.name.clone(), shader.path.as_path()));
-        let others = tree.files.iter().filter(|path| !leftovers.contains(path)).flat_map(|path| {
-            let name = file_name(path);
-            let by_stem = is_header(&name).then(|| (2, stem(&name).to_owned(), path.as_path()));
-            [(1, without_tera(&name).to_owned(), path.as_path())].into_iter().chain(by_stem)
-        });
+        let leftovers: HashSet<&PathBuf> = tree
+            .leftovers
+            .iter()
+            .map(|leftover| &leftover.path)
+            .collect();
+        let shaders = tree
+            .shaders
+            .iter()
+            .map(|shader| (0, shader.name.clone(), shader.path.as_path()));
+        let others = tree
+            .files
+            .iter()
+            .filter(|path| !leftovers.contains(path))
+            .flat_map(|path| {
+                let name = file_name(path);
+                let by_stem = is_header(&name).then(|| (2, stem(&name).to_owned(), path.as_path()));
+                [(1, without_tera(&name).to_owned(), path.as_path())]
+                    .into_iter()
+                    .chain(by_stem)
+            });
         let mut files: HashMap<String, (u8, Vec<&Path>)> = HashMap::new();
         for (rank, key, path) in shaders.chain(others) {
             let known = files.entry(key).or_insert((rank, Vec::new()));
@@ -128,16 +167,21 @@ impl<'a> Keys<'a> {
 
     /// `None` for an entry among headers that is not a header's.
     fn file_of(&self, entry: &Entry, found: &VariantFile) -> Result<Option<&'a Path>, Diagnostic> {
-        let mut paths = self.files.get(&entry.key).map_or(Vec::new(), |(_, paths)| paths.clone());
+        let mut paths = self
+            .files
+            .get(&entry.key)
+            .map_or(Vec::new(), |(_, paths)| paths.clone());
         let is_only_header = |path: &&Path| {
-            is_header(&file_name(path)) && self.tree.shaders.iter().all(|shader| shader.path != *path)
+            is_header(&file_name(path))
+                && self.tree.shaders.iter().all(|shader| shader.path != *path)
         };
         if found.headers_only && !paths.first().is_some_and(is_only_header) {
             return Ok(None);
         }
         // A shader may share its name with the file that it includes, which has no `#version`.
-        let has_version =
-            |path: &Path| crate::text::read(path).is_ok_and(|text| Scan::of(&text).version_line.is_some());
+        let has_version = |path: &Path| {
+            crate::text::read(path).is_ok_and(|text| Scan::of(&text).version_line.is_some())
+        };
         let is_beside = |path: &Path| path.parent() == found.path.parent();
         for preferred in [&is_beside as &dyn Fn(&Path) -> bool, &has_version] {
             if paths.len() > 1 && paths.iter().any(|path| preferred(path)) {
@@ -148,14 +192,22 @@ impl<'a> Keys<'a> {
             [] => Err(no_template(&entry.key, &entry.location)
                 .suggest(&entry.key, self.files.keys().map(String::as_str))),
             [path] => Ok(Some(path)),
-            [first, second, ..] => Err(same_name("templates", &entry.key, [first, second].map(Location::of))),
+            [first, second, ..] => Err(same_name(
+                "templates",
+                &entry.key,
+                [first, second].map(Location::of),
+            )),
         }
     }
 
     /// Other YAML among headers is not even parsed.
     fn has_header_named_in(&self, file: &SourceFile) -> bool {
-        let keys = file.text.split([':', '\n']).map(|key| key.trim_matches(['"', '\'', '{', ' ']));
-        keys.filter_map(|key| self.files.get(key)).any(|(_, paths)| is_header(&file_name(paths[0])))
+        let keys = file
+            .text
+            .split([':', '\n'])
+            .map(|key| key.trim_matches(['"', '\'', '{', ' ']));
+        keys.filter_map(|key| self.files.get(key))
+            .any(|(_, paths)| is_header(&file_name(paths[0])))
     }
 }
 
@@ -166,12 +218,14 @@ fn no_template(key: &str, location: &Location) -> Diagnostic {
 pub fn same_name(what: &str, name: &str, places: [Location; 2]) -> Diagnostic {
     let [first, second] = places;
     let cut_short = what == "templates"
-        && [&first, &second].iter().any(|place| file_name(Path::new(&place.path)).matches('.').count() > 1);
+        && [&first, &second]
+            .iter()
+            .any(|place| file_name(Path::new(&place.path)).matches('.').count() > 1);
     let mut error = Diagnostic::new(format!("two {what} are named `{name}`"))
         .at(first.labelled("one"))
         .at(second.labelled("the other"));
-    error
-        .notes
-        .extend(cut_short.then(|| "a template's name is its file's name up to the first dot".to_owned()));
+    error.notes.extend(
+        cut_short.then(|| "a template's name is its file's name up to the first dot".to_owned()),
+    );
     error
 }

@@ -50,7 +50,10 @@ pub enum Role {
 impl Role {
     /// Whether it is a shader that takes `-D` and `--force-include`.
     pub fn has_preprocessor(self) -> bool {
-        !matches!(self, Self::Header | Self::Shader(Language::Assembly | Language::Binary))
+        !matches!(
+            self,
+            Self::Header | Self::Shader(Language::Assembly | Language::Binary)
+        )
     }
 }
 
@@ -61,11 +64,20 @@ impl<'a> Renderer<'a> {
         device: &Profile,
         context: &'a BuildContext,
     ) -> Result<Self, Diagnostic> {
-        let preludes: Vec<_> =
-            settings.preludes.iter().map(|path| SourceFile::read(path)).collect::<Result<_, _>>()?;
+        let preludes: Vec<_> = settings
+            .preludes
+            .iter()
+            .map(|path| SourceFile::read(path))
+            .collect::<Result<_, _>>()?;
         let environment = Environment::new(&settings.env, settings.auto_use_mediump, device);
-        let texts: Vec<&str> = preludes.iter().map(|prelude| prelude.text.as_str()).collect();
-        let preamble = Preamble { defines: settings.defines.clone(), includes };
+        let texts: Vec<&str> = preludes
+            .iter()
+            .map(|prelude| prelude.text.as_str())
+            .collect();
+        let preamble = Preamble {
+            defines: settings.defines.clone(),
+            includes,
+        };
         let key = Digest::of_value(&(settings.replace_u16vecn, texts, &preamble, &environment));
         Ok(Self {
             context,
@@ -89,26 +101,54 @@ impl<'a> Renderer<'a> {
     ) -> Result<Vec<Rendered>, Vec<ExpandError>> {
         let text_digest = Digest::of(&file.text);
         let of_entry = entry.map(|entry| {
-            (&entry.file.name, entry.define_parameters, entry.skip_if.as_ref().map(|(code, _)| code))
+            (
+                &entry.file.name,
+                entry.define_parameters,
+                entry.skip_if.as_ref().map(|(code, _)| code),
+            )
         });
-        let of_variants: Vec<_> =
-            variants.iter().map(|variant| (&variant.name, &variant.family, &variant.parameters)).collect();
-        let key =
-            Digest::of_value(&("expand", self.key, role, &file.name, text_digest, of_entry, of_variants));
+        let of_variants: Vec<_> = variants
+            .iter()
+            .map(|variant| (&variant.name, &variant.family, &variant.parameters))
+            .collect();
+        let key = Digest::of_value(&(
+            "expand",
+            self.key,
+            role,
+            &file.name,
+            text_digest,
+            of_entry,
+            of_variants,
+        ));
         let expansions = match self.context.cache.get(key) {
             Some(expansions) => expansions,
             None => {
                 let number = Some(worker.number);
-                let expansions = self.context.timeline.record("expand", &file.name, number, || {
-                    self.expand_all(worker, file, role, entry, variants)
-                })?;
+                let expansions =
+                    self.context
+                        .timeline
+                        .record("expand", &file.name, number, || {
+                            self.expand_all(worker, file, role, entry, variants)
+                        })?;
                 self.context.cache.put(key, &expansions);
                 expansions
             }
         };
-        let source = SourceDigest { name: without_tera(&file.name).to_owned(), sha256: text_digest };
-        let text = |expansion| Arc::new(Text { source: source.clone(), origin: file.clone(), expansion });
-        Ok(expansions.into_iter().map(|expansion| expansion.map(text)).collect())
+        let source = SourceDigest {
+            name: without_tera(&file.name).to_owned(),
+            sha256: text_digest,
+        };
+        let text = |expansion| {
+            Arc::new(Text {
+                source: source.clone(),
+                origin: file.clone(),
+                expansion,
+            })
+        };
+        Ok(expansions
+            .into_iter()
+            .map(|expansion| expansion.map(text))
+            .collect())
     }
 
     fn expand_all(
@@ -120,9 +160,15 @@ impl<'a> Renderer<'a> {
         variants: &[Variant],
     ) -> Result<Vec<Option<Expansion>>, Vec<ExpandError>> {
         let skip_if = entry.and_then(|entry| entry.skip_if.as_ref());
-        let texts =
-            self.preludes.iter().chain([file]).map(|file| &file.text).chain(skip_if.map(|(code, _)| code));
-        let with_device = texts.into_iter().any(|text| text.contains("DEVICE") || text.contains("device_"));
+        let texts = self
+            .preludes
+            .iter()
+            .chain([file])
+            .map(|file| &file.text)
+            .chain(skip_if.map(|(code, _)| code));
+        let with_device = texts
+            .into_iter()
+            .any(|text| text.contains("DEVICE") || text.contains("device_"));
         let (mut expansions, mut errors, mut bytes) = (Vec::new(), Vec::new(), 0);
         let mut spent_on_errors = Duration::ZERO;
         for variant in variants {
@@ -142,7 +188,9 @@ impl<'a> Renderer<'a> {
             );
             match self.expand_one(worker, file, role, entry, variant, parameters) {
                 Ok(expansion) => {
-                    bytes += expansion.as_ref().map_or(0, |expansion| expansion.text.len());
+                    bytes += expansion
+                        .as_ref()
+                        .map_or(0, |expansion| expansion.text.len());
                     expansions.push(expansion);
                 }
                 Err(mut error) => {
@@ -150,7 +198,8 @@ impl<'a> Renderer<'a> {
                     errors.push(error);
                     spent_on_errors += started.elapsed();
                     if started.elapsed() >= limits::TEMPLATE_TIME {
-                        self.gave_up.get_or_init(|| errors[errors.len() - 1].clone());
+                        self.gave_up
+                            .get_or_init(|| errors[errors.len() - 1].clone());
                     }
                 }
             }
@@ -162,7 +211,11 @@ impl<'a> Renderer<'a> {
                 return Err(vec![Diagnostic::new(message).at(file.line(0)).into()]);
             }
         }
-        if errors.is_empty() { Ok(expansions) } else { Err(errors) }
+        if errors.is_empty() {
+            Ok(expansions)
+        } else {
+            Err(errors)
+        }
     }
 
     fn expand_one(
@@ -188,12 +241,21 @@ impl<'a> Renderer<'a> {
         } else {
             Parameters::new()
         };
-        let preamble = if role.has_preprocessor() { self.preamble.clone() } else { Preamble::default() };
+        let preamble = if role.has_preprocessor() {
+            self.preamble.clone()
+        } else {
+            Preamble::default()
+        };
         // Assembly has other comments.
         let subgroup_size = subgroup_size.filter(|_| role != Role::Shader(Language::Assembly));
         self.call(
             worker,
-            ExpansionJob { macros, preamble, subgroup_size, ..self.job(file.clone(), parameters) },
+            ExpansionJob {
+                macros,
+                preamble,
+                subgroup_size,
+                ..self.job(file.clone(), parameters)
+            },
         )
         .map(Some)
     }
@@ -239,8 +301,12 @@ impl<'a> Renderer<'a> {
     }
 
     fn call(&self, worker: &mut Worker, job: ExpansionJob) -> Expanding {
-        worker.call(&CompilerJob::Expand(Cow::Borrowed(&job)), limits::TEMPLATE_TIME + GRACE).unwrap_or_else(
-            |death| {
+        worker
+            .call(
+                &CompilerJob::Expand(Cow::Borrowed(&job)),
+                limits::TEMPLATE_TIME + GRACE,
+            )
+            .unwrap_or_else(|death| {
                 if let Some(failure) = python::Failure::in_last_words(&death) {
                     return Err(template::explain(&job, &failure));
                 }
@@ -249,9 +315,10 @@ impl<'a> Renderer<'a> {
                 } else {
                     death
                 };
-                Err(Diagnostic::new(format!("the template {death}")).at(job.template.line(0)).into())
-            },
-        )
+                Err(Diagnostic::new(format!("the template {death}"))
+                    .at(job.template.line(0))
+                    .into())
+            })
     }
 }
 
@@ -261,7 +328,9 @@ pub struct BadSubgroupSize(Value);
 
 /// 0 means that any size will do.
 pub fn subgroup_size(value: Option<&Value>) -> Result<Option<u32>, BadSubgroupSize> {
-    let Some(value) = value.filter(|value| **value != Value::None) else { return Ok(None) };
+    let Some(value) = value.filter(|value| **value != Value::None) else {
+        return Ok(None);
+    };
     match value.to_string().trim().parse::<u32>() {
         Ok(size) if size == 0 || size.is_power_of_two() => Ok((size > 0).then_some(size)),
         _ => Err(BadSubgroupSize(value.clone())),

@@ -18,7 +18,8 @@ pub fn drop_headers(
     inputs: &mut Inputs,
 ) {
     let included = headers.included_files();
-    drafts.retain(|draft| !(draft.may_be_header() && included.contains(draft.shader.path.as_path())));
+    drafts
+        .retain(|draft| !(draft.may_be_header() && included.contains(draft.shader.path.as_path())));
     if drafts.iter().any(Draft::may_be_header) {
         let included = included_by_any_header(tree, includes, inputs);
         drafts.retain(|draft| !(draft.may_be_header() && included.contains(&draft.shader.path)));
@@ -26,12 +27,21 @@ pub fn drop_headers(
 }
 
 /// This reads the headers that no shader reaches too.
-fn included_by_any_header(tree: &Tree, includes: &Includes, inputs: &mut Inputs) -> HashSet<PathBuf> {
+fn included_by_any_header(
+    tree: &Tree,
+    includes: &Includes,
+    inputs: &mut Inputs,
+) -> HashSet<PathBuf> {
     let mut included = HashSet::new();
     for path in tree.files.iter().filter(|path| is_header(&file_name(path))) {
-        let wanted = crate::text::read(path).map(|text| Scan::of(&text).includes).unwrap_or_default();
+        let wanted = crate::text::read(path)
+            .map(|text| Scan::of(&text).includes)
+            .unwrap_or_default();
         included.extend(
-            wanted.iter().filter_map(|wanted| includes.resolve(path, wanted).ok()).map(|found| found.file),
+            wanted
+                .iter()
+                .filter_map(|wanted| includes.resolve(path, wanted).ok())
+                .map(|found| found.file),
         );
         inputs.files.insert(path.clone());
     }
@@ -41,15 +51,30 @@ fn included_by_any_header(tree: &Tree, includes: &Includes, inputs: &mut Inputs)
 /// Warnings of the files that look like sources, but are neither built nor included.
 pub fn idle_files(tree: &Tree, headers: &Headers) -> Vec<Diagnostic> {
     let included = headers.included_files();
-    let leftovers = tree.leftovers.iter().filter(|leftover| !included.contains(leftover.path.as_path()));
-    let doubtful = tree.doubtful.iter().filter(|path| !included.contains(path.as_path())).map(|path| {
-        let warning = Diagnostic::new(
-            "this file is not built, since its name is not a shader's, and nothing includes it",
-        );
-        warning.at(Location::of(path)).note(match meant_extension(&file_name(path)) {
-            Some(extension) => format!("did you mean `.{extension}`?"),
-            None => "shaders end in .glsl, .comp, .vert, .frag or another stage's extension".to_owned(),
-        })
-    });
-    leftovers.map(|leftover| leftover.warning()).chain(doubtful).collect()
+    let leftovers = tree
+        .leftovers
+        .iter()
+        .filter(|leftover| !included.contains(leftover.path.as_path()));
+    let doubtful = tree
+        .doubtful
+        .iter()
+        .filter(|path| !included.contains(path.as_path()))
+        .map(|path| {
+            let warning = Diagnostic::new(
+                "this file is not built, since its name is not a shader's, and nothing includes it",
+            );
+            warning
+                .at(Location::of(path))
+                .note(match meant_extension(&file_name(path)) {
+                    Some(extension) => format!("did you mean `.{extension}`?"),
+                    None => {
+                        "shaders end in .glsl, .comp, .vert, .frag or another stage's extension"
+                            .to_owned()
+                    }
+                })
+        });
+    leftovers
+        .map(|leftover| leftover.warning())
+        .chain(doubtful)
+        .collect()
 }

@@ -69,7 +69,12 @@ impl Variant {
     /// The external programs that it uses, given whether its module is too new for the built-in ones.
     pub fn tools(&self, too_new: bool) -> impl Iterator<Item = &External> {
         let compiler = self.compiler.iter().map(|(compiler, _)| compiler);
-        compiler.chain(self.finish.declared.iter().filter(move |_| too_new || self.finish.foreign))
+        compiler.chain(
+            self.finish
+                .declared
+                .iter()
+                .filter(move |_| too_new || self.finish.foreign),
+        )
     }
 }
 
@@ -99,7 +104,11 @@ impl<'a> VariantSources<'a> {
             }
             next += 1;
         }
-        Self { unit, variant, order }
+        Self {
+            unit,
+            variant,
+            order,
+        }
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &'a ResolvedText> + Clone + use<'a, '_> {
@@ -108,8 +117,10 @@ impl<'a> VariantSources<'a> {
 
     /// The template first, then the rest by name.
     pub fn digests(&self) -> Vec<SourceDigest> {
-        let mut sources: Vec<SourceDigest> =
-            self.texts().map(|resolved| resolved.text.source.clone()).collect();
+        let mut sources: Vec<SourceDigest> = self
+            .texts()
+            .map(|resolved| resolved.text.source.clone())
+            .collect();
         sources.extend(self.unit.preludes.iter().cloned());
         sources[1..].sort();
         sources

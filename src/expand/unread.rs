@@ -47,27 +47,47 @@ impl<'a> Readers<'a> {
         settings: &'a Settings,
         preludes: &'a [Arc<SourceFile>],
     ) -> Self {
-        let shared: BTreeSet<&str> = preludes.iter().flat_map(|prelude| identifiers(&prelude.text)).collect();
+        let shared: BTreeSet<&str> = preludes
+            .iter()
+            .flat_map(|prelude| identifiers(&prelude.text))
+            .collect();
         let mut templates = BTreeMap::new();
         for unit in units {
             let texts = || unit.texts.iter().map(|resolved| &*resolved.text);
-            let files: BTreeMap<&str, &SourceFile> =
-                texts().map(|text| (text.origin.path.as_str(), &*text.origin)).collect();
+            let files: BTreeMap<&str, &SourceFile> = texts()
+                .map(|text| (text.origin.path.as_str(), &*text.origin))
+                .collect();
             for (path, file) in files {
                 let entry = plan.of(Path::new(path)).map(|(entry, _)| entry);
-                let template =
-                    templates.entry(path).or_insert_with(|| Template::new(file, entry, &shared, settings));
+                let template = templates
+                    .entry(path)
+                    .or_insert_with(|| Template::new(file, entry, &shared, settings));
                 template.texts.extend(texts());
             }
         }
-        Self { units, settings, preludes, templates }
+        Self {
+            units,
+            settings,
+            preludes,
+            templates,
+        }
     }
 
     pub fn warnings(&self, device: &Profile) -> Vec<Diagnostic> {
-        let parameters = self.templates.values().flat_map(Template::unread_parameters);
-        let env = self.settings.env.keys().filter_map(|key| self.unread_env(key));
-        let defines =
-            self.settings.defines.keys().filter_map(|head| self.unread_define(identifiers(head).next()?));
+        let parameters = self
+            .templates
+            .values()
+            .flat_map(Template::unread_parameters);
+        let env = self
+            .settings
+            .env
+            .keys()
+            .filter_map(|key| self.unread_env(key));
+        let defines = self
+            .settings
+            .defines
+            .keys()
+            .filter_map(|head| self.unread_define(identifiers(head).next()?));
         parameters
             .chain(env)
             .chain(defines)
@@ -77,20 +97,36 @@ impl<'a> Readers<'a> {
     }
 
     fn python_names(&self) -> impl Iterator<Item = &str> {
-        self.templates.values().flat_map(|template| &template.own_names).map(String::as_str)
+        self.templates
+            .values()
+            .flat_map(|template| &template.own_names)
+            .map(String::as_str)
     }
 
     fn unread_env(&self, key: &str) -> Option<Diagnostic> {
-        let overrides =
-            |template: &Template| template.entry.is_some_and(|entry| entry.places.contains_key(key));
-        let readers: Vec<&Template> =
-            self.templates.values().filter(|template| template.names.contains(key)).collect();
+        let overrides = |template: &Template| {
+            template
+                .entry
+                .is_some_and(|entry| entry.places.contains_key(key))
+        };
+        let readers: Vec<&Template> = self
+            .templates
+            .values()
+            .filter(|template| template.names.contains(key))
+            .collect();
         let warning = Diagnostic::new(format!("nothing reads `--env {key}`"));
         if BUILT_IN.contains(&key) || readers.iter().any(|template| !overrides(template)) {
             None
         } else if !readers.is_empty() {
-            Some(warning.note("every template that names it has a parameter of that name, which wins"))
-        } else if self.templates.values().any(|template| template.uses_macro(key)) {
+            Some(
+                warning
+                    .note("every template that names it has a parameter of that name, which wins"),
+            )
+        } else if self
+            .templates
+            .values()
+            .any(|template| template.uses_macro(key))
+        {
             Some(warning.note(format!(
                 "--env gives values to templates, and defines no macro; `-D {key}=VALUE` does"
             )))
@@ -100,31 +136,47 @@ impl<'a> Readers<'a> {
     }
 
     fn unread_define(&self, name: &str) -> Option<Diagnostic> {
-        if self.templates.values().any(|template| template.uses_macro(name)) {
+        if self
+            .templates
+            .values()
+            .any(|template| template.uses_macro(name))
+        {
             return None;
         }
         let warning = Diagnostic::new(format!("nothing reads `-D {name}`"));
-        if built_in_names().chain(self.python_names()).any(|known| known == name) {
-            return Some(
-                warning.note(format!("a macro is no parameter; `--env {name}=VALUE` gives one to templates")),
-            );
+        if built_in_names()
+            .chain(self.python_names())
+            .any(|known| known == name)
+        {
+            return Some(warning.note(format!(
+                "a macro is no parameter; `--env {name}=VALUE` gives one to templates"
+            )));
         }
-        Some(warning.suggest(name, self.templates.values().flat_map(Template::tested_macros)))
+        Some(warning.suggest(
+            name,
+            self.templates.values().flat_map(Template::tested_macros),
+        ))
     }
 
     fn idle_flags(&self) -> Vec<Diagnostic> {
         let (settings, mut warnings) = (self.settings, Vec::new());
         let mut check = |is_idle: bool, flag: &str, why: &str| {
-            warnings.extend(is_idle.then(|| Diagnostic::new(format!("nothing reads {flag}")).note(why)));
+            warnings.extend(
+                is_idle.then(|| Diagnostic::new(format!("nothing reads {flag}")).note(why)),
+            );
         };
         let templates = || self.templates.values();
         check(
-            settings.auto_use_mediump && !templates().any(|template| template.names.contains("PRECISION")),
+            settings.auto_use_mediump
+                && !templates().any(|template| template.names.contains("PRECISION")),
             "--auto-use-mediump",
             "it sets `PRECISION`, which no template names",
         );
-        let has_u16 =
-            |template: &Template| ["u16vec", "int16"].iter().any(|word| template.file.text.contains(word));
+        let has_u16 = |template: &Template| {
+            ["u16vec", "int16"]
+                .iter()
+                .any(|word| template.file.text.contains(word))
+        };
         check(
             settings.replace_u16vecn && !templates().any(has_u16),
             "--replace-u16vecn",
@@ -134,18 +186,28 @@ impl<'a> Readers<'a> {
         // A prelude may serve only a later one.
         for prelude in self.preludes.iter().rev() {
             let is_read = identifiers(&prelude.text).any(|name| mentioned.contains(name));
-            check(!is_read, &format!("--prelude {}", prelude.path), "no template names anything in it");
+            check(
+                !is_read,
+                &format!("--prelude {}", prelude.path),
+                "no template names anything in it",
+            );
             mentioned.extend(identifiers(&prelude.text).filter(|_| is_read));
         }
         let variants = self.units.iter().flat_map(|unit| &unit.variants);
-        let used: BTreeSet<ExternalKind> =
-            variants.filter_map(|variant| Some(variant.compiler.as_ref()?.0.kind)).collect();
-        for kind in settings.externals.keys().filter(|kind| kind.is_compiler() && !used.contains(kind)) {
-            let warning = Diagnostic::new(format!("{kind} is declared, but no variant asks for it"));
+        let used: BTreeSet<ExternalKind> = variants
+            .filter_map(|variant| Some(variant.compiler.as_ref()?.0.kind))
+            .collect();
+        for kind in settings
+            .externals
+            .keys()
+            .filter(|kind| kind.is_compiler() && !used.contains(kind))
+        {
+            let warning =
+                Diagnostic::new(format!("{kind} is declared, but no variant asks for it"));
             warnings.push(match kind {
-                ExternalKind::Glslc => {
-                    warning.note("set the parameter `COMPILER: glslc`, or pass --env COMPILER=glslc for all")
-                }
+                ExternalKind::Glslc => warning.note(
+                    "set the parameter `COMPILER: glslc`, or pass --env COMPILER=glslc for all",
+                ),
                 _ => warning,
             });
         }
@@ -153,14 +215,22 @@ impl<'a> Readers<'a> {
     }
 
     fn unknown_device_names(&self, device: &Profile) -> Vec<Diagnostic> {
-        let texts = self.units.iter().flat_map(|unit| &unit.texts).map(|resolved| &resolved.text);
+        let texts = self
+            .units
+            .iter()
+            .flat_map(|unit| &unit.texts)
+            .map(|resolved| &resolved.text);
         let asked: BTreeMap<_, &SourceFile> = texts
             .flat_map(|text| {
-                text.expansion.device_lacks.iter().map(|asked| ((&text.origin.path, asked), &*text.origin))
+                text.expansion
+                    .device_lacks
+                    .iter()
+                    .map(|asked| ((&text.origin.path, asked), &*text.origin))
             })
             .collect();
-        let unknown =
-            asked.into_iter().filter(|((_, (_, name)), _)| !device.known_names().any(|known| known == name));
+        let unknown = asked
+            .into_iter()
+            .filter(|((_, (_, name)), _)| !device.known_names().any(|known| known == name));
         let warning = |((_, (line, name)), file): ((_, &(u32, String)), &SourceFile)| {
             Diagnostic::new(format!(
                 "neither Vulkan nor the profile knows `{name}`, so `device_has` is always false"
@@ -173,7 +243,10 @@ impl<'a> Readers<'a> {
 }
 
 fn built_in_names<'a>() -> impl Iterator<Item = &'a str> {
-    BUILT_IN.into_iter().chain(ENVIRONMENT_DEFAULTS.map(|(name, _)| name)).chain(["FORMAT"])
+    BUILT_IN
+        .into_iter()
+        .chain(ENVIRONMENT_DEFAULTS.map(|(name, _)| name))
+        .chain(["FORMAT"])
 }
 
 impl<'a> Template<'a> {
@@ -185,33 +258,58 @@ impl<'a> Template<'a> {
     ) -> Self {
         let mut own_names = python_names(file);
         let skip_if = entry.and_then(|entry| entry.skip_if.as_ref());
-        own_names.extend(skip_if.into_iter().flat_map(|(code, _)| identifiers(code)).map(str::to_owned));
+        own_names.extend(
+            skip_if
+                .into_iter()
+                .flat_map(|(code, _)| identifiers(code))
+                .map(str::to_owned),
+        );
         let mut names = own_names.clone();
         names.extend(preludes.iter().map(|&name| name.to_owned()));
         if names.contains("FORMAT") {
             names.extend(
-                ["DTYPE", "FLOAT_IMAGE_FORMAT", "INT_IMAGE_FORMAT", "UINT_IMAGE_FORMAT"].map(str::to_owned),
+                [
+                    "DTYPE",
+                    "FLOAT_IMAGE_FORMAT",
+                    "INT_IMAGE_FORMAT",
+                    "UINT_IMAGE_FORMAT",
+                ]
+                .map(str::to_owned),
             );
         }
         if names.contains("device_has") || names.contains("device_limit") {
             names.insert("DEVICE".into());
         }
         if settings.auto_use_mediump && names.contains("PRECISION") {
-            let declared = entry.into_iter().flat_map(|entry| entry.places.keys()).chain(settings.env.keys());
+            let declared = entry
+                .into_iter()
+                .flat_map(|entry| entry.places.keys())
+                .chain(settings.env.keys());
             names.extend(declared.filter(|name| name.ends_with("DTYPE")).cloned());
         }
-        Self { file, entry, own_names, names, texts: Vec::new(), code: OnceCell::new() }
+        Self {
+            file,
+            entry,
+            own_names,
+            names,
+            texts: Vec::new(),
+            code: OnceCell::new(),
+        }
     }
 
     fn unread_parameters(&self) -> Vec<Diagnostic> {
-        let Some(entry) = self.entry else { return Vec::new() };
+        let Some(entry) = self.entry else {
+            return Vec::new();
+        };
         let is_read = |name: &str| {
             BUILT_IN.contains(&name)
                 || self.names.contains(name)
                 || (entry.define_parameters && self.uses_macro(name))
         };
         let unread = entry.places.iter().filter(|(name, _)| !is_read(name));
-        unread.filter_map(|(name, place)| Some(self.explain(entry, name)?.at(place.clone()))).collect()
+        unread
+            .filter_map(|(name, place)| Some(self.explain(entry, name)?.at(place.clone())))
+            .collect()
     }
 
     /// A default that nothing reads is normal, unless it looks like a mistake.
@@ -221,12 +319,20 @@ impl<'a> Template<'a> {
         let is_close = |known: &&str| {
             strsim::osa_distance(known, &name.to_uppercase()) <= 1 + usize::from(known.len() > 8)
         };
-        let built_in =
-            nearest(name, built_in_names().filter(|known| *known != "NAME")).into_iter().find(is_close);
-        let is_defined =
-            || self.texts.iter().flat_map(|text| &text.expansion.scan.macros).any(|(known, _)| known == name);
+        let built_in = nearest(name, built_in_names().filter(|known| *known != "NAME"))
+            .into_iter()
+            .find(is_close);
+        let is_defined = || {
+            self.texts
+                .iter()
+                .flat_map(|text| &text.expansion.scan.macros)
+                .any(|(known, _)| known == name)
+        };
         let what = if is_axis { "axis" } else { "parameter" };
-        let warning = Diagnostic::new(format!("nothing reads the {what} `{name}` of `{}`", entry.key));
+        let warning = Diagnostic::new(format!(
+            "nothing reads the {what} `{name}` of `{}`",
+            entry.key
+        ));
         if built_in.is_some() {
             Some(warning.suggest(name, built_in))
         } else if self.tested_macros().any(|tested| tested == name) && !is_defined() {
@@ -245,7 +351,10 @@ impl<'a> Template<'a> {
 
     /// Whether the template looks names up as it runs, and each of its variants has a text of its own.
     fn varies_unseen(&self, entry: &Entry) -> bool {
-        let own = self.texts.iter().filter(|text| text.origin.path == self.file.path);
+        let own = self
+            .texts
+            .iter()
+            .filter(|text| text.origin.path == self.file.path);
         let codes: Vec<_> = own.map(|text| text.expansion.scan.code).collect();
         REFLECTIVE.iter().any(|name| self.names.contains(*name))
             && !entry.define_parameters
@@ -253,7 +362,10 @@ impl<'a> Template<'a> {
     }
 
     fn tested_macros(&self) -> impl Iterator<Item = &str> {
-        let conditions = self.texts.iter().flat_map(|text| &text.expansion.scan.conditions);
+        let conditions = self
+            .texts
+            .iter()
+            .flat_map(|text| &text.expansion.scan.conditions);
         conditions.flat_map(|(_, condition)| identifiers(condition))
     }
 
@@ -261,28 +373,42 @@ impl<'a> Template<'a> {
     fn uses_macro(&self, name: &str) -> bool {
         let uses = |line: &str| {
             let defined = directive(line).is_some_and(|rest| rest.starts_with("define"));
-            identifiers(line).skip(if defined { 2 } else { 0 }).any(|word| word == name)
+            identifiers(line)
+                .skip(if defined { 2 } else { 0 })
+                .any(|word| word == name)
         };
         let pastes = |line: &str| {
             let pieces: Vec<&str> = line.split("##").collect();
             pieces.windows(2).any(|pair| {
-                identifiers(pair[0]).last().is_some_and(|start| name.starts_with(start))
-                    || identifiers(pair[1]).next().is_some_and(|end| name.ends_with(end))
+                identifiers(pair[0])
+                    .last()
+                    .is_some_and(|start| name.starts_with(start))
+                    || identifiers(pair[1])
+                        .next()
+                        .is_some_and(|end| name.ends_with(end))
             })
         };
         let mut lines = self.code().iter();
-        lines.any(|line| (line.contains(name) && uses(line)) || (line.contains("##") && pastes(line)))
+        lines.any(|line| {
+            (line.contains(name) && uses(line)) || (line.contains("##") && pastes(line))
+        })
     }
 
     /// Each distinct line of the texts, without comments.
     fn code(&self) -> &[String] {
         self.code.get_or_init(|| {
-            let distinct: HashMap<_, _> =
-                self.texts.iter().map(|text| (text.expansion.scan.code, &text.expansion.text)).collect();
+            let distinct: HashMap<_, _> = self
+                .texts
+                .iter()
+                .map(|text| (text.expansion.scan.code, &text.expansion.text))
+                .collect();
             let mut lines = std::collections::HashSet::new();
             for code in distinct.into_values().map(|text| without_comments(text)) {
-                let new: Vec<String> =
-                    code.lines().filter(|line| !lines.contains(*line)).map(str::to_owned).collect();
+                let new: Vec<String> = code
+                    .lines()
+                    .filter(|line| !lines.contains(*line))
+                    .map(str::to_owned)
+                    .collect();
                 lines.extend(new);
             }
             lines.into_iter().collect()

@@ -12,9 +12,18 @@ type File = (&'static str, &'static str);
 
 /// The flake template is one of the projects, and all have its shaders.
 const SHADERS: [File; 3] = [
-    ("shaders/scale.glsl", include_str!("../../examples/nix/shaders/scale.glsl")),
-    ("shaders/scale.test.yaml", include_str!("../../examples/nix/shaders/scale.test.yaml")),
-    ("shaders/scale.yaml", include_str!("../../examples/nix/shaders/scale.yaml")),
+    (
+        "shaders/scale.glsl",
+        include_str!("../../examples/nix/shaders/scale.glsl"),
+    ),
+    (
+        "shaders/scale.test.yaml",
+        include_str!("../../examples/nix/shaders/scale.test.yaml"),
+    ),
+    (
+        "shaders/scale.yaml",
+        include_str!("../../examples/nix/shaders/scale.yaml"),
+    ),
 ];
 const PROGRAM: File = ("list_shaders.c", include_str!("list_shaders.c"));
 
@@ -27,13 +36,20 @@ impl BuildSystem {
                 ("BUILD.bazel", include_str!("BUILD.bazel.in")),
                 ("MODULE.bazel", include_str!("MODULE.bazel.in")),
                 ("WORKSPACE", include_str!("WORKSPACE.in")),
-                ("WORKSPACE.bzlmod", "# Keeps Bazel 7 from reading WORKSPACE as well as MODULE.bazel.\n"),
+                (
+                    "WORKSPACE.bzlmod",
+                    "# Keeps Bazel 7 from reading WORKSPACE as well as MODULE.bazel.\n",
+                ),
                 PROGRAM,
             ],
-            Self::Cmake => &[("CMakeLists.txt", include_str!("CMakeLists.txt.in")), PROGRAM],
+            Self::Cmake => &[
+                ("CMakeLists.txt", include_str!("CMakeLists.txt.in")),
+                PROGRAM,
+            ],
             Self::Nix => &[("flake.nix", include_str!("../../examples/nix/flake.nix"))],
         };
-        let filled = |&(path, text): &File| (path, text.replace("@VERSION@", env!("CARGO_PKG_VERSION")));
+        let filled =
+            |&(path, text): &File| (path, text.replace("@VERSION@", env!("CARGO_PKG_VERSION")));
         own.iter().chain(&SHADERS).map(filled).collect()
     }
 

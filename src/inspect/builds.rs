@@ -10,7 +10,10 @@ use crate::profile::Profile;
 /// What a device must have beyond its Vulkan version.
 fn wants(variant: &Variant) -> Vec<String> {
     let needs = &variant.needs;
-    let operations = needs.subgroup_operations.iter().map(|name| format!("subgroup {name}"));
+    let operations = needs
+        .subgroup_operations
+        .iter()
+        .map(|name| format!("subgroup {name}"));
     needs
         .features
         .iter()
@@ -35,18 +38,37 @@ pub fn describe_build(manifest: &Manifest, profiles: &[Profile]) -> String {
     let mut wanted_by: BTreeMap<String, usize> = BTreeMap::new();
     let mut refusals = vec![(0, BTreeMap::<String, usize>::new()); profiles.len()];
     for variant in &manifest.variants {
-        let mut row = vec![variant.name.clone(), variant.stage.to_string(), variant.size.to_string()];
+        let mut row = vec![
+            variant.name.clone(),
+            variant.stage.to_string(),
+            variant.size.to_string(),
+        ];
         for (profile, (refused, reasons)) in profiles.iter().zip(&mut refusals) {
             let misfits = profile.misfits(variant);
             *refused += usize::from(!misfits.is_empty());
-            misfits.iter().for_each(|misfit| *reasons.entry(misfit.to_string()).or_default() += 1);
+            misfits
+                .iter()
+                .for_each(|misfit| *reasons.entry(misfit.to_string()).or_default() += 1);
             row.push(if misfits.is_empty() { "yes" } else { "no" }.into());
         }
         let first = *first_with.entry(variant.sha256).or_insert(&variant.name);
-        distinct_bytes += if *first == variant.name { variant.size } else { 0 };
+        distinct_bytes += if *first == variant.name {
+            variant.size
+        } else {
+            0
+        };
         let wants = wants(variant);
-        wants.iter().for_each(|name| *wanted_by.entry(name.clone()).or_default() += 1);
-        row.extend([if *first == variant.name { String::new() } else { first.clone() }, wants.join(", ")]);
+        wants
+            .iter()
+            .for_each(|name| *wanted_by.entry(name.clone()).or_default() += 1);
+        row.extend([
+            if *first == variant.name {
+                String::new()
+            } else {
+                first.clone()
+            },
+            wants.join(", "),
+        ]);
         rows.push(row);
     }
     let counts = |counts: &BTreeMap<String, usize>| {
@@ -58,8 +80,14 @@ pub fn describe_build(manifest: &Manifest, profiles: &[Profile]) -> String {
                 .collect::<Vec<_>>(),
         )
     };
-    let (total, bytes) =
-        (manifest.variants.len(), manifest.variants.iter().map(|variant| variant.size).sum::<usize>());
+    let (total, bytes) = (
+        manifest.variants.len(),
+        manifest
+            .variants
+            .iter()
+            .map(|variant| variant.size)
+            .sum::<usize>(),
+    );
     let mut out = table("", &rows);
     out += &format!(
         "\n{}, {bytes} bytes; {}, {distinct_bytes} bytes\n",
@@ -68,7 +96,14 @@ pub fn describe_build(manifest: &Manifest, profiles: &[Profile]) -> String {
     );
     out += &counts(&wanted_by);
     for (profile, (refused, reasons)) in profiles.iter().zip(&refusals) {
-        out += &table("", &[vec![format!("{} runs {} of {total}", profile.name, total - refused)]]);
+        out += &table(
+            "",
+            &[vec![format!(
+                "{} runs {} of {total}",
+                profile.name,
+                total - refused
+            )]],
+        );
         out += &counts(reasons);
     }
     out

@@ -38,20 +38,33 @@ pub fn diff_modules(old: (&str, &Module), new: (&str, &Module)) -> Option<String
     let mut names = [HashMap::new(), HashMap::new()];
     let mut used = HashSet::new();
     let mut name = |side: usize, id: Id| {
-        let stem: String =
-            indexes[side].name(id, None).chars().take_while(|&c| c.is_alphanumeric() || c == '_').collect();
-        let stem = if stem.is_empty() { id.0.to_string() } else { stem };
+        let stem: String = indexes[side]
+            .name(id, None)
+            .chars()
+            .take_while(|&c| c.is_alphanumeric() || c == '_')
+            .collect();
+        let stem = if stem.is_empty() {
+            id.0.to_string()
+        } else {
+            stem
+        };
         let numbered = [format!("%{stem}"), format!("%{stem}.{}", id.0)]
             .into_iter()
             .chain((1..).map(|n| format!("%{stem}.{}.{n}", id.0)));
-        numbered.into_iter().find(|candidate| used.insert(candidate.clone())).unwrap_or_default()
+        numbered
+            .into_iter()
+            .find(|candidate| used.insert(candidate.clone()))
+            .unwrap_or_default()
     };
     let partners = pair_ids(&lines);
     for id in lines[0].iter().filter_map(|line| line.result) {
         names[0].insert(id, name(0, id));
     }
     for id in lines[1].iter().filter_map(|line| line.result) {
-        let shared = partners.get(&id).and_then(|partner| names[0].get(partner)).cloned();
+        let shared = partners
+            .get(&id)
+            .and_then(|partner| names[0].get(partner))
+            .cloned();
         names[1].insert(id, shared.unwrap_or_else(|| name(1, id)));
     }
     let [a, b] = [0, 1].map(|side| render(indexes[side].module, &lines[side], &names[side]));
@@ -62,16 +75,27 @@ pub fn diff_modules(old: (&str, &Module), new: (&str, &Module)) -> Option<String
 /// For ids of the second module, the id of the first that plays the same part.
 fn pair_ids(lines: &[Vec<Line>; 2]) -> HashMap<Id, Id> {
     let [a, b] = lines.each_ref().map(|lines| shapes(lines));
-    let [keys_a, keys_b] =
-        [&a, &b].map(|shapes| shapes.iter().map(|(shape, ..)| *shape).collect::<Vec<u64>>());
+    let [keys_a, keys_b] = [&a, &b].map(|shapes| {
+        shapes
+            .iter()
+            .map(|(shape, ..)| *shape)
+            .collect::<Vec<u64>>()
+    });
     let mut partners = HashMap::new();
-    for op in
-        capture_diff_slices_deadline(Algorithm::Myers, &keys_a, &keys_b, Some(Instant::now() + PATIENCE))
-    {
+    for op in capture_diff_slices_deadline(
+        Algorithm::Myers,
+        &keys_a,
+        &keys_b,
+        Some(Instant::now() + PATIENCE),
+    ) {
         // A changed instruction keeps its name too, so that its uses do not all show as changes.
         if matches!(op, DiffOp::Equal { .. } | DiffOp::Replace { .. }) {
-            partners
-                .extend(b[op.new_range()].iter().zip(&a[op.old_range()]).map(|(new, old)| (new.1, old.1)));
+            partners.extend(
+                b[op.new_range()]
+                    .iter()
+                    .zip(&a[op.old_range()])
+                    .map(|(new, old)| (new.1, old.1)),
+            );
         }
     }
     partners
@@ -99,19 +123,31 @@ fn lines<'a>(index: &Index<'a>) -> Vec<Line> {
     let mut global = true;
     let line = |encoded: Encoded<'a>| {
         global &= !encoded.is(Op::Function);
-        let unordered =
-            encoded.op().is_some_and(|op| op.is_annotation() || matches!(op, Op::Name | Op::MemberName));
+        let unordered = encoded
+            .op()
+            .is_some_and(|op| op.is_annotation() || matches!(op, Op::Name | Op::MemberName));
         let mut tokens = vec![Token::Text(encoded.opcode().to_string())];
-        index.each_operand(encoded, |operand| tokens.extend(token(index, encoded, operand)));
-        Line { result: encoded.result(), tokens, global, unordered }
+        index.each_operand(encoded, |operand| {
+            tokens.extend(token(index, encoded, operand))
+        });
+        Line {
+            result: encoded.result(),
+            tokens,
+            global,
+            unordered,
+        }
     };
     index.module.instructions().map(line).collect()
 }
 
 fn token<'a>(index: &Index<'a>, encoded: Encoded<'a>, operand: Operand) -> Option<Token> {
     let holds_float = || match encoded.decode() {
-        Instruction::Constant { result_type, .. } | Instruction::SpecConstant { result_type, .. } => {
-            matches!(index.get(result_type), Some(Instruction::TypeFloat { width: 32, .. }))
+        Instruction::Constant { result_type, .. }
+        | Instruction::SpecConstant { result_type, .. } => {
+            matches!(
+                index.get(result_type),
+                Some(Instruction::TypeFloat { width: 32, .. })
+            )
         }
         _ => false,
     };
@@ -132,14 +168,26 @@ fn token<'a>(index: &Index<'a>, encoded: Encoded<'a>, operand: Operand) -> Optio
 }
 
 fn render(module: &Module, lines: &[Line], names: &HashMap<Id, String>) -> String {
-    let name = |id: &Id| names.get(id).cloned().unwrap_or_else(|| format!("%undefined.{}", id.0));
+    let name = |id: &Id| {
+        names
+            .get(id)
+            .cloned()
+            .unwrap_or_else(|| format!("%undefined.{}", id.0))
+    };
     let text = |line: &Line| {
         let tokens = line.tokens.iter().map(|token| match token {
             Token::Id(id) => name(id),
             Token::Text(text) => text.clone(),
         });
-        printable(&line.result.iter().map(|id| name(id) + " =").chain(tokens).collect::<Vec<_>>().join(" "))
-            + "\n"
+        printable(
+            &line
+                .result
+                .iter()
+                .map(|id| name(id) + " =")
+                .chain(tokens)
+                .collect::<Vec<_>>()
+                .join(" "),
+        ) + "\n"
     };
     let mut out = format!("; SPIR-V {}\n", module.version());
     for run in lines.chunk_by(|a, b| a.unordered && b.unordered) {

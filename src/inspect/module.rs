@@ -22,7 +22,10 @@ fn about(path: &Path, message: impl ToString) -> Diagnostic {
 /// The module, and the bytes that it was read from.
 pub fn read_module(path: &Path) -> Result<(Module, Vec<u8>), Diagnostic> {
     let bytes = crate::text::read_bytes(path)?;
-    Ok((Module::from_bytes(&bytes).map_err(|error| about(path, error))?, bytes))
+    Ok((
+        Module::from_bytes(&bytes).map_err(|error| about(path, error))?,
+        bytes,
+    ))
 }
 
 /// What a manifest would say of the module, and a warning if it is not valid.
@@ -45,7 +48,10 @@ pub fn as_variant(
         family: name.clone(),
         name,
         parameters: Default::default(),
-        stage: interface.entry_points.first().map_or(Stage::Compute, |entry| entry.stage),
+        stage: interface
+            .entry_points
+            .first()
+            .map_or(Stage::Compute, |entry| entry.stage),
         target_env,
         optimization: Optimization::None,
         fallback: None,
@@ -71,7 +77,10 @@ pub fn describe_variant(variant: &Variant) -> String {
         variant.target_env,
         variant.sha256
     );
-    for (title, rows) in sections(variant).into_iter().filter(|(_, rows)| !rows.is_empty()) {
+    for (title, rows) in sections(variant)
+        .into_iter()
+        .filter(|(_, rows)| !rows.is_empty())
+    {
         out += &format!("{title}:\n{}", table("  ", &rows));
     }
     out
@@ -81,11 +90,20 @@ pub fn describe_variant(variant: &Variant) -> String {
 pub fn sections(variant: &Variant) -> Vec<(&'static str, Vec<Vec<String>>)> {
     let interface = &variant.interface;
     let entry_points = interface.entry_points.iter().map(|entry| {
-        let size = entry.local_size.map(|[x, y, z]| format!("local size {x} x {y} x {z}"));
-        [entry.name.clone(), entry.stage.to_string()].into_iter().chain(size).collect()
+        let size = entry
+            .local_size
+            .map(|[x, y, z]| format!("local size {x} x {y} x {z}"));
+        [entry.name.clone(), entry.stage.to_string()]
+            .into_iter()
+            .chain(size)
+            .collect()
     });
     let located = |variable: &StageVariable| {
-        vec![format!("location {}", variable.location), type_name(&variable.layout), variable.name.clone()]
+        vec![
+            format!("location {}", variable.location),
+            type_name(&variable.layout),
+            variable.name.clone(),
+        ]
     };
     let constants = interface.spec_constants.iter();
     let matrices = interface.cooperative_matrices.iter();
@@ -93,12 +111,33 @@ pub fn sections(variant: &Variant) -> Vec<(&'static str, Vec<Vec<String>>)> {
     let push = interface.push_constant_size;
     let mut sections = vec![
         ("entry points", entry_points.collect()),
-        ("inputs", interface.entry_points.iter().flat_map(|entry| &entry.inputs).map(located).collect()),
-        ("outputs", interface.entry_points.iter().flat_map(|entry| &entry.outputs).map(located).collect()),
-        ("bindings", interface.bindings.iter().flat_map(binding_rows).collect()),
+        (
+            "inputs",
+            interface
+                .entry_points
+                .iter()
+                .flat_map(|entry| &entry.inputs)
+                .map(located)
+                .collect(),
+        ),
+        (
+            "outputs",
+            interface
+                .entry_points
+                .iter()
+                .flat_map(|entry| &entry.outputs)
+                .map(located)
+                .collect(),
+        ),
+        (
+            "bindings",
+            interface.bindings.iter().flat_map(binding_rows).collect(),
+        ),
         (
             "push constants",
-            single(push, format!("{push} bytes")).chain(member_rows(&interface.push_constants, 1)).collect(),
+            single(push, format!("{push} bytes"))
+                .chain(member_rows(&interface.push_constants, 1))
+                .collect(),
         ),
         (
             "specialisation constants",
@@ -115,17 +154,28 @@ pub fn sections(variant: &Variant) -> Vec<(&'static str, Vec<Vec<String>>)> {
         ),
         (
             "shared memory",
-            single(interface.shared_memory_size, format!("{} bytes", interface.shared_memory_size)).collect(),
+            single(
+                interface.shared_memory_size,
+                format!("{} bytes", interface.shared_memory_size),
+            )
+            .collect(),
         ),
         (
             "cooperative matrices",
             matrices
                 .map(|m| {
-                    vec![m.role.to_string(), m.element.to_string(), format!("{} x {}", m.rows, m.columns)]
+                    vec![
+                        m.role.to_string(),
+                        m.element.to_string(),
+                        format!("{} x {}", m.rows, m.columns),
+                    ]
                 })
                 .collect(),
         ),
-        ("needs", need_rows(&variant.needs, variant.required_subgroup_size)),
+        (
+            "needs",
+            need_rows(&variant.needs, variant.required_subgroup_size),
+        ),
     ];
     sections.splice(1..1, super::kernels::sections(interface.opencl.as_ref()));
     sections
@@ -144,7 +194,11 @@ fn need_rows(needs: &Needs, subgroup_size: Option<u32>) -> Vec<Vec<String>> {
     ];
     lists
         .iter()
-        .flat_map(|(kind, names)| names.iter().map(|name| vec![kind.to_string(), name.clone()]))
+        .flat_map(|(kind, names)| {
+            names
+                .iter()
+                .map(|name| vec![kind.to_string(), name.clone()])
+        })
         .collect()
 }
 
@@ -155,17 +209,32 @@ fn binding_rows(binding: &Binding) -> Vec<Vec<String>> {
     };
     let mut details = vec![binding.access.to_string()];
     if let Some(image) = &binding.image {
-        let traits =
-            [(image.arrayed, "arrayed"), (image.multisampled, "multisampled"), (image.depth, "depth")];
+        let traits = [
+            (image.arrayed, "arrayed"),
+            (image.multisampled, "multisampled"),
+            (image.depth, "depth"),
+        ];
         details.extend([
             image.dimension.to_string(),
-            image.format.clone().unwrap_or_else(|| image.sampled_type.to_string()),
+            image
+                .format
+                .clone()
+                .unwrap_or_else(|| image.sampled_type.to_string()),
         ]);
-        details.extend(traits.into_iter().filter(|(has, _)| *has).map(|(_, name)| name.to_owned()));
+        details.extend(
+            traits
+                .into_iter()
+                .filter(|(has, _)| *has)
+                .map(|(_, name)| name.to_owned()),
+        );
     }
     let slot = format!("set {} binding {}", binding.set, binding.binding);
-    let head =
-        vec![slot, format!("{}{count}", binding.descriptor_type), binding.name.clone(), details.join(" ")];
+    let head = vec![
+        slot,
+        format!("{}{count}", binding.descriptor_type),
+        binding.name.clone(),
+        details.join(" "),
+    ];
     [head]
         .into_iter()
         .chain(member_rows(&binding.members, 1))
@@ -189,7 +258,11 @@ fn member_rows(members: &[Member], depth: usize) -> Vec<Vec<String>> {
 }
 
 fn array_suffix(length: u32) -> String {
-    if length == 0 { "[]".into() } else { format!("[{length}]") }
+    if length == 0 {
+        "[]".into()
+    } else {
+        format!("[{length}]")
+    }
 }
 
 /// Such as `float32x4[8]`; a matrix gives its columns, then its rows.
@@ -199,6 +272,14 @@ fn type_name(layout: &Layout) -> String {
         .filter(|&&count| count > 1)
         .map(|count| format!("x{count}"))
         .collect();
-    let arrays: String = layout.lengths.iter().map(|&length| array_suffix(length)).collect();
-    format!("{}{shape}{arrays}{}", layout.element, if layout.row_major { " row_major" } else { "" })
+    let arrays: String = layout
+        .lengths
+        .iter()
+        .map(|&length| array_suffix(length))
+        .collect();
+    format!(
+        "{}{shape}{arrays}{}",
+        layout.element,
+        if layout.row_major { " row_major" } else { "" }
+    )
 }

@@ -28,11 +28,16 @@ impl Build {
             variants: Vec::new(),
             left_out: Vec::new(),
         };
-        let mut build = Self { manifest: empty, modules: Vec::new() };
+        let mut build = Self {
+            manifest: empty,
+            modules: Vec::new(),
+        };
         for folder in folders {
             let part = Manifest::read(folder.as_ref())?;
             for variant in &part.variants {
-                build.modules.push(Arc::new(variant.read_module(folder.as_ref())?.into()));
+                build
+                    .modules
+                    .push(Arc::new(variant.read_module(folder.as_ref())?.into()));
             }
             build.manifest.toolchain.extend(part.toolchain);
             build.manifest.templates.extend(part.templates);
@@ -49,18 +54,25 @@ impl Build {
         (manifest.variants, self.modules) = pairs.into_iter().unzip();
         manifest.templates.sort_by(|a, b| a.name.cmp(&b.name));
         manifest.left_out.sort_by(|a, b| a.name.cmp(&b.name));
-        let namesakes =
-            manifest.variants.windows(2).filter(|pair| pair[0].name == pair[1].name).map(|pair| {
+        let namesakes = manifest
+            .variants
+            .windows(2)
+            .filter(|pair| pair[0].name == pair[1].name)
+            .map(|pair| {
                 Diagnostic::new(format!(
                     "two variants are named `{}`, of the templates {} and {}",
                     pair[0].name, pair[0].template, pair[1].template
                 ))
             });
         let mut errors: Vec<Diagnostic> = namesakes.collect();
-        let namesakes = manifest.templates.windows(2).filter(|pair| pair[0].name == pair[1].name);
-        errors.extend(
-            namesakes.map(|pair| Diagnostic::new(format!("two templates are named `{}`", pair[0].name))),
-        );
+        let namesakes = manifest
+            .templates
+            .windows(2)
+            .filter(|pair| pair[0].name == pair[1].name);
+        errors
+            .extend(namesakes.map(|pair| {
+                Diagnostic::new(format!("two templates are named `{}`", pair[0].name))
+            }));
         Failure::check(errors).map(|()| self)
     }
 
@@ -74,8 +86,12 @@ impl Build {
         cache: &Cache,
     ) -> Result<(), Diagnostic> {
         let key = Digest::of_value(&("written", real_path(folder).as_os_str().as_encoded_bytes()));
-        let modules: Vec<_> =
-            self.manifest.variants.iter().map(|variant| (variant.path.clone(), variant.sha256)).collect();
+        let modules: Vec<_> = self
+            .manifest
+            .variants
+            .iter()
+            .map(|variant| (variant.path.clone(), variant.sha256))
+            .collect();
         output.remembered = cache.get(key).unwrap_or_default();
         let is_known = output.remembered == modules;
         output.write(folder, reserved)?;
@@ -88,7 +104,10 @@ impl Build {
     /// The manifest and the modules, laid out as a built folder.
     pub fn output(&self) -> Output<'_> {
         let mut output = Output::default();
-        output.add(manifest::FILE_NAME, Contents::made_by(|sink| self.manifest.write_json(sink)));
+        output.add(
+            manifest::FILE_NAME,
+            Contents::made_by(|sink| self.manifest.write_json(sink)),
+        );
         for (variant, module) in self.manifest.variants.iter().zip(&self.modules) {
             output.add(&variant.path, Contents::of(module.as_slice()));
         }

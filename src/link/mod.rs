@@ -12,9 +12,12 @@ use crate::manifest::{self, Manifest};
 use crate::toolchain::built_in_versions;
 
 pub fn link(fragments: Vec<Fragment>) -> Result<Build> {
-    let built_in = built_in_versions().into_iter().chain([("spvkiln", env!("CARGO_PKG_VERSION").into())]);
-    let mut toolchain: BTreeMap<String, String> =
-        built_in.map(|(name, version)| (name.into(), version)).collect();
+    let built_in = built_in_versions()
+        .into_iter()
+        .chain([("spvkiln", env!("CARGO_PKG_VERSION").into())]);
+    let mut toolchain: BTreeMap<String, String> = built_in
+        .map(|(name, version)| (name.into(), version))
+        .collect();
     let (mut templates, mut variants, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
     for fragment in fragments {
         toolchain.extend(fragment.tools);
@@ -24,7 +27,13 @@ pub fn link(fragments: Vec<Fragment>) -> Result<Build> {
     }
     let (variants, modules) = variants.into_iter().unzip();
     Build {
-        manifest: Manifest { format: manifest::FORMAT, toolchain, templates, variants, left_out },
+        manifest: Manifest {
+            format: manifest::FORMAT,
+            toolchain,
+            templates,
+            variants,
+            left_out,
+        },
         modules,
     }
     .sorted()

@@ -130,7 +130,8 @@ impl Binding {
     }
 
     pub fn is_writable(&self) -> bool {
-        self.declarations().any(|declared| matches!(declared.access, Access::Write | Access::ReadWrite))
+        self.declarations()
+            .any(|declared| matches!(declared.access, Access::Write | Access::ReadWrite))
     }
 }
 
@@ -238,13 +239,17 @@ impl Layout {
         match (self.lengths.first(), self.element) {
             (Some(length), _) => length.saturating_mul(self.stride),
             (None, ElementType::Struct) => {
-                let ends =
-                    self.members.iter().map(|member| member.offset.saturating_add(member.layout.size()));
+                let ends = self
+                    .members
+                    .iter()
+                    .map(|member| member.offset.saturating_add(member.layout.size()));
                 ends.max().unwrap_or(0)
             }
-            (None, _) if self.columns > 1 => {
-                self.matrix_stride.saturating_mul(if self.row_major { self.components } else { self.columns })
-            }
+            (None, _) if self.columns > 1 => self.matrix_stride.saturating_mul(if self.row_major {
+                self.components
+            } else {
+                self.columns
+            }),
             (None, element) => element.size().saturating_mul(self.components),
         }
     }

@@ -181,7 +181,9 @@ pub struct SourceDigest {
 
 impl Manifest {
     pub fn find(&self, name: &str) -> Option<&Variant> {
-        let index = self.variants.binary_search_by(|variant| variant.name.as_str().cmp(name));
+        let index = self
+            .variants
+            .binary_search_by(|variant| variant.name.as_str().cmp(name));
         index.ok().map(|index| &self.variants[index])
     }
 

@@ -137,7 +137,14 @@ impl LiteralSampler {
             _ => return None,
         };
         let addressing = *Addressing::ALL.get(mask as usize >> 1 & 7)?;
-        Some(Self { set, binding, mask, normalized: mask & 1 == 1, addressing, filter })
+        Some(Self {
+            set,
+            binding,
+            mask,
+            normalized: mask & 1 == 1,
+            addressing,
+            filter,
+        })
     }
 }
 
@@ -159,7 +166,11 @@ impl ProgramData {
     }
 
     pub fn name(&self) -> &'static str {
-        if self.writable { "variables" } else { "constants" }
+        if self.writable {
+            "variables"
+        } else {
+            "constants"
+        }
     }
 }
 

@@ -24,7 +24,10 @@ pub enum BadVariantName {
 
 /// A variant's name becomes a file name, so it must be one on its own.
 pub fn check_variant_name(name: &str) -> Result<(), BadVariantName> {
-    match name.chars().find(|&c| c == '/' || c == '\\' || c.is_control() || (cfg!(windows) && c == ':')) {
+    match name
+        .chars()
+        .find(|&c| c == '/' || c == '\\' || c.is_control() || (cfg!(windows) && c == ':'))
+    {
         Some(c) => Err(BadVariantName::Holds(name.to_owned(), c)),
         None if name.is_empty() => Err(BadVariantName::Empty),
         None if name.starts_with('.') => Err(BadVariantName::Hidden(name.to_owned())),
@@ -44,11 +47,16 @@ impl Manifest {
     pub fn read(folder: &Path) -> Result<Self, Diagnostic> {
         let path = folder.join(FILE_NAME);
         let text = fs::read_to_string(&path).map_err(|error| {
-            Diagnostic::io("read", &path, &error).note("name a folder that `spvkiln build -o` wrote")
+            Diagnostic::io("read", &path, &error)
+                .note("name a folder that `spvkiln build -o` wrote")
         })?;
         let refuse = |message: String| Diagnostic::new(message).at(Location::of(&path));
-        let mut manifest: Self =
-            json::parse_format(&path, text.trim_start_matches('\u{feff}'), "manifest", FORMAT)?;
+        let mut manifest: Self = json::parse_format(
+            &path,
+            text.trim_start_matches('\u{feff}'),
+            "manifest",
+            FORMAT,
+        )?;
         for variant in &manifest.variants {
             check_variant_name(&variant.name).map_err(|error| refuse(error.to_string()))?;
             if variant.path != Variant::path_of(&variant.name) {
@@ -59,7 +67,11 @@ impl Manifest {
             }
         }
         manifest.variants.sort_by(|a, b| a.name.cmp(&b.name));
-        match manifest.variants.windows(2).find(|pair| pair[0].name == pair[1].name) {
+        match manifest
+            .variants
+            .windows(2)
+            .find(|pair| pair[0].name == pair[1].name)
+        {
             Some(pair) => Err(refuse(format!("variant {} is listed twice", pair[0].name))),
             None => Ok(manifest),
         }
@@ -72,7 +84,10 @@ impl Variant {
         let path = folder.join(&self.path);
         let bytes = fs::read(&path).map_err(|error| Diagnostic::io("read", &path, &error))?;
         if bytes.len() != self.size || Digest::of(&bytes) != self.sha256 {
-            let message = format!("{} is not the module that the manifest describes", path.display());
+            let message = format!(
+                "{} is not the module that the manifest describes",
+                path.display()
+            );
             return Err(Diagnostic::new(message).note("build again"));
         }
         Ok(bytes)

@@ -39,7 +39,9 @@ impl<'a> Contents<'a> {
     pub fn are_in(&self, path: &Path) -> bool {
         let compare = || -> io::Result<bool> {
             let found = path.metadata()?;
-            if !found.is_file() || matches!(self, Self::Bytes(bytes) if bytes.len() as u64 != found.len()) {
+            if !found.is_file()
+                || matches!(self, Self::Bytes(bytes) if bytes.len() as u64 != found.len())
+            {
                 return Ok(false);
             }
             let mut file = Expected(BufReader::with_capacity(BUFFER_BYTES, File::open(path)?));
@@ -76,8 +78,11 @@ mod tests {
     #[test]
     fn a_file_that_is_longer_shorter_or_changed_is_not_taken_for_the_same() {
         let wanted = vec![7; 3 * BUFFER_BYTES + 1];
-        let contents =
-            Contents::made_by(|sink| wanted.chunks(1000).try_for_each(|part| sink.write_all(part)));
+        let contents = Contents::made_by(|sink| {
+            wanted
+                .chunks(1000)
+                .try_for_each(|part| sink.write_all(part))
+        });
         let file = tempfile::NamedTempFile::new().unwrap();
         let is_same = |bytes: &[u8]| {
             std::fs::write(&file, bytes).unwrap();

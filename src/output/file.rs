@@ -18,7 +18,10 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
         } else if Contents::of(bytes).are_in(path) {
             return Ok(());
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         file.write_all(bytes)?;
@@ -36,6 +39,10 @@ pub fn report_path() -> impl clap::builder::TypedValueParser<Value = PathBuf> {
     use clap::builder::TypedValueParser;
     clap::builder::PathBufValueParser::new().try_map(|path| {
         let name = file_name(&path);
-        if is_source(&name) || name == manifest::FILE_NAME { Err(NameOfAnInput) } else { Ok(path) }
+        if is_source(&name) || name == manifest::FILE_NAME {
+            Err(NameOfAnInput)
+        } else {
+            Ok(path)
+        }
     })
 }

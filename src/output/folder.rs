@@ -40,7 +40,11 @@ struct Change<'a> {
 impl Change<'_> {
     /// Where the change with this number waits.
     fn staged(&self, folder: &Path, number: usize) -> PathBuf {
-        folder.join(STAGING).join(if self.in_new_folder { self.path.to_owned() } else { number.to_string() })
+        folder.join(STAGING).join(if self.in_new_folder {
+            self.path.to_owned()
+        } else {
+            number.to_string()
+        })
     }
 }
 
@@ -52,7 +56,10 @@ fn threads() -> usize {
 impl<'a> Output<'a> {
     /// Files that may share a folder with a build, or with those of another owner.
     pub fn owned_by(owner: &str) -> Self {
-        Self { owner: format!("-{owner}"), ..Self::default() }
+        Self {
+            owner: format!("-{owner}"),
+            ..Self::default()
+        }
     }
 
     pub fn add(&mut self, path: &str, contents: Contents<'a>) {
@@ -65,20 +72,31 @@ impl<'a> Output<'a> {
 
     /// Whether an earlier run wrote to `folder`, and it holds nothing but outputs.
     pub fn holds_one(folder: &Path) -> bool {
-        let Ok(ledger) = fs::read_to_string(folder.join(LEDGER)) else { return false };
-        let ours: BTreeSet<&str> = ledger.lines().chain([LEDGER, STAGING, MANIFEST, MODULES]).collect();
+        let Ok(ledger) = fs::read_to_string(folder.join(LEDGER)) else {
+            return false;
+        };
+        let ours: BTreeSet<&str> = ledger
+            .lines()
+            .chain([LEDGER, STAGING, MANIFEST, MODULES])
+            .collect();
         fs::read_dir(folder).is_ok_and(|entries| {
-            entries.flatten().all(|entry| ours.contains(&*entry.file_name().to_string_lossy()))
+            entries
+                .flatten()
+                .all(|entry| ours.contains(&*entry.file_name().to_string_lossy()))
         })
     }
 
     /// Fails if a file would land on a reserved one.
     pub fn check(&self, folder: &Path, reserved: &Reserved) -> Result<(), Diagnostic> {
         let (real, modules) = (real_path(folder), real_path(&folder.join(MODULES)));
-        self.files.keys().try_for_each(|path| match path.split_once('/') {
-            Some((MODULES, name)) => reserved.check_real(&modules.join(name), &folder.join(path)),
-            _ => reserved.check_real(&real.join(path), &folder.join(path)),
-        })
+        self.files
+            .keys()
+            .try_for_each(|path| match path.split_once('/') {
+                Some((MODULES, name)) => {
+                    reserved.check_real(&modules.join(name), &folder.join(path))
+                }
+                _ => reserved.check_real(&real.join(path), &folder.join(path)),
+            })
     }
 
     /// Unchanged files keep their time, files of ours that are no longer wanted go, and other files stay.
@@ -86,7 +104,10 @@ impl<'a> Output<'a> {
         self.check(folder, reserved)?;
         let ledger_name = format!("{LEDGER}{}", self.owner);
         // It lists the modules too, since a build system's `clean` removes the manifest and leaves them.
-        let listed = self.files.keys().filter(|path| *path != MANIFEST || !self.owner.is_empty());
+        let listed = self
+            .files
+            .keys()
+            .filter(|path| *path != MANIFEST || !self.owner.is_empty());
         if listed.clone().any(|path| !is_module(path)) {
             let ledger: String = listed.map(|path| format!("{path}\n")).collect();
             self.add(&ledger_name, Contents::of(ledger.into_bytes()));
@@ -96,12 +117,15 @@ impl<'a> Output<'a> {
             .map_err(|error| Diagnostic::io("create", folder, &error))?;
         let staging = folder.join(STAGING);
         // With no modules there yet, their folder is staged and moved in whole.
-        let first_modules = self.contains(MANIFEST) && folder.join(MODULES).symlink_metadata().is_err();
+        let first_modules =
+            self.contains(MANIFEST) && folder.join(MODULES).symlink_metadata().is_err();
         let paths: Vec<&str> = self.files.keys().map(String::as_str).collect();
         let changed = parallel_map(threads(), &paths, |&path| {
             let in_new_folder = first_modules && is_module(path);
-            (in_new_folder || !self.files[path].are_in(&folder.join(path)))
-                .then_some(Change { path, in_new_folder })
+            (in_new_folder || !self.files[path].are_in(&folder.join(path))).then_some(Change {
+                path,
+                in_new_folder,
+            })
         });
         let changed: Vec<Change> = changed.into_iter().flatten().collect();
         let interrupted = fs::read_to_string(staging.join(JOURNAL)).unwrap_or_default();
@@ -117,30 +141,42 @@ impl<'a> Output<'a> {
         } else if self.contains(MANIFEST) {
             records.add(paths.iter().copied().filter(|path| is_module(path)));
         }
-        if let Some(change) =
-            changed.iter().find(|change| !change.in_new_folder && !records.may_replace(change.path))
+        if let Some(change) = changed
+            .iter()
+            .find(|change| !change.in_new_folder && !records.may_replace(change.path))
         {
-            let error = Diagnostic::new("spvkiln did not write this file, so it does not replace it");
+            let error =
+                Diagnostic::new("spvkiln did not write this file, so it does not replace it");
             return Err(error
                 .at(Location::of(&folder.join(change.path)))
                 .note("name another output folder, or remove the file"));
         }
-        let stale = records.stale(|path| self.contains(path) || reserved.check(&folder.join(path)).is_err());
+        let stale = records
+            .stale(|path| self.contains(path) || reserved.check(&folder.join(path)).is_err());
         if changed.is_empty() && stale.is_empty() && !staging.exists() {
             return Ok(());
         }
 
-        let journal: String = stale.iter().chain(&paths).map(|path| format!("{path}\n")).collect();
+        let journal: String = stale
+            .iter()
+            .chain(&paths)
+            .map(|path| format!("{path}\n"))
+            .collect();
         if let Err(error) = self.stage(folder, &changed, &journal) {
             // An earlier journal must outlive this failure, or the files that it lists would stay for ever.
             let leftovers = fs::read_dir(&staging).into_iter().flatten().flatten();
-            leftovers.filter(|entry| interrupted.is_empty() || entry.file_name() != JOURNAL).for_each(
-                |entry| drop(fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()))),
-            );
+            leftovers
+                .filter(|entry| interrupted.is_empty() || entry.file_name() != JOURNAL)
+                .for_each(|entry| {
+                    drop(
+                        fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path())),
+                    )
+                });
             let _ = fs::remove_dir(&staging);
             return Err(error);
         }
-        self.commit(folder, &changed, &stale).map_err(|error| Diagnostic::io("update", folder, &error))
+        self.commit(folder, &changed, &stale)
+            .map_err(|error| Diagnostic::io("update", folder, &error))
     }
 
     fn stage(&self, folder: &Path, changed: &[Change], journal: &str) -> Result<(), Diagnostic> {
@@ -159,7 +195,10 @@ impl<'a> Output<'a> {
                     if target.is_dir() {
                         return Err(io::ErrorKind::IsADirectory.into());
                     }
-                    target.parent().filter(|parent| !parent.is_dir()).map_or(Ok(()), fs::create_dir_all)?;
+                    target
+                        .parent()
+                        .filter(|parent| !parent.is_dir())
+                        .map_or(Ok(()), fs::create_dir_all)?;
                 }
                 self.files[change.path].write_to(File::create(change.staged(folder, number))?)
             };
@@ -176,11 +215,17 @@ impl<'a> Output<'a> {
             unless_missing(fs::rename(folder.join(MANIFEST), &manifest))?;
         }
         // Before the new files: where case is ignored, a stale name may be a new one too.
-        stale.iter().try_for_each(|path| unless_missing(fs::remove_file(folder.join(path))))?;
+        stale
+            .iter()
+            .try_for_each(|path| unless_missing(fs::remove_file(folder.join(path))))?;
         if changed.iter().any(|change| change.in_new_folder) {
             fs::rename(staging.join(MODULES), folder.join(MODULES))?;
         }
-        for (number, change) in changed.iter().enumerate().filter(|(_, change)| !change.in_new_folder) {
+        for (number, change) in changed
+            .iter()
+            .enumerate()
+            .filter(|(_, change)| !change.in_new_folder)
+        {
             match change.path {
                 MANIFEST => manifest = change.staged(folder, number),
                 path => fs::rename(change.staged(folder, number), folder.join(path))?,
@@ -194,12 +239,22 @@ impl<'a> Output<'a> {
 }
 
 fn unless_missing(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    result.or_else(|error| {
+        if error.kind() == io::ErrorKind::NotFound {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 /// Waits until no other build is writing to `folder`. The system frees the lock of a killed process.
 fn lock(folder: &Path) -> io::Result<File> {
-    let file = if cfg!(unix) { File::open(folder)? } else { File::create(folder.join(".spvkiln-lock"))? };
+    let file = if cfg!(unix) {
+        File::open(folder)?
+    } else {
+        File::create(folder.join(".spvkiln-lock"))?
+    };
     // Some network file systems have no locks; builds there must not overlap.
     let _ = file.lock();
     Ok(file)

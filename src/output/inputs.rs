@@ -19,7 +19,9 @@ impl Inputs {
     /// Starts with the files of arguments that this program was given.
     pub fn of_command_line() -> Self {
         Self {
-            files: std::env::args_os().filter_map(|word| argument_file(&word)).collect(),
+            files: std::env::args_os()
+                .filter_map(|word| argument_file(&word))
+                .collect(),
             ..Self::default()
         }
     }
@@ -27,18 +29,32 @@ impl Inputs {
     /// Adds files and folders.
     pub fn add(&mut self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) {
         for path in paths.into_iter().map(Into::into) {
-            if path.is_dir() { &mut self.folders } else { &mut self.files }.insert(path);
+            if path.is_dir() {
+                &mut self.folders
+            } else {
+                &mut self.files
+            }
+            .insert(path);
         }
     }
 
     pub fn reserved(&self) -> Reserved {
-        Reserved(self.files.iter().filter_map(|path| path.canonicalize().ok()).collect())
+        Reserved(
+            self.files
+                .iter()
+                .filter_map(|path| path.canonicalize().ok())
+                .collect(),
+        )
     }
 }
 
 /// The file that the argument `@FILE` stands for. A folder whose name starts with `@` is still a folder.
 pub fn argument_file(argument: &OsStr) -> Option<PathBuf> {
-    argument.to_str()?.strip_prefix('@').filter(|_| !Path::new(argument).exists()).map(PathBuf::from)
+    argument
+        .to_str()?
+        .strip_prefix('@')
+        .filter(|_| !Path::new(argument).exists())
+        .map(PathBuf::from)
 }
 
 /// The files that may not be written, by their real paths.
@@ -56,8 +72,12 @@ impl Reserved {
         if !self.0.contains(real) {
             return Ok(());
         }
-        let error = Diagnostic::new("an output would replace this file, which is an input or another output");
-        Err(error.at(Location::of(path)).note("write the output somewhere else"))
+        let error = Diagnostic::new(
+            "an output would replace this file, which is an input or another output",
+        );
+        Err(error
+            .at(Location::of(path))
+            .note("write the output somewhere else"))
     }
 
     /// Checks `path`, and then keeps every other output off it. A pipe or a device takes any number.

@@ -18,7 +18,8 @@ pub const MODULES: &str = "spv";
 const MANIFEST_START: &str = "{\n  \"format\": 1,\n  \"toolchain\": {\n";
 
 pub fn is_module(path: &str) -> bool {
-    path.split_once('/').is_some_and(|(folder, _)| folder == MODULES)
+    path.split_once('/')
+        .is_some_and(|(folder, _)| folder == MODULES)
 }
 
 /// What a folder records about our earlier runs.
@@ -39,16 +40,25 @@ enum OldManifest {
 
 impl<'a> Records<'a> {
     pub fn new(folder: &'a Path) -> Self {
-        Self { folder, listed: BTreeMap::new(), manifest: OldManifest::NotOurs }
+        Self {
+            folder,
+            listed: BTreeMap::new(),
+            manifest: OldManifest::NotOurs,
+        }
     }
 
     /// Adds paths that are known to be ours. One that leads out of the folder is not.
     pub fn add<'p>(&mut self, paths: impl IntoIterator<Item = &'p str>) {
-        paths.into_iter().for_each(|path| self.list(path.to_owned(), None));
+        paths
+            .into_iter()
+            .for_each(|path| self.list(path.to_owned(), None));
     }
 
     fn list(&mut self, path: String, digest: Option<Digest>) {
-        if Path::new(&path).components().all(|part| matches!(part, Component::Normal(_))) {
+        if Path::new(&path)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)))
+        {
             let known = self.listed.entry(path).or_default();
             *known = digest.or(*known);
         }
@@ -58,8 +68,10 @@ impl<'a> Records<'a> {
     /// is lost or damaged, the modules that the cache `remembers` writing there count.
     pub fn add_manifest(&mut self, remembered: &[(String, Digest)]) {
         self.read_manifest(!remembered.is_empty());
-        for (path, digest) in
-            remembered.iter().filter(|_| self.manifest != OldManifest::Whole).collect::<Vec<_>>()
+        for (path, digest) in remembered
+            .iter()
+            .filter(|_| self.manifest != OldManifest::Whole)
+            .collect::<Vec<_>>()
         {
             let is_unchanged =
                 || Digest::of_file(&self.folder.join(path)).is_ok_and(|found| found == *digest);
@@ -81,13 +93,18 @@ impl<'a> Records<'a> {
             toolchain: BTreeMap<String, String>,
             variants: Vec<Module>,
         }
-        let Ok(bytes) = fs::read(self.folder.join(MANIFEST)) else { return };
+        let Ok(bytes) = fs::read(self.folder.join(MANIFEST)) else {
+            return;
+        };
         let text = String::from_utf8_lossy(&bytes);
         let modules: Vec<(String, Option<Digest>)> =
             match serde_json::from_str::<Outline>(text.trim_start_matches('\u{feff}')) {
                 Ok(old) if old.toolchain.contains_key("spvkiln") => {
                     self.manifest = OldManifest::Whole;
-                    old.variants.into_iter().map(|module| (module.path, module.sha256)).collect()
+                    old.variants
+                        .into_iter()
+                        .map(|module| (module.path, module.sha256))
+                        .collect()
                 }
                 Ok(_) if is_remembered => {
                     self.manifest = OldManifest::Damaged;
@@ -95,18 +112,22 @@ impl<'a> Records<'a> {
                 }
                 Err(error)
                     if error.is_eof()
-                        && (text.starts_with(MANIFEST_START) || MANIFEST_START.starts_with(&*text)) =>
+                        && (text.starts_with(MANIFEST_START)
+                            || MANIFEST_START.starts_with(&*text)) =>
                 {
                     self.manifest = OldManifest::Damaged;
-                    let paths = text
-                        .lines()
-                        .filter_map(|line| line.strip_prefix("      \"path\": ")?.strip_suffix(','));
-                    paths.filter_map(|path| Some((serde_json::from_str(path).ok()?, None))).collect()
+                    let paths = text.lines().filter_map(|line| {
+                        line.strip_prefix("      \"path\": ")?.strip_suffix(',')
+                    });
+                    paths
+                        .filter_map(|path| Some((serde_json::from_str(path).ok()?, None)))
+                        .collect()
                 }
                 _ => return,
             };
-        for (path, digest) in
-            modules.into_iter().filter(|(path, _)| is_module(path) && path.ends_with(".spv"))
+        for (path, digest) in modules
+            .into_iter()
+            .filter(|(path, _)| is_module(path) && path.ends_with(".spv"))
         {
             self.list(path, digest);
         }
@@ -117,16 +138,21 @@ impl<'a> Records<'a> {
         let is_as_written = |path: &str, digest: &Option<Digest>| {
             let file = self.folder.join(path);
             file.symlink_metadata().is_ok_and(|found| found.is_file())
-                && digest.is_none_or(|digest| Digest::of_file(&file).is_ok_and(|found| found == digest))
+                && digest
+                    .is_none_or(|digest| Digest::of_file(&file).is_ok_and(|found| found == digest))
         };
-        let unwanted =
-            self.listed.iter().filter(|(path, digest)| !wanted(path) && is_as_written(path, digest));
+        let unwanted = self
+            .listed
+            .iter()
+            .filter(|(path, digest)| !wanted(path) && is_as_written(path, digest));
         unwanted.map(|(path, _)| path.as_str()).collect()
     }
 
     /// Whether writing `path` destroys nothing but our own work.
     pub fn may_replace(&self, path: &str) -> bool {
-        let Ok(found) = self.folder.join(path).symlink_metadata() else { return true };
+        let Ok(found) = self.folder.join(path).symlink_metadata() else {
+            return true;
+        };
         // `spv.cpp` is taken over from the hosts' scripts. A folder in the way fails when it is written.
         if path == "spv.cpp" || path.starts_with(LEDGER) || found.is_dir() {
             return true;
@@ -156,13 +182,18 @@ impl<'a> Records<'a> {
                 && fs::read_to_string(entry.path())
                     .is_ok_and(|ledger| ledger.lines().any(|line| line == path))
         };
-        fs::read_dir(self.folder).into_iter().flatten().flatten().any(lists_it)
+        fs::read_dir(self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(lists_it)
     }
 
     fn start_of(&self, path: &str) -> Vec<u8> {
         let mut start = Vec::new();
         // What cannot be read shows nothing.
-        _ = File::open(self.folder.join(path)).and_then(|file| file.take(1024).read_to_end(&mut start));
+        _ = File::open(self.folder.join(path))
+            .and_then(|file| file.take(1024).read_to_end(&mut start));
         start
     }
 }

@@ -44,7 +44,10 @@ struct Listed {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected the name of a capability block, or a list of such names")]
+#[serde(
+    untagged,
+    expecting = "expected the name of a capability block, or a list of such names"
+)]
 enum Choice {
     One(String),
     AnyOf(Vec<String>),
@@ -53,16 +56,22 @@ enum Choice {
 impl Profile {
     /// The file that `argument` names, unless it names a built-in baseline.
     pub fn file_of(argument: &str) -> Option<PathBuf> {
-        argument.parse::<TargetEnv>().is_err().then(|| split(argument).0.to_owned())
+        argument
+            .parse::<TargetEnv>()
+            .is_err()
+            .then(|| split(argument).0.to_owned())
     }
 
     /// `argument` is a baseline such as `vulkan1.2`, a file, or `FILE#NAME` for one of a file's profiles.
     pub fn load(argument: &str) -> Result<Self, Diagnostic> {
         if let Ok(target) = argument.parse::<TargetEnv>() {
-            let mut baseline = Self { name: target.to_string(), ..Self::baseline(target.vulkan()) };
-            baseline
-                .extensions
-                .extend((target == TargetEnv::Vulkan1_1Spirv1_4).then(|| "VK_KHR_spirv_1_4".to_owned()));
+            let mut baseline = Self {
+                name: target.to_string(),
+                ..Self::baseline(target.vulkan())
+            };
+            baseline.extensions.extend(
+                (target == TargetEnv::Vulkan1_1Spirv1_4).then(|| "VK_KHR_spirv_1_4".to_owned()),
+            );
             return Ok(baseline);
         }
         let (path, wanted) = split(argument);
@@ -70,26 +79,38 @@ impl Profile {
             if path.exists() {
                 error
             } else {
-                error.note("a profile is a Vulkan Profiles JSON file, or one of vulkan1.0 to vulkan1.4")
+                error.note(
+                    "a profile is a Vulkan Profiles JSON file, or one of vulkan1.0 to vulkan1.4",
+                )
             }
         })?;
-        let document: Document = json::parse(path, &text, "profile")
-            .map_err(|error| error.note("`vulkaninfo --json` writes a device's profile to a file"))?;
+        let document: Document = json::parse(path, &text, "profile").map_err(|error| {
+            error.note("`vulkaninfo --json` writes a device's profile to a file")
+        })?;
         let refuse = |(message, word): Refusal| {
             let file = path.display().to_string();
-            let line = text.rfind(&format!("\"{word}\"")).map(|at| crate::text::line_at(&text, at));
-            Diagnostic::new(message)
-                .at(line
-                    .map_or(Location::file(&file), |line| Location::line(&file, &text, line).at_word(&word)))
+            let line = text
+                .rfind(&format!("\"{word}\""))
+                .map(|at| crate::text::line_at(&text, at));
+            Diagnostic::new(message).at(line.map_or(Location::file(&file), |line| {
+                Location::line(&file, &text, line).at_word(&word)
+            }))
         };
         let names: Vec<&str> = document.profiles.keys().map(String::as_str).collect();
         let name = match (wanted, names.as_slice()) {
             (Some(name), _) if names.contains(&name) => name,
             (None, &[only]) => only,
-            (_, []) => return Err(refuse(("the file lists no profile".into(), "profiles".into()))),
+            (_, []) => {
+                return Err(refuse((
+                    "the file lists no profile".into(),
+                    "profiles".into(),
+                )));
+            }
             _ => {
-                let message =
-                    format!("choose one of the file's profiles with FILE#NAME: {}", names.join(", "));
+                let message = format!(
+                    "choose one of the file's profiles with FILE#NAME: {}",
+                    names.join(", ")
+                );
                 return Err(refuse((message, "profiles".into())));
             }
         };
@@ -97,9 +118,16 @@ impl Profile {
         profile.name = name.to_owned();
         // What the file says replaces the baseline, even where a device falls short of it.
         let core_limits = std::mem::take(&mut profile.limits);
-        document.apply(name, &mut profile, &mut BTreeSet::new()).map_err(refuse)?;
+        document
+            .apply(name, &mut profile, &mut BTreeSet::new())
+            .map_err(refuse)?;
         profile.limits = core_limits.into_iter().chain(profile.limits).collect();
-        profile.mentioned = document.capabilities.values().flat_map(Block::names).cloned().collect();
+        profile.mentioned = document
+            .capabilities
+            .values()
+            .flat_map(Block::names)
+            .cloned()
+            .collect();
         Ok(profile)
     }
 
@@ -113,9 +141,18 @@ impl Profile {
         self.required_subgroup_size_stages =
             &self.required_subgroup_size_stages & &other.required_subgroup_size_stages;
         self.limits.retain(|name, values| {
-            let Some(others) = other.limits.get(name) else { return false };
-            let weaker = if name.starts_with("min") { u64::max } else { u64::min };
-            values.iter_mut().zip(others).for_each(|(value, &other)| *value = weaker(*value, other));
+            let Some(others) = other.limits.get(name) else {
+                return false;
+            };
+            let weaker = if name.starts_with("min") {
+                u64::max
+            } else {
+                u64::min
+            };
+            values
+                .iter_mut()
+                .zip(others)
+                .for_each(|(value, &other)| *value = weaker(*value, other));
             true
         });
         self
@@ -123,7 +160,10 @@ impl Profile {
 }
 
 fn split(argument: &str) -> (&Path, Option<&str>) {
-    match argument.rsplit_once('#').filter(|_| !Path::new(argument).exists()) {
+    match argument
+        .rsplit_once('#')
+        .filter(|_| !Path::new(argument).exists())
+    {
         Some((path, name)) => (Path::new(path), Some(name)),
         None => (Path::new(argument), None),
     }
@@ -140,27 +180,38 @@ impl Document {
         applied: &mut BTreeSet<&'a str>,
     ) -> Result<(), Refusal> {
         let listed = self.profiles.get(name).ok_or_else(|| {
-            (format!("the profile `{name}` is required, but is not in this file"), name.into())
+            (
+                format!("the profile `{name}` is required, but is not in this file"),
+                name.into(),
+            )
         })?;
         if !applied.insert(name) {
             return Ok(());
         }
-        listed.profiles.iter().try_for_each(|base| self.apply(base, profile, applied))?;
+        listed
+            .profiles
+            .iter()
+            .try_for_each(|base| self.apply(base, profile, applied))?;
         for choice in &listed.capabilities {
             let names = match choice {
                 Choice::One(name) => std::slice::from_ref(name),
                 Choice::AnyOf(names) => names,
             };
             let with_block = |name: &String| {
-                let block = self
-                    .capabilities
-                    .get(name)
-                    .ok_or_else(|| (format!("there is no capability block `{name}`"), name.clone()))?;
+                let block = self.capabilities.get(name).ok_or_else(|| {
+                    (
+                        format!("there is no capability block `{name}`"),
+                        name.clone(),
+                    )
+                })?;
                 let mut extended = profile.clone();
                 block.apply(&mut extended).map(|()| extended)
             };
             // A device may have any one of several blocks, so only what they share is sure.
-            let each: Vec<Profile> = names.iter().map(with_block).collect::<Result<_, Refusal>>()?;
+            let each: Vec<Profile> = names
+                .iter()
+                .map(with_block)
+                .collect::<Result<_, Refusal>>()?;
             if let Some(shared) = each.into_iter().reduce(Profile::meet) {
                 *profile = shared;
             }
@@ -172,8 +223,15 @@ impl Document {
 impl Block {
     fn names(&self) -> impl Iterator<Item = &String> {
         let features = self.features.values().flat_map(BTreeMap::keys);
-        let properties = self.properties.values().flatten().filter(|(_, value)| value.is_boolean());
-        self.extensions.keys().chain(features).chain(properties.map(|(name, _)| name))
+        let properties = self
+            .properties
+            .values()
+            .flatten()
+            .filter(|(_, value)| value.is_boolean());
+        self.extensions
+            .keys()
+            .chain(features)
+            .chain(properties.map(|(name, _)| name))
     }
 
     fn apply(&self, profile: &mut Profile) -> Result<(), Refusal> {
@@ -183,48 +241,85 @@ impl Block {
         profile.extensions.extend(self.extensions.keys().cloned());
         // Two structures may share a member's name, and then it counts if either has it.
         let features = self.features.values().flatten();
-        let known = || TABLE.capabilities.values().flatten().filter_map(|way| way.feature.as_deref());
-        features.clone().try_for_each(|(name, _)| check_spelling(name, known()))?;
+        let known = || {
+            TABLE
+                .capabilities
+                .values()
+                .flatten()
+                .filter_map(|way| way.feature.as_deref())
+        };
+        features
+            .clone()
+            .try_for_each(|(name, _)| check_spelling(name, known()))?;
         for (name, _) in features.clone().filter(|(_, on)| !**on) {
             profile.features.remove(name);
         }
-        profile.features.extend(features.filter(|(_, on)| **on).map(|(name, _)| name.clone()));
-        self.properties.values().flatten().try_for_each(|(name, value)| property(name, value, profile))
+        profile.features.extend(
+            features
+                .filter(|(_, on)| **on)
+                .map(|(name, _)| name.clone()),
+        );
+        self.properties
+            .values()
+            .flatten()
+            .try_for_each(|(name, value)| property(name, value, profile))
     }
 }
 
 /// An unknown name may be newer than spvkiln, unless only its case or a last `s` sets it apart from a known one.
 fn check_spelling<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Result<(), Refusal> {
     let is_meant = |known: &&str| {
-        *known != name && known.trim_end_matches('s').eq_ignore_ascii_case(name.trim_end_matches('s'))
+        *known != name
+            && known
+                .trim_end_matches('s')
+                .eq_ignore_ascii_case(name.trim_end_matches('s'))
     };
-    known
-        .into_iter()
-        .find(is_meant)
-        .map_or(Ok(()), |meant| Err((format!("`{name}` must be spelt `{meant}`"), name.into())))
+    known.into_iter().find(is_meant).map_or(Ok(()), |meant| {
+        Err((format!("`{name}` must be spelt `{meant}`"), name.into()))
+    })
 }
 
 fn property(name: &str, value: &Value, profile: &mut Profile) -> Result<(), Refusal> {
-    check_spelling(name, CORE_LIMITS.iter().map(|(known, ..)| *known).chain(["limits"]))?;
+    check_spelling(
+        name,
+        CORE_LIMITS
+            .iter()
+            .map(|(known, ..)| *known)
+            .chain(["limits"]),
+    )?;
     let flags = || {
-        let names =
-            value.as_array().and_then(|items| items.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
-        names.ok_or_else(|| (format!("`{name}` must be a list of flag names"), name.to_owned()))
+        let names = value
+            .as_array()
+            .and_then(|items| items.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
+        names.ok_or_else(|| {
+            (
+                format!("`{name}` must be a list of flag names"),
+                name.to_owned(),
+            )
+        })
     };
     match (name, value) {
         ("limits", Value::Object(limits)) => {
-            return limits.iter().try_for_each(|(name, value)| property(name, value, profile));
+            return limits
+                .iter()
+                .try_for_each(|(name, value)| property(name, value, profile));
         }
         ("supportedOperations" | "subgroupSupportedOperations", _) => {
-            let operations = flags()?
-                .into_iter()
-                .filter_map(|flag| flag.strip_prefix("VK_SUBGROUP_FEATURE_")?.split("_BIT").next());
-            profile.subgroup_operations.extend(operations.map(str::to_lowercase));
+            let operations = flags()?.into_iter().filter_map(|flag| {
+                flag.strip_prefix("VK_SUBGROUP_FEATURE_")?
+                    .split("_BIT")
+                    .next()
+            });
+            profile
+                .subgroup_operations
+                .extend(operations.map(str::to_lowercase));
         }
         ("supportedStages" | "subgroupSupportedStages", _) => {
             profile.subgroup_stages.extend(stages(&flags()?))
         }
-        ("requiredSubgroupSizeStages", _) => profile.required_subgroup_size_stages.extend(stages(&flags()?)),
+        ("requiredSubgroupSizeStages", _) => profile
+            .required_subgroup_size_stages
+            .extend(stages(&flags()?)),
         (_, Value::Bool(true)) => {
             profile.properties.insert(name.to_owned());
         }
@@ -238,18 +333,32 @@ fn property(name: &str, value: &Value, profile: &mut Profile) -> Result<(), Refu
                 .iter()
                 .map(Value::as_u64)
                 .collect();
-            let expected =
-                CORE_LIMITS.iter().find(|(known, ..)| *known == name).map(|(_, values, _)| values.len());
-            match numbers
-                .filter(|numbers| !numbers.is_empty() && expected.is_none_or(|count| count == numbers.len()))
-            {
+            let expected = CORE_LIMITS
+                .iter()
+                .find(|(known, ..)| *known == name)
+                .map(|(_, values, _)| values.len());
+            match numbers.filter(|numbers| {
+                !numbers.is_empty() && expected.is_none_or(|count| count == numbers.len())
+            }) {
                 Some(numbers)
-                    if ["max", "min", "subgroupSize"].iter().any(|start| name.starts_with(start)) =>
+                    if ["max", "min", "subgroupSize"]
+                        .iter()
+                        .any(|start| name.starts_with(start)) =>
                 {
                     // A profile requires all of its blocks, so the strongest value holds.
-                    let stronger = if name.starts_with("min") { u64::min } else { u64::max };
-                    let known = profile.limits.entry(name.to_owned()).or_insert_with(|| numbers.clone());
-                    known.iter_mut().zip(numbers).for_each(|(value, other)| *value = stronger(*value, other));
+                    let stronger = if name.starts_with("min") {
+                        u64::min
+                    } else {
+                        u64::max
+                    };
+                    let known = profile
+                        .limits
+                        .entry(name.to_owned())
+                        .or_insert_with(|| numbers.clone());
+                    known
+                        .iter_mut()
+                        .zip(numbers)
+                        .for_each(|(value, other)| *value = stronger(*value, other));
                 }
                 None if expected.is_some() => {
                     let count = crate::diagnostic::counted(expected.unwrap_or(1), "whole number");
@@ -265,8 +374,14 @@ fn property(name: &str, value: &Value, profile: &mut Profile) -> Result<(), Refu
 fn stages(flags: &[&str]) -> Vec<Stage> {
     // `VK_SHADER_STAGE_ALL` counts only by itself: `vulkaninfo` adds it to any list that is not empty.
     let named = |stage: &Stage| {
-        let name = if *stage == Stage::RayGeneration { "RAYGEN".into() } else { stage.name().to_uppercase() };
-        flags.iter().any(|flag| flag.starts_with(&format!("VK_SHADER_STAGE_{name}_BIT")))
+        let name = if *stage == Stage::RayGeneration {
+            "RAYGEN".into()
+        } else {
+            stage.name().to_uppercase()
+        };
+        flags
+            .iter()
+            .any(|flag| flag.starts_with(&format!("VK_SHADER_STAGE_{name}_BIT")))
     };
     let listed: Vec<Stage> = Stage::ALL.iter().copied().filter(named).collect();
     let graphics = [
@@ -278,7 +393,9 @@ fn stages(flags: &[&str]) -> Vec<Stage> {
     ];
     match (listed.is_empty(), flags.contains(&"VK_SHADER_STAGE_ALL")) {
         (true, true) => Stage::ALL.to_vec(),
-        (_, false) if flags.contains(&"VK_SHADER_STAGE_ALL_GRAPHICS") && !graphics.iter().any(named) => {
+        (_, false)
+            if flags.contains(&"VK_SHADER_STAGE_ALL_GRAPHICS") && !graphics.iter().any(named) =>
+        {
             [&listed[..], &graphics].concat()
         }
         _ => listed,

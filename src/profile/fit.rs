@@ -16,7 +16,11 @@ pub enum Misfit {
     SubgroupOperation(String),
     SubgroupStage(Stage),
     SubgroupSize(u32),
-    Limit { name: String, needed: u64, offered: u64 },
+    Limit {
+        name: String,
+        needed: u64,
+        offered: u64,
+    },
 }
 
 /// Completes "needs ...".
@@ -30,7 +34,11 @@ impl fmt::Display for Misfit {
             Self::SubgroupOperation(name) => write!(f, "{name} subgroup operations"),
             Self::SubgroupStage(stage) => write!(f, "subgroup operations in the {stage} stage"),
             Self::SubgroupSize(size) => write!(f, "a subgroup size of {size}"),
-            Self::Limit { name, needed, offered } => write!(f, "{name} of {needed} (the limit is {offered})"),
+            Self::Limit {
+                name,
+                needed,
+                offered,
+            } => write!(f, "{name} of {needed} (the limit is {offered})"),
         }
     }
 }
@@ -45,8 +53,14 @@ impl Profile {
         }
         misfits.extend(self.unmet_needs(&variant.needs, variant.stage));
         if let Some(size) = variant.required_subgroup_size {
-            let bound = |name| self.limits.get(name).and_then(|values| values.first().copied()).unwrap_or(0);
-            let in_range = (bound("minSubgroupSize")..=bound("maxSubgroupSize")).contains(&u64::from(size));
+            let bound = |name| {
+                self.limits
+                    .get(name)
+                    .and_then(|values| values.first().copied())
+                    .unwrap_or(0)
+            };
+            let in_range =
+                (bound("minSubgroupSize")..=bound("maxSubgroupSize")).contains(&u64::from(size));
             if !in_range || !self.required_subgroup_size_stages.contains(&variant.stage) {
                 misfits.push(Misfit::SubgroupSize(size));
             }
@@ -57,11 +71,25 @@ impl Profile {
 
     /// The features, extensions, properties and subgroup operations that the device lacks.
     pub fn unmet_needs(&self, needs: &Needs, stage: Stage) -> Vec<Misfit> {
-        let features = needs.features.difference(&self.features).cloned().map(Misfit::Feature);
-        let extensions = needs.device_extensions.iter().filter(|name| !self.has_extension(name));
-        let properties = needs.properties.difference(&self.properties).cloned().map(Misfit::Property);
-        let operations = needs.subgroup_operations.difference(&self.subgroup_operations);
-        let wrong_stage = !needs.subgroup_operations.is_empty() && !self.subgroup_stages.contains(&stage);
+        let features = needs
+            .features
+            .difference(&self.features)
+            .cloned()
+            .map(Misfit::Feature);
+        let extensions = needs
+            .device_extensions
+            .iter()
+            .filter(|name| !self.has_extension(name));
+        let properties = needs
+            .properties
+            .difference(&self.properties)
+            .cloned()
+            .map(Misfit::Property);
+        let operations = needs
+            .subgroup_operations
+            .difference(&self.subgroup_operations);
+        let wrong_stage =
+            !needs.subgroup_operations.is_empty() && !self.subgroup_stages.contains(&stage);
         features
             .chain(extensions.cloned().map(Misfit::Extension))
             .chain(properties)
@@ -75,10 +103,20 @@ impl Profile {
         use DescriptorType::*;
         let mut misfits = Vec::new();
         let mut check = |name: &str, element: usize, needed: u64| {
-            let Some(values) = self.limits.get(name) else { return };
+            let Some(values) = self.limits.get(name) else {
+                return;
+            };
             if let Some(&offered) = values.get(element).filter(|&&offered| needed > offered) {
-                let name = if values.len() > 1 { format!("{name}[{element}]") } else { name.to_owned() };
-                misfits.push(Misfit::Limit { name, needed, offered });
+                let name = if values.len() > 1 {
+                    format!("{name}[{element}]")
+                } else {
+                    name.to_owned()
+                };
+                misfits.push(Misfit::Limit {
+                    name,
+                    needed,
+                    offered,
+                });
             }
         };
         for entry in &interface.entry_points {
@@ -88,9 +126,15 @@ impl Profile {
                 _ => None,
             };
             if let Some((name, variables)) = located {
-                check(name, 0, variables.iter().map(locations_up_to).max().unwrap_or(0));
+                check(
+                    name,
+                    0,
+                    variables.iter().map(locations_up_to).max().unwrap_or(0),
+                );
             }
-            let Some(size) = entry.local_size.map(|size| size.map(u64::from)) else { continue };
+            let Some(size) = entry.local_size.map(|size| size.map(u64::from)) else {
+                continue;
+            };
             let stage = match entry.stage {
                 Stage::Task => "Task",
                 Stage::Mesh => "Mesh",
@@ -102,29 +146,63 @@ impl Profile {
                 0,
                 size.into_iter().fold(1, u64::saturating_mul),
             );
-            check(&format!("max{stage}SharedMemorySize"), 0, interface.shared_memory_size.into());
+            check(
+                &format!("max{stage}SharedMemorySize"),
+                0,
+                interface.shared_memory_size.into(),
+            );
         }
-        check("maxPushConstantsSize", 0, interface.push_constant_size.into());
+        check(
+            "maxPushConstantsSize",
+            0,
+            interface.push_constant_size.into(),
+        );
         let bindings = &interface.bindings;
-        check("maxBoundDescriptorSets", 0, bindings.last().map_or(0, |last| u64::from(last.set) + 1));
+        check(
+            "maxBoundDescriptorSets",
+            0,
+            bindings.last().map_or(0, |last| u64::from(last.set) + 1),
+        );
         let count = |counts: &dyn Fn(DescriptorType) -> bool| {
-            let counted = bindings.iter().filter(|binding| counts(binding.descriptor_type));
+            let counted = bindings
+                .iter()
+                .filter(|binding| counts(binding.descriptor_type));
             counted.map(|binding| u64::from(binding.count.max(1))).sum()
         };
         let kinds: [(&str, &[DescriptorType]); 6] = [
             ("Samplers", &[Sampler, CombinedImageSampler]),
-            ("SampledImages", &[CombinedImageSampler, SampledImage, UniformTexelBuffer]),
+            (
+                "SampledImages",
+                &[CombinedImageSampler, SampledImage, UniformTexelBuffer],
+            ),
             ("StorageImages", &[StorageImage, StorageTexelBuffer]),
             ("UniformBuffers", &[UniformBuffer]),
             ("StorageBuffers", &[StorageBuffer]),
             ("InputAttachments", &[InputAttachment]),
         ];
         for (name, types) in kinds {
-            check(&format!("maxPerStageDescriptor{name}"), 0, count(&|ty| types.contains(&ty)));
+            check(
+                &format!("maxPerStageDescriptor{name}"),
+                0,
+                count(&|ty| types.contains(&ty)),
+            );
         }
-        check("maxPerStageResources", 0, count(&|ty| !matches!(ty, Sampler | AccelerationStructure)));
-        let uniforms = bindings.iter().filter(|binding| binding.descriptor_type == UniformBuffer);
-        check("maxUniformBufferRange", 0, uniforms.map(|binding| binding.size.into()).max().unwrap_or(0));
+        check(
+            "maxPerStageResources",
+            0,
+            count(&|ty| !matches!(ty, Sampler | AccelerationStructure)),
+        );
+        let uniforms = bindings
+            .iter()
+            .filter(|binding| binding.descriptor_type == UniformBuffer);
+        check(
+            "maxUniformBufferRange",
+            0,
+            uniforms
+                .map(|binding| binding.size.into())
+                .max()
+                .unwrap_or(0),
+        );
         misfits
     }
 }
@@ -132,7 +210,11 @@ impl Profile {
 /// One more than the last location that `variable` takes.
 fn locations_up_to(variable: &StageVariable) -> u64 {
     let layout = &variable.layout;
-    let count =
-        layout.lengths.iter().fold(layout.columns.max(1), |count, &length| count.saturating_mul(length));
+    let count = layout
+        .lengths
+        .iter()
+        .fold(layout.columns.max(1), |count, &length| {
+            count.saturating_mul(length)
+        });
     u64::from(variable.location) + u64::from(count)
 }

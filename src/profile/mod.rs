@@ -61,10 +61,13 @@ impl Profile {
     /// What every device of a core Vulkan version offers.
     pub fn baseline(version: Version) -> Self {
         let since = |minor: u8| version >= Version(1, minor);
-        let limits =
-            CORE_LIMITS.map(|(name, old, new)| (name.to_owned(), if since(4) { new } else { old }.to_vec()));
+        let limits = CORE_LIMITS
+            .map(|(name, old, new)| (name.to_owned(), if since(4) { new } else { old }.to_vec()));
         let operations = [("basic", 1), ("rotate", 4), ("rotate_clustered", 4)];
-        let properties = ["shaderSignedZeroInfNanPreserveFloat16", "shaderSignedZeroInfNanPreserveFloat32"];
+        let properties = [
+            "shaderSignedZeroInfNanPreserveFloat16",
+            "shaderSignedZeroInfNanPreserveFloat32",
+        ];
         Self {
             name: format!("vulkan{version}"),
             api_version: version,
@@ -74,7 +77,11 @@ impl Profile {
                 .range(..=version)
                 .flat_map(|(_, names)| names.clone())
                 .collect(),
-            properties: properties.into_iter().filter(|_| since(4)).map(str::to_owned).collect(),
+            properties: properties
+                .into_iter()
+                .filter(|_| since(4))
+                .map(str::to_owned)
+                .collect(),
             limits: limits.into(),
             subgroup_operations: operations
                 .iter()
@@ -90,18 +97,26 @@ impl Profile {
     /// Whether the device has the extension, by name or as part of its core version.
     pub fn has_extension(&self, name: &str) -> bool {
         self.extensions.contains(name)
-            || TABLE.promotions.get(name).is_some_and(|&core| core <= self.api_version)
+            || TABLE
+                .promotions
+                .get(name)
+                .is_some_and(|&core| core <= self.api_version)
     }
 
     /// Every name for which [`Self::has_extension`] holds.
     pub fn all_extensions(&self) -> BTreeSet<String> {
-        let absorbed = TABLE.promotions.keys().filter(|name| self.has_extension(name));
+        let absorbed = TABLE
+            .promotions
+            .keys()
+            .filter(|name| self.has_extension(name));
         absorbed.chain(&self.extensions).cloned().collect()
     }
 
     /// The features, extensions, properties and subgroup operations that Vulkan or this profile has a name for.
     pub fn known_names(&self) -> impl Iterator<Item = &str> {
-        include_str!("vulkan_names.txt").split_whitespace().chain(self.mentioned.iter().map(String::as_str))
+        include_str!("vulkan_names.txt")
+            .split_whitespace()
+            .chain(self.mentioned.iter().map(String::as_str))
     }
 
     /// The newest environment whose modules the device accepts.
@@ -110,6 +125,10 @@ impl Profile {
             env.vulkan() <= self.api_version
                 && (*env != TargetEnv::Vulkan1_1Spirv1_4 || self.has_extension("VK_KHR_spirv_1_4"))
         };
-        TargetEnv::ALL.iter().copied().rfind(accepted).unwrap_or(TargetEnv::Vulkan1_0)
+        TargetEnv::ALL
+            .iter()
+            .copied()
+            .rfind(accepted)
+            .unwrap_or(TargetEnv::Vulkan1_0)
     }
 }

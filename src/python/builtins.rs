@@ -10,8 +10,17 @@ use super::failure::refuse;
 use super::identity;
 
 /// They need files, a terminal or a person.
-const REFUSED: [&str; 9] =
-    ["breakpoint", "copyright", "credits", "exit", "help", "input", "license", "open", "quit"];
+const REFUSED: [&str; 9] = [
+    "breakpoint",
+    "copyright",
+    "credits",
+    "exit",
+    "help",
+    "input",
+    "license",
+    "open",
+    "quit",
+];
 
 thread_local! {
     static PRINTED: RefCell<String> = const { RefCell::new(String::new()) };
@@ -19,9 +28,11 @@ thread_local! {
 
 pub(super) fn install(vm: &VirtualMachine) -> PyResult<()> {
     for name in REFUSED {
-        let refusal =
-            move |_: FuncArgs, vm: &VirtualMachine| -> PyResult { Err(refuse(format!("`{name}`"), vm)) };
-        vm.builtins.set_attr(name, vm.new_function(name, refusal), vm)?;
+        let refusal = move |_: FuncArgs, vm: &VirtualMachine| -> PyResult {
+            Err(refuse(format!("`{name}`"), vm))
+        };
+        vm.builtins
+            .set_attr(name, vm.new_function(name, refusal), vm)?;
     }
     let print = |text: PyStrRef, _: &VirtualMachine| -> PyResult<usize> {
         PRINTED.with_borrow_mut(|printed| printed.push_str(&text.to_string_lossy()));
@@ -32,8 +43,10 @@ pub(super) fn install(vm: &VirtualMachine) -> PyResult<()> {
         vm.sys_module.set_attr(name, terminal.clone(), vm)?;
     }
     // The library keeps the real `id` and `hash`, whose values it never shows.
-    vm.sys_module.set_attr("_script_id", vm.new_function("id", identity::serial), vm)?;
-    vm.sys_module.set_attr("_script_hash", vm.new_function("hash", identity::hash), vm)
+    vm.sys_module
+        .set_attr("_script_id", vm.new_function("id", identity::serial), vm)?;
+    vm.sys_module
+        .set_attr("_script_hash", vm.new_function("hash", identity::hash), vm)
 }
 
 /// A copy for one run to change as it likes.

@@ -32,7 +32,11 @@ impl Place {
     }
 
     fn script_named(file_name: &str) -> Option<usize> {
-        file_name.strip_prefix("<script ")?.strip_suffix('>')?.parse().ok()
+        file_name
+            .strip_prefix("<script ")?
+            .strip_suffix('>')?
+            .parse()
+            .ok()
     }
 }
 
@@ -66,33 +70,48 @@ impl fmt::Display for Cause {
 
 impl From<Cause> for Failure {
     fn from(cause: Cause) -> Self {
-        Self { cause, places: places_now() }
+        Self {
+            cause,
+            places: places_now(),
+        }
     }
 }
 
 impl Failure {
     pub(super) fn of(exception: &PyBaseExceptionRef, vm: &VirtualMachine) -> Self {
-        let steps = std::iter::successors(exception.__traceback__(), |step| step.next.lock().clone());
-        let mut places: Vec<Place> =
-            steps.filter_map(|step| place(&step.frame.code, step.lineno.get())).collect();
+        let steps =
+            std::iter::successors(exception.__traceback__(), |step| step.next.lock().clone());
+        let mut places: Vec<Place> = steps
+            .filter_map(|step| place(&step.frame.code, step.lineno.get()))
+            .collect();
         places.reverse();
         let object = exception.as_object();
         let kind = exception.class();
-        let missing_name = object.get_attr("name", vm).ok().filter(|name| !vm.is_none(name));
+        let missing_name = object
+            .get_attr("name", vm)
+            .ok()
+            .filter(|name| !vm.is_none(name));
         let cause = match missing_name.and_then(|name| name.str(vm).ok()) {
-            Some(name) if kind.is(vm.ctx.exceptions.name_error) => Cause::UnknownName(name.to_string()),
+            Some(name) if kind.is(vm.ctx.exceptions.name_error) => {
+                Cause::UnknownName(name.to_string())
+            }
             _ if kind.is(vm.ctx.exceptions.memory_error) => Cause::Memory,
             _ => match object.str(vm).map(|text| text.to_string()) {
                 Ok(text) if !text.is_empty() => Cause::Raised(format!("{}: {text}", kind.name())),
                 _ => Cause::Raised(kind.name().to_string()),
             },
         };
-        Self { cause, places: shortened(places) }
+        Self {
+            cause,
+            places: shortened(places),
+        }
     }
 
     /// Ends the worker. [`Self::in_last_words`] reads this back.
     pub(super) fn stop(self) -> ! {
-        crate::workers::give_up(&serde_json::to_string(&self).expect("plain data always serialises"))
+        crate::workers::give_up(
+            &serde_json::to_string(&self).expect("plain data always serialises"),
+        )
     }
 
     pub fn in_last_words(death: &Death) -> Option<Self> {
@@ -104,7 +123,10 @@ impl Failure {
 }
 
 fn place(code: &PyCode, line: usize) -> Option<Place> {
-    Some(Place { script: Place::script_named(code.source_path.as_str())?, line })
+    Some(Place {
+        script: Place::script_named(code.source_path.as_str())?,
+        line,
+    })
 }
 
 /// Recursion makes hundreds of places; the ends say all that a reader needs.
@@ -122,7 +144,10 @@ pub fn places_now() -> Vec<Place> {
     let mut next = rustpython_vm::vm::thread::get_current_frame();
     // SAFETY: the chain holds only frames that this thread is inside, and they outlive this call.
     while let Some(frame) = unsafe { next.as_ref() } {
-        let running = frame.code.locations.get((frame.lasti() as usize).saturating_sub(1));
+        let running = frame
+            .code
+            .locations
+            .get((frame.lasti() as usize).saturating_sub(1));
         places.extend(running.and_then(|(start, _)| place(&frame.code, start.line.get())));
         next = frame.previous_frame();
     }
@@ -138,7 +163,10 @@ pub(super) fn refuse(what: impl Into<String>, vm: &VirtualMachine) -> PyBaseExce
     let failure = Failure::from(Cause::Refused(what.into()));
     let message = failure.cause.to_string();
     REFUSAL.with_borrow_mut(|first| _ = first.get_or_insert(failure));
-    vm.new_exception_msg(vm.ctx.exceptions.base_exception_type.to_owned(), message.into())
+    vm.new_exception_msg(
+        vm.ctx.exceptions.base_exception_type.to_owned(),
+        message.into(),
+    )
 }
 
 pub(super) fn take_refusal() -> Option<Failure> {

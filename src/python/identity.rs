@@ -40,16 +40,34 @@ fn without_addresses(object: PyObjectRef, vm: &VirtualMachine) -> PyResult {
             == kind.slots.hash.load().map(|hash| hash as usize)
     };
     let all = |parts: Vec<PyObjectRef>| -> PyResult<Vec<PyObjectRef>> {
-        vm.with_recursion("in hash", || parts.into_iter().map(|part| without_addresses(part, vm)).collect())
+        vm.with_recursion("in hash", || {
+            parts
+                .into_iter()
+                .map(|part| without_addresses(part, vm))
+                .collect()
+        })
     };
-    if let Some(tuple) = object.downcast_ref::<PyTuple>().filter(|_| hashes_as(types.tuple_type)) {
+    if let Some(tuple) = object
+        .downcast_ref::<PyTuple>()
+        .filter(|_| hashes_as(types.tuple_type))
+    {
         return Ok(vm.ctx.new_tuple(all(tuple.to_vec())?).into());
     }
-    if let Some(set) = object.downcast_ref::<PyFrozenSet>().filter(|_| hashes_as(types.frozenset_type)) {
+    if let Some(set) = object
+        .downcast_ref::<PyFrozenSet>()
+        .filter(|_| hashes_as(types.frozenset_type))
+    {
         return Ok(PyFrozenSet::from_iter(vm, all(set.elements())?)?.into_pyobject(vm));
     }
-    let is_nan = object.downcast_ref::<PyFloat>().is_some_and(|float| float.to_f64().is_nan());
-    let by_address = [types.object_type, types.bound_method_type, types.generic_alias_type, types.union_type];
+    let is_nan = object
+        .downcast_ref::<PyFloat>()
+        .is_some_and(|float| float.to_f64().is_nan());
+    let by_address = [
+        types.object_type,
+        types.bound_method_type,
+        types.generic_alias_type,
+        types.union_type,
+    ];
     if is_nan || by_address.into_iter().any(|kind| hashes_as(kind)) && !vm.is_none(&object) {
         object.hash(vm)?;
         return Ok(vm.ctx.new_int(serial(object)).into());
@@ -77,7 +95,12 @@ pub(super) fn hide_addresses(vm: &VirtualMachine) {
     let address = |repr: Repr| repr as usize;
     let mut replaced = Vec::new();
     for kind in showing {
-        let Some(repr) = kind.slots.repr.load().filter(|repr| address(*repr) != address(stable_repr)) else {
+        let Some(repr) = kind
+            .slots
+            .repr
+            .load()
+            .filter(|repr| address(*repr) != address(stable_repr))
+        else {
             continue;
         };
         REPRS.with_borrow_mut(|reprs| reprs.insert(kind.get_id(), repr));
@@ -88,17 +111,30 @@ pub(super) fn hide_addresses(vm: &VirtualMachine) {
     // Each type that exists has a copy of the function that it inherits.
     let mut pending: Vec<PyTypeRef> = vec![types.object_type.to_owned()];
     while let Some(kind) = pending.pop() {
-        if kind.slots.repr.load().is_some_and(|repr| replaced.contains(&address(repr))) {
+        if kind
+            .slots
+            .repr
+            .load()
+            .is_some_and(|repr| replaced.contains(&address(repr)))
+        {
             kind.slots.repr.store(Some(stable_repr));
         }
-        pending.extend(kind.subclasses.read().iter().filter_map(|weak| weak.upgrade()?.downcast().ok()));
+        pending.extend(
+            kind.subclasses
+                .read()
+                .iter()
+                .filter_map(|weak| weak.upgrade()?.downcast().ok()),
+        );
     }
 }
 
 fn stable_repr(object: &PyObject, vm: &VirtualMachine) -> PyResult<PyStrRef> {
     let ancestors = object.class().mro.read().clone();
-    let repr =
-        REPRS.with_borrow(|reprs| ancestors.iter().find_map(|kind| reprs.get(&kind.get_id()).copied()));
+    let repr = REPRS.with_borrow(|reprs| {
+        ancestors
+            .iter()
+            .find_map(|kind| reprs.get(&kind.get_id()).copied())
+    });
     let text = repr.expect("every type descends from `object`")(object, vm)?.to_string();
     let mut pieces = text.split(" at 0x");
     let mut stable = pieces.next().unwrap_or_default().to_owned();

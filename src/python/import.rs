@@ -47,19 +47,27 @@ pub(super) fn hidden_modules(context: &Context) -> Vec<&'static PyModuleDef> {
         methods: &[],
         slots: Default::default(),
     };
-    ["_sysconfig", "_sysconfigdata", "time"].map(|name| &*Box::leak(Box::new(empty(name)))).into()
+    ["_sysconfig", "_sysconfigdata", "time"]
+        .map(|name| &*Box::leak(Box::new(empty(name))))
+        .into()
 }
 
 pub(super) fn install(vm: &VirtualMachine) -> PyResult<()> {
     for name in SYS_PATHS {
         vm.sys_module.dict().pop_item(name, vm)?;
     }
-    vm.builtins.set_attr("__import__", vm.new_function("__import__", import_statement), vm)?;
+    vm.builtins.set_attr(
+        "__import__",
+        vm.new_function("__import__", import_statement),
+        vm,
+    )?;
     let find_codec = |name: PyObjectRef, vm: &VirtualMachine| {
         let encodings = load("encodings", vm)?;
         vm.call_method(&encodings, "search_function", (name,))
     };
-    vm.state.codec_registry.register(vm.new_function("find_codec", find_codec).into(), vm)
+    vm.state
+        .codec_registry
+        .register(vm.new_function("find_codec", find_codec).into(), vm)
 }
 
 #[derive(FromArgs)]
@@ -77,25 +85,43 @@ struct Import {
 }
 
 fn import_statement(import: Import, vm: &VirtualMachine) -> PyResult {
-    let importer = import.globals.into_option().and_then(|globals| globals.downcast::<PyDict>().ok());
-    let package = importer.map(|globals| globals.get_item_opt(IN_LIBRARY, vm)).transpose()?.flatten();
+    let importer = import
+        .globals
+        .into_option()
+        .and_then(|globals| globals.downcast::<PyDict>().ok());
+    let package = importer
+        .map(|globals| globals.get_item_opt(IN_LIBRARY, vm))
+        .transpose()?
+        .flatten();
     let mut name = import.name.to_string();
     let top = name.split('.').next().unwrap_or_default().to_owned();
     match package {
         Some(package) if import.level > 0 => {
-            name = format!("{}.{name}", package.str(vm)?).trim_end_matches('.').to_owned();
+            name = format!("{}.{name}", package.str(vm)?)
+                .trim_end_matches('.')
+                .to_owned();
         }
         Some(_) => {}
         None if name == "builtins" => return builtins_for_scripts(vm),
         None if name == "sys" => return sys_for_scripts(vm),
         None if import.level == 0
-            && OFFERED.iter().chain(&FOR_THE_INTERPRETER).any(|offered| *offered == top) => {}
+            && OFFERED
+                .iter()
+                .chain(&FOR_THE_INTERPRETER)
+                .any(|offered| *offered == top) => {}
         None => return Err(refuse(format!("the module `{name}`"), vm)),
     }
     let module = load(&name, vm)?;
-    let wanted = import.fromlist.into_option().filter(|names| !vm.is_none(names));
-    let wanted = wanted.map(|names| vm.extract_elements_with(&names, |name| name.str(vm))).transpose()?;
-    let Some(wanted) = wanted.filter(|names| !names.is_empty()) else { return load(&top, vm) };
+    let wanted = import
+        .fromlist
+        .into_option()
+        .filter(|names| !vm.is_none(names));
+    let wanted = wanted
+        .map(|names| vm.extract_elements_with(&names, |name| name.str(vm)))
+        .transpose()?;
+    let Some(wanted) = wanted.filter(|names| !names.is_empty()) else {
+        return load(&top, vm);
+    };
     for inner in wanted.iter().map(|inner| format!("{name}.{inner}")) {
         if library::source(&inner).is_some() {
             load(&inner, vm)?;
@@ -118,13 +144,19 @@ pub(super) fn load(name: &str, vm: &VirtualMachine) -> PyResult {
             let kind = vm.ctx.exceptions.module_not_found_error.to_owned();
             vm.new_exception_msg(kind, format!("No module named '{name}'").into())
         })?;
-        return corrections::apply(name, &module, vm).inspect_err(forget).map(|()| module);
+        return corrections::apply(name, &module, vm)
+            .inspect_err(forget)
+            .map(|()| module);
     }
     let globals = vm.ctx.new_dict();
     let module: PyObjectRef = vm.new_module(name, globals.clone(), None).into();
     modules.set_item(name, module.clone(), vm)?;
     if let Some(source) = source {
-        let package = if source.is_package { name } else { inside.map_or("", |(parent, _)| parent) };
+        let package = if source.is_package {
+            name
+        } else {
+            inside.map_or("", |(parent, _)| parent)
+        };
         globals.set_item(IN_LIBRARY, vm.new_pyobj(package), vm)?;
         run_module(name, source.text, globals, vm)
             .and_then(|_| corrections::apply(name, &module, vm))

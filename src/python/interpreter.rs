@@ -50,7 +50,10 @@ pub fn run<T: Serialize + DeserializeOwned>(
     // Loading is slow, so it is done once and outside the limits. The script's own `import` reports errors.
     sandbox.interpreter.enter(|vm| {
         _ = helpers.map(|helpers| helpers.load(vm));
-        scripts.iter().flat_map(|script| &script.imports).for_each(|name| _ = import::load(name, vm));
+        scripts
+            .iter()
+            .flat_map(|script| &script.imports)
+            .for_each(|name| _ = import::load(name, vm));
     });
     if scripts.iter().all(|script| script.self_contained) {
         return sandbox.run(limits, work);
@@ -84,10 +87,18 @@ impl Sandbox {
             identity::hide_addresses(vm);
             corrections::count_arguments(vm);
             let mend = |()| corrections::apply("builtins", &vm.builtins.clone().into(), vm);
-            let started = import::install(vm).and_then(|()| builtins::install(vm)).and_then(mend);
-            started.map_err(|exception| Failure::of(&exception, vm)).expect("the interpreter starts");
+            let started = import::install(vm)
+                .and_then(|()| builtins::install(vm))
+                .and_then(mend);
+            started
+                .map_err(|exception| Failure::of(&exception, vm))
+                .expect("the interpreter starts");
         });
-        Self { interpreter, guard, garbage: Cell::new(0) }
+        Self {
+            interpreter,
+            guard,
+            garbage: Cell::new(0),
+        }
     }
 
     fn run<T>(&self, limits: Limits, work: impl FnOnce(&Run) -> PyResult<T>) -> Result<T, Failure> {
@@ -119,7 +130,11 @@ impl<'a> Run<'a> {
     fn new(vm: &'a VirtualMachine) -> PyResult<Self> {
         let (globals, builtins) = (vm.ctx.new_dict(), builtins::for_scripts(vm)?);
         globals.set_item("__builtins__", builtins.clone().into(), vm)?;
-        Ok(Self { vm, globals, builtins })
+        Ok(Self {
+            vm,
+            globals,
+            builtins,
+        })
     }
 
     /// Sets a global.
@@ -136,16 +151,23 @@ impl<'a> Run<'a> {
     /// one of their names breaks no other.
     pub fn provide_all(&self, helpers: &Helpers, globals: &PyDictRef) -> PyResult<()> {
         let vm = self.vm;
-        vm.run_code_obj(helpers.load(vm), Scope::with_builtins(None, globals.clone(), vm))?;
+        vm.run_code_obj(
+            helpers.load(vm),
+            Scope::with_builtins(None, globals.clone(), vm),
+        )?;
         let names = globals.get_item("__all__", vm)?;
         for name in vm.extract_elements_with(&names, Ok)? {
-            self.builtins.set_item(&*name, globals.get_item(&*name, vm)?, vm)?;
+            self.builtins
+                .set_item(&*name, globals.get_item(&*name, vm)?, vm)?;
         }
         Ok(())
     }
 
     pub fn execute(&self, script: &Script) -> PyResult {
-        self.vm.run_code_obj(script.load(self.vm), Scope::with_builtins(None, self.globals.clone(), self.vm))
+        self.vm.run_code_obj(
+            script.load(self.vm),
+            Scope::with_builtins(None, self.globals.clone(), self.vm),
+        )
     }
 
     pub fn import(&self, module: &str) -> PyResult {

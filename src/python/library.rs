@@ -29,12 +29,26 @@ pub const OFFERED: [&str; 24] = [
 ];
 
 /// What the interpreter imports in a script's name.
-pub const FOR_THE_INTERPRETER: [&str; 7] =
-    ["_pycodecs", "_warnings", "annotationlib", "copyreg", "encodings", "types", "warnings"];
+pub const FOR_THE_INTERPRETER: [&str; 7] = [
+    "_pycodecs",
+    "_warnings",
+    "annotationlib",
+    "copyreg",
+    "encodings",
+    "types",
+    "warnings",
+];
 
 /// The library imports these for functions that need a host. They are there, and empty.
-pub const EMPTY: [&str; 7] =
-    ["importlib", "importlib.machinery", "linecache", "os", "token", "tokenize", "atexit"];
+pub const EMPTY: [&str; 7] = [
+    "importlib",
+    "importlib.machinery",
+    "linecache",
+    "os",
+    "token",
+    "tokenize",
+    "atexit",
+];
 
 macro_rules! files {
     ($folder:expr; $($file:literal)*) => {
@@ -63,9 +77,17 @@ pub struct Source {
 
 pub fn source(module: &str) -> Option<Source> {
     let path = module.replace('.', "/");
-    OURS.iter().chain(CPYTHON).find_map(|(file, text)| match file.strip_prefix(&path)? {
-        "" => Some(Source { text, is_package: false }),
-        "/__init__" => Some(Source { text, is_package: true }),
-        _ => None,
-    })
+    OURS.iter()
+        .chain(CPYTHON)
+        .find_map(|(file, text)| match file.strip_prefix(&path)? {
+            "" => Some(Source {
+                text,
+                is_package: false,
+            }),
+            "/__init__" => Some(Source {
+                text,
+                is_package: true,
+            }),
+            _ => None,
+        })
 }

@@ -38,7 +38,9 @@ struct Deadline {
 
 impl Deadline {
     fn overdue(&self) -> Option<Duration> {
-        self.epoch.elapsed().checked_sub(Duration::from_millis(self.milliseconds.load(Relaxed)))
+        self.epoch
+            .elapsed()
+            .checked_sub(Duration::from_millis(self.milliseconds.load(Relaxed)))
     }
 }
 
@@ -46,8 +48,14 @@ impl Guard {
     pub fn new(interrupt: UserSignalSender) -> Self {
         static HOOK: Once = Once::new();
         HOOK.call_once(report_panics);
-        let deadline = Arc::new(Deadline { epoch: Instant::now(), milliseconds: AtomicU64::new(u64::MAX) });
-        let guard = Self { deadline, interrupt };
+        let deadline = Arc::new(Deadline {
+            epoch: Instant::now(),
+            milliseconds: AtomicU64::new(u64::MAX),
+        });
+        let guard = Self {
+            deadline,
+            interrupt,
+        };
         guard.start_watching();
         guard
     }
@@ -76,7 +84,9 @@ impl Guard {
     /// Also returns the bytes that `work` left allocated.
     pub fn within<T>(&self, limits: Limits, work: impl FnOnce() -> T) -> (T, isize) {
         let end = self.deadline.epoch.elapsed().saturating_add(limits.time);
-        self.deadline.milliseconds.store(end.as_millis().try_into().unwrap_or(u64::MAX), Relaxed);
+        self.deadline
+            .milliseconds
+            .store(end.as_millis().try_into().unwrap_or(u64::MAX), Relaxed);
         let result = memory::limited(limits.memory, || without_panics(work));
         self.deadline.milliseconds.store(u64::MAX, Relaxed);
         result
@@ -95,7 +105,12 @@ fn report_panics() {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         if RUNNING.get() {
-            let message = panic.payload_as_str().unwrap_or_default().chars().take(200).collect();
+            let message = panic
+                .payload_as_str()
+                .unwrap_or_default()
+                .chars()
+                .take(200)
+                .collect();
             Failure::from(Cause::Internal(message)).stop();
         }
         usual(panic);

@@ -49,8 +49,11 @@ const BINARY: [(&str, Binary); 5] = [
     ("remainder", math::remainder),
 ];
 
-const TESTS: [(&str, Test); 3] =
-    [("isfinite", f64::is_finite), ("isinf", f64::is_infinite), ("isnan", f64::is_nan)];
+const TESTS: [(&str, Test); 3] = [
+    ("isfinite", f64::is_finite),
+    ("isinf", f64::is_infinite),
+    ("isnan", f64::is_nan),
+];
 
 fn checked(result: pymath::Result<f64>, vm: &VirtualMachine) -> PyResult<f64> {
     result.map_err(|error| match error {
@@ -70,33 +73,53 @@ pub(super) fn define(globals: &PyDictRef, vm: &VirtualMachine) -> PyResult<()> {
         };
     }
     for (name, function) in UNARY {
-        define!(name, move |x: ArgIntoFloat, vm: &VirtualMachine| checked(function(x.into()), vm));
+        define!(name, move |x: ArgIntoFloat, vm: &VirtualMachine| checked(
+            function(x.into()),
+            vm
+        ));
     }
     for (name, function) in BINARY {
-        define!(name, move |x: ArgIntoFloat, y: ArgIntoFloat, vm: &VirtualMachine| {
+        define!(name, move |x: ArgIntoFloat,
+                            y: ArgIntoFloat,
+                            vm: &VirtualMachine| {
             checked(function(x.into(), y.into()), vm)
         });
     }
     for (name, test) in TESTS {
         define!(name, move |x: ArgIntoFloat| test(x.into()));
     }
-    define!("fma", |x: ArgIntoFloat, y: ArgIntoFloat, z: ArgIntoFloat, vm: &VirtualMachine| {
+    define!("fma", |x: ArgIntoFloat,
+                    y: ArgIntoFloat,
+                    z: ArgIntoFloat,
+                    vm: &VirtualMachine| {
         checked(math::fma(x.into(), y.into(), z.into()), vm)
     });
     define!("frexp", |x: ArgIntoFloat| math::frexp(x.into()));
-    define!("hypot", |values: PosArgs<ArgIntoFloat>| math::hypot(&floats(values)));
-    define!("_ldexp", |x: ArgIntoFloat, exponent: i32, vm: &VirtualMachine| {
+    define!("hypot", |values: PosArgs<ArgIntoFloat>| math::hypot(
+        &floats(values)
+    ));
+    define!("_ldexp", |x: ArgIntoFloat,
+                       exponent: i32,
+                       vm: &VirtualMachine| {
         checked(math::ldexp(x.into(), exponent), vm)
     });
     define!("modf", |x: ArgIntoFloat| math::modf(x.into()));
     define!("_float", |x: ArgIntoFloat| f64::from(x));
-    define!("_fsum", |values: PosArgs<ArgIntoFloat>, vm: &VirtualMachine| checked(
+    define!("_fsum", |values: PosArgs<ArgIntoFloat>,
+                      vm: &VirtualMachine| checked(
         math::fsum(floats(values)),
         vm
     ));
-    define!("_nextafter", |x: ArgIntoFloat, y: ArgIntoFloat, steps: Option<u64>| {
-        math::nextafter(x.into(), y.into(), steps)
+    define!(
+        "_nextafter",
+        |x: ArgIntoFloat, y: ArgIntoFloat, steps: Option<u64>| {
+            math::nextafter(x.into(), y.into(), steps)
+        }
+    );
+    define!("_sumprod", |p: Vec<f64>,
+                         q: Vec<f64>,
+                         vm: &VirtualMachine| {
+        checked(math::sumprod(&p, &q), vm)
     });
-    define!("_sumprod", |p: Vec<f64>, q: Vec<f64>, vm: &VirtualMachine| checked(math::sumprod(&p, &q), vm));
     Ok(())
 }

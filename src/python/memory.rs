@@ -26,7 +26,10 @@ pub(super) fn limited<T>(bytes: usize, work: impl FnOnce() -> T) -> (T, isize) {
 
 #[inline]
 fn count(added: usize, removed: usize) {
-    let left = LEFT.get().wrapping_sub(added as isize).wrapping_add(removed as isize);
+    let left = LEFT
+        .get()
+        .wrapping_sub(added as isize)
+        .wrapping_add(removed as isize);
     LEFT.set(left);
     if left < 0 {
         over_the_limit();

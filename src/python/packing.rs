@@ -6,8 +6,9 @@ use rustpython_vm::function::PosArgs;
 use rustpython_vm::{PyResult, VirtualMachine};
 
 pub(super) fn define(globals: &PyDictRef, vm: &VirtualMachine) -> PyResult<()> {
-    let size =
-        |format: PyBytesRef, vm: &VirtualMachine| FormatSpec::parse(&format, vm).map(|spec| spec.size());
+    let size = |format: PyBytesRef, vm: &VirtualMachine| {
+        FormatSpec::parse(&format, vm).map(|spec| spec.size())
+    };
     let pack = |format: PyBytesRef, values: PosArgs, vm: &VirtualMachine| {
         FormatSpec::parse(&format, vm)?.pack(values.into_vec(), vm)
     };

@@ -11,8 +11,9 @@ use super::failure::{Cause, Failure, Place};
 use super::limits::without_panics;
 
 /// Built-in functions that lead to objects which all runs share.
-const REFLECTIVE: [&str; 9] =
-    ["compile", "delattr", "eval", "exec", "getattr", "globals", "locals", "setattr", "vars"];
+const REFLECTIVE: [&str; 9] = [
+    "compile", "delattr", "eval", "exec", "getattr", "globals", "locals", "setattr", "vars",
+];
 /// Attributes that do: special names, and the frames of generators, coroutines and tracebacks.
 const REFLECTIVE_PREFIXES: [&str; 5] = ["__", "ag_", "cr_", "gi_", "tb_"];
 /// Modules that hold only numbers and pure functions.
@@ -39,16 +40,28 @@ impl Script {
 
     fn compile(text: &str, number: usize, mode: Mode) -> Result<Self, Failure> {
         let compiled = without_panics(|| {
-            compiler::compile(text, mode, &Place::file_name(number), CompileOpts::default())
+            compiler::compile(
+                text,
+                mode,
+                &Place::file_name(number),
+                CompileOpts::default(),
+            )
         });
         let code = compiled.map_err(|error| Failure {
             cause: Cause::Syntax(error.to_string()),
-            places: vec![Place { script: number, line: error.python_location().0 }],
+            places: vec![Place {
+                script: number,
+                line: error.python_location().0,
+            }],
         })?;
         let mut imports = Vec::new();
         let self_contained =
             survey(&code, &mut imports) && imports.iter().all(|name| STATELESS.contains(&&**name));
-        Ok(Self { code, self_contained, imports })
+        Ok(Self {
+            code,
+            self_contained,
+            imports,
+        })
     }
 
     /// A new object for each run: the interpreter notes in it where it found each global.
@@ -61,7 +74,9 @@ impl Script {
 fn survey(code: &CodeObject, imports: &mut Vec<String>) -> bool {
     let reflects = |name: &String| {
         REFLECTIVE.contains(&name.as_str())
-            || REFLECTIVE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+            || REFLECTIVE_PREFIXES
+                .iter()
+                .any(|prefix| name.starts_with(prefix))
     };
     let mut contained = !code.names.iter().any(reflects);
     let mut arguments = OpArgState::default();
@@ -96,11 +111,17 @@ pub struct Helpers {
 
 impl Helpers {
     pub const fn new(text: &'static str) -> Self {
-        Self { text, code: OnceCell::new() }
+        Self {
+            text,
+            code: OnceCell::new(),
+        }
     }
 
     pub(super) fn load(&self, vm: &VirtualMachine) -> PyRef<PyCode> {
-        let compile = || compiler::compile(self.text, Mode::Exec, "<spvkiln>", CompileOpts::default());
-        self.code.get_or_init(|| vm.ctx.new_code(compile().expect("our own Python compiles"))).clone()
+        let compile =
+            || compiler::compile(self.text, Mode::Exec, "<spvkiln>", CompileOpts::default());
+        self.code
+            .get_or_init(|| vm.ctx.new_code(compile().expect("our own Python compiles")))
+            .clone()
     }
 }

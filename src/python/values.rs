@@ -7,7 +7,12 @@ use rustpython_vm::{AsObject, PyObjectRef, PyResult, VirtualMachine};
 use crate::yaml::Value;
 
 pub fn object(value: &Value, vm: &VirtualMachine) -> PyResult {
-    let all = |items: &[Value]| items.iter().map(|item| object(item, vm)).collect::<PyResult<Vec<_>>>();
+    let all = |items: &[Value]| {
+        items
+            .iter()
+            .map(|item| object(item, vm))
+            .collect::<PyResult<Vec<_>>>()
+    };
     Ok(match value {
         Value::None => vm.ctx.none(),
         Value::Bool(value) => vm.new_pyobj(*value),
@@ -33,8 +38,17 @@ pub fn record(members: Vec<(String, PyObjectRef)>, vm: &VirtualMachine) -> PyRes
         attributes.set_item(name.as_str(), value.clone(), vm)?;
     }
     let bases = (vm.ctx.types.tuple_type.to_owned(),);
-    let class = vm.ctx.types.type_type.as_object().call(("block", bases, attributes), vm)?;
-    class.call((vm.ctx.new_tuple(members.into_iter().map(|(_, value)| value).collect()),), vm)
+    let class = vm
+        .ctx
+        .types
+        .type_type
+        .as_object()
+        .call(("block", bases, attributes), vm)?;
+    class.call(
+        (vm.ctx
+            .new_tuple(members.into_iter().map(|(_, value)| value).collect()),),
+        vm,
+    )
 }
 
 pub fn function<Kind>(
@@ -46,7 +60,8 @@ pub fn function<Kind>(
 }
 
 pub fn utf8<'a>(text: &'a PyStrRef, vm: &VirtualMachine) -> PyResult<&'a str> {
-    text.to_str().ok_or_else(|| vm.new_value_error("text with a lone surrogate cannot be written"))
+    text.to_str()
+        .ok_or_else(|| vm.new_value_error("text with a lone surrogate cannot be written"))
 }
 
 pub enum Unpacked {

@@ -4,7 +4,11 @@ use super::c_tables::Tables;
 use super::kernels::Kernel;
 
 fn unsigned(numbers: &[u32]) -> String {
-    numbers.iter().map(|number| format!("{number}u")).collect::<Vec<_>>().join(", ")
+    numbers
+        .iter()
+        .map(|number| format!("{number}u"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl Tables {
@@ -16,9 +20,14 @@ impl Tables {
 
     fn kernel(&mut self, kernel: &Kernel) -> String {
         let arguments = kernel.arguments.iter().map(|argument| {
-            let texts =
-                [argument.name, argument.kind.name(), argument.type_name].map(|text| self.string(text));
-            let numbers = [&[argument.ordinal][..], &argument.place, &[argument.spec_id]].concat();
+            let texts = [argument.name, argument.kind.name(), argument.type_name]
+                .map(|text| self.string(text));
+            let numbers = [
+                &[argument.ordinal][..],
+                &argument.place,
+                &[argument.spec_id],
+            ]
+            .concat();
             format!("{{{}, {}}}", texts.join(", "), unsigned(&numbers))
         });
         let arguments = arguments.collect();
@@ -33,15 +42,28 @@ impl Tables {
         });
         let host_values = host_values.collect();
         let samplers = kernel.literal_samplers.iter().map(|sampler| {
-            let (addressing, filter) =
-                (self.string(sampler.addressing.name()), self.string(sampler.filter.name()));
-            let numbers = unsigned(&[sampler.normalized.into(), sampler.mask, sampler.set, sampler.binding]);
+            let (addressing, filter) = (
+                self.string(sampler.addressing.name()),
+                self.string(sampler.filter.name()),
+            );
+            let numbers = unsigned(&[
+                sampler.normalized.into(),
+                sampler.mask,
+                sampler.set,
+                sampler.binding,
+            ]);
             format!("{{{addressing}, {filter}, {numbers}}}")
         });
         let samplers = samplers.collect();
         let strings = kernel.printf_strings.iter().map(|string| {
-            let sizes =
-                self.array("uint32_t", string.argument_sizes.iter().map(|size| format!("{size}u")).collect());
+            let sizes = self.array(
+                "uint32_t",
+                string
+                    .argument_sizes
+                    .iter()
+                    .map(|size| format!("{size}u"))
+                    .collect(),
+            );
             format!(
                 "{{{}, {sizes}, {}u, {}u}}",
                 self.string(&string.text),
@@ -51,15 +73,32 @@ impl Tables {
         });
         let strings = strings.collect();
         let lists = [
-            (self.array("spvkiln_argument", arguments), kernel.arguments.len()),
+            (
+                self.array("spvkiln_argument", arguments),
+                kernel.arguments.len(),
+            ),
             (self.bindings(&kernel.bindings), kernel.bindings.len()),
-            (self.constants(&kernel.spec_constants), kernel.spec_constants.len()),
-            (self.array("spvkiln_host_value", host_values), kernel.host_values.len()),
-            (self.array("spvkiln_literal_sampler", samplers), kernel.literal_samplers.len()),
-            (self.array("spvkiln_printf_string", strings), kernel.printf_strings.len()),
+            (
+                self.constants(&kernel.spec_constants),
+                kernel.spec_constants.len(),
+            ),
+            (
+                self.array("spvkiln_host_value", host_values),
+                kernel.host_values.len(),
+            ),
+            (
+                self.array("spvkiln_literal_sampler", samplers),
+                kernel.literal_samplers.len(),
+            ),
+            (
+                self.array("spvkiln_printf_string", strings),
+                kernel.printf_strings.len(),
+            ),
         ];
-        let (pointers, counts): (Vec<String>, Vec<u32>) =
-            lists.into_iter().map(|(list, count)| (list, count as u32)).unzip();
+        let (pointers, counts): (Vec<String>, Vec<u32>) = lists
+            .into_iter()
+            .map(|(list, count)| (list, count as u32))
+            .unzip();
         format!(
             "{{{}, {}, {}, {}u, {{{}}}}}",
             self.string(kernel.name),

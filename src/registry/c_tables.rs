@@ -44,12 +44,21 @@ struct Pointers {
 impl Tables {
     pub fn new(shaders: &[Shader]) -> Self {
         let mut tables = Self::default();
-        tables.pointers = shaders.iter().map(|shader| tables.pointers_of(shader)).collect();
+        tables.pointers = shaders
+            .iter()
+            .map(|shader| tables.pointers_of(shader))
+            .collect();
         tables
     }
 
     fn pointers_of(&mut self, shader: &Shader) -> Pointers {
-        let mut optional = |text: &str| if text.is_empty() { "NULL".to_owned() } else { self.string(text) };
+        let mut optional = |text: &str| {
+            if text.is_empty() {
+                "NULL".to_owned()
+            } else {
+                self.string(text)
+            }
+        };
         Pointers {
             weight_storage: optional(shader.weight_storage),
             bias_storage: optional(shader.bias_storage),
@@ -57,9 +66,18 @@ impl Tables {
             bindings: self.bindings(&shader.bindings),
             spec_constants: self.constants(&shader.spec_constants),
             kernels: self.kernels(&shader.kernels),
-            features: self.array("char *const", shader.features.iter().map(|name| c_string(name)).collect()),
-            device_extensions: self
-                .array("char *const", shader.device_extensions.iter().map(|name| c_string(name)).collect()),
+            features: self.array(
+                "char *const",
+                shader.features.iter().map(|name| c_string(name)).collect(),
+            ),
+            device_extensions: self.array(
+                "char *const",
+                shader
+                    .device_extensions
+                    .iter()
+                    .map(|name| c_string(name))
+                    .collect(),
+            ),
         }
     }
 
@@ -99,7 +117,13 @@ impl Tables {
     pub(super) fn string(&mut self, text: &str) -> String {
         match text.len() {
             0..=LONGEST_LITERAL => c_string(text),
-            _ => self.array("char", text.bytes().chain([0]).map(|byte| format!("'\\{byte:o}'")).collect()),
+            _ => self.array(
+                "char",
+                text.bytes()
+                    .chain([0])
+                    .map(|byte| format!("'\\{byte:o}'"))
+                    .collect(),
+            ),
         }
     }
 
@@ -108,11 +132,18 @@ impl Tables {
             return "NULL".into();
         }
         let arrays = &mut self.arrays;
-        let name = self.known.entry((element, items.clone())).or_insert_with(|| {
-            let name = format!("spvkiln_list_{}", arrays.len());
-            arrays.push(Array { element, name: name.clone(), items });
-            name
-        });
+        let name = self
+            .known
+            .entry((element, items.clone()))
+            .or_insert_with(|| {
+                let name = format!("spvkiln_list_{}", arrays.len());
+                arrays.push(Array {
+                    element,
+                    name: name.clone(),
+                    items,
+                });
+                name
+            });
         name.clone()
     }
 }

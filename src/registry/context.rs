@@ -56,10 +56,18 @@ struct Dispatch<'a> {
 }
 
 pub fn shaders<'a>(manifest: &'a Manifest, store: &Store) -> Vec<Shader<'a>> {
-    let names =
-        identifiers(manifest.variants.iter().map(|variant| variant.name.as_str()), Language::Any, &[]);
+    let names = identifiers(
+        manifest
+            .variants
+            .iter()
+            .map(|variant| variant.name.as_str()),
+        Language::Any,
+        &[],
+    );
     let numbered = manifest.variants.iter().zip(names).zip(&store.module_of);
-    numbered.map(|((variant, identifier), &module)| shader(variant, identifier, module)).collect()
+    numbered
+        .map(|((variant, identifier), &module)| shader(variant, identifier, module))
+        .collect()
 }
 
 fn shader(variant: &Variant, identifier: String, module: usize) -> Shader<'_> {
@@ -111,20 +119,30 @@ fn stage_bit(stage: Stage) -> u32 {
         Intersection,
         Callable,
     ];
-    in_vulkan_order.iter().position(|&other| other == stage).map_or(0, |position| 1 << position)
+    in_vulkan_order
+        .iter()
+        .position(|&other| other == stage)
+        .map_or(0, |position| 1 << position)
 }
 
-pub fn shared(manifest: &Manifest, options: &RegistryOptions, store: &Store, shaders: &[Shader]) -> Context {
+pub fn shared(
+    manifest: &Manifest,
+    options: &RegistryOptions,
+    store: &Store,
+    shaders: &[Shader],
+) -> Context {
     // Of two variants for one operator and key, the first by name stands, as it does in both frameworks' maps.
     let mut dispatches = BTreeMap::new();
     for (index, variant) in manifest.variants.iter().enumerate() {
         for registration in &variant.metadata.register_for {
             for key in &registration.keys {
-                dispatches.entry((&registration.operator, key)).or_insert(Dispatch {
-                    operator: &registration.operator,
-                    key,
-                    variant: index,
-                });
+                dispatches
+                    .entry((&registration.operator, key))
+                    .or_insert(Dispatch {
+                        operator: &registration.operator,
+                        key,
+                        variant: index,
+                    });
             }
         }
     }
@@ -140,7 +158,13 @@ pub fn shared(manifest: &Manifest, options: &RegistryOptions, store: &Store, sha
     context.insert("blob_size", &store.blob.as_ref().map_or(0, Vec::len));
     context.insert(
         "digest",
-        &Digest::of_value(&store.modules.iter().map(|module| module.sha256).collect::<Vec<_>>()),
+        &Digest::of_value(
+            &store
+                .modules
+                .iter()
+                .map(|module| module.sha256)
+                .collect::<Vec<_>>(),
+        ),
     );
     context
 }

@@ -22,12 +22,20 @@ pub fn check(manifest: &Manifest, framework: Kind) -> Result<Vec<Diagnostic>> {
                 ),
             ));
         }
-        for key in metadata.register_for.iter().flat_map(|registration| &registration.keys) {
+        for key in metadata
+            .register_for
+            .iter()
+            .flat_map(|registration| &registration.keys)
+        {
             if !key.starts_with(|c: char| c.is_ascii_alphabetic())
-                || !key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                || !key
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
             {
-                errors
-                    .push(about(variant, format!("the REGISTER_FOR key `{key}` cannot name a DispatchKey")));
+                errors.push(about(
+                    variant,
+                    format!("the REGISTER_FOR key `{key}` cannot name a DispatchKey"),
+                ));
             }
         }
         for storage in [&metadata.weight_storage, &metadata.bias_storage]

@@ -55,7 +55,9 @@ pub fn check_registry_name(name: &str) -> Result<String, BadRegistryName> {
 }
 
 fn words(text: &str) -> Vec<&str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect()
+    text.split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect()
 }
 
 /// One identifier for each of the distinct `names`, as near to it as the language allows.
@@ -64,20 +66,50 @@ pub fn identifiers<'a>(
     language: Language,
     taken: &[&str],
 ) -> Vec<String> {
-    distinct(names.map(|name| (name.to_owned(), words(name).join("_"))).collect(), "v", language, taken)
+    distinct(
+        names
+            .map(|name| (name.to_owned(), words(name).join("_")))
+            .collect(),
+        "v",
+        language,
+        taken,
+    )
 }
 
 /// The same in CamelCase, for types and their values. Each name comes with the text to spell.
-pub fn camel_identifiers(names: Vec<(String, String)>, language: Language, taken: &[&str]) -> Vec<String> {
-    distinct(names.into_iter().map(|(name, text)| (name, camel(&text))).collect(), "V", language, taken)
+pub fn camel_identifiers(
+    names: Vec<(String, String)>,
+    language: Language,
+    taken: &[&str],
+) -> Vec<String> {
+    distinct(
+        names
+            .into_iter()
+            .map(|(name, text)| (name, camel(&text)))
+            .collect(),
+        "V",
+        language,
+        taken,
+    )
 }
 
 fn camel(text: &str) -> String {
-    let spelt = [("+", " plus "), ("-", " minus "), ("*", " times "), ("/", " over ")];
-    let text = spelt.into_iter().fold(text.to_owned(), |text, (symbol, word)| text.replace(symbol, word));
+    let spelt = [
+        ("+", " plus "),
+        ("-", " minus "),
+        ("*", " times "),
+        ("/", " over "),
+    ];
+    let text = spelt
+        .into_iter()
+        .fold(text.to_owned(), |text, (symbol, word)| {
+            text.replace(symbol, word)
+        });
     let mut out = String::new();
     for word in words(&text) {
-        if out.ends_with(|c: char| c.is_ascii_digit()) && word.starts_with(|c: char| c.is_ascii_digit()) {
+        if out.ends_with(|c: char| c.is_ascii_digit())
+            && word.starts_with(|c: char| c.is_ascii_digit())
+        {
             out.push('_');
         }
         let rest = if word.bytes().any(|byte| byte.is_ascii_lowercase()) {
@@ -114,9 +146,11 @@ fn distinct(
             return word;
         }
         let digest = Digest::of(&name).to_string();
-        let mut candidates =
-            (6..=digest.len()).map(|digits| format!("{}_{}", word.trim_end_matches('_'), &digest[..digits]));
-        candidates.find(|candidate| given.insert(candidate.clone())).unwrap_or(word)
+        let mut candidates = (6..=digest.len())
+            .map(|digits| format!("{}_{}", word.trim_end_matches('_'), &digest[..digits]));
+        candidates
+            .find(|candidate| given.insert(candidate.clone()))
+            .unwrap_or(word)
     };
     names.into_iter().map(choose).collect()
 }
@@ -132,8 +166,8 @@ mod tests {
             identifiers(names.into_iter(), Language::Cpp, &[]),
             ["scale_half", "v2d", "class_", "a_b_d44362", "a_b", "EOF_"]
         );
-        let values =
-            ["IN_DTYPE", "texture3d", "-0.5", "X + Y", ""].map(|text| (text.to_owned(), text.to_owned()));
+        let values = ["IN_DTYPE", "texture3d", "-0.5", "X + Y", ""]
+            .map(|text| (text.to_owned(), text.to_owned()));
         assert_eq!(
             camel_identifiers(values.into(), Language::Rust, &[]),
             ["InDType", "Texture3d", "Minus0_5", "XPlusY", "Empty"]
@@ -142,21 +176,35 @@ mod tests {
 
     #[test]
     fn any_distinct_names_give_distinct_legal_identifiers() {
-        let pieces = ["a", "A", "_", "-", "1", "v", "é", "\"", "*/", "if", "self", "Self", " ", "get"];
+        let pieces = [
+            "a", "A", "_", "-", "1", "v", "é", "\"", "*/", "if", "self", "Self", " ", "get",
+        ];
         for seed in 0..300 {
             let mut random = fastrand::Rng::with_seed(seed);
-            let mut name =
-                || (0..random.usize(0..4)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>();
+            let mut name = || {
+                (0..random.usize(0..4))
+                    .map(|_| pieces[random.usize(..pieces.len())])
+                    .collect::<String>()
+            };
             let names: std::collections::BTreeSet<String> = (0..60).map(|_| name()).collect();
-            let pairs = names.iter().map(|name| (name.clone(), name.clone())).collect();
+            let pairs = names
+                .iter()
+                .map(|name| (name.clone(), name.clone()))
+                .collect();
             for made in [
                 identifiers(names.iter().map(String::as_str), Language::Any, &["get"]),
                 camel_identifiers(pairs, Language::Any, &["get"]),
             ] {
-                assert_eq!(made.iter().collect::<HashSet<_>>().len(), names.len(), "seed {seed}");
+                assert_eq!(
+                    made.iter().collect::<HashSet<_>>().len(),
+                    names.len(),
+                    "seed {seed}"
+                );
                 for word in made {
                     let plain = word.starts_with(|c: char| c.is_ascii_alphabetic())
-                        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+                        && word
+                            .bytes()
+                            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
                     assert!(
                         plain
                             && !word.contains("__")

@@ -53,8 +53,14 @@ pub struct HostValue {
 }
 
 pub fn kernels(interface: &Interface) -> Vec<Kernel<'_>> {
-    let Some(program) = &interface.opencl else { return Vec::new() };
-    program.kernels.iter().map(|kernel| describe(kernel, program)).collect()
+    let Some(program) = &interface.opencl else {
+        return Vec::new();
+    };
+    program
+        .kernels
+        .iter()
+        .map(|kernel| describe(kernel, program))
+        .collect()
 }
 
 fn describe<'a>(kernel: &'a manifest::Kernel, program: &'a OpenCl) -> Kernel<'a> {
@@ -63,7 +69,10 @@ fn describe<'a>(kernel: &'a manifest::Kernel, program: &'a OpenCl) -> Kernel<'a>
         kind: argument.kind,
         type_name: argument.type_name.as_deref().unwrap_or_default(),
         ordinal: argument.ordinal,
-        place: numbers(Place { size: argument.element_size.or(argument.place.size), ..argument.place }),
+        place: numbers(Place {
+            size: argument.element_size.or(argument.place.size),
+            ..argument.place
+        }),
         spec_id: argument.spec_id.unwrap_or(NONE),
     });
     let value = |name: String, place: &Place| HostValue {
@@ -72,8 +81,11 @@ fn describe<'a>(kernel: &'a manifest::Kernel, program: &'a OpenCl) -> Kernel<'a>
         buffer_size: 0,
         data: Vec::new(),
     };
-    let mut host_values: Vec<_> =
-        program.host_values.iter().map(|(name, place)| value(name.clone(), place)).collect();
+    let mut host_values: Vec<_> = program
+        .host_values
+        .iter()
+        .map(|(name, place)| value(name.clone(), place))
+        .collect();
     for argument in &kernel.arguments {
         let named = argument
             .host_values
@@ -82,14 +94,27 @@ fn describe<'a>(kernel: &'a manifest::Kernel, program: &'a OpenCl) -> Kernel<'a>
         host_values.extend(named);
     }
     let bound = |place: &Place| {
-        let mut slots = kernel.interface.bindings.iter().map(|binding| (binding.set, binding.binding));
-        place.slot().is_none_or(|slot| slots.any(|bound| bound == slot))
+        let mut slots = kernel
+            .interface
+            .bindings
+            .iter()
+            .map(|binding| (binding.set, binding.binding));
+        place
+            .slot()
+            .is_none_or(|slot| slots.any(|bound| bound == slot))
     };
     for buffer in program.data.iter().filter(|data| bound(&data.place)) {
         let (name, data) = (buffer.name(), buffer.bytes().unwrap_or_default());
-        host_values.push(HostValue { buffer_size: data.len(), data, ..value(name.into(), &buffer.place) });
+        host_values.push(HostValue {
+            buffer_size: data.len(),
+            data,
+            ..value(name.into(), &buffer.place)
+        });
     }
-    let printf = program.printf.as_ref().filter(|printf| bound(&printf.place));
+    let printf = program
+        .printf
+        .as_ref()
+        .filter(|printf| bound(&printf.place));
     host_values.extend(printf.map(|printf| HostValue {
         buffer_size: printf.buffer_size as usize,
         ..value("printf".into(), &printf.place)

@@ -7,7 +7,8 @@ use std::fmt::Write;
 pub fn c_string(text: &str) -> String {
     let mut out = String::from('"');
     for byte in text.bytes() {
-        let in_comment_mark = (byte == b'/' && out.ends_with('*')) || (byte == b'*' && out.ends_with('/'));
+        let in_comment_mark =
+            (byte == b'/' && out.ends_with('*')) || (byte == b'*' && out.ends_with('/'));
         match byte {
             b'"' | b'\\' | b'?' => out.extend(['\\', byte.into()]),
             b' '..=b'~' if !in_comment_mark => out.push(byte.into()),

@@ -49,7 +49,15 @@ pub fn generate(
     }
     let wants = |kind| options.kinds.contains(&kind);
     let has_storage = wants(Kind::C) || wants(Kind::Cpp) || wants(Kind::Rust);
-    let store = Store::new(build, if has_storage { options.storage } else { Storage::Array }, build_context)?;
+    let store = Store::new(
+        build,
+        if has_storage {
+            options.storage
+        } else {
+            Storage::Array
+        },
+        build_context,
+    )?;
     let shaders = context::shaders(&build.manifest, &store);
     let mut writer = Writer {
         tera: Arc::new(engine(&store)?),
@@ -63,23 +71,27 @@ pub fn generate(
         writer.custom(&*SourceFile::read(path)?, build)?;
     }
     if wants(Kind::C) || wants(Kind::Cpp) {
-        writer.context.insert("tables", &c_tables::Tables::new(&shaders));
+        writer
+            .context
+            .insert("tables", &c_tables::Tables::new(&shaders));
         writer.render("c.h", &format!("{name}.h"))?;
         writer.render("c.c", &format!("{name}.c"))?;
         for (number, modules) in store.data_files(options.data_files).iter().enumerate() {
             writer.context.insert("file_modules", modules);
             writer.render("c_data.c", &format!("{name}_data_{number}.c"))?;
         }
-        store
-            .blob
-            .iter()
-            .try_for_each(|blob| writer.add(&format!("{name}.c.bin"), Contents::of(blob.clone())))?;
+        store.blob.iter().try_for_each(|blob| {
+            writer.add(&format!("{name}.c.bin"), Contents::of(blob.clone()))
+        })?;
     }
-    for (kind, language, template, extension) in
-        [(Kind::Cpp, Language::Cpp, "cpp.hpp", "hpp"), (Kind::Rust, Language::Rust, "rust.rs", "rs")]
-    {
+    for (kind, language, template, extension) in [
+        (Kind::Cpp, Language::Cpp, "cpp.hpp", "hpp"),
+        (Kind::Rust, Language::Rust, "rust.rs", "rs"),
+    ] {
         if wants(kind) {
-            writer.context.insert("typed", &selectors::Typed::new(&build.manifest, language));
+            writer
+                .context
+                .insert("typed", &selectors::Typed::new(&build.manifest, language));
             writer.render(template, &format!("{name}.{extension}"))?;
         }
     }
@@ -89,8 +101,13 @@ pub fn generate(
             .iter()
             .try_for_each(|blob| writer.add(&format!("{name}.bin"), Contents::of(blob.clone())))?;
     }
-    for kind in [Kind::PyTorch, Kind::ExecuTorch].into_iter().filter(|&kind| wants(kind)) {
-        frameworks::check(&build.manifest, kind)?.into_iter().for_each(|warning| build_context.warn(warning));
+    for kind in [Kind::PyTorch, Kind::ExecuTorch]
+        .into_iter()
+        .filter(|&kind| wants(kind))
+    {
+        frameworks::check(&build.manifest, kind)?
+            .into_iter()
+            .for_each(|warning| build_context.warn(warning));
         writer.render(kind.name(), "spv.cpp")?;
     }
     Ok(())
@@ -99,19 +116,30 @@ pub fn generate(
 fn engine(store: &Store) -> Result<Tera, Diagnostic> {
     let mut tera = Tera::new();
     tera.autoescape_on(Vec::<&str>::new());
-    let modules: Vec<Arc<_>> = store.modules.iter().map(|module| module.bytes.clone()).collect();
+    let modules: Vec<Arc<_>> = store
+        .modules
+        .iter()
+        .map(|module| module.bytes.clone())
+        .collect();
     tera.register_filter("words", move |module: i64, _: Kwargs, _: &State| {
-        let bytes = usize::try_from(module).ok().and_then(|module| modules.get(module));
+        let bytes = usize::try_from(module)
+            .ok()
+            .and_then(|module| modules.get(module));
         bytes
             .map(|bytes| literals::words(bytes))
             .ok_or_else(|| tera::Error::message(format!("there is no module {module}")))
     });
-    tera.register_filter("c_string", |text: &str, _: Kwargs, _: &State| literals::c_string(text));
-    tera.register_filter("rust_string", |text: &str, _: Kwargs, _: &State| literals::rust_string(text));
+    tera.register_filter("c_string", |text: &str, _: Kwargs, _: &State| {
+        literals::c_string(text)
+    });
+    tera.register_filter("rust_string", |text: &str, _: Kwargs, _: &State| {
+        literals::rust_string(text)
+    });
     tera.register_filter("json", |value: &tera::Value, _: Kwargs, _: &State| {
         serde_json::to_string(value).map_err(tera::Error::message)
     });
-    tera.add_raw_templates(TEMPLATES).map_err(|error| Diagnostic::new(error.to_string()))?;
+    tera.add_raw_templates(TEMPLATES)
+        .map_err(|error| Diagnostic::new(error.to_string()))?;
     Ok(tera)
 }
 
@@ -127,7 +155,8 @@ impl Writer<'_, '_> {
         self.add(
             file,
             Contents::made_by(move |sink| {
-                tera.render_to(template, &context, sink).map_err(std::io::Error::other)
+                tera.render_to(template, &context, sink)
+                    .map_err(std::io::Error::other)
             }),
         )
     }
@@ -157,7 +186,9 @@ impl Writer<'_, '_> {
 
     fn add(&mut self, file: &str, contents: Contents<'static>) -> Result<(), Diagnostic> {
         if self.output.contains(file) {
-            return Err(Diagnostic::new(format!("two outputs would be named {file}")));
+            return Err(Diagnostic::new(format!(
+                "two outputs would be named {file}"
+            )));
         }
         self.output.add(file, contents);
         Ok(())

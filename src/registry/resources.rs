@@ -54,7 +54,10 @@ pub fn constants(interface: &Interface) -> Vec<Constant<'_>> {
 fn default_bits(constant: &SpecConstant) -> u64 {
     use crate::manifest::ElementType::*;
     let value = &constant.default;
-    let float = value.as_f64().or_else(|| value.as_str()?.parse().ok()).unwrap_or_default();
+    let float = value
+        .as_f64()
+        .or_else(|| value.as_str()?.parse().ok())
+        .unwrap_or_default();
     match constant.element {
         Float16 => half::f16::from_f64(float).to_bits().into(),
         Bfloat16 => half::bf16::from_f64(float).to_bits().into(),

@@ -26,8 +26,16 @@ const OWN_TYPES: [&str; 14] = [
     "Debug",
     "Default",
 ];
-const OWN_FUNCTIONS: [&str; 8] =
-    ["get", "find", "find_registered", "detail", "Variant", "ALL", "DIGEST", "Some"];
+const OWN_FUNCTIONS: [&str; 8] = [
+    "get",
+    "find",
+    "find_registered",
+    "detail",
+    "Variant",
+    "ALL",
+    "DIGEST",
+    "Some",
+];
 
 #[derive(Serialize)]
 pub struct Typed {
@@ -86,9 +94,16 @@ impl Argument<'_> {
 impl Typed {
     pub fn new(manifest: &Manifest, language: Language) -> Self {
         let mut members: BTreeMap<&str, Vec<(usize, &Variant)>> = BTreeMap::new();
-        manifest.variants.iter().enumerate().for_each(|(index, variant)| {
-            members.entry(&variant.template).or_default().push((index, variant))
-        });
+        manifest
+            .variants
+            .iter()
+            .enumerate()
+            .for_each(|(index, variant)| {
+                members
+                    .entry(&variant.template)
+                    .or_default()
+                    .push((index, variant))
+            });
         let templates: Vec<_> = members
             .iter()
             .map(|(&name, variants)| (name, arguments(manifest, name, variants), variants))
@@ -105,11 +120,16 @@ impl Typed {
         }
         let enum_names = values.keys().map(|argument| match argument {
             Argument::Parameter(name) => (format!("parameter {name}"), name.to_string()),
-            Argument::Family(template) => (format!("family {template}"), format!("{template} family")),
+            Argument::Family(template) => {
+                (format!("family {template}"), format!("{template} family"))
+            }
         });
         let enum_names = camel_identifiers(enum_names.collect(), language, &OWN_TYPES);
-        let taken: Vec<&str> =
-            OWN_FUNCTIONS.into_iter().chain(enum_names.iter().map(String::as_str)).chain(["None"]).collect();
+        let taken: Vec<&str> = OWN_FUNCTIONS
+            .into_iter()
+            .chain(enum_names.iter().map(String::as_str))
+            .chain(["None"])
+            .collect();
         let function_names = identifiers(members.keys().copied(), language, &taken);
 
         let keys: BTreeMap<&Argument, (usize, Vec<&String>)> = values
@@ -117,24 +137,34 @@ impl Typed {
             .enumerate()
             .map(|(index, (&argument, values))| (argument, (index, values.keys().collect())))
             .collect();
-        let selectors = templates.iter().zip(function_names).map(|((_, arguments, variants), identifier)| {
-            let choice = |argument, variant| {
-                keys[argument].1.binary_search(&&Argument::value(argument, variant).0).unwrap_or_default()
-            };
-            let row = |&(index, variant): &(usize, _)| Row {
-                choices: arguments.iter().map(|argument| choice(argument, variant)).collect(),
-                variant: index,
-            };
-            let mut rows: Vec<Row> = variants.iter().map(row).collect();
-            // Rows that are still equal have the same parameters, and differ only in name.
-            rows.sort_by(|a, b| a.choices.cmp(&b.choices));
-            rows.dedup_by(|a, b| a.choices == b.choices);
-            Selector {
-                identifier,
-                arguments: arguments.iter().map(|argument| keys[argument].0).collect(),
-                rows,
-            }
-        });
+        let selectors =
+            templates
+                .iter()
+                .zip(function_names)
+                .map(|((_, arguments, variants), identifier)| {
+                    let choice = |argument, variant| {
+                        keys[argument]
+                            .1
+                            .binary_search(&&Argument::value(argument, variant).0)
+                            .unwrap_or_default()
+                    };
+                    let row = |&(index, variant): &(usize, _)| Row {
+                        choices: arguments
+                            .iter()
+                            .map(|argument| choice(argument, variant))
+                            .collect(),
+                        variant: index,
+                    };
+                    let mut rows: Vec<Row> = variants.iter().map(row).collect();
+                    // Rows that are still equal have the same parameters, and differ only in name.
+                    rows.sort_by(|a, b| a.choices.cmp(&b.choices));
+                    rows.dedup_by(|a, b| a.choices == b.choices);
+                    Selector {
+                        identifier,
+                        arguments: arguments.iter().map(|argument| keys[argument].0).collect(),
+                        rows,
+                    }
+                });
         let selectors = selectors.collect();
         let enums = enum_names.into_iter().zip(values.values());
         let enums = enums.map(|(identifier, values)| Enum {
@@ -142,11 +172,18 @@ impl Typed {
             values: camel_identifiers(values.clone().into_iter().collect(), language, &[]),
         });
         let variants = identifiers(
-            manifest.variants.iter().map(|variant| variant.name.as_str()),
+            manifest
+                .variants
+                .iter()
+                .map(|variant| variant.name.as_str()),
             language,
             &["shader", "code"],
         );
-        Self { variants, enums: enums.collect(), selectors }
+        Self {
+            variants,
+            enums: enums.collect(),
+            selectors,
+        }
     }
 }
 
@@ -156,20 +193,38 @@ fn arguments<'a>(
     template: &'a str,
     variants: &[(usize, &'a Variant)],
 ) -> Vec<Argument<'a>> {
-    let axes = manifest.templates.iter().filter(|found| found.name == template).flat_map(|found| &found.axes);
-    let several = variants.iter().any(|(_, variant)| variant.family != variants[0].1.family);
+    let axes = manifest
+        .templates
+        .iter()
+        .filter(|found| found.name == template)
+        .flat_map(|found| &found.axes);
+    let several = variants
+        .iter()
+        .any(|(_, variant)| variant.family != variants[0].1.family);
     let mut arguments: Vec<Argument> = several
         .then_some(Argument::Family(template))
         .into_iter()
         .chain(axes.map(|axis| Argument::Parameter(&axis.name)))
         .collect();
     let told_apart = |arguments: &[Argument]| {
-        let key = |variant| arguments.iter().map(|argument| argument.value(variant).0).collect::<Vec<_>>();
-        variants.iter().map(|(_, variant)| key(variant)).collect::<BTreeSet<_>>().len()
+        let key = |variant| {
+            arguments
+                .iter()
+                .map(|argument| argument.value(variant).0)
+                .collect::<Vec<_>>()
+        };
+        variants
+            .iter()
+            .map(|(_, variant)| key(variant))
+            .collect::<BTreeSet<_>>()
+            .len()
     };
     let mut best = told_apart(&arguments);
-    let names: BTreeSet<&str> =
-        variants.iter().flat_map(|(_, variant)| variant.parameters.keys()).map(String::as_str).collect();
+    let names: BTreeSet<&str> = variants
+        .iter()
+        .flat_map(|(_, variant)| variant.parameters.keys())
+        .map(String::as_str)
+        .collect();
     for name in names {
         if best == variants.len() {
             break;

@@ -48,12 +48,23 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new(build: &Build, storage: Storage, build_context: &BuildContext) -> Result<Self, Diagnostic> {
-        let mut store = Self { modules: Vec::new(), module_of: Vec::new(), frames: Vec::new(), blob: None };
+    pub fn new(
+        build: &Build,
+        storage: Storage,
+        build_context: &BuildContext,
+    ) -> Result<Self, Diagnostic> {
+        let mut store = Self {
+            modules: Vec::new(),
+            module_of: Vec::new(),
+            frames: Vec::new(),
+            blob: None,
+        };
         let mut index_of = HashMap::new();
         let mut groups: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for (variant, bytes) in build.manifest.variants.iter().zip(&build.modules) {
-            let index = *index_of.entry(variant.sha256).or_insert(store.modules.len());
+            let index = *index_of
+                .entry(variant.sha256)
+                .or_insert(store.modules.len());
             if index == store.modules.len() {
                 store.modules.push(Module {
                     index,
@@ -64,7 +75,11 @@ impl Store {
                     bytes: bytes.clone(),
                 });
                 groups
-                    .entry(if storage == Storage::Compressed { &variant.template } else { "" })
+                    .entry(if storage == Storage::Compressed {
+                        &variant.template
+                    } else {
+                        ""
+                    })
                     .or_default()
                     .push(index);
             }
@@ -85,11 +100,17 @@ impl Store {
         }
         let mut blob = Vec::new();
         if storage == Storage::Compressed {
-            for (bytes, packed) in
-                plain.iter().zip(build_context.pool.map(&plain, |_, bytes| compress(bytes, build_context)))
-            {
+            for (bytes, packed) in plain.iter().zip(
+                build_context
+                    .pool
+                    .map(&plain, |_, bytes| compress(bytes, build_context)),
+            ) {
                 let packed = packed?;
-                store.frames.push(Frame { offset: blob.len(), packed_size: packed.len(), size: bytes.len() });
+                store.frames.push(Frame {
+                    offset: blob.len(),
+                    packed_size: packed.len(),
+                    size: bytes.len(),
+                });
                 blob.extend_from_slice(&packed);
             }
         } else {
@@ -103,7 +124,11 @@ impl Store {
 
     /// The modules of each C data file: `count` files if that is given, else as many as their size calls for.
     pub fn data_files(&self, count: Option<usize>) -> Vec<Vec<usize>> {
-        let arrays = if self.blob.is_some() { &[][..] } else { &self.modules };
+        let arrays = if self.blob.is_some() {
+            &[][..]
+        } else {
+            &self.modules
+        };
         let total: usize = arrays.iter().map(|module| module.size).sum();
         let mut files = vec![Vec::new(); count.unwrap_or(total.div_ceil(DATA_FILE_BYTES))];
         let (count, mut before) = (files.len(), 0);

@@ -10,7 +10,12 @@ use crate::output::report_path;
 
 /// Runs every variant of a build on a Vulkan device.
 #[derive(Parser)]
-#[command(name = "spvkiln-test", bin_name = "spvkiln test", version, args_override_self = true)]
+#[command(
+    name = "spvkiln-test",
+    bin_name = "spvkiln test",
+    version,
+    args_override_self = true
+)]
 pub struct Arguments {
     /// Folders that `spvkiln build -o` wrote
     #[arg(value_name = "OUT", required_unless_present = "devices")]
@@ -96,12 +101,20 @@ impl FromStr for Shard {
 }
 
 fn subgroup_size(text: &str) -> Result<u32, Expected> {
-    text.parse().ok().filter(|size| [4, 8, 16].contains(size)).ok_or(Expected("4, 8 or 16"))
+    text.parse()
+        .ok()
+        .filter(|size| [4, 8, 16].contains(size))
+        .ok_or(Expected("4, 8 or 16"))
 }
 
 fn seconds(text: &str) -> Result<Duration, Expected> {
-    let seconds = text.parse().ok().filter(|&seconds: &f64| seconds > 0.0 && seconds <= 1e6);
-    seconds.map(Duration::from_secs_f64).ok_or(Expected("a number of seconds above 0, and at most 1000000"))
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|&seconds: &f64| seconds > 0.0 && seconds <= 1e6);
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or(Expected("a number of seconds above 0, and at most 1000000"))
 }
 
 impl Arguments {
@@ -110,10 +123,18 @@ impl Arguments {
         let path = |path: &Path| path.display().to_string();
         let mut words: Vec<String> = self.builds.iter().map(|build| path(build)).collect();
         let mut add = |flag: &str, value: String| words.extend([flag.to_owned(), value]);
-        self.cases.iter().for_each(|cases| add("--cases", path(cases)));
-        self.against.iter().for_each(|other| add("--against", path(other)));
-        self.lavapipe.iter().for_each(|folder| add("--lavapipe", path(folder)));
-        self.against_device.iter().for_each(|device| add("--against-device", device.clone()));
+        self.cases
+            .iter()
+            .for_each(|cases| add("--cases", path(cases)));
+        self.against
+            .iter()
+            .for_each(|other| add("--against", path(other)));
+        self.lavapipe
+            .iter()
+            .for_each(|folder| add("--lavapipe", path(folder)));
+        self.against_device
+            .iter()
+            .for_each(|device| add("--against-device", device.clone()));
         let settings = [
             ("--device", self.device.clone(), "lavapipe"),
             ("--subgroup-size", self.subgroup_size.to_string(), "8"),
@@ -126,9 +147,18 @@ impl Arguments {
         add("--filter", variant.to_owned());
         words.extend(self.validate.then(|| "--validate".to_owned()));
         let quoted = |word: &String| {
-            let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./+=:,@".contains(c));
-            if is_plain { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+            let is_plain = word
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_./+=:,@".contains(c));
+            if is_plain {
+                word.clone()
+            } else {
+                format!("'{}'", word.replace('\'', r"'\''"))
+            }
         };
-        format!("spvkiln test {}", words.iter().map(quoted).collect::<Vec<_>>().join(" "))
+        format!(
+            "spvkiln test {}",
+            words.iter().map(quoted).collect::<Vec<_>>().join(" ")
+        )
     }
 }

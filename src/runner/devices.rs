@@ -16,20 +16,39 @@ fn no_lavapipe(error: Diagnostic) -> Diagnostic {
 }
 
 pub fn list(arguments: &Arguments) -> Result<()> {
-    let (mut devices, mut error) = (Vec::<Device>::new(), Diagnostic::new("there is no Vulkan device"));
-    for source in vulkan::sources(arguments.lavapipe.as_deref(), arguments.subgroup_size, false)? {
+    let (mut devices, mut error) = (
+        Vec::<Device>::new(),
+        Diagnostic::new("there is no Vulkan device"),
+    );
+    for source in vulkan::sources(
+        arguments.lavapipe.as_deref(),
+        arguments.subgroup_size,
+        false,
+    )? {
         match vulkan::devices(&source) {
-            Ok(found) => {
-                devices.extend(found.into_iter().filter(|new| !devices.contains(new)).collect::<Vec<_>>())
-            }
+            Ok(found) => devices.extend(
+                found
+                    .into_iter()
+                    .filter(|new| !devices.contains(new))
+                    .collect::<Vec<_>>(),
+            ),
             Err(cause) => error.notes.push(cause.to_string()),
         }
     }
-    terminal::print(&devices.iter().map(|device| printable(&device.to_string()) + "\n").collect::<String>())?;
+    terminal::print(
+        &devices
+            .iter()
+            .map(|device| printable(&device.to_string()) + "\n")
+            .collect::<String>(),
+    )?;
     if let Some(path) = &arguments.json {
         write_whole(path, report::json::devices(&devices).as_ref())?;
     }
-    if devices.is_empty() { Err(no_lavapipe(error).into()) } else { Ok(()) }
+    if devices.is_empty() {
+        Err(no_lavapipe(error).into())
+    } else {
+        Ok(())
+    }
 }
 
 /// The devices of one run.
@@ -42,25 +61,47 @@ pub struct Devices {
 
 impl Devices {
     pub fn open(arguments: &Arguments) -> Result<Self> {
-        let sources =
-            vulkan::sources(arguments.lavapipe.as_deref(), arguments.subgroup_size, arguments.validate)?;
+        let sources = vulkan::sources(
+            arguments.lavapipe.as_deref(),
+            arguments.subgroup_size,
+            arguments.validate,
+        )?;
         let open = |name: &str| {
             let Ok(choice) = name.parse();
             let opened = Connection::open(&sources, &choice, arguments.timeout);
-            if choice == LAVAPIPE { opened.map_err(no_lavapipe) } else { opened }
+            if choice == LAVAPIPE {
+                opened.map_err(no_lavapipe)
+            } else {
+                opened
+            }
         };
-        let (tested, other) =
-            (open(&arguments.device)?, arguments.against_device.as_deref().map(open).transpose()?);
-        if other.as_ref().is_some_and(|other| other.device() == tested.device())
+        let (tested, other) = (
+            open(&arguments.device)?,
+            arguments.against_device.as_deref().map(open).transpose()?,
+        );
+        if other
+            .as_ref()
+            .is_some_and(|other| other.device() == tested.device())
             && arguments.against.is_empty()
         {
-            let message = format!("--device and --against-device are both {}", tested.device().name());
-            return Err(Diagnostic::new(message).note("add --device hardware").into());
+            let message = format!(
+                "--device and --against-device are both {}",
+                tested.device().name()
+            );
+            return Err(Diagnostic::new(message)
+                .note("add --device hardware")
+                .into());
         }
-        let mut devices = Self { tested, other, spare: None };
+        let mut devices = Self {
+            tested,
+            other,
+            spare: None,
+        };
         if devices.lavapipe().is_none() {
             let warning = |error: Diagnostic| {
-                terminal::warn(&[error.note("generated inputs that need screening will not be run")]);
+                terminal::warn(&[
+                    error.note("generated inputs that need screening will not be run")
+                ]);
             };
             devices.spare = open("lavapipe").map_err(warning).ok();
         }
@@ -68,10 +109,14 @@ impl Devices {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Connection> {
-        [&self.tested].into_iter().chain(&self.other).chain(&self.spare)
+        [&self.tested]
+            .into_iter()
+            .chain(&self.other)
+            .chain(&self.spare)
     }
 
     pub fn lavapipe(&self) -> Option<&Connection> {
-        self.all().find(|connection| connection.device().is(&LAVAPIPE))
+        self.all()
+            .find(|connection| connection.device().is(&LAVAPIPE))
     }
 }

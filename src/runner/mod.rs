@@ -36,5 +36,9 @@ pub fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let arguments = Arguments::parse_from(bazel::command_line()?);
-    if arguments.devices { devices::list(&arguments) } else { suite::run(&arguments) }
+    if arguments.devices {
+        devices::list(&arguments)
+    } else {
+        suite::run(&arguments)
+    }
 }

@@ -32,36 +32,55 @@ fn select<'a>(builds: &'a Builds, filters: &[String]) -> Result<Vec<(&'a Variant
     if names().next().is_none() {
         return Err(Diagnostic::new("the build has no variants").into());
     }
-    let wanted =
-        |name: &str| filters.is_empty() || filters.iter().any(|filter| WildMatch::new(filter).matches(name));
-    let idle = filters.iter().filter(|filter| !names().any(|name| WildMatch::new(filter).matches(name)));
+    let wanted = |name: &str| {
+        filters.is_empty()
+            || filters
+                .iter()
+                .any(|filter| WildMatch::new(filter).matches(name))
+    };
+    let idle = filters
+        .iter()
+        .filter(|filter| !names().any(|name| WildMatch::new(filter).matches(name)));
     Failure::check(
         idle.map(|filter| {
-            Diagnostic::new(format!("--filter {filter} matches no variant")).suggest(filter, names())
+            Diagnostic::new(format!("--filter {filter} matches no variant"))
+                .suggest(filter, names())
         })
         .collect(),
     )?;
-    Ok(builds.variants().filter(|(variant, _)| wanted(&variant.name)).collect())
+    Ok(builds
+        .variants()
+        .filter(|(variant, _)| wanted(&variant.name))
+        .collect())
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let start = Instant::now();
     let builds = Builds::read(&arguments.builds)?;
-    let others = (!arguments.against.is_empty()).then(|| Builds::read(&arguments.against)).transpose()?;
+    let others = (!arguments.against.is_empty())
+        .then(|| Builds::read(&arguments.against))
+        .transpose()?;
     let selected = select(&builds, &arguments.filter)?;
-    if others
-        .as_ref()
-        .is_some_and(|others| selected.iter().all(|(variant, _)| others.find(&variant.name).is_none()))
-    {
+    if others.as_ref().is_some_and(|others| {
+        selected
+            .iter()
+            .all(|(variant, _)| others.find(&variant.name).is_none())
+    }) {
         let error = Diagnostic::new("a comparison was asked for, and none could be made");
-        return Err(error.note("the other build has none of these variants").into());
+        return Err(error
+            .note("the other build has none of these variants")
+            .into());
     }
     let mut inputs = Inputs::default();
     let cases = cases::read_all(&arguments.cases, &mut inputs)?;
     inputs.add(&arguments.argument_file);
     inputs.add(others.iter().chain([&builds]).flat_map(Builds::files));
     let mut reserved = inputs.reserved();
-    arguments.json.iter().chain(&arguments.junit).try_for_each(|path| reserved.claim(path))?;
+    arguments
+        .json
+        .iter()
+        .chain(&arguments.junit)
+        .try_for_each(|path| reserved.claim(path))?;
     let devices = Devices::open(arguments)?;
     let evaluator = &Evaluator::new(arguments.timeout);
     let cases_of = cases::assign(&cases, &builds, evaluator)?;
@@ -76,17 +95,34 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         others: others.as_ref(),
         screen: Screen {
             lavapipe: devices.lavapipe().map(|found| found as &dyn Executor),
-            robust: devices.all().all(|executor| executor.device().has("robustBufferAccess2")),
+            robust: devices
+                .all()
+                .all(|executor| executor.device().has("robustBufferAccess2")),
         },
     };
-    let cases_for = |variant: &Variant| cases_of.get(variant.name.as_str()).map_or(&[][..], Vec::as_slice);
-    let in_shard = |(index, _): &(usize, _)| arguments.shard.is_none_or(|shard| shard.holds(*index));
-    let work: Vec<_> = selected.iter().enumerate().filter(in_shard).map(|(_, item)| *item).collect();
+    let cases_for = |variant: &Variant| {
+        cases_of
+            .get(variant.name.as_str())
+            .map_or(&[][..], Vec::as_slice)
+    };
+    let in_shard =
+        |(index, _): &(usize, _)| arguments.shard.is_none_or(|shard| shard.holds(*index));
+    let work: Vec<_> = selected
+        .iter()
+        .enumerate()
+        .filter(in_shard)
+        .map(|(_, item)| *item)
+        .collect();
     let device = printable(&devices.tested.device().to_string());
-    terminal::say(&format!("testing {} on {device}\n", counted(work.len(), "variant")));
+    terminal::say(&format!(
+        "testing {} on {device}\n",
+        counted(work.len(), "variant")
+    ));
 
     let (before, done) = (start.elapsed(), AtomicUsize::new(0));
-    let threads = arguments.jobs.map_or_else(workers::default_count, usize::from);
+    let threads = arguments
+        .jobs
+        .map_or_else(workers::default_count, usize::from);
     let checked = workers::parallel_map(threads, &work, |&(variant, folder)| {
         let began = Instant::now();
         let (mut record, evidence) = checker.check(variant, folder, cases_for(variant));
@@ -99,17 +135,34 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             }
             _ => Ok(()),
         };
-        show_progress(&record, done.fetch_add(1, Ordering::Relaxed) + 1, work.len());
+        show_progress(
+            &record,
+            done.fetch_add(1, Ordering::Relaxed) + 1,
+            work.len(),
+        );
         (record, kept.err())
     });
     let (results, errors): (Vec<Record>, Vec<_>) = checked.into_iter().unzip();
     let mut errors: Vec<Diagnostic> = errors.into_iter().flatten().collect();
 
     let busy = before.as_secs_f64() + results.iter().map(|record| record.seconds).sum::<f64>();
-    let driver = devices.all().map(Connection::in_driver).sum::<Duration>().as_secs_f64();
-    let time = Time { wall: start.elapsed().as_secs_f64(), driver, runner: (busy - driver).max(0.0) };
+    let driver = devices
+        .all()
+        .map(Connection::in_driver)
+        .sum::<Duration>()
+        .as_secs_f64();
+    let time = Time {
+        wall: start.elapsed().as_secs_f64(),
+        driver,
+        runner: (busy - driver).max(0.0),
+    };
     let reference = checker.reference_executor.map(|executor| executor.device());
-    let report = Report { device: devices.tested.device(), reference, results, time };
+    let report = Report {
+        device: devices.tested.device(),
+        reference,
+        results,
+        time,
+    };
     print(&report::summary::totals(&report));
     errors.extend(
         arguments
@@ -128,8 +181,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let can_run = |(index, &(variant, folder)): (usize, &(&Variant, &Path))| {
             let fits = report.device.refuses(variant).is_none();
             // A case's constants may make the variant fit, and its own shard finds out.
-            let has_case =
-                cases_for(variant).iter().any(|case| case.runs() && (fits || case.sets_constants()));
+            let has_case = cases_for(variant)
+                .iter()
+                .any(|case| case.runs() && (fits || case.sets_constants()));
             arguments.shard.is_some_and(|shard| !shard.holds(index))
                 && (has_case || (fits && !with_case))
                 && is_runnable(variant, folder)
@@ -137,7 +191,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         selected.iter().enumerate().any(can_run)
     };
     // Cases can name variants that a profile left out of the build.
-    let none_applies = cases.iter().any(Case::runs) && !cases_of.values().flatten().any(|case| case.runs());
+    let none_applies =
+        cases.iter().any(Case::runs) && !cases_of.values().flatten().any(|case| case.runs());
     errors.extend(verdict(&report, none_applies, others_can_run).map(Diagnostic::new));
     Failure::check(errors)
 }
@@ -166,27 +221,43 @@ fn is_runnable(variant: &Variant, folder: &Path) -> bool {
 
 /// Why the run as a whole has failed. `excused` tells whether other shards make up for one that ran no variant,
 /// or, given true, no case.
-fn verdict(report: &Report, no_case_applies: bool, excused: impl Fn(bool) -> bool) -> Option<String> {
+fn verdict(
+    report: &Report,
+    no_case_applies: bool,
+    excused: impl Fn(bool) -> bool,
+) -> Option<String> {
     let (results, failed) = (&report.results, report.count(Status::Failed));
     if failed > 0 {
         return Some(format!("{} failed", counted(failed, "variant")));
     }
-    let unmade =
-        |record: &Record| record.comparison.as_ref().is_some_and(|made| made.verdict == Verdict::NotMade);
-    let cases: Vec<Status> =
-        results.iter().flat_map(|record| &record.cases).map(|case| case.status).collect();
-    let no_case_ran =
-        no_case_applies || (!cases.is_empty() && cases.iter().all(|&status| status == Status::Skipped));
+    let unmade = |record: &Record| {
+        record
+            .comparison
+            .as_ref()
+            .is_some_and(|made| made.verdict == Verdict::NotMade)
+    };
+    let cases: Vec<Status> = results
+        .iter()
+        .flat_map(|record| &record.cases)
+        .map(|case| case.status)
+        .collect();
+    let no_case_ran = no_case_applies
+        || (!cases.is_empty() && cases.iter().all(|&status| status == Status::Skipped));
     let gaps = [
         (
             report.count(Status::Skipped) == results.len(),
             false,
             "every variant was skipped, so nothing was tested",
         ),
-        (results.iter().all(unmade), false, "a comparison was asked for, and none could be made"),
+        (
+            results.iter().all(unmade),
+            false,
+            "a comparison was asked for, and none could be made",
+        ),
         (no_case_ran, true, "cases were given, and none could be run"),
     ];
-    let gap =
-        gaps.into_iter().find(|&(is_open, of_cases, _)| is_open && !results.is_empty() && !excused(of_cases));
+    let gap = gaps
+        .into_iter()
+        .find(|&(is_open, of_cases, _)| is_open && !results.is_empty() && !excused(of_cases));
     gap.map(|(_, _, message)| message.into())
 }

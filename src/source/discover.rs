@@ -68,59 +68,109 @@ struct Found {
 }
 
 /// `is_output` tells the folders that an earlier run wrote.
-pub fn discover(declared: &Declared, is_output: &dyn Fn(&Path) -> bool) -> Result<Tree, Diagnostic> {
-    let excluded: Vec<PathBuf> =
-        declared.excluded.iter().filter_map(|path| path.canonicalize().ok()).collect();
+pub fn discover(
+    declared: &Declared,
+    is_output: &dyn Fn(&Path) -> bool,
+) -> Result<Tree, Diagnostic> {
+    let excluded: Vec<PathBuf> = declared
+        .excluded
+        .iter()
+        .filter_map(|path| path.canonicalize().ok())
+        .collect();
     let hiding = RefCell::new(Vec::new());
     let left_out = |folder: &Path| {
         is_output(folder) || {
-            let is_excluded = folder.canonicalize().is_ok_and(|real| excluded.contains(&real));
-            hiding.borrow_mut().extend(is_excluded.then(|| hidden_shader(folder)).flatten());
+            let is_excluded = folder
+                .canonicalize()
+                .is_ok_and(|real| excluded.contains(&real));
+            hiding
+                .borrow_mut()
+                .extend(is_excluded.then(|| hidden_shader(folder)).flatten());
             is_excluded
         }
     };
     let (mut tree, mut found) = (Tree::default(), Vec::new());
     let sources = declared.sources.iter().map(|path| (path, false));
-    let listed = declared.include_folders.iter().filter(|_| !declared.strict_includes);
-    let headers = declared.headers.iter().chain(&declared.forced).chain(listed).map(|path| (path, true));
+    let listed = declared
+        .include_folders
+        .iter()
+        .filter(|_| !declared.strict_includes);
+    let headers = declared
+        .headers
+        .iter()
+        .chain(&declared.forced)
+        .chain(listed)
+        .map(|path| (path, true));
     for (path, headers_only) in sources.chain(headers) {
         let metadata = fs::metadata(path).map_err(|error| Diagnostic::io("read", path, &error))?;
         if metadata.is_dir() {
             let listing = walk(path, &left_out)?;
             tree.searched.extend(listing.folders);
-            found.extend(listing.files.into_iter().map(|path| Found { path, headers_only, named: false }));
+            found.extend(listing.files.into_iter().map(|path| Found {
+                path,
+                headers_only,
+                named: false,
+            }));
         } else if metadata.is_file() {
-            found.push(Found { path: path.clone(), headers_only, named: true });
+            found.push(Found {
+                path: path.clone(),
+                headers_only,
+                named: true,
+            });
             if !declared.strict_includes {
-                tree.open_folders.extend(normal(path).parent().map(Path::to_owned));
+                tree.open_folders
+                    .extend(normal(path).parent().map(Path::to_owned));
             }
         } else {
-            return Err(Diagnostic::new("this is neither a file nor a folder").at(Location::of(path)));
+            return Err(
+                Diagnostic::new("this is neither a file nor a folder").at(Location::of(path))
+            );
         }
     }
     tree.warnings.extend(hiding.take());
     let mut all = HashSet::new();
     found.retain(|file| (file.named || !is_binary(&file.path)) && all.insert(normal(&file.path)));
     found.into_iter().for_each(|file| tree.add(file, &all));
-    tree.shaders.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
+    tree.shaders
+        .sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
     tree.variant_files.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(tree)
 }
 
 /// Warns of the first shader in a folder that is left out for being the output.
 fn hidden_shader(folder: &Path) -> Option<Diagnostic> {
-    let is_shader =
-        |path: &PathBuf| matches!(classify(&file_name(path)), Kind::Shader { .. }) && !is_binary(path);
-    let first = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).filter(is_shader).min()?;
+    let is_shader = |path: &PathBuf| {
+        matches!(classify(&file_name(path)), Kind::Shader { .. }) && !is_binary(path)
+    };
+    let first = fs::read_dir(folder)
+        .ok()?
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(is_shader)
+        .min()?;
     Some(Diagnostic::new("shaders in the output folder are not built").at(Location::of(&first)))
 }
 
 fn is_binary(path: &Path) -> bool {
-    matches!(classify(&file_name(path)), Kind::Shader { language: Language::Binary, .. })
+    matches!(
+        classify(&file_name(path)),
+        Kind::Shader {
+            language: Language::Binary,
+            ..
+        }
+    )
 }
 
 impl Tree {
-    fn add(&mut self, Found { path, headers_only, named }: Found, all: &HashSet<PathBuf>) {
+    fn add(
+        &mut self,
+        Found {
+            path,
+            headers_only,
+            named,
+        }: Found,
+        all: &HashSet<PathBuf>,
+    ) {
         let name = file_name(&path);
         let kind = classify(&name);
         if matches!(kind, Kind::Cases) {
@@ -132,10 +182,26 @@ impl Tree {
             return self.files.push(path);
         }
         match kind {
-            Kind::Variants => return self.variant_files.push(VariantFile { path, headers_only, named }),
+            Kind::Variants => {
+                return self.variant_files.push(VariantFile {
+                    path,
+                    headers_only,
+                    named,
+                });
+            }
             _ if headers_only => {}
-            Kind::Shader { name, language, stage } => {
-                self.shaders.push(Shader { path: path.clone(), name, language, stage, named });
+            Kind::Shader {
+                name,
+                language,
+                stage,
+            } => {
+                self.shaders.push(Shader {
+                    path: path.clone(),
+                    name,
+                    language,
+                    stage,
+                    named,
+                });
             }
             _ if (named && !is_header(&name)) || meant_extension(&name).is_some() => {
                 self.doubtful.push(path.clone())
@@ -150,7 +216,11 @@ impl Tree {
 /// over trees of links, and a link's target says nothing about what was declared.
 pub(super) fn normal(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
-    for component in std::path::absolute(Path::new(".").join(path)).as_deref().unwrap_or(path).components() {
+    for component in std::path::absolute(Path::new(".").join(path))
+        .as_deref()
+        .unwrap_or(path)
+        .components()
+    {
         match component {
             Component::ParentDir => drop(normal.pop()),
             other => normal.push(other),

@@ -22,7 +22,11 @@ impl SourceFile {
     }
 
     pub fn holding(path: &Path, text: String) -> Arc<Self> {
-        Arc::new(Self { path: path.display().to_string(), name: file_name(path), text })
+        Arc::new(Self {
+            path: path.display().to_string(),
+            name: file_name(path),
+            text,
+        })
     }
 
     /// Line `line`, or the whole file for 0.

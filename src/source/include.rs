@@ -33,8 +33,9 @@ impl Declared {
     /// For each forced header, what to write in an `#include` so that it means that file and no other. A
     /// compiler that is given the output of `expand` finds the header by the same words.
     pub fn forced_includes(&self) -> Vec<String> {
-        let spelt =
-            |(number, path): (usize, &PathBuf)| "./".repeat(number + 2) + without_tera(&file_name(path));
+        let spelt = |(number, path): (usize, &PathBuf)| {
+            "./".repeat(number + 2) + without_tera(&file_name(path))
+        };
         self.forced.iter().enumerate().map(spelt).collect()
     }
 }
@@ -49,7 +50,11 @@ impl Includes {
         let mut includes = Self {
             by_path: HashMap::new(),
             by_name: BTreeMap::new(),
-            include_folders: declared.include_folders.iter().map(|folder| normal(folder)).collect(),
+            include_folders: declared
+                .include_folders
+                .iter()
+                .map(|folder| normal(folder))
+                .collect(),
             open_folders: tree.open_folders.clone(),
             forced: declared
                 .forced_includes()
@@ -61,11 +66,16 @@ impl Includes {
         for file in &tree.files {
             let name = without_tera(&file_name(file)).to_owned();
             let Some(variants) = variants(file) else {
-                includes.add(Includable { file: file.clone(), name, variant: None })?;
+                includes.add(Includable {
+                    file: file.clone(),
+                    name,
+                    variant: None,
+                })?;
                 continue;
             };
-            let extension =
-                name.rsplit_once('.').map_or(String::new(), |(_, extension)| format!(".{extension}"));
+            let extension = name
+                .rsplit_once('.')
+                .map_or(String::new(), |(_, extension)| format!(".{extension}"));
             for (variant, name) in variants.into_iter().enumerate() {
                 includes.add(Includable {
                     file: file.clone(),
@@ -79,13 +89,18 @@ impl Includes {
 
     fn add(&mut self, new: Includable) -> Result<(), Diagnostic> {
         let path = normal(&new.file).with_file_name(&new.name);
-        self.by_name.entry(new.name.clone()).or_default().push(path.clone());
+        self.by_name
+            .entry(new.name.clone())
+            .or_default()
+            .push(path.clone());
         match self.by_path.insert(path, new.clone()) {
-            Some(old) => Err(Diagnostic::new(format!("two headers are named `{}`", new.name)).note(format!(
-                "one comes from {}, the other from {}",
-                old.file.display(),
-                new.file.display()
-            ))),
+            Some(old) => Err(
+                Diagnostic::new(format!("two headers are named `{}`", new.name)).note(format!(
+                    "one comes from {}, the other from {}",
+                    old.file.display(),
+                    new.file.display()
+                )),
+            ),
             None => Ok(()),
         }
     }
@@ -93,10 +108,16 @@ impl Includes {
     /// Looks in the includer's folder, then in the `-I` folders, then by name among all declared files.
     pub fn resolve(&self, includer: &Path, wanted: &str) -> Result<Includable, Diagnostic> {
         if let Some(path) = self.forced.get(wanted) {
-            let declared = self.by_path.get(&path.with_file_name(without_tera(&file_name(path)))).cloned();
+            let declared = self
+                .by_path
+                .get(&path.with_file_name(without_tera(&file_name(path))))
+                .cloned();
             return declared.ok_or_else(|| {
-                Diagnostic::new(format!("--force-include: {} is not one header", path.display()))
-                    .note("a folder, a variant file or a header that has variants cannot be forced")
+                Diagnostic::new(format!(
+                    "--force-include: {} is not one header",
+                    path.display()
+                ))
+                .note("a folder, a variant file or a header that has variants cannot be forced")
             });
         }
         let relative = PathBuf::from(wanted.replace('\\', "/"));
@@ -117,11 +138,25 @@ impl Includes {
         let name = file_name(&relative);
         let named = self.by_name.get(&name).map_or(&[][..], Vec::as_slice);
         // Folders in the include narrow the choice, but a generated header need not lie in them.
-        let narrowed: Vec<&PathBuf> = named.iter().filter(|path| path.ends_with(&relative)).collect();
-        let paths = if narrowed.is_empty() { named.iter().collect() } else { narrowed };
-        let mut matches: Vec<&Includable> = paths.into_iter().map(|path| &self.by_path[path]).collect();
+        let narrowed: Vec<&PathBuf> = named
+            .iter()
+            .filter(|path| path.ends_with(&relative))
+            .collect();
+        let paths = if narrowed.is_empty() {
+            named.iter().collect()
+        } else {
+            narrowed
+        };
+        let mut matches: Vec<&Includable> =
+            paths.into_iter().map(|path| &self.by_path[path]).collect();
         matches.dedup_by_key(|found| {
-            (found.file.canonicalize().unwrap_or_else(|_| found.file.clone()), found.variant)
+            (
+                found
+                    .file
+                    .canonicalize()
+                    .unwrap_or_else(|_| found.file.clone()),
+                found.variant,
+            )
         });
         match matches.as_slice() {
             [only] => Ok((*only).clone()),
@@ -130,14 +165,22 @@ impl Includes {
             ))
             .suggest(
                 &name,
-                self.by_name.keys().map(String::as_str).filter(|known| *known != file_name(includer)),
+                self.by_name
+                    .keys()
+                    .map(String::as_str)
+                    .filter(|known| *known != file_name(includer)),
             )
             .hint(Hint::DeclareHeader)),
             several => {
-                let paths: Vec<String> =
-                    several.iter().map(|found| found.file.display().to_string()).collect();
-                Err(Diagnostic::new(format!("cannot include `{wanted}`: it could be {}", paths.join(" or ")))
-                    .hint(Hint::ChooseHeader))
+                let paths: Vec<String> = several
+                    .iter()
+                    .map(|found| found.file.display().to_string())
+                    .collect();
+                Err(Diagnostic::new(format!(
+                    "cannot include `{wanted}`: it could be {}",
+                    paths.join(" or ")
+                ))
+                .hint(Hint::ChooseHeader))
             }
         }
     }
@@ -157,7 +200,9 @@ impl Includes {
     }
 
     fn is_open(&self, path: &Path) -> bool {
-        self.open_folders.iter().any(|folder| path.starts_with(folder))
+        self.open_folders
+            .iter()
+            .any(|folder| path.starts_with(folder))
     }
 
     fn at(&self, path: &Path) -> Option<Includable> {

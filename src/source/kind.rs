@@ -22,7 +22,10 @@ pub enum Kind {
 }
 
 pub fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// A file name up to its first dot, which is how variant files name it.
@@ -36,7 +39,12 @@ pub fn without_tera(file_name: &str) -> &str {
 
 pub fn classify(file_name: &str) -> Kind {
     let lower = without_tera(file_name).to_lowercase();
-    let mut extensions = lower.split('.').skip(1).collect::<Vec<_>>().into_iter().rev();
+    let mut extensions = lower
+        .split('.')
+        .skip(1)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .rev();
     let (last, before) = (extensions.next().unwrap_or_default(), extensions.next());
     let (language, stage) = match (last, Stage::of_extension(last), last.parse()) {
         ("yaml" | "yml", ..) if before == Some("test") => return Kind::Cases,
@@ -49,11 +57,18 @@ pub fn classify(file_name: &str) -> Kind {
         Some(stage) => format!("{}_{}", stem(file_name), stage.extension()),
         None => stem(file_name).to_owned(),
     };
-    Kind::Shader { name, language, stage }
+    Kind::Shader {
+        name,
+        language,
+        stage,
+    }
 }
 
 pub fn is_header(file_name: &str) -> bool {
-    let extension = without_tera(file_name).rsplit('.').next().unwrap_or_default();
+    let extension = without_tera(file_name)
+        .rsplit('.')
+        .next()
+        .unwrap_or_default();
     matches!(extension, "h" | "glslh" | "glsli" | "hlsli" | "inc" | "inl")
 }
 

@@ -19,9 +19,14 @@ impl Leftover {
         let name = file_name(path);
         let original =
             original_of(&name).filter(|original| declared.contains(&path.with_file_name(original)));
-        let is_leftover =
-            original.is_some() || ["._", ".#", "#", "~"].iter().any(|start| name.starts_with(start));
-        (is_leftover && is_source(&name)).then(|| Self { path: path.to_owned(), original })
+        let is_leftover = original.is_some()
+            || ["._", ".#", "#", "~"]
+                .iter()
+                .any(|start| name.starts_with(start));
+        (is_leftover && is_source(&name)).then(|| Self {
+            path: path.to_owned(),
+            original,
+        })
     }
 
     pub fn warning(&self) -> Diagnostic {
@@ -29,7 +34,9 @@ impl Leftover {
             Some(original) => format!("passed over as a copy of {original}"),
             None => "passed over as a file that an editor or a file manager left".to_owned(),
         };
-        Diagnostic::new(message).at(Location::of(&self.path)).note("rename it if it is meant to count")
+        Diagnostic::new(message)
+            .at(Location::of(&self.path))
+            .note("rename it if it is meant to count")
     }
 }
 
@@ -41,13 +48,23 @@ fn original_of(name: &str) -> Option<String> {
         let marks: &[&str] = if unnumbered.len() < stem.len() {
             &[" copy ", "_BACKUP_", "_BASE_", "_LOCAL_", "_REMOTE_"]
         } else {
-            &[" (copy)", " (Copy)", " - Copy", " copy", ".orig", ".bak", ".old"]
+            &[
+                " (copy)", " (Copy)", " - Copy", " copy", ".orig", ".bak", ".old",
+            ]
         };
         let counted = || {
             let (before, count) = stem.strip_suffix(')')?.rsplit_once(" (")?;
-            count.trim_start_matches("copy ").parse::<u32>().ok().map(|_| before.trim_end_matches(" - Copy"))
+            count
+                .trim_start_matches("copy ")
+                .parse::<u32>()
+                .ok()
+                .map(|_| before.trim_end_matches(" - Copy"))
         };
-        marks.iter().find_map(|mark| unnumbered.strip_suffix(mark)).or_else(counted).map(str::len)
+        marks
+            .iter()
+            .find_map(|mark| unnumbered.strip_suffix(mark))
+            .or_else(counted)
+            .map(str::len)
     };
     Some(format!("{}.{extension}", &start[..without_mark(start)?]))
 }
@@ -68,9 +85,20 @@ mod tests {
             "a_LOCAL_42",
             "a.orig",
         ] {
-            assert_eq!(original_of(&format!("{copy}.glsl")).as_deref(), Some("a.glsl"), "{copy}");
+            assert_eq!(
+                original_of(&format!("{copy}.glsl")).as_deref(),
+                Some("a.glsl"),
+                "{copy}"
+            );
         }
-        for own in ["a_copy.glsl", "a_2.glsl", "a_LOCAL_.glsl", "a (half).glsl", "copy.glsl", "a copy"] {
+        for own in [
+            "a_copy.glsl",
+            "a_2.glsl",
+            "a_LOCAL_.glsl",
+            "a (half).glsl",
+            "copy.glsl",
+            "a copy",
+        ] {
             assert_eq!(original_of(own), None, "{own}");
         }
     }

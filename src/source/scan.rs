@@ -30,7 +30,10 @@ impl Scan {
     pub fn of(text: &str) -> Self {
         let (code, plain) = blank_comments(text);
         let exact = Digest::of(text);
-        let mut scan = Self { exact, ..Self::default() };
+        let mut scan = Self {
+            exact,
+            ..Self::default()
+        };
         let mut kept = String::with_capacity(code.len());
         let mut continued = false;
         for (number, whole) in (1..).zip(code.lines()) {
@@ -46,16 +49,23 @@ impl Scan {
             scan.directive(line, number);
         }
         // Token pasting could spell the macro's name from pieces.
-        scan.reads_line_numbers = code.contains("##") || code.replace("\\\n", "").contains("__LINE__");
+        scan.reads_line_numbers =
+            code.contains("##") || code.replace("\\\n", "").contains("__LINE__");
         // An ES shader may have nothing before `#version`, not even a comment.
         let starts_with_version = text.trim_start_matches([' ', '\t']).starts_with('#');
         let layout = scan.version_line.is_some() && starts_with_version;
-        scan.code = if plain { Digest::of_value(&(layout, kept)) } else { exact };
+        scan.code = if plain {
+            Digest::of_value(&(layout, kept))
+        } else {
+            exact
+        };
         scan
     }
 
     fn directive(&mut self, line: &str, number: u32) {
-        let Some(directive) = directive(line) else { return };
+        let Some(directive) = directive(line) else {
+            return;
+        };
         if let Some(name) = included_by(line) {
             if !self.includes.iter().any(|known| known == name) {
                 self.includes.push(name.to_owned());
@@ -66,12 +76,19 @@ impl Scan {
             self.version_line.get_or_insert(number);
         } else {
             match split_word(directive) {
-                ("if" | "elif", expression) => self.conditions.push((number, expression.trim().to_owned())),
-                ("ifdef" | "ifndef", name) => self.conditions.push((number, format!("defined{name}"))),
+                ("if" | "elif", expression) => {
+                    self.conditions.push((number, expression.trim().to_owned()))
+                }
+                ("ifdef" | "ifndef", name) => {
+                    self.conditions.push((number, format!("defined{name}")))
+                }
                 ("define", definition) => {
                     let (name, value) = split_word(definition.trim_start());
                     let is_word = identifiers(value).next() == Some(value.trim());
-                    self.macros.push((name.to_owned(), if is_word { value.trim() } else { "" }.to_owned()));
+                    self.macros.push((
+                        name.to_owned(),
+                        if is_word { value.trim() } else { "" }.to_owned(),
+                    ));
                 }
                 _ => {}
             }
@@ -80,7 +97,10 @@ impl Scan {
 }
 
 fn split_word(text: &str) -> (&str, &str) {
-    text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len()))
+    text.split_at(
+        text.find(|c: char| !c.is_alphanumeric() && c != '_')
+            .unwrap_or(text.len()),
+    )
 }
 
 /// `text` with each comment made one space, line for line.
@@ -92,12 +112,16 @@ pub fn without_comments(text: &str) -> String {
 pub fn lines_through_version(text: &str) -> usize {
     let code = blank_comments(text).0;
     let is_version = |line: &str| directive(line).is_some_and(|rest| rest.starts_with("version"));
-    let Some(first) = code.lines().position(is_version) else { return 0 };
+    let Some(first) = code.lines().position(is_version) else {
+        return 0;
+    };
     // The directive goes on through a comment that starts on its line.
     let (mut count, mut head) = (0, String::new());
     for line in text.split_inclusive('\n') {
         (count, head) = (count + 1, head + line);
-        if count > first && blank_comments(&format!("{head}#")).0.ends_with("\n#") && !line.ends_with("\\\n")
+        if count > first
+            && blank_comments(&format!("{head}#")).0.ends_with("\n#")
+            && !line.ends_with("\\\n")
         {
             break;
         }
@@ -114,12 +138,20 @@ pub fn directive(line: &str) -> Option<&str> {
 fn included_by(line: &str) -> Option<&str> {
     let rest = directive(line)?.strip_prefix("include")?.trim_start();
     let quoted = rest.strip_prefix('"').and_then(|rest| rest.split_once('"'));
-    Some(quoted.or_else(|| rest.strip_prefix('<')?.split_once('>'))?.0)
+    Some(
+        quoted
+            .or_else(|| rest.strip_prefix('<')?.split_once('>'))?
+            .0,
+    )
 }
 
 /// For each line of `text`, what it includes, if anything.
 pub fn include_lines(text: &str) -> Vec<Option<String>> {
-    blank_comments(text).0.lines().map(|line| included_by(line).map(str::to_owned)).collect()
+    blank_comments(text)
+        .0
+        .lines()
+        .map(|line| included_by(line).map(str::to_owned))
+        .collect()
 }
 
 /// `text` with each comment made one space, line for line; and whether the compiler is sure to read
@@ -134,7 +166,11 @@ fn blank_comments(text: &str) -> (String, bool) {
         rest = &rest[at..];
         if rest.starts_with('\n') || (rest.starts_with('/') && !rest[1..].starts_with(['/', '*'])) {
             code.push_str(&rest[..1]);
-            line_start = if rest.starts_with('\n') { code.len() } else { line_start };
+            line_start = if rest.starts_with('\n') {
+                code.len()
+            } else {
+                line_start
+            };
             rest = &rest[1..];
             continue;
         }

@@ -18,11 +18,19 @@ pub struct Listing {
 pub fn walk(root: &Path, left_out: &dyn Fn(&Path) -> bool) -> Result<Listing, Diagnostic> {
     // Hidden files, and the `#name#` and `~$name` files of editors.
     let wanted = |entry: &walkdir::DirEntry| {
-        let hidden = entry.file_name().to_string_lossy().starts_with(['.', '#', '~']);
+        let hidden = entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(['.', '#', '~']);
         entry.depth() == 0 || !(hidden || (entry.file_type().is_dir() && left_out(entry.path())))
     };
     let mut listing = Listing::default();
-    for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(wanted) {
+    for entry in WalkDir::new(root)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(wanted)
+    {
         match entry {
             Ok(entry) if entry.file_type().is_dir() => listing.folders.push(entry.into_path()),
             Ok(entry) if entry.file_type().is_file() => listing.files.push(entry.into_path()),

@@ -25,7 +25,10 @@ pub fn with_main(body: &str) -> Module {
 /// The instructions as assembly.
 pub fn listing(module: &Module) -> String {
     let text = spirv_tools::disassemble(module).unwrap();
-    text.lines().filter(|line| !line.starts_with(';')).map(|line| line.trim().to_owned() + "\n").collect()
+    text.lines()
+        .filter(|line| !line.starts_with(';'))
+        .map(|line| line.trim().to_owned() + "\n")
+        .collect()
 }
 
 /// An unoptimised module from GLSL or, by the file's name, from assembly.
@@ -35,10 +38,21 @@ pub fn from_source(name: &str, bytes: &[u8]) -> Module {
         return spirv_tools::assemble(text, TargetEnv::Vulkan1_1).unwrap();
     }
     let mut options = shaderc::CompileOptions::new().unwrap();
-    options.set_target_env(shaderc::TargetEnv::Vulkan, shaderc::EnvVersion::Vulkan1_1 as u32);
-    let kind =
-        if name.ends_with(".frag") { shaderc::ShaderKind::Fragment } else { shaderc::ShaderKind::Compute };
-    let compiled =
-        shaderc::Compiler::new().unwrap().compile_into_spirv(text, kind, name, "main", Some(&options));
+    options.set_target_env(
+        shaderc::TargetEnv::Vulkan,
+        shaderc::EnvVersion::Vulkan1_1 as u32,
+    );
+    let kind = if name.ends_with(".frag") {
+        shaderc::ShaderKind::Fragment
+    } else {
+        shaderc::ShaderKind::Compute
+    };
+    let compiled = shaderc::Compiler::new().unwrap().compile_into_spirv(
+        text,
+        kind,
+        name,
+        "main",
+        Some(&options),
+    );
     Module::from_bytes(compiled.unwrap().as_binary_u8()).unwrap()
 }

@@ -23,25 +23,43 @@ pub struct Environment {
 
 impl Environment {
     pub fn new(env: &BTreeMap<String, String>, auto_use_mediump: bool, device: &Profile) -> Self {
-        let pairs = DEFAULTS.into_iter().chain(env.iter().map(|(key, value)| (key.as_str(), value.as_str())));
-        let shared = pairs.map(|(key, value)| (key.to_owned(), value.into())).collect();
-        Self { shared, auto_use_mediump, device: describe(device) }
+        let pairs = DEFAULTS.into_iter().chain(
+            env.iter()
+                .map(|(key, value)| (key.as_str(), value.as_str())),
+        );
+        let shared = pairs
+            .map(|(key, value)| (key.to_owned(), value.into()))
+            .collect();
+        Self {
+            shared,
+            auto_use_mediump,
+            device: describe(device),
+        }
     }
 
     /// A variant's own parameters win over `--env`. `DEVICE` is large, so it is given only when asked for.
-    pub fn parameters(&self, variant: &Variant, variant_file: Option<&str>, with_device: bool) -> Parameters {
+    pub fn parameters(
+        &self,
+        variant: &Variant,
+        variant_file: Option<&str>,
+        with_device: bool,
+    ) -> Parameters {
         let mut all = self.shared.clone();
         all.extend(variant.parameters.clone());
         all.insert("NAME".into(), variant.name.as_str().into());
         all.insert("VARIANT_NAME".into(), variant.family.as_str().into());
         all.extend(variant_file.map(|name| ("YAML_SRC_FULLPATH".to_owned(), name.into())));
         if with_device {
-            all.entry("DEVICE".into()).or_insert_with(|| self.device.clone());
+            all.entry("DEVICE".into())
+                .or_insert_with(|| self.device.clone());
         }
         let format = self.image_format(all.get("DTYPE"));
         all.entry("FORMAT".into()).or_insert(format);
-        let mut types =
-            all.iter().filter(|(name, _)| name.ends_with("DTYPE")).map(|(_, value)| value).peekable();
+        let mut types = all
+            .iter()
+            .filter(|(name, _)| name.ends_with("DTYPE"))
+            .map(|(_, value)| value)
+            .peekable();
         let all_half = types.peek().is_some() && types.all(|value| *value == "half".into());
         if self.auto_use_mediump && all_half && all["PRECISION"] == "highp".into() {
             all.insert("PRECISION".into(), "mediump".into());
@@ -65,13 +83,19 @@ impl Environment {
 }
 
 fn describe(device: &Profile) -> Value {
-    let list =
-        |names: &BTreeSet<String>| Value::List(names.iter().map(|name| name.as_str().into()).collect());
+    let list = |names: &BTreeSet<String>| {
+        Value::List(names.iter().map(|name| name.as_str().into()).collect())
+    };
     let limit = |(name, values): (&String, &Vec<u64>)| match values.as_slice() {
         [only] => (name.as_str().into(), Value::Int((*only).into())),
         _ => (
             name.as_str().into(),
-            Value::List(values.iter().map(|&value| Value::Int(value.into())).collect()),
+            Value::List(
+                values
+                    .iter()
+                    .map(|&value| Value::Int(value.into()))
+                    .collect(),
+            ),
         ),
     };
     let version = [device.api_version.0, device.api_version.1].map(|part| Value::Int(part.into()));
@@ -81,7 +105,13 @@ fn describe(device: &Profile) -> Value {
         ("features".into(), list(&device.features)),
         ("extensions".into(), list(&device.all_extensions())),
         ("properties".into(), list(&device.properties)),
-        ("subgroup_operations".into(), list(&device.subgroup_operations)),
-        ("limits".into(), Value::Dict(device.limits.iter().map(limit).collect())),
+        (
+            "subgroup_operations".into(),
+            list(&device.subgroup_operations),
+        ),
+        (
+            "limits".into(),
+            Value::Dict(device.limits.iter().map(limit).collect()),
+        ),
     ])
 }

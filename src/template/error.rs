@@ -13,6 +13,9 @@ pub struct ExpandError {
 
 impl From<Diagnostic> for ExpandError {
     fn from(report: Diagnostic) -> Self {
-        Self { report: report.into(), lacks_name: false }
+        Self {
+            report: report.into(),
+            lacks_name: false,
+        }
     }
 }

@@ -34,13 +34,19 @@ impl Expander {
             .map_err(|cause| Diagnostic::new(cause).at(job.template.line(0)))?;
         if !added.is_empty() {
             let version_line = lines_through_version(&expansion.text);
-            added.iter().rev().for_each(|line| expansion.insert_line(version_line, line));
+            added
+                .iter()
+                .rev()
+                .for_each(|line| expansion.insert_line(version_line, line));
         }
         if let Some(size) = job.subgroup_size {
             // An ES shader may have nothing before `#version`, not even a comment.
             let through_version = lines_through_version(&expansion.text);
             let head = expansion.text.lines().take(through_version);
-            let is_es = head.flat_map(crate::source::identifiers).take(2).eq(["version", "es"]);
+            let is_es = head
+                .flat_map(crate::source::identifiers)
+                .take(2)
+                .eq(["version", "es"]);
             expansion.insert_line(
                 if is_es { through_version } else { 0 },
                 &format!("// REQUIRED_SUBGROUP_SIZE = {size}"),
@@ -52,12 +58,20 @@ impl Expander {
 
     fn engine(&mut self, job: &ExpansionJob) -> Result<&Engine, ExpandError> {
         const KEPT: usize = 4;
-        let key = (job.template.clone(), job.preludes.to_vec(), job.replace_u16vecn, job.is_condition);
+        let key = (
+            job.template.clone(),
+            job.preludes.to_vec(),
+            job.replace_u16vecn,
+            job.is_condition,
+        );
         let index = match self.parsed.iter().position(|(known, _)| *known == key) {
             Some(index) => index,
             None => {
                 let engine = if job.template.name.ends_with(".tera") {
-                    Engine::Tera(Box::new(tera_template::TeraTemplate::parse(&job.template, &job.text())?))
+                    Engine::Tera(Box::new(tera_template::TeraTemplate::parse(
+                        &job.template,
+                        &job.text(),
+                    )?))
                 } else {
                     Engine::Python(python::PythonTemplate::parse(job)?)
                 };

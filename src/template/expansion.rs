@@ -40,9 +40,17 @@ impl Expansion {
 
     /// Adds a line of spvkiln's own after the first `lines` lines.
     pub(super) fn insert_line(&mut self, lines: usize, line: &str) {
-        let offset = self.text.split_inclusive('\n').take(lines).map(str::len).sum();
+        let offset = self
+            .text
+            .split_inclusive('\n')
+            .take(lines)
+            .map(str::len)
+            .sum();
         let ends_line = offset == 0 || self.text[..offset].ends_with('\n');
-        self.text.insert_str(offset, &format!("{}{line}\n", if ends_line { "" } else { "\n" }));
+        self.text.insert_str(
+            offset,
+            &format!("{}{line}\n", if ends_line { "" } else { "\n" }),
+        );
         self.lines.insert(lines, 0);
     }
 

@@ -50,5 +50,7 @@ fn without_u16(text: &str) -> String {
         return text.to_owned();
     }
     let extension = "#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require";
-    text.replace(extension, "").replace("u16vec", "ivec").replace("uint16_t", "int")
+    text.replace(extension, "")
+        .replace("u16vec", "ivec")
+        .replace("uint16_t", "int")
 }

@@ -27,6 +27,8 @@ pub use self::tera_template::tera_error;
 
 /// The Python that a template becomes.
 #[cfg(any(test, feature = "internals"))]
-pub fn translate(file: &crate::source::SourceFile) -> Result<String, crate::diagnostic::Diagnostic> {
+pub fn translate(
+    file: &crate::source::SourceFile,
+) -> Result<String, crate::diagnostic::Diagnostic> {
     Ok(translate::Translation::of(&reader::read(file, &file.text)?).code)
 }

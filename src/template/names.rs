@@ -14,7 +14,10 @@ pub fn python_names(file: &SourceFile) -> BTreeSet<String> {
     let mut add = |code: &str| names.extend(identifiers(code).map(str::to_owned));
     if file.name.ends_with(".tera") {
         for (open, close) in [("{{", "}}"), ("{%", "%}")] {
-            file.text.split(open).skip(1).for_each(|tag| add(tag.split(close).next().unwrap_or(tag)));
+            file.text
+                .split(open)
+                .skip(1)
+                .for_each(|tag| add(tag.split(close).next().unwrap_or(tag)));
         }
         return names;
     }
@@ -29,6 +32,8 @@ pub fn python_names(file: &SourceFile) -> BTreeSet<String> {
 
 /// What the built-in prelude defines for templates.
 pub fn prelude_names<'a>() -> impl Iterator<Item = &'a str> {
-    let list = PRELUDE.split_once("__all__ = ").and_then(|(_, rest)| rest.split_once(']'));
+    let list = PRELUDE
+        .split_once("__all__ = ")
+        .and_then(|(_, rest)| rest.split_once(']'));
     identifiers(list.map_or("", |(names, _)| names))
 }

@@ -31,17 +31,26 @@ impl Preamble {
             .defines
             .iter()
             .filter(|(head, _)| !identifiers(head).take(1).any(|name| own.contains_key(name)));
-        let mut lines: Vec<String> = shared.map(|(head, value)| format!("#define {head} {value}")).collect();
+        let mut lines: Vec<String> = shared
+            .map(|(head, value)| format!("#define {head} {value}"))
+            .collect();
         for (name, value) in own {
             lines.extend(definition(name, value)?);
         }
-        lines.extend(self.includes.iter().map(|name| format!("#include \"{name}\"")));
+        lines.extend(
+            self.includes
+                .iter()
+                .map(|name| format!("#include \"{name}\"")),
+        );
         Ok(lines)
     }
 
     /// The forced headers' own names.
     pub fn header_names(&self) -> Vec<String> {
-        self.includes.iter().map(|name| name.trim_start_matches("./").to_owned()).collect()
+        self.includes
+            .iter()
+            .map(|name| name.trim_start_matches("./").to_owned())
+            .collect()
     }
 }
 

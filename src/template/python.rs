@@ -18,7 +18,10 @@ use crate::python::{
 };
 use crate::variants::{Parameters, Value};
 
-const LIMITS: Limits = Limits { time: limits::TEMPLATE_TIME, memory: limits::TEMPLATE_MEMORY };
+const LIMITS: Limits = Limits {
+    time: limits::TEMPLATE_TIME,
+    memory: limits::TEMPLATE_MEMORY,
+};
 
 thread_local! {
     static HELPERS: &'static Helpers = Box::leak(Box::new(Helpers::new(PRELUDE)));
@@ -47,14 +50,22 @@ impl PythonTemplate {
         if !lines.iter().all(is_plain) {
             let preludes = (1..).zip(job.preludes.iter().map(|prelude| &prelude.text));
             for (number, text) in preludes.chain([(TEMPLATE, &translation.code)]) {
-                scripts.push(Script::statements(text, number).map_err(|failure| explain(job, &failure))?);
+                scripts.push(
+                    Script::statements(text, number).map_err(|failure| explain(job, &failure))?,
+                );
             }
         }
-        Ok(Self { lines: lines.into(), translation: translation.into(), scripts })
+        Ok(Self {
+            lines: lines.into(),
+            translation: translation.into(),
+            scripts,
+        })
     }
 
     pub fn run(&self, job: &ExpansionJob) -> Result<Expansion, ExpandError> {
-        let sheet = self.fill(&job.parameters).map_err(|failure| explain(job, &failure))?;
+        let sheet = self
+            .fill(&job.parameters)
+            .map_err(|failure| explain(job, &failure))?;
         match sheet.overflow {
             Some(line) => Err(Diagnostic::new(TooLarge).at(job.template.line(line)).into()),
             None => Ok(sheet.expansion),
@@ -80,7 +91,11 @@ impl PythonTemplate {
             let result = run.execute(template);
             let mut sheet = sheet.take();
             sheet.expansion.printed = run.printed().lines().map(str::to_owned).collect();
-            if sheet.overflow.is_some() { Ok(sheet) } else { result.map(|_| sheet) }
+            if sheet.overflow.is_some() {
+                Ok(sheet)
+            } else {
+                result.map(|_| sheet)
+            }
         })
     }
 
@@ -95,9 +110,12 @@ impl PythonTemplate {
         let (lines, own) = (self.lines.clone(), sheet.clone());
         let write = move |first: usize, values: PosArgs<PyStrRef>, vm: &VirtualMachine| {
             let values = values.into_vec();
-            let texts: Vec<&str> =
-                values.iter().map(|value| python::utf8(value, vm)).collect::<PyResult<_>>()?;
-            own.borrow_mut().write(lines.get(first..).unwrap_or_default(), &texts);
+            let texts: Vec<&str> = values
+                .iter()
+                .map(|value| python::utf8(value, vm))
+                .collect::<PyResult<_>>()?;
+            own.borrow_mut()
+                .write(lines.get(first..).unwrap_or_default(), &texts);
             own.borrow().stop_if_full(vm)
         };
         run.provide(WRITE, python::function(WRITE, write, vm))?;
@@ -105,21 +123,36 @@ impl PythonTemplate {
 
         let (translation, own) = (self.translation.clone(), sheet.clone());
         let write_text = move |text: PyStrRef, vm: &VirtualMachine| -> PyResult<usize> {
-            own.borrow_mut().push(python::utf8(&text, vm)?, running_line(&translation));
+            own.borrow_mut()
+                .push(python::utf8(&text, vm)?, running_line(&translation));
             own.borrow().stop_if_full(vm).map(|()| text.char_len())
         };
-        run.provide("OUT_STREAM", python::stream(python::function("write", write_text, vm), vm)?)?;
+        run.provide(
+            "OUT_STREAM",
+            python::stream(python::function("write", write_text, vm), vm)?,
+        )?;
 
         let (translation, own) = (self.translation.clone(), sheet.clone());
         let device_lacks = move |name: PyStrRef| {
-            own.borrow_mut().expansion.device_lacks.insert((running_line(&translation), name.to_string()));
+            own.borrow_mut()
+                .expansion
+                .device_lacks
+                .insert((running_line(&translation), name.to_string()));
         };
         let private = vm.ctx.new_dict();
-        private.set_item("_device_lacks", python::function("device_has", device_lacks, vm), vm)?;
+        private.set_item(
+            "_device_lacks",
+            python::function("device_has", device_lacks, vm),
+            vm,
+        )?;
         let own = parameters.clone();
         let all = move |vm: &VirtualMachine| {
             python::object(
-                &Value::Dict(own.iter().map(|(name, value)| (name.as_str().into(), value.clone())).collect()),
+                &Value::Dict(
+                    own.iter()
+                        .map(|(name, value)| (name.as_str().into(), value.clone()))
+                        .collect(),
+                ),
                 vm,
             )
         };
@@ -130,17 +163,26 @@ impl PythonTemplate {
 
 /// The template's line that is running, or 0.
 fn running_line(translation: &Translation) -> u32 {
-    let place = python::places_now().into_iter().find(|place| place.script == TEMPLATE);
-    place.and_then(|place| translation.origin(place.line)).map_or(0, |origin| origin.line)
+    let place = python::places_now()
+        .into_iter()
+        .find(|place| place.script == TEMPLATE);
+    place
+        .and_then(|place| translation.origin(place.line))
+        .map_or(0, |origin| origin.line)
 }
 
 impl Sheet {
     /// Writes the first of `lines` with these values in its holes, and the plain lines that follow it in its block.
     fn write(&mut self, lines: &[Line], values: &[&str]) {
-        let following = lines.windows(2).take_while(|pair| joins(&pair[0], &pair[1])).map(|pair| &pair[1]);
+        let following = lines
+            .windows(2)
+            .take_while(|pair| joins(&pair[0], &pair[1]))
+            .map(|pair| &pair[1]);
         let mut values = values.iter();
         for line in lines.first().into_iter().chain(following) {
-            let Content::Text { literals, .. } = &line.content else { continue };
+            let Content::Text { literals, .. } = &line.content else {
+                continue;
+            };
             for literal in literals {
                 self.push(literal, line.number);
                 self.push(values.next().unwrap_or(&""), line.number);
@@ -156,6 +198,7 @@ impl Sheet {
     }
 
     fn stop_if_full(&self, vm: &VirtualMachine) -> PyResult<()> {
-        self.overflow.map_or(Ok(()), |_| Err(vm.new_overflow_error(TooLarge.to_string())))
+        self.overflow
+            .map_or(Ok(()), |_| Err(vm.new_overflow_error(TooLarge.to_string())))
     }
 }

@@ -37,7 +37,10 @@ pub fn read(file: &SourceFile, text: &str) -> Result<Vec<Line>, Diagnostic> {
     // Blank lines belong to the block of the line that follows them.
     let mut blanks: Vec<(u32, &str)> = Vec::new();
     let mut indent = String::new();
-    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !is_lint_comment(line)) {
+    for (number, line) in (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| !is_lint_comment(line))
+    {
         let body = line.trim_start();
         if body.is_empty() {
             blanks.push((number, line));
@@ -46,12 +49,19 @@ pub fn read(file: &SourceFile, text: &str) -> Result<Vec<Line>, Diagnostic> {
         let leading = &line[..line.len() - body.len()];
         if let Some(outer) = opener.take() {
             let extra = leading.strip_prefix(outer).ok_or_else(|| {
-                let error = Diagnostic::new("this line must be indented further than the `$` line above it");
-                error.at(file.line(number)).note("with the same mix of tabs and spaces at its start")
+                let error = Diagnostic::new(
+                    "this line must be indented further than the `$` line above it",
+                );
+                error
+                    .at(file.line(number))
+                    .note("with the same mix of tabs and spaces at its start")
             })?;
             blocks.push((leading, format!("{indent}{extra}")));
         }
-        while blocks.last().is_some_and(|(block, _)| !leading.starts_with(block)) {
+        while blocks
+            .last()
+            .is_some_and(|(block, _)| !leading.starts_with(block))
+        {
             let closed = blocks.pop().map_or("", |(block, _)| block);
             if !closed.starts_with(leading) && (closed.contains('\t') || leading.contains('\t')) {
                 let error = Diagnostic::new(
@@ -62,7 +72,10 @@ pub fn read(file: &SourceFile, text: &str) -> Result<Vec<Line>, Diagnostic> {
         }
         let before = std::mem::replace(
             &mut indent,
-            blocks.last().map(|(_, python)| python.clone()).unwrap_or_default(),
+            blocks
+                .last()
+                .map(|(_, python)| python.clone())
+                .unwrap_or_default(),
         );
         let content = match body.strip_prefix('$').filter(|rest| !rest.starts_with('{')) {
             Some(statement) => {
@@ -70,16 +83,23 @@ pub fn read(file: &SourceFile, text: &str) -> Result<Vec<Line>, Diagnostic> {
                 opener = opens.then_some(leading);
                 Content::Statement(code)
             }
-            None => text_line(line, indent.len())
-                .map_err(|(column, cause)| Diagnostic::new(cause).at(file.line(number).at(column, 2)))?,
+            None => text_line(line, indent.len()).map_err(|(column, cause)| {
+                Diagnostic::new(cause).at(file.line(number).at(column, 2))
+            })?,
         };
         // Nothing may stand between a block and its `else`.
         let continues = matches!(&content, Content::Statement(code)
             if matches!(crate::source::identifiers(code).next(), Some("else" | "elif" | "except" | "finally")));
         lines.extend(
-            blanks.drain(..).map(|blank| blank_line(blank, if continues { &before } else { &indent })),
+            blanks
+                .drain(..)
+                .map(|blank| blank_line(blank, if continues { &before } else { &indent })),
         );
-        lines.push(Line { number, indent: indent.clone(), content });
+        lines.push(Line {
+            number,
+            indent: indent.clone(),
+            content,
+        });
     }
     lines.extend(blanks.drain(..).map(|blank| blank_line(blank, &indent)));
     Ok(lines)
@@ -87,23 +107,40 @@ pub fn read(file: &SourceFile, text: &str) -> Result<Vec<Line>, Diagnostic> {
 
 /// A template that writes whether `expression` holds. It may have several lines, and comments.
 pub fn condition(expression: &str) -> Line {
-    let holes = vec![Hole { expression: format!("not not (\n{expression}\n)"), column: 0 }];
+    let holes = vec![Hole {
+        expression: format!("not not (\n{expression}\n)"),
+        column: 0,
+    }];
     Line {
         number: 1,
         indent: String::new(),
-        content: Content::Text { literals: vec![String::new(); 2], holes },
+        content: Content::Text {
+            literals: vec![String::new(); 2],
+            holes,
+        },
     }
 }
 
 fn blank_line((number, line): (u32, &str), indent: &str) -> Line {
     let literals = vec![line.strip_prefix(indent).unwrap_or_default().to_owned()];
-    Line { number, indent: indent.to_owned(), content: Content::Text { literals, holes: Vec::new() } }
+    Line {
+        number,
+        indent: indent.to_owned(),
+        content: Content::Text {
+            literals,
+            holes: Vec::new(),
+        },
+    }
 }
 
 /// A line that is nothing but a comment for a linter, such as `// NOLINTNEXTLINE` or `// LINT.IfChange`.
 fn is_lint_comment(line: &str) -> bool {
     let line = line.trim();
-    let block = || line.strip_prefix("/*")?.strip_suffix("*/").filter(|inner| !inner.contains("*/"));
+    let block = || {
+        line.strip_prefix("/*")?
+            .strip_suffix("*/")
+            .filter(|inner| !inner.contains("*/"))
+    };
     let is_marker = |word: &str| word == "LINT" || word.starts_with("NOLINT");
     line.contains("LINT")
         && line
@@ -154,7 +191,11 @@ fn statement_code(statement: &str) -> (String, bool) {
 /// An error has a column and a cause.
 fn text_line(line: &str, skipped: usize) -> Result<Content, (u32, &'static str)> {
     // Space after a backslash would stop it from continuing a macro, and no editor shows it.
-    let line = if line.trim_end().ends_with('\\') { line.trim_end() } else { line };
+    let line = if line.trim_end().ends_with('\\') {
+        line.trim_end()
+    } else {
+        line
+    };
     let (mut literals, mut holes) = (Vec::new(), Vec::new());
     let mut rest = line.get(skipped..).unwrap_or(line.trim_start());
     let mut column = (line.len() - rest.len()) as u32 + 1;
@@ -165,13 +206,17 @@ fn text_line(line: &str, skipped: usize) -> Result<Content, (u32, &'static str)>
             depth += i32::from(c == '{') - i32::from(c == '}');
             depth < 0
         };
-        let (end, _) =
-            outside_strings(tail).find(closes).ok_or((column, "this `${` is not closed on its line"))?;
+        let (end, _) = outside_strings(tail)
+            .find(closes)
+            .ok_or((column, "this `${` is not closed on its line"))?;
         if tail[..end].trim().is_empty() {
             return Err((column, "this `${}` is empty"));
         }
         literals.push(literal.replace("\\\\", "\\"));
-        holes.push(Hole { expression: tail[..end].to_owned(), column });
+        holes.push(Hole {
+            expression: tail[..end].to_owned(),
+            column,
+        });
         column += tail[..end].chars().count() as u32 + 3;
         rest = &tail[end + 1..];
     }

@@ -21,18 +21,29 @@ impl TeraTemplate {
     /// Tera keeps no line map. So a second copy of the template carries each line's number in its text.
     pub fn parse(file: &Arc<SourceFile>, text: &str) -> Result<Self, Diagnostic> {
         let mut tera = Tera::new();
-        tera.add_raw_template("plain", text).map_err(|error| tera_error(&error, file))?;
+        tera.add_raw_template("plain", text)
+            .map_err(|error| tera_error(&error, file))?;
         // Without the copy there is no line map, and nothing worse.
         let _ = tera.add_raw_template("marked", &mark_lines(text));
-        Ok(Self { file: file.clone(), tera })
+        Ok(Self {
+            file: file.clone(),
+            tera,
+        })
     }
 
     pub fn run(&self, parameters: &Parameters) -> Result<Expansion, Diagnostic> {
         let mut context = Context::new();
-        parameters.iter().for_each(|(name, value)| context.insert(name.clone(), &value.to_json()));
-        let text = self.tera.render("plain", &context).map_err(|error| tera_error(&error, &self.file))?;
+        parameters
+            .iter()
+            .for_each(|(name, value)| context.insert(name.clone(), &value.to_json()));
+        let text = self
+            .tera
+            .render("plain", &context)
+            .map_err(|error| tera_error(&error, &self.file))?;
         let mut expansion = Expansion::default();
-        expansion.push(&text, 0).map_err(|cause| Diagnostic::new(cause).at(self.file.line(0)))?;
+        expansion
+            .push(&text, 0)
+            .map_err(|cause| Diagnostic::new(cause).at(self.file.line(0)))?;
         // A filter over a block may treat the marks as text; then the copy is of no use.
         let marked = self.tera.render("marked", &context).ok();
         if let Some(marked) =
@@ -40,8 +51,11 @@ impl TeraTemplate {
         {
             let mut current = 0;
             for (slot, line) in expansion.lines.iter_mut().zip(marked.split_inclusive('\n')) {
-                let mut numbers =
-                    line.split(MARK).skip(1).step_by(2).filter_map(|number| number.parse().ok());
+                let mut numbers = line
+                    .split(MARK)
+                    .skip(1)
+                    .step_by(2)
+                    .filter_map(|number| number.parse().ok());
                 *slot = numbers.next().unwrap_or(current);
                 current = numbers.last().unwrap_or(*slot);
             }
@@ -65,7 +79,10 @@ fn mark_lines(text: &str) -> String {
                 }
             } else {
                 let tags = [("{{", "}}"), ("{%", "%}"), ("{#", "#}")];
-                closer = tags.iter().find(|(open, _)| rest.starts_with(open)).map(|(_, close)| *close);
+                closer = tags
+                    .iter()
+                    .find(|(open, _)| rest.starts_with(open))
+                    .map(|(_, close)| *close);
                 let writes = closer.is_none() || (closer == Some("}}") && !rest.starts_with("{{-"));
                 if writes && !marked && !c.is_whitespace() {
                     out += &format!("{MARK}{number}{MARK}");
@@ -88,8 +105,9 @@ pub fn tera_error(error: &tera::Error, file: &SourceFile) -> Diagnostic {
             } else {
                 1
             };
-            Diagnostic::new(report.message())
-                .at(file.line(span.start_line as u32).at(span.start_col as u32 + 1, width as u32))
+            Diagnostic::new(report.message()).at(file
+                .line(span.start_line as u32)
+                .at(span.start_col as u32 + 1, width as u32))
         }
         _ => Diagnostic::new(error.to_string()).at(file.line(0)),
     }

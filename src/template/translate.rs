@@ -28,17 +28,25 @@ impl Translation {
     pub fn of(lines: &[Line]) -> Self {
         let mut translation = Self::default();
         for (index, line) in lines.iter().enumerate() {
-            let at = |column, width| Origin { line: line.number, column, width };
+            let at = |column, width| Origin {
+                line: line.number,
+                column,
+                width,
+            };
             let indent = &line.indent;
             match &line.content {
-                Content::Statement(code) => translation.push(&format!("{indent}{code}\n"), at(0, 0)),
+                Content::Statement(code) => {
+                    translation.push(&format!("{indent}{code}\n"), at(0, 0))
+                }
                 _ if index > 0 && joins(&lines[index - 1], line) => {}
                 Content::Text { holes, .. } => {
                     translation.push(&format!("{indent}{WRITE}({index},"), at(0, 0));
                     for hole in holes {
                         let width = hole.expression.chars().count() as u32 + 3;
-                        translation
-                            .push(&format!("{TO_TEXT}(({}\n)),", hole.expression), at(hole.column, width));
+                        translation.push(
+                            &format!("{TO_TEXT}(({}\n)),", hole.expression),
+                            at(hole.column, width),
+                        );
                     }
                     translation.push(")", at(0, 0));
                 }
@@ -56,7 +64,9 @@ impl Translation {
 
     /// What made line `line` of the code. A block that never comes is noticed past the last line.
     pub fn origin(&self, line: usize) -> Option<Origin> {
-        self.origins.get(line.min(self.origins.len()).checked_sub(1)?).copied()
+        self.origins
+            .get(line.min(self.origins.len()).checked_sub(1)?)
+            .copied()
     }
 }
 

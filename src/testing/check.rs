@@ -28,7 +28,12 @@ pub struct Checker<'a> {
 
 impl Checker<'_> {
     /// Also gives the job that failed, if one did.
-    pub fn check(&self, variant: &Variant, folder: &Path, cases: &[&Case]) -> (Record, Option<Job>) {
+    pub fn check(
+        &self,
+        variant: &Variant,
+        folder: &Path,
+        cases: &[&Case],
+    ) -> (Record, Option<Job>) {
         let (mut progress, mut results) = (Progress::default(), Vec::new());
         let end = match self.executor.device().refuses(variant) {
             // A case's constants may make the variant fit.
@@ -46,7 +51,9 @@ impl Checker<'_> {
                 .and_then(|subject| self.run(&subject, cases, &mut progress, &mut results)),
         };
         let whole_variant = cases.iter().filter(|case| !case.runs());
-        let expected = whole_variant.filter_map(|case| case.expected_failure(self.executor.device())).next();
+        let expected = whole_variant
+            .filter_map(|case| case.expected_failure(self.executor.device()))
+            .next();
         let (status, reason) = match judge(end, expected) {
             (Status::Passed, _) => passing(&results, &progress),
             other => other,
@@ -54,7 +61,12 @@ impl Checker<'_> {
         if self.reference_executor.is_some() && progress.comparison.is_none() {
             progress.compared(Comparison::not_made(Gap::NotRun));
         }
-        let Progress { reached, comparison, evidence, printed } = progress;
+        let Progress {
+            reached,
+            comparison,
+            evidence,
+            printed,
+        } = progress;
         (
             Record {
                 variant: variant.name.clone(),
@@ -86,14 +98,20 @@ impl Checker<'_> {
             for entry in entries {
                 // What one fill prints is enough.
                 let printouts = progress.printed.len() + 1;
-                stops.extend(self.generated(&subject.for_entry(&entry.name), entry, progress).err());
+                stops.extend(
+                    self.generated(&subject.for_entry(&entry.name), entry, progress)
+                        .err(),
+                );
                 progress.printed.truncate(printouts);
             }
         }
         for case in cases.iter().filter(|case| case.runs()) {
             let end = cases::run(
                 case,
-                Side { executor: self.executor, subject },
+                Side {
+                    executor: self.executor,
+                    subject,
+                },
                 &self.screen,
                 self.evaluator,
                 progress,
@@ -107,7 +125,11 @@ impl Checker<'_> {
                 Status::Skipped => stops.push(Stop::Skipped(told)),
                 Status::Passed | Status::ExpectedFailure => {}
             }
-            results.push(CaseResult { name: case.name.clone(), status, reason });
+            results.push(CaseResult {
+                name: case.name.clone(),
+                status,
+                reason,
+            });
         }
         let weight = |stop: &Stop| match stop {
             Stop::BadInput(_) => 0,
@@ -115,43 +137,74 @@ impl Checker<'_> {
             Stop::Skipped(_) => 2,
         };
         let ran = progress.reached.contains(&Step::Ran)
-            || results.iter().any(|case| case.status == Status::ExpectedFailure);
+            || results
+                .iter()
+                .any(|case| case.status == Status::ExpectedFailure);
         match stops.into_iter().min_by_key(weight) {
             Some(Stop::Skipped(_)) | None if ran => Ok(()),
             Some(stop) => Err(stop),
-            None => Err(Stop::Skipped("generated inputs are turned off, and it has no case".into())),
+            None => Err(Stop::Skipped(
+                "generated inputs are turned off, and it has no case".into(),
+            )),
         }
     }
 
-    fn generated(&self, subject: &Subject, entry: &EntryPoint, progress: &mut Progress) -> Result<(), Stop> {
+    fn generated(
+        &self,
+        subject: &Subject,
+        entry: &EntryPoint,
+        progress: &mut Progress,
+    ) -> Result<(), Stop> {
         let mut plan = Plan::new(subject, entry)?;
         // Cooperative matrices need whole subgroups, and a host would have set the size to suit.
-        let width = subject.variant.required_subgroup_size.unwrap_or(self.executor.device().subgroup_size);
+        let width = subject
+            .variant
+            .required_subgroup_size
+            .unwrap_or(self.executor.device().subgroup_size);
         let cooperative = !subject.variant.interface.cooperative_matrices.is_empty();
-        if let Some(id) =
-            entry.local_size_ids[0].filter(|_| cooperative && !plan.local_size[0].is_multiple_of(width))
+        if let Some(id) = entry.local_size_ids[0]
+            .filter(|_| cooperative && !plan.local_size[0].is_multiple_of(width))
         {
             plan.local_size[0] = width;
             plan.job.constants.retain(|(known, _)| *known != id);
             plan.job.constants.push((id, width.to_le_bytes().to_vec()));
         }
-        if let Some(cause) = self.executor.device().refuses(&specialised(&subject.variant, &plan.job)) {
+        if let Some(cause) = self
+            .executor
+            .device()
+            .refuses(&specialised(&subject.variant, &plan.job))
+        {
             return Err(Stop::Skipped(cause));
         }
         if let Some(obstacle) = &plan.obstacle {
             progress.execute(self.executor, &plan.job)?;
             return Err(Stop::Skipped(format!("created, but not run: {obstacle}")));
         }
-        let other = self.others.and_then(|others| others.find(&subject.variant.name));
-        let other = other.map(|(variant, folder)| Subject::load(variant, folder)).transpose()?;
+        let other = self
+            .others
+            .and_then(|others| others.find(&subject.variant.name));
+        let other = other
+            .map(|(variant, folder)| Subject::load(variant, folder))
+            .transpose()?;
         let reference = self.reference_executor.and_then(|executor| {
             let found = self.reference(subject, other, entry, &plan, executor);
-            Some((executor, found.map_err(|comparison| progress.compared(comparison)).ok()?))
+            Some((
+                executor,
+                found
+                    .map_err(|comparison| progress.compared(comparison))
+                    .ok()?,
+            ))
         });
-        let reference = reference.as_ref().map(|(executor, subject)| Side { executor: *executor, subject });
+        let reference = reference.as_ref().map(|(executor, subject)| Side {
+            executor: *executor,
+            subject,
+        });
         Generated {
             plan: &plan,
-            tested: Side { executor: self.executor, subject },
+            tested: Side {
+                executor: self.executor,
+                subject,
+            },
             reference,
             screen: &self.screen,
             fills: &OnceCell::new(),
@@ -176,7 +229,10 @@ impl Checker<'_> {
                 .into_owned(),
         };
         if ptr::addr_eq(executor, self.executor) && reference.module == subject.module {
-            return Err(Comparison { verdict: Verdict::SameModule, ..Comparison::default() });
+            return Err(Comparison {
+                verdict: Verdict::SameModule,
+                ..Comparison::default()
+            });
         }
         let theirs = reference
             .variant
@@ -205,8 +261,13 @@ impl Checker<'_> {
 fn judge(end: Result<(), Stop>, expected: Option<&str>) -> (Status, String) {
     match (end, expected) {
         (Ok(()), None) => (Status::Passed, String::new()),
-        (Ok(()), Some(why)) => (Status::Failed, format!("passed, but is expected to fail: {why}")),
-        (Err(Stop::Failed(cause)), Some(why)) => (Status::ExpectedFailure, format!("{why}\n{cause}")),
+        (Ok(()), Some(why)) => (
+            Status::Failed,
+            format!("passed, but is expected to fail: {why}"),
+        ),
+        (Err(Stop::Failed(cause)), Some(why)) => {
+            (Status::ExpectedFailure, format!("{why}\n{cause}"))
+        }
         (Err(Stop::Failed(cause) | Stop::BadInput(cause)), _) => (Status::Failed, cause),
         (Err(Stop::Skipped(cause)), _) => (Status::Skipped, cause),
     }
@@ -215,14 +276,25 @@ fn judge(end: Result<(), Stop>, expected: Option<&str>) -> (Status, String) {
 /// What there is to say of a variant in which nothing failed unexpectedly.
 fn passing(results: &[CaseResult], progress: &Progress) -> (Status, String) {
     let with = |status| results.iter().find(|case| case.status == status);
-    let comparison = progress.comparison.as_ref().filter(|comparison| comparison.verdict == Verdict::NotMade);
+    let comparison = progress
+        .comparison
+        .as_ref()
+        .filter(|comparison| comparison.verdict == Verdict::NotMade);
     if let Some(case) = with(Status::ExpectedFailure) {
-        return (Status::ExpectedFailure, format!("case `{}`: {}", case.name, case.reason));
+        return (
+            Status::ExpectedFailure,
+            format!("case `{}`: {}", case.name, case.reason),
+        );
     }
     let remarks = [
-        with(Status::Skipped).map(|case| format!("case `{}` was skipped: {}", case.name, case.reason)),
-        (!progress.reached.contains(&Step::Wrote)).then(|| "wrote nothing on any of its inputs".to_owned()),
+        with(Status::Skipped)
+            .map(|case| format!("case `{}` was skipped: {}", case.name, case.reason)),
+        (!progress.reached.contains(&Step::Wrote))
+            .then(|| "wrote nothing on any of its inputs".to_owned()),
         comparison.map(|comparison| format!("not compared: {}", comparison.gaps())),
     ];
-    (Status::Passed, remarks.into_iter().flatten().collect::<Vec<_>>().join("; "))
+    (
+        Status::Passed,
+        remarks.into_iter().flatten().collect::<Vec<_>>().join("; "),
+    )
 }

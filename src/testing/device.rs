@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::data::Format;
 use super::job::{Job, Kind, Work};
-use crate::manifest::{CooperativeMatrix, DescriptorType, Dimension, ElementType, MatrixRole, Variant};
+use crate::manifest::{
+    CooperativeMatrix, DescriptorType, Dimension, ElementType, MatrixRole, Variant,
+};
 use crate::profile::{Misfit, Profile};
 use crate::target::spelt;
 
@@ -72,7 +74,9 @@ impl FromStr for Choice {
     fn from_str(text: &str) -> Result<Self, Infallible> {
         Ok(match text {
             "hardware" => Self::Hardware,
-            _ => text.parse().map_or_else(|_| Self::Name(text.into()), Self::Kind),
+            _ => text
+                .parse()
+                .map_or_else(|_| Self::Name(text.into()), Self::Kind),
         })
     }
 }
@@ -120,11 +124,25 @@ impl Device {
 
     /// Why `variant` cannot run here.
     pub fn refuses(&self, variant: &Variant) -> Option<String> {
-        let mut needs: Vec<String> = self.profile.misfits(variant).iter().map(Misfit::to_string).collect();
-        let lacking = |matrix: &&CooperativeMatrix| !self.matrices.iter().any(|shape| shape.holds(matrix));
+        let mut needs: Vec<String> = self
+            .profile
+            .misfits(variant)
+            .iter()
+            .map(Misfit::to_string)
+            .collect();
+        let lacking =
+            |matrix: &&CooperativeMatrix| !self.matrices.iter().any(|shape| shape.holds(matrix));
         if let Some(matrix) = variant.interface.cooperative_matrices.iter().find(lacking) {
-            let CooperativeMatrix { role, element, rows, columns, .. } = matrix;
-            needs.push(format!("a cooperative matrix of {rows}x{columns} {element} as operand {role}"));
+            let CooperativeMatrix {
+                role,
+                element,
+                rows,
+                columns,
+                ..
+            } = matrix;
+            needs.push(format!(
+                "a cooperative matrix of {rows}x{columns} {element} as operand {role}"
+            ));
         }
         (!needs.is_empty()).then(|| format!("needs {}", needs.join(", ")))
     }
@@ -133,24 +151,41 @@ impl Device {
     pub fn refuses_job(&self, job: &Job) -> Option<String> {
         let over = |name: &str, axis: usize, needed: u64| {
             let offered = *self.profile.limits.get(name)?.get(axis)?;
-            (needed > offered)
-                .then(|| format!("needs {}", Misfit::Limit { name: name.into(), needed, offered }))
+            (needed > offered).then(|| {
+                format!(
+                    "needs {}",
+                    Misfit::Limit {
+                        name: name.into(),
+                        needed,
+                        offered
+                    }
+                )
+            })
         };
         let lacks = |format: Format, wanted: FormatUse| {
             (!self.formats[&format].contains(&wanted))
                 .then(|| format!("needs the format {format} with {wanted}"))
         };
         let resource = |index: usize| {
-            let (resource, slot) =
-                (&job.resources[index], job.slots.iter().find(|slot| slot.resources.contains(&index)));
+            let (resource, slot) = (
+                &job.resources[index],
+                job.slots
+                    .iter()
+                    .find(|slot| slot.resources.contains(&index)),
+            );
             let (size, bound_as) = (resource.size as u64, slot.map(|slot| slot.descriptor_type));
             match (&resource.kind, bound_as) {
-                (Kind::Buffer, Some(DescriptorType::UniformBuffer)) => over("maxUniformBufferRange", 0, size),
+                (Kind::Buffer, Some(DescriptorType::UniformBuffer)) => {
+                    over("maxUniformBufferRange", 0, size)
+                }
                 (Kind::Buffer, _) => over("maxStorageBufferRange", 0, size),
                 (&Kind::TexelBuffer(format), _) => {
                     let storage = bound_as == Some(DescriptorType::StorageTexelBuffer);
-                    let feature =
-                        if storage { FormatUse::StorageTexelBuffer } else { FormatUse::UniformTexelBuffer };
+                    let feature = if storage {
+                        FormatUse::StorageTexelBuffer
+                    } else {
+                        FormatUse::UniformTexelBuffer
+                    };
                     lacks(format, feature)
                         .or_else(|| over("maxTexelBufferElements", 0, size / format.size() as u64))
                 }
@@ -172,11 +207,20 @@ impl Device {
                     let too_large = |axis: usize| over(limit(axis), 0, picture.extent[axis].into());
                     lacks(picture.format, feature).or_else(|| (0..3).find_map(too_large))
                 }
-                (&Kind::Attribute { format, location, locations }, _) => {
-                    lacks(format, FormatUse::VertexBuffer).or_else(|| {
-                        over("maxVertexInputAttributes", 0, u64::from(location) + u64::from(locations))
-                    })
-                }
+                (
+                    &Kind::Attribute {
+                        format,
+                        location,
+                        locations,
+                    },
+                    _,
+                ) => lacks(format, FormatUse::VertexBuffer).or_else(|| {
+                    over(
+                        "maxVertexInputAttributes",
+                        0,
+                        u64::from(location) + u64::from(locations),
+                    )
+                }),
                 (Kind::Sampler, _) => None,
             }
         };
@@ -194,7 +238,13 @@ impl Device {
 
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { kind, driver, subgroup_size, profile, .. } = self;
+        let Self {
+            kind,
+            driver,
+            subgroup_size,
+            profile,
+            ..
+        } = self;
         write!(
             f,
             "{} ({kind}; {}; Vulkan {}; subgroups of {subgroup_size})",

@@ -47,7 +47,11 @@ pub struct Runtime {
 
 impl Runtime {
     pub fn literal_sampler(&self, slot: (u32, u32)) -> Option<&LiteralSampler> {
-        self.opencl.as_ref()?.literal_samplers.iter().find(|sampler| (sampler.set, sampler.binding) == slot)
+        self.opencl
+            .as_ref()?
+            .literal_samplers
+            .iter()
+            .find(|sampler| (sampler.set, sampler.binding) == slot)
     }
 }
 
@@ -165,14 +169,20 @@ impl Outcome {
         match self.violations.as_slice() {
             [] => self.error.clone(),
             [first, rest @ ..] => {
-                let more =
-                    if rest.is_empty() { String::new() } else { format!(" (and {} more)", rest.len()) };
+                let more = if rest.is_empty() {
+                    String::new()
+                } else {
+                    format!(" (and {} more)", rest.len())
+                };
                 Some(format!("validation error {first}{more}"))
             }
         }
     }
 
     pub fn wrote(&self) -> bool {
-        self.runs.iter().flatten().any(|changes| !changes.is_empty())
+        self.runs
+            .iter()
+            .flatten()
+            .any(|changes| !changes.is_empty())
     }
 }

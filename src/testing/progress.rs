@@ -45,8 +45,11 @@ impl Progress {
             return Err(Stop::Skipped(cause));
         }
         let outcome = executor.execute(job);
-        if let Some((run, printed)) =
-            job.runs.iter().zip(&outcome.printed).find(|(_, printed)| printed.asked_bytes > 0)
+        if let Some((run, printed)) = job
+            .runs
+            .iter()
+            .zip(&outcome.printed)
+            .find(|(_, printed)| printed.asked_bytes > 0)
         {
             self.printed.push(Printout {
                 entry: job.entry.clone(),
@@ -60,8 +63,15 @@ impl Progress {
             (Step::Ran, !outcome.runs.is_empty()),
             (Step::Wrote, outcome.wrote()),
         ];
-        self.reached.extend(steps.into_iter().filter(|(_, done)| *done).map(|(step, _)| step));
-        let Some(cause) = outcome.failure() else { return Ok(outcome) };
+        self.reached.extend(
+            steps
+                .into_iter()
+                .filter(|(_, done)| *done)
+                .map(|(step, _)| step),
+        );
+        let Some(cause) = outcome.failure() else {
+            return Ok(outcome);
+        };
         self.keep(job.clone());
         Err(Stop::Failed(cause))
     }

@@ -55,38 +55,79 @@ impl Subject {
 
     /// The same with a buffer for its `debugPrintfEXT` calls, if it has any.
     fn printing(mut self) -> Result<Self, LoadError> {
-        let Variant { interface, needs, target_env, .. } = &mut self.variant;
-        let in_first_set = interface.bindings.iter().take_while(|binding| binding.set == 0).count();
-        let slot =
-            (0, interface.bindings[..in_first_set].last().map_or(0, |last| last.binding.saturating_add(1)));
-        let Some((module, printf)) = debug_printf::instrument(&self.module, slot)? else { return Ok(self) };
+        let Variant {
+            interface,
+            needs,
+            target_env,
+            ..
+        } = &mut self.variant;
+        let in_first_set = interface
+            .bindings
+            .iter()
+            .take_while(|binding| binding.set == 0)
+            .count();
+        let slot = (
+            0,
+            interface.bindings[..in_first_set]
+                .last()
+                .map_or(0, |last| last.binding.saturating_add(1)),
+        );
+        let Some((module, printf)) = debug_printf::instrument(&self.module, slot)? else {
+            return Ok(self);
+        };
         let index = Index::new(&module);
-        let buffer =
-            reflect(&index)?.bindings.into_iter().find(|binding| (binding.set, binding.binding) == slot);
+        let buffer = reflect(&index)?
+            .bindings
+            .into_iter()
+            .find(|binding| (binding.set, binding.binding) == slot);
         interface.bindings.splice(
             in_first_set..in_first_set,
-            buffer.map(|buffer| Binding { name: "__printf".into(), ..buffer }),
+            buffer.map(|buffer| Binding {
+                name: "__printf".into(),
+                ..buffer
+            }),
         );
         let more = needs::needs(&index, *target_env);
         needs.features.extend(more.features);
         needs.device_extensions.extend(more.device_extensions);
-        Ok(Self { usage: ResourceUsage::of(&module).into(), module, debug_printf: Some(printf), ..self })
+        Ok(Self {
+            usage: ResourceUsage::of(&module).into(),
+            module,
+            debug_printf: Some(printf),
+            ..self
+        })
     }
 
     /// The same as the entry point `name` sees it. Only clspv's kernels each have their own interface.
     pub fn for_entry(&self, name: &str) -> Cow<'_, Self> {
-        let Some(program) = &self.variant.interface.opencl else { return Cow::Borrowed(self) };
+        let Some(program) = &self.variant.interface.opencl else {
+            return Cow::Borrowed(self);
+        };
         let Some(kernel) = program.kernels.iter().find(|kernel| kernel.name == name) else {
             return Cow::Borrowed(self);
         };
         let mut interface = kernel.interface.clone();
-        interface.push_constants.retain(|member| !is_runtimes(&member.name));
-        interface.opencl = Some(OpenCl { kernels: vec![kernel.clone()], ..program.clone() });
-        Cow::Owned(Self { variant: Variant { interface, ..self.variant.clone() }, ..self.clone() })
+        interface
+            .push_constants
+            .retain(|member| !is_runtimes(&member.name));
+        interface.opencl = Some(OpenCl {
+            kernels: vec![kernel.clone()],
+            ..program.clone()
+        });
+        Cow::Owned(Self {
+            variant: Variant {
+                interface,
+                ..self.variant.clone()
+            },
+            ..self.clone()
+        })
     }
 
     pub fn enabled(&self) -> Enabled {
         let needs = &self.variant.needs;
-        Enabled { features: needs.features.clone(), extensions: needs.device_extensions.clone() }
+        Enabled {
+            features: needs.features.clone(),
+            extensions: needs.device_extensions.clone(),
+        }
     }
 }

@@ -69,7 +69,12 @@ pub enum TranslateFault {
 
 impl<Fault: Into<TranslateFault>> From<Fault> for TranslateError {
     fn from(fault: Fault) -> Self {
-        Self { cause: fault.into(), file: 0, line: 0, token: String::new() }
+        Self {
+            cause: fault.into(),
+            file: 0,
+            line: 0,
+            token: String::new(),
+        }
     }
 }
 

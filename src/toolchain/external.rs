@@ -30,12 +30,20 @@ impl External {
         own: &[String],
         limit: Duration,
     ) -> Result<Module, TranslateError> {
-        let files =
-            input.files.iter().map(|file| (file.name.as_str(), with_flat_includes(file, input).into_bytes()));
+        let files = input.files.iter().map(|file| {
+            (
+                file.name.as_str(),
+                with_flat_includes(file, input).into_bytes(),
+            )
+        });
         let arguments = [
             self.arguments(input),
             own.to_vec(),
-            vec![format!("./{}", input.files[0].name), self.output_flag().into(), OUTPUT.into()],
+            vec![
+                format!("./{}", input.files[0].name),
+                self.output_flag().into(),
+                OUTPUT.into(),
+            ],
         ];
         match self.run(files, &arguments.concat(), limit)? {
             Ok(folder) => Ok(self.output(&folder)?),
@@ -59,7 +67,10 @@ impl External {
     ) -> Result<Verdict<Module>, BrokenTool> {
         let mut arguments = vec![format!("--target-env={target}")];
         arguments.extend(
-            passes.iter().chain(&["--skip-validation", INPUT, "-o", OUTPUT]).map(|word| word.to_string()),
+            passes
+                .iter()
+                .chain(&["--skip-validation", INPUT, "-o", OUTPUT])
+                .map(|word| word.to_string()),
         );
         match self.run([(INPUT, module.to_bytes())], &arguments, limit)? {
             Ok(folder) => self.output(&folder).map(Ok),
@@ -79,25 +90,44 @@ impl External {
             BlockLayout::StandardUniforms => Some("--uniform-buffer-standard-layout"),
             BlockLayout::Scalar => Some("--scalar-block-layout"),
         };
-        let arguments: Vec<String> =
-            ["--target-env", target.name(), INPUT].into_iter().chain(rules).map(str::to_owned).collect();
-        Ok(self.run([(INPUT, module.to_bytes())], &arguments, limit)?.map(drop))
+        let arguments: Vec<String> = ["--target-env", target.name(), INPUT]
+            .into_iter()
+            .chain(rules)
+            .map(str::to_owned)
+            .collect();
+        Ok(self
+            .run([(INPUT, module.to_bytes())], &arguments, limit)?
+            .map(drop))
     }
 
     fn output_flag(&self) -> &'static str {
-        if self.kind == ExternalKind::Dxc { "-Fo" } else { "-o" }
+        if self.kind == ExternalKind::Dxc {
+            "-Fo"
+        } else {
+            "-o"
+        }
     }
 
     /// Asks for an unoptimised module with every binding, so that reflection sees all of it.
     fn arguments(&self, input: &CompilerInput) -> Vec<String> {
-        let (vulkan, spirv, entry) = (input.target.vulkan(), input.target.spirv(), &input.entry_point);
+        let (vulkan, spirv, entry) = (
+            input.target.vulkan(),
+            input.target.spirv(),
+            &input.entry_point,
+        );
         let stage = input.stage.unwrap_or(Stage::Compute);
         let (mut line, debug) = match self.kind {
             ExternalKind::Glslc => {
-                let mut line = format!("--target-env=vulkan{vulkan} --target-spv=spv{spirv} -Werror -O0");
-                line.extend(input.stage.map(|stage| format!(" -fshader-stage={}", stage.extension())));
+                let mut line =
+                    format!("--target-env=vulkan{vulkan} --target-spv=spv{spirv} -Werror -O0");
                 line.extend(
-                    (input.language == Language::Hlsl).then(|| format!(" -x hlsl -fentry-point={entry}")),
+                    input
+                        .stage
+                        .map(|stage| format!(" -fshader-stage={}", stage.extension())),
+                );
+                line.extend(
+                    (input.language == Language::Hlsl)
+                        .then(|| format!(" -x hlsl -fentry-point={entry}")),
                 );
                 (line, " -g")
             }
@@ -125,7 +155,9 @@ impl External {
                     " -g",
                 )
             }
-            ExternalKind::Clspv | ExternalKind::Validator | ExternalKind::Optimizer => (String::new(), " -g"),
+            ExternalKind::Clspv | ExternalKind::Validator | ExternalKind::Optimizer => {
+                (String::new(), " -g")
+            }
         };
         line.extend(input.debug.then_some(debug));
         line.split_whitespace().map(str::to_owned).collect()
@@ -140,12 +172,21 @@ impl External {
     ) -> Result<Verdict<TempDir>, BrokenTool> {
         let start = || -> io::Result<_> {
             let folder = tempfile::tempdir()?;
-            files.into_iter().try_for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes))?;
+            files
+                .into_iter()
+                .try_for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes))?;
             let log = fs::File::create(folder.path().join(LOG))?;
             let mut command = Command::new(std::path::absolute(&self.path)?);
-            command.args(arguments).current_dir(folder.path()).env_clear();
-            let mut running =
-                Tethered::spawn(command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log))?;
+            command
+                .args(arguments)
+                .current_dir(folder.path())
+                .env_clear();
+            let mut running = Tethered::spawn(
+                command
+                    .stdin(Stdio::piped())
+                    .stdout(log.try_clone()?)
+                    .stderr(log),
+            )?;
             let child = &mut running.child;
             drop(child.stdin.take());
             let started = Instant::now();
@@ -156,22 +197,30 @@ impl External {
             drop(running);
             Ok((
                 status,
-                String::from_utf8_lossy(&fs::read(folder.path().join(LOG))?).trim().to_owned(),
+                String::from_utf8_lossy(&fs::read(folder.path().join(LOG))?)
+                    .trim()
+                    .to_owned(),
                 folder,
             ))
         };
         let kind = self.kind;
-        match start().map_err(|error| BrokenTool::CannotRun(kind, self.path.clone(), error.to_string()))? {
+        match start()
+            .map_err(|error| BrokenTool::CannotRun(kind, self.path.clone(), error.to_string()))?
+        {
             (None, ..) => Err(BrokenTool::TimedOut(kind, limit.as_secs())),
             (Some(status), _, folder) if status.success() => Ok(Ok(folder)),
-            (Some(status), log, _) if status.code().is_some() && !log.is_empty() => Ok(Err(Objection(log))),
+            (Some(status), log, _) if status.code().is_some() && !log.is_empty() => {
+                Ok(Err(Objection(log)))
+            }
             (Some(status), ..) => Err(BrokenTool::Crashed(kind, status.to_string())),
         }
     }
 
     fn output(&self, folder: &TempDir) -> Result<Module, BrokenTool> {
-        let bytes = fs::read(folder.path().join(OUTPUT)).map_err(|_| BrokenTool::NoOutput(self.kind))?;
-        Module::from_bytes(&bytes).map_err(|error| BrokenTool::BadOutput(self.kind, Objection::of(error)))
+        let bytes =
+            fs::read(folder.path().join(OUTPUT)).map_err(|_| BrokenTool::NoOutput(self.kind))?;
+        Module::from_bytes(&bytes)
+            .map_err(|error| BrokenTool::BadOutput(self.kind, Objection::of(error)))
     }
 }
 
@@ -194,22 +243,28 @@ fn stage_names(stage: Stage) -> (&'static str, String) {
 /// The text with each include naming its file in the one folder, or failing if it means no declared file.
 fn with_flat_includes(file: &InputFile, input: &CompilerInput) -> String {
     let rewrite = |line: &str, wanted: &str| {
-        let quoted =
-            [format!("\"{wanted}\""), format!("<{wanted}>")].into_iter().find(|form| line.contains(form))?;
+        let quoted = [format!("\"{wanted}\""), format!("<{wanted}>")]
+            .into_iter()
+            .find(|form| line.contains(form))?;
         let found = file.includes.iter().find(|(text, _)| text == wanted)?.1;
         // Comments around the directive stay, since one may go on over other lines.
         Some(match found {
             Some(index) => line.replace(&quoted, &format!("\"{}\"", input.files[index].name)),
-            None => line.replace(&quoted, "of an undeclared file").replace("include", "error include"),
+            None => line
+                .replace(&quoted, "of an undeclared file")
+                .replace("include", "error include"),
         })
     };
-    let lines = file
-        .text
-        .split_inclusive('\n')
-        .zip(include_lines(&file.text).into_iter().chain(std::iter::repeat(None)));
+    let lines = file.text.split_inclusive('\n').zip(
+        include_lines(&file.text)
+            .into_iter()
+            .chain(std::iter::repeat(None)),
+    );
     lines
         .map(|(line, wanted)| {
-            wanted.and_then(|wanted| rewrite(line, &wanted)).unwrap_or_else(|| line.to_owned())
+            wanted
+                .and_then(|wanted| rewrite(line, &wanted))
+                .unwrap_or_else(|| line.to_owned())
         })
         .collect()
 }

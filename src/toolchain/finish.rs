@@ -64,21 +64,48 @@ pub struct Remarks {
 /// Only the module that is kept is validated, so the usual case validates once.
 pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished, FinishError> {
     let _heap = heap::FreshHeap::enter();
-    let module = if how.strip_clspv_reflection { strip::clspv_reflection(&module) } else { module };
+    let module = if how.strip_clspv_reflection {
+        strip::clspv_reflection(&module)
+    } else {
+        module
+    };
     let too_new = unknown_capability(&module);
     let none = DeclaredTools::default();
-    let declared = if how.foreign || too_new.is_some() { &how.declared } else { &none };
-    let tools = Tools { declared, target: how.target, limit };
+    let declared = if how.foreign || too_new.is_some() {
+        &how.declared
+    } else {
+        &none
+    };
+    let tools = Tools {
+        declared,
+        target: how.target,
+        limit,
+    };
     let validated = too_new.is_none() || tools.validator_reads(&module)?;
     let finished = |module, needs, reason: Option<String>| {
         let reason = reason.filter(|_| how.optimization != Optimization::None);
-        let fallback = reason.map(|reason| Fallback { requested: how.optimization, reason });
-        Finished { module, remarks: Remarks { needs, fallback, too_new: too_new.clone(), validated } }
+        let fallback = reason.map(|reason| Fallback {
+            requested: how.optimization,
+            reason,
+        });
+        Finished {
+            module,
+            remarks: Remarks {
+                needs,
+                fallback,
+                too_new: too_new.clone(),
+                validated,
+            },
+        }
     };
 
     let reason = match &too_new {
         Some(capability) if !validated => {
-            let needs = needs_of(&module, how.target, BlockLayout::of(&Index::new(&module), how.target));
+            let needs = needs_of(
+                &module,
+                how.target,
+                BlockLayout::of(&Index::new(&module), how.target),
+            );
             return Ok(finished(
                 module,
                 needs,
@@ -89,22 +116,35 @@ pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished,
             Some(format!("no optimiser knows its capability {capability}"))
         }
         _ if how.optimization == Optimization::None => None,
-        _ => Some(match tools.optimize(&module, how.optimization, how.debug)? {
-            Ok(optimized) => match tools.validate(&optimized)? {
-                Ok(needs) => return Ok(finished(optimized, needs, None)),
-                Err(cause) => format!("the optimiser made an invalid module: {}", cause.first_line()),
+        _ => Some(
+            match tools.optimize(&module, how.optimization, how.debug)? {
+                Ok(optimized) => match tools.validate(&optimized)? {
+                    Ok(needs) => return Ok(finished(optimized, needs, None)),
+                    Err(cause) => format!(
+                        "the optimiser made an invalid module: {}",
+                        cause.first_line()
+                    ),
+                },
+                Err(cause) => format!("the optimiser failed: {}", cause.first_line()),
             },
-            Err(cause) => format!("the optimiser failed: {}", cause.first_line()),
-        }),
+        ),
     };
-    let needs = tools.validate(&module)?.map_err(|cause| FinishError::Invalid(how.target, cause))?;
+    let needs = tools
+        .validate(&module)?
+        .map_err(|cause| FinishError::Invalid(how.target, cause))?;
     Ok(finished(module, needs, reason))
 }
 
 /// The needs of a module from anywhere, with the block layout that it takes; or why it is invalid.
 pub fn check(module: &Module, target: TargetEnv) -> Result<Needs, FinishError> {
-    let tools = Tools { declared: &DeclaredTools::default(), target, limit: Duration::ZERO };
-    tools.validate(module)?.map_err(|cause| FinishError::Invalid(target, cause))
+    let tools = Tools {
+        declared: &DeclaredTools::default(),
+        target,
+        limit: Duration::ZERO,
+    };
+    tools
+        .validate(module)?
+        .map_err(|cause| FinishError::Invalid(target, cause))
 }
 
 /// A new instruction or operand always comes with a new capability.
@@ -114,9 +154,14 @@ fn unknown_capability(module: &Module) -> Option<String> {
     if is_read(&all) {
         return None;
     }
-    let mut each = all.instructions().map(|one| all.filtered(|encoded| encoded.offset == one.offset));
+    let mut each = all
+        .instructions()
+        .map(|one| all.filtered(|encoded| encoded.offset == one.offset));
     let unknown = each.find(|one| !is_read(one))?.capabilities().next()?;
-    Some(unknown.map_or_else(|number| number.to_string(), |capability| format!("{capability:?}")))
+    Some(unknown.map_or_else(
+        |number| number.to_string(),
+        |capability| format!("{capability:?}"),
+    ))
 }
 
 fn capabilities_of(module: &Module) -> Module {
@@ -125,7 +170,10 @@ fn capabilities_of(module: &Module) -> Module {
 
 fn needs_of(module: &Module, target: TargetEnv, layout: BlockLayout) -> Needs {
     let mut needs = needs(&Index::new(module), target);
-    layout.feature().into_iter().for_each(|feature| add_feature(&mut needs, feature, target));
+    layout
+        .feature()
+        .into_iter()
+        .for_each(|feature| add_feature(&mut needs, feature, target));
     needs
 }
 
@@ -139,9 +187,15 @@ struct Tools<'a> {
 impl Tools<'_> {
     /// Whether a declared validator knows all of the module's capabilities. Only its words tell.
     fn validator_reads(&self, module: &Module) -> Result<bool, BrokenTool> {
-        let Some(validator) = &self.declared.validator else { return Ok(false) };
-        let verdict =
-            validator.validate(&capabilities_of(module), self.target, BlockLayout::Core, self.limit)?;
+        let Some(validator) = &self.declared.validator else {
+            return Ok(false);
+        };
+        let verdict = validator.validate(
+            &capabilities_of(module),
+            self.target,
+            BlockLayout::Core,
+            self.limit,
+        )?;
         Ok(!verdict.is_err_and(|log| log.0.contains("Invalid capability operand")))
     }
 
@@ -152,10 +206,17 @@ impl Tools<'_> {
         debug: bool,
     ) -> Result<Verdict<Module>, BrokenTool> {
         match &self.declared.optimizer {
-            Some(optimizer) => {
-                optimizer.optimize(module, self.target, &passes::declared(level, debug), self.limit)
-            }
-            None => Ok(guards::optimize(module, self.target, &passes::built_in(level, debug))),
+            Some(optimizer) => optimizer.optimize(
+                module,
+                self.target,
+                &passes::declared(level, debug),
+                self.limit,
+            ),
+            None => Ok(guards::optimize(
+                module,
+                self.target,
+                &passes::built_in(level, debug),
+            )),
         }
     }
 

@@ -49,10 +49,21 @@ impl FrontEnd {
         });
         let main = &input.files[0];
         if let Some(file) = input.files.iter().position(|file| file.text.contains('\0')) {
-            return Err(TranslateError { file, ..TranslateFault::Nul.into() });
+            return Err(TranslateError {
+                file,
+                ..TranslateFault::Nul.into()
+            });
         }
-        match compiler.compile_into_spirv(&main.text, kind(input.stage), &main.name, "main", Some(&options)) {
-            Ok(artifact) => Ok(Module::from_words(artifact.as_binary().to_vec()).map_err(Objection::of)?),
+        match compiler.compile_into_spirv(
+            &main.text,
+            kind(input.stage),
+            &main.name,
+            "main",
+            Some(&options),
+        ) {
+            Ok(artifact) => {
+                Ok(Module::from_words(artifact.as_binary().to_vec()).map_err(Objection::of)?)
+            }
             Err(shaderc::Error::CompilationError(_, log) | shaderc::Error::InvalidStage(log)) => {
                 Err(messages::first_error(&log, &input.file_names()))
             }
@@ -62,7 +73,9 @@ impl FrontEnd {
 }
 
 fn kind(stage: Option<Stage>) -> ShaderKind {
-    let Some(stage) = stage else { return ShaderKind::DefaultCompute };
+    let Some(stage) = stage else {
+        return ShaderKind::DefaultCompute;
+    };
     match stage {
         Stage::Compute => ShaderKind::Compute,
         Stage::Vertex => ShaderKind::Vertex,

@@ -21,7 +21,10 @@ impl FreshHeap {
         // SAFETY: the heap is checked before use, and becomes the default of this thread alone.
         unsafe {
             let heap = mi_heap_new();
-            (!heap.is_null()).then(|| Self { heap, previous: mi_theap_set_default(mi_heap_get_theap(heap)) })
+            (!heap.is_null()).then(|| Self {
+                heap,
+                previous: mi_theap_set_default(mi_heap_get_theap(heap)),
+            })
         }
     }
 }

@@ -25,5 +25,8 @@ pub use self::translate::{Compiler, Translated};
 
 /// The versions of the built-in compiler. `Cargo.toml` pins shaderc, which holds SPIRV-Tools of the same number.
 pub fn built_in_versions() -> [(&'static str, String); 2] {
-    [("shaderc", "2025.3".into()), ("glslang", glslang_version::linked())]
+    [
+        ("shaderc", "2025.3".into()),
+        ("glslang", glslang_version::linked()),
+    ]
 }

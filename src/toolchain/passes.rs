@@ -53,5 +53,9 @@ pub fn declared(level: Optimization, debug: bool) -> Vec<&'static str> {
 }
 
 fn with_debug(debug: bool, list: &str) -> Vec<&str> {
-    (!debug).then_some(STRIP).into_iter().chain(list.split_whitespace()).collect()
+    (!debug)
+        .then_some(STRIP)
+        .into_iter()
+        .chain(list.split_whitespace())
+        .collect()
 }

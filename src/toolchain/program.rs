@@ -41,9 +41,14 @@ pub struct External {
 impl External {
     pub fn declare(kind: ExternalKind, path: &Path) -> Result<Self, Diagnostic> {
         let digest = Digest::of_file(path).map_err(|error| {
-            Diagnostic::io("read", path, &error)
-                .note(format!("give the path of {kind}; it is never looked for on PATH"))
+            Diagnostic::io("read", path, &error).note(format!(
+                "give the path of {kind}; it is never looked for on PATH"
+            ))
         })?;
-        Ok(Self { kind, path: path.to_owned(), digest })
+        Ok(Self {
+            kind,
+            path: path.to_owned(),
+            digest,
+        })
     }
 }

@@ -104,7 +104,10 @@ fn environment(target: TargetEnv) -> c_int {
 
 fn context(target: TargetEnv) -> Owned {
     // SAFETY: the environment is one that the library gave.
-    Owned(unsafe { spvContextCreate(environment(target)) }, spvContextDestroy)
+    Owned(
+        unsafe { spvContextCreate(environment(target)) },
+        spvContextDestroy,
+    )
 }
 
 /// Runs a call that returns a status and may fill in a report. The error has a line of the text, or 0.
@@ -143,13 +146,19 @@ unsafe fn take_module(binary: *mut Array<u32>) -> Verdict<Module> {
 
 pub fn validate(module: &Module, target: TargetEnv, layout: BlockLayout) -> Verdict<()> {
     let context = context(target);
-    let binary = Array { start: module.words().as_ptr(), length: module.words().len() };
+    let binary = Array {
+        start: module.words().as_ptr(),
+        length: module.words().len(),
+    };
     // SAFETY: every handle and the words outlive the calls.
     reported(|report| unsafe {
         let options = Owned(spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
         // Names take time, and only the last verdict is shown.
         spvValidatorOptionsSetFriendlyNames(options.0, layout == BlockLayout::Scalar);
-        spvValidatorOptionsSetUniformBufferStandardLayout(options.0, layout == BlockLayout::StandardUniforms);
+        spvValidatorOptionsSetUniformBufferStandardLayout(
+            options.0,
+            layout == BlockLayout::StandardUniforms,
+        );
         spvValidatorOptionsSetScalarBlockLayout(options.0, layout == BlockLayout::Scalar);
         spvValidateWithOptions(context.0, options.0, &binary, report)
     })
@@ -158,11 +167,18 @@ pub fn validate(module: &Module, target: TargetEnv, layout: BlockLayout) -> Verd
 
 pub fn optimize(module: &Module, target: TargetEnv, passes: &[&str]) -> Verdict<Module> {
     thread_local!(static FIRST_ERROR: RefCell<Option<String>> = const { RefCell::new(None) });
-    extern "C" fn remember(level: c_int, _: *const c_char, _: *const c_void, message: *const c_char) {
+    extern "C" fn remember(
+        level: c_int,
+        _: *const c_char,
+        _: *const c_void,
+        message: *const c_char,
+    ) {
         const ERROR: c_int = 2;
         if level <= ERROR && !message.is_null() {
             // SAFETY: the library passes a string that ends in NUL and outlives this call.
-            let message = unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned();
+            let message = unsafe { CStr::from_ptr(message) }
+                .to_string_lossy()
+                .into_owned();
             FIRST_ERROR.with_borrow_mut(|first| *first = first.take().or(Some(message)));
         }
     }
@@ -174,8 +190,9 @@ pub fn optimize(module: &Module, target: TargetEnv, passes: &[&str]) -> Verdict<
         let options = Owned(spvOptimizerOptionsCreate(), spvOptimizerOptionsDestroy);
         spvOptimizerSetMessageConsumer(optimizer.0, remember);
         spvOptimizerOptionsSetRunValidator(options.0, false);
-        let registered =
-            passes.iter().all(|pass| spvOptimizerRegisterPassFromFlag(optimizer.0, c_string(pass).as_ptr()));
+        let registered = passes
+            .iter()
+            .all(|pass| spvOptimizerRegisterPassFromFlag(optimizer.0, c_string(pass).as_ptr()));
         if registered
             && spvOptimizerRun(
                 optimizer.0,
@@ -188,15 +205,24 @@ pub fn optimize(module: &Module, target: TargetEnv, passes: &[&str]) -> Verdict<
             return take_module(binary);
         }
     }
-    Err(Objection(FIRST_ERROR.take().unwrap_or_else(|| "it gave no reason".into())))
+    Err(Objection(
+        FIRST_ERROR
+            .take()
+            .unwrap_or_else(|| "it gave no reason".into()),
+    ))
 }
 
 pub fn assemble(text: &str, target: TargetEnv) -> Result<Module, TranslateError> {
     let (context, mut binary) = (context(target), null_mut());
     // SAFETY: the context and the text outlive the call; `binary` is read only after success.
     unsafe {
-        reported(|report| spvTextToBinary(context.0, text.as_ptr(), text.len(), &mut binary, report))
-            .map_err(|(line, objection)| TranslateError { line, ..objection.into() })?;
+        reported(|report| {
+            spvTextToBinary(context.0, text.as_ptr(), text.len(), &mut binary, report)
+        })
+        .map_err(|(line, objection)| TranslateError {
+            line,
+            ..objection.into()
+        })?;
         Ok(take_module(binary)?)
     }
 }
@@ -219,7 +245,8 @@ pub fn disassemble(module: &Module) -> Verdict<String> {
         })
         .map_err(|(_, objection)| objection)?;
         let assembly =
-            String::from_utf8_lossy(&*slice_from_raw_parts((*text).start, (*text).length)).into_owned();
+            String::from_utf8_lossy(&*slice_from_raw_parts((*text).start, (*text).length))
+                .into_owned();
         spvTextDestroy(text);
         Ok(assembly)
     }

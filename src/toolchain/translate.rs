@@ -36,7 +36,9 @@ impl Compiler {
         let module = match (&input.prebuilt, &input.compiler, input.language) {
             (Some(module), ..) => module.clone().into_owned(),
             (_, Some((compiler, arguments)), _) => compiler.compile(input, arguments, limit)?,
-            (_, _, Language::Assembly) => spirv_tools::assemble(&input.files[0].text, input.target)?,
+            (_, _, Language::Assembly) => {
+                spirv_tools::assemble(&input.files[0].text, input.target)?
+            }
             _ => self.glsl.compile(input)?,
         };
         let module = declare_missing(module);

@@ -18,26 +18,41 @@ pub struct Variant {
 impl Variant {
     /// The one variant of a template that has no entry.
     pub fn only(name: &str) -> Self {
-        Self { name: name.to_owned(), family: name.to_owned(), line: 0, parameters: Parameters::new() }
+        Self {
+            name: name.to_owned(),
+            family: name.to_owned(),
+            line: 0,
+            parameters: Parameters::new(),
+        }
     }
 
     /// The name with the parameters, for messages.
     pub fn label(&self) -> String {
         let short = |value: &Value| value.to_string().chars().take(40).collect::<String>();
-        let pairs: Vec<String> =
-            self.parameters.iter().map(|(name, value)| format!("{name}={}", short(value))).collect();
-        if pairs.is_empty() { self.name.clone() } else { format!("{} ({})", self.name, pairs.join(", ")) }
+        let pairs: Vec<String> = self
+            .parameters
+            .iter()
+            .map(|(name, value)| format!("{name}={}", short(value)))
+            .collect();
+        if pairs.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{} ({})", self.name, pairs.join(", "))
+        }
     }
 }
 
 impl Family {
     /// A family that sets a parameter itself does not run through that parameter's values.
     fn open_axes(&self) -> impl DoubleEndedIterator<Item = &Axis> {
-        self.axes.iter().filter(|axis| axis.combination || !self.parameters.contains_key(&axis.names[0]))
+        self.axes
+            .iter()
+            .filter(|axis| axis.combination || !self.parameters.contains_key(&axis.names[0]))
     }
 
     fn count(&self) -> usize {
-        self.open_axes().fold(1, |count, axis| count.saturating_mul(axis.choices.len()))
+        self.open_axes()
+            .fold(1, |count, axis| count.saturating_mul(axis.choices.len()))
     }
 
     /// The last axis changes fastest.
@@ -56,39 +71,62 @@ impl Family {
                 name = format!("{name}_{suffix}");
             }
         }
-        Variant { name, family: self.name.clone(), line: self.line, parameters }
+        Variant {
+            name,
+            family: self.name.clone(),
+            line: self.line,
+            parameters,
+        }
     }
 }
 
 impl Entry {
     /// How many variants there are before `skip_if`; cheap, whatever the number.
     pub fn count(&self) -> usize {
-        self.families.iter().fold(0, |count, family| count.saturating_add(family.count()))
+        self.families
+            .iter()
+            .fold(0, |count, family| count.saturating_add(family.count()))
     }
 
     pub fn variants(&self) -> Result<Vec<Variant>, Diagnostic> {
-        let numbered =
-            self.families.iter().flat_map(|family| (0..family.count()).map(move |number| (family, number)));
+        let numbered = self
+            .families
+            .iter()
+            .flat_map(|family| (0..family.count()).map(move |number| (family, number)));
         let checked = |variant: Variant| match check_variant_name(&variant.name) {
             Ok(()) => Ok(variant),
             Err(cause) => Err(Diagnostic::new(cause)
                 .at(self.file.line(variant.line))
                 .note("a value's `SUFFIX` sets its part of the name")),
         };
-        numbered.map(|(family, number)| checked(family.variant(&self.defaults, number))).collect()
+        numbered
+            .map(|(family, number)| checked(family.variant(&self.defaults, number)))
+            .collect()
     }
 
     /// Each parameter that an axis names, with the values that `variants` give it, in the order written.
-    pub fn axes<'v>(&self, variants: impl Iterator<Item = &'v Variant> + Clone) -> Vec<manifest::Axis> {
+    pub fn axes<'v>(
+        &self,
+        variants: impl Iterator<Item = &'v Variant> + Clone,
+    ) -> Vec<manifest::Axis> {
         let mut axes: Vec<manifest::Axis> = Vec::new();
-        for name in self.families.iter().flat_map(|family| family.axes.iter()).flat_map(|axis| &axis.names) {
+        for name in self
+            .families
+            .iter()
+            .flat_map(|family| family.axes.iter())
+            .flat_map(|axis| &axis.names)
+        {
             if axes.iter().all(|axis| axis.name != *name) {
                 let mut seen = std::collections::HashSet::new();
-                let values =
-                    variants.clone().filter_map(|variant| variant.parameters.get(name)).map(Value::to_json);
+                let values = variants
+                    .clone()
+                    .filter_map(|variant| variant.parameters.get(name))
+                    .map(Value::to_json);
                 axes.push(manifest::Axis {
                     name: name.clone(),
-                    values: values.filter(|value| seen.insert(value.to_string())).collect(),
+                    values: values
+                        .filter(|value| seen.insert(value.to_string()))
+                        .collect(),
                 });
             }
         }

@@ -31,10 +31,12 @@ pub fn read_entries(
     is_template: &dyn Fn(&str) -> bool,
 ) -> Result<VariantFile, Diagnostic> {
     let starts_entry = |line: &str| {
-        line.split_once(':').is_some_and(|(key, rest)| is_template(key) && rest.trim().is_empty())
+        line.split_once(':')
+            .is_some_and(|(key, rest)| is_template(key) && rest.trim().is_empty())
     };
-    let is_meant =
-        || ENTRY_KEYS.iter().any(|key| file.text.contains(key)) || file.text.lines().any(starts_entry);
+    let is_meant = || {
+        ENTRY_KEYS.iter().any(|key| file.text.contains(key)) || file.text.lines().any(starts_entry)
+    };
     let documents = match yaml::parse(file, pyyaml::resolve) {
         Ok(documents) => documents,
         Err(error) if expected || is_meant() => return Err(error),
@@ -44,7 +46,10 @@ pub fn read_entries(
     for (key, body) in documents.iter().filter_map(Node::pairs).flatten() {
         let name = key.text();
         let holds = |wanted: &[&str]| {
-            body.pairs().into_iter().flatten().any(|(key, _)| wanted.contains(&&*key.text()))
+            body.pairs()
+                .into_iter()
+                .flatten()
+                .any(|(key, _)| wanted.contains(&&*key.text()))
         };
         let marked = name.starts_with(['.', '_']) || name.starts_with("x-");
         if ENTRY_KEYS.contains(&name.as_str()) {
@@ -54,9 +59,16 @@ pub fn read_entries(
             if expected || body.scalar().is_none_or(|value| *value == Value::None) {
                 found.entries.push(reader.entry(key, body)?);
             }
-        } else if marked || (body.is_aliased().is_some() && holds(&ENTRY_KEYS) && !holds(&[VARIANTS])) {
+        } else if marked
+            || (body.is_aliased().is_some() && holds(&ENTRY_KEYS) && !holds(&[VARIANTS]))
+        {
             let aliased = body.is_aliased() == Some(true);
-            found.holders.push(Holder { key: name, location: key.location(file), marked, aliased });
+            found.holders.push(Holder {
+                key: name,
+                location: key.location(file),
+                marked,
+                aliased,
+            });
         } else if holds(&ENTRY_KEYS) {
             found.entries.push(reader.entry(key, body)?);
         }
@@ -64,7 +76,13 @@ pub fn read_entries(
     let has_body = |(key, body): &(Node, Node)| {
         body.scalar().is_none() && found.entries.iter().any(|entry| entry.key == key.text())
     };
-    if found.holders.is_empty() && !documents.iter().filter_map(Node::pairs).flatten().any(has_body) {
+    if found.holders.is_empty()
+        && !documents
+            .iter()
+            .filter_map(Node::pairs)
+            .flatten()
+            .any(has_body)
+    {
         refuse_misplaced_variants(file)?;
     }
     Ok(found)
@@ -73,7 +91,9 @@ pub fn read_entries(
 /// Such a file would be passed over whole, and its templates built without their variants.
 fn refuse_misplaced_variants(file: &SourceFile) -> Result<(), Diagnostic> {
     for (number, line) in (1..).zip(file.text.lines()) {
-        let key = line.trim_start_matches(|c: char| c.is_whitespace() || c == '-').split_once(':');
+        let key = line
+            .trim_start_matches(|c: char| c.is_whitespace() || c == '-')
+            .split_once(':');
         if key.is_some_and(|(key, _)| key == VARIANTS) {
             let advice = if line.contains('\u{a0}') {
                 "the line is indented with no-break spaces, which YAML takes for text"

@@ -29,7 +29,9 @@ pub struct Lock {
 }
 
 /// A merge can leave two lines for one variant, and a plain map would drop the first in silence.
-fn each_once<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Locked>, D::Error> {
+fn each_once<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, Locked>, D::Error> {
     struct Variants;
     impl<'de> de::Visitor<'de> for Variants {
         type Value = BTreeMap<String, Locked>;
@@ -69,12 +71,21 @@ impl Locked {
             digests.entry(&source.name).or_default().push(digest);
         }
 
-        let level = variant.fallback.as_ref().map_or(variant.optimization, |fallback| fallback.requested);
+        let level = variant
+            .fallback
+            .as_ref()
+            .map_or(variant.optimization, |fallback| fallback.requested);
         let mut options: Inputs = serde_json::to_value(&variant.options)
             .and_then(serde_json::from_value)
             .expect("options are a map of plain data");
         options.remove("env");
-        options.extend(variant.options.env.iter().map(|(key, text)| (format!("env.{key}"), text[..].into())));
+        options.extend(
+            variant
+                .options
+                .env
+                .iter()
+                .map(|(key, text)| (format!("env.{key}"), text[..].into())),
+        );
         options.remove("defines");
         let defines = variant.options.defines.iter();
         options.extend(defines.map(|(name, text)| (format!("define.{name}"), text[..].into())));
@@ -83,7 +94,10 @@ impl Locked {
 
         Self {
             sha256: variant.sha256,
-            sources: digests.into_iter().map(|(name, all)| (name.into(), all.join(" ").into())).collect(),
+            sources: digests
+                .into_iter()
+                .map(|(name, all)| (name.into(), all.join(" ").into()))
+                .collect(),
             parameters: variant.parameters.clone(),
             options,
         }
@@ -94,13 +108,18 @@ impl Lock {
     pub fn of(manifest: &Manifest) -> Self {
         let (tools, variants) = (manifest.toolchain.iter(), manifest.variants.iter());
         Self {
-            toolchain: tools.map(|(tool, version)| (tool.clone(), version[..].into())).collect(),
-            variants: variants.map(|variant| (variant.name.clone(), Locked::of(variant))).collect(),
+            toolchain: tools
+                .map(|(tool, version)| (tool.clone(), version[..].into()))
+                .collect(),
+            variants: variants
+                .map(|variant| (variant.name.clone(), Locked::of(variant)))
+                .collect(),
         }
     }
 
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let read = text::read(path).and_then(|text| json::parse_format(path, &text, "lock file", FORMAT));
+        let read =
+            text::read(path).and_then(|text| json::parse_format(path, &text, "lock file", FORMAT));
         read.map_err(|error| error.note("`--update` writes a lock file from this build"))
     }
 
@@ -108,9 +127,15 @@ impl Lock {
     pub fn is_remnant(text: &str) -> bool {
         let start = format!("{{\n  \"format\": {FORMAT},\n  \"toolchain\": {{\"");
         let is_marker = |line: &&str| {
-            ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark))
+            ["<<<<<<<", "|||||||", "=======", ">>>>>>>"]
+                .iter()
+                .any(|mark| line.starts_with(mark))
         };
-        let unmarked = text.lines().filter(|line| !is_marker(line)).collect::<Vec<_>>().join("\n");
+        let unmarked = text
+            .lines()
+            .filter(|line| !is_marker(line))
+            .collect::<Vec<_>>()
+            .join("\n");
         unmarked.starts_with(&start) || start.starts_with(unmarked.trim_end())
     }
 
@@ -120,8 +145,9 @@ impl Lock {
             serde_json::to_string(value).expect("plain data always serialises")
         }
         let variants = self.variants.iter();
-        let lines: Vec<String> =
-            variants.map(|(name, locked)| format!("\n    {}: {}", json(name), json(locked))).collect();
+        let lines: Vec<String> = variants
+            .map(|(name, locked)| format!("\n    {}: {}", json(name), json(locked)))
+            .collect();
         format!(
             "{{\n  \"format\": {FORMAT},\n  \"toolchain\": {},\n  \"variants\": {{{}\n  }}\n}}\n",
             json(&self.toolchain),

@@ -28,7 +28,9 @@ fn call<T: DeserializeOwned>(
     request: &DriverRequest<&Job>,
     limit: Duration,
 ) -> Result<Reply<T>, DriverError> {
-    worker.call(request, limit).map_err(|death| DriverError::Died(death.to_string()))
+    worker
+        .call(request, limit)
+        .map_err(|death| DriverError::Died(death.to_string()))
 }
 
 pub struct Connection {
@@ -43,15 +45,24 @@ pub struct Connection {
 
 impl Connection {
     /// To the best device that `choice` names, from the first set of drivers that has one.
-    pub fn open(sets: &[DriverSet], choice: &Choice, timeout: Duration) -> Result<Self, Diagnostic> {
+    pub fn open(
+        sets: &[DriverSet],
+        choice: &Choice,
+        timeout: Duration,
+    ) -> Result<Self, Diagnostic> {
         let mut error = Diagnostic::new(format!("there is no {choice}"));
         for drivers in sets {
             let found = devices(drivers).unwrap_or_else(|cause| {
                 error.notes.push(cause.to_string());
                 Vec::new()
             });
-            error.notes.extend(found.iter().map(|device| format!("found {device}")));
-            let matching = found.into_iter().enumerate().filter(|(_, device)| device.is(choice));
+            error
+                .notes
+                .extend(found.iter().map(|device| format!("found {device}")));
+            let matching = found
+                .into_iter()
+                .enumerate()
+                .filter(|(_, device)| device.is(choice));
             if let Some((index, device)) = matching.min_by_key(|(_, device)| device.kind) {
                 // A worker starts only when all others are busy, so there are as many as threads that ask.
                 let pool = Pool::new(drivers.launch.clone(), usize::MAX);
@@ -71,7 +82,10 @@ impl Connection {
 
     /// The time that all workers have spent in the driver.
     pub fn in_driver(&self) -> Duration {
-        *self.in_driver.lock().expect("nothing panics under this lock")
+        *self
+            .in_driver
+            .lock()
+            .expect("nothing panics under this lock")
     }
 
     fn ask<T: DeserializeOwned>(
@@ -81,7 +95,10 @@ impl Connection {
         limit: Duration,
     ) -> Result<T, DriverError> {
         let reply = call(worker, request, limit)?;
-        *self.in_driver.lock().expect("nothing panics under this lock") += reply.in_driver;
+        *self
+            .in_driver
+            .lock()
+            .expect("nothing panics under this lock") += reply.in_driver;
         reply.answer
     }
 }
@@ -101,7 +118,10 @@ impl Executor for Connection {
             let outcome = self
                 .ask(worker, &prepare, limits::START_TIME)
                 .and_then(|()| self.ask(worker, &DriverRequest::Execute(job), self.timeout))
-                .unwrap_or_else(|error| Outcome { error: Some(error.to_string()), ..Outcome::default() });
+                .unwrap_or_else(|error| Outcome {
+                    error: Some(error.to_string()),
+                    ..Outcome::default()
+                });
             if outcome.error.is_some() {
                 worker.restart();
             }

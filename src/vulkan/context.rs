@@ -14,8 +14,12 @@ use crate::testing::device::Device;
 use crate::testing::job::Enabled;
 
 /// Generated inputs make up their own sizes, so an access out of bounds must be harmless.
-const ROBUSTNESS: [&str; 4] =
-    ["robustBufferAccess", "robustBufferAccess2", "robustImageAccess2", "robustImageAccess"];
+const ROBUSTNESS: [&str; 4] = [
+    "robustBufferAccess",
+    "robustBufferAccess2",
+    "robustImageAccess2",
+    "robustImageAccess",
+];
 
 pub struct Context {
     pub enabled: Enabled,
@@ -33,7 +37,11 @@ impl Context {
         enabled: Enabled,
     ) -> Result<Self, DriverError> {
         let families = unsafe { instance.get_physical_device_queue_family_properties(handle) };
-        let with = |flags| families.iter().position(|family| family.queue_flags.contains(flags));
+        let with = |flags| {
+            families
+                .iter()
+                .position(|family| family.queue_flags.contains(flags))
+        };
         let family = with(vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS)
             .or_else(|| with(vk::QueueFlags::COMPUTE));
         let family = family.ok_or(DriverError::NoComputeQueue)? as u32;
@@ -42,23 +50,33 @@ impl Context {
         all.features.extend(ROBUSTNESS.map(String::from));
         all.extensions.insert("VK_KHR_portability_subset".into());
         if all.features.contains("cooperativeMatrix") {
-            all.features.insert("cooperativeMatrixRobustBufferAccess".into());
+            all.features
+                .insert("cooperativeMatrixRobustBufferAccess".into());
         }
         let (mut chain, extensions) = Chain::enable(&all, &offered.profile);
-        let names: Vec<CString> = extensions.into_iter().filter_map(|name| CString::new(name).ok()).collect();
+        let names: Vec<CString> = extensions
+            .into_iter()
+            .filter_map(|name| CString::new(name).ok())
+            .collect();
         let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
-        let queues =
-            [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-        let mut info =
-            vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(family)
+            .queue_priorities(&[1.0])];
+        let mut info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&names);
         info.p_next = chain.link();
         unsafe {
-            let device = instance.create_device(handle, &info, None).during("vkCreateDevice")?;
+            let device = instance
+                .create_device(handle, &info, None)
+                .during("vkCreateDevice")?;
             let pool = vk::CommandPoolCreateInfo::default().queue_family_index(family);
             Ok(Self {
                 enabled,
                 queue: device.get_device_queue(family, 0),
-                pool: device.create_command_pool(&pool, None).during("vkCreateCommandPool")?,
+                pool: device
+                    .create_command_pool(&pool, None)
+                    .during("vkCreateCommandPool")?,
                 memory: instance.get_physical_device_memory_properties(handle),
                 device,
             })
@@ -86,7 +104,10 @@ pub struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn new(context: &'a Context) -> Self {
-        Self { context, cleanups: RefCell::default() }
+        Self {
+            context,
+            cleanups: RefCell::default(),
+        }
     }
 
     pub fn own<T: Copy + 'static>(
@@ -96,7 +117,11 @@ impl<'a> Scope<'a> {
         destroy: Destroy<T>,
     ) -> Result<T, DriverError> {
         let handle = made.during(call)?;
-        self.cleanups.borrow_mut().push(Box::new(move |device| unsafe { destroy(device, handle, None) }));
+        self.cleanups
+            .borrow_mut()
+            .push(Box::new(move |device| unsafe {
+                destroy(device, handle, None)
+            }));
         Ok(handle)
     }
 
@@ -108,26 +133,39 @@ impl<'a> Scope<'a> {
     ) -> Result<vk::DeviceMemory, DriverError> {
         let types = self.context.memory.memory_types_as_slice();
         let with = |&flags| {
-            (0..types.len())
-                .find(|&n| needs.memory_type_bits & 1 << n != 0 && types[n].property_flags.contains(flags))
+            (0..types.len()).find(|&n| {
+                needs.memory_type_bits & 1 << n != 0 && types[n].property_flags.contains(flags)
+            })
         };
         let index = choices.iter().find_map(with).ok_or(DriverError::NoMemory)?;
-        let info =
-            vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index as u32);
-        self.own("vkAllocateMemory", unsafe { self.allocate_memory(&info, None) }, ash::Device::free_memory)
+        let info = vk::MemoryAllocateInfo::default()
+            .allocation_size(needs.size)
+            .memory_type_index(index as u32);
+        self.own(
+            "vkAllocateMemory",
+            unsafe { self.allocate_memory(&info, None) },
+            ash::Device::free_memory,
+        )
     }
 
     /// Records commands, runs them and waits. The parent enforces the time limit.
     pub fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) -> Result<(), DriverError> {
         let Context { queue, pool, .. } = *self.context;
-        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+        let info = vk::CommandBufferAllocateInfo::default()
+            .command_pool(pool)
+            .command_buffer_count(1);
         unsafe {
-            let buffers = self.allocate_command_buffers(&info).during("vkAllocateCommandBuffers")?;
-            self.begin_command_buffer(buffers[0], &Default::default()).during("vkBeginCommandBuffer")?;
+            let buffers = self
+                .allocate_command_buffers(&info)
+                .during("vkAllocateCommandBuffers")?;
+            self.begin_command_buffer(buffers[0], &Default::default())
+                .during("vkBeginCommandBuffer")?;
             record(buffers[0]);
-            self.end_command_buffer(buffers[0]).during("vkEndCommandBuffer")?;
+            self.end_command_buffer(buffers[0])
+                .during("vkEndCommandBuffer")?;
             let submits = [vk::SubmitInfo::default().command_buffers(&buffers)];
-            self.queue_submit(queue, &submits, vk::Fence::null()).during("vkQueueSubmit")?;
+            self.queue_submit(queue, &submits, vk::Fence::null())
+                .during("vkQueueSubmit")?;
             self.queue_wait_idle(queue).during("vkQueueWaitIdle")?;
             self.free_command_buffers(pool, &buffers);
         }
@@ -142,7 +180,15 @@ impl<'a> Scope<'a> {
             .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ);
         let (before, after) = (Stages::ALL_COMMANDS, Stages::ALL_COMMANDS | Stages::HOST);
         unsafe {
-            self.cmd_pipeline_barrier(commands, before, after, Default::default(), &[memory], &[], images)
+            self.cmd_pipeline_barrier(
+                commands,
+                before,
+                after,
+                Default::default(),
+                &[memory],
+                &[],
+                images,
+            )
         };
     }
 }
@@ -157,6 +203,10 @@ impl Deref for Scope<'_> {
 
 impl Drop for Scope<'_> {
     fn drop(&mut self) {
-        self.cleanups.take().into_iter().rev().for_each(|cleanup| cleanup(&self.context.device));
+        self.cleanups
+            .take()
+            .into_iter()
+            .rev()
+            .for_each(|cleanup| cleanup(&self.context.device));
     }
 }

@@ -39,22 +39,34 @@ fn text(name: Result<&CStr, FromBytesUntilNulError>) -> String {
 }
 
 fn stages(flags: vk::ShaderStageFlags) -> BTreeSet<Stage> {
-    STAGES.iter().filter(|(_, bit)| flags.contains(*bit)).map(|(stage, _)| *stage).collect()
+    STAGES
+        .iter()
+        .filter(|(_, bit)| flags.contains(*bit))
+        .map(|(stage, _)| *stage)
+        .collect()
 }
 
 /// `None` for a device older than Vulkan 1.1, which the runner cannot use.
-pub fn device(entry: &ash::Entry, instance: &ash::Instance, handle: vk::PhysicalDevice) -> Option<Device> {
+pub fn device(
+    entry: &ash::Entry,
+    instance: &ash::Instance,
+    handle: vk::PhysicalDevice,
+) -> Option<Device> {
     let core = unsafe { instance.get_physical_device_properties(handle) };
-    let version =
-        Version(vk::api_version_major(core.api_version) as u8, vk::api_version_minor(core.api_version) as u8);
+    let version = Version(
+        vk::api_version_major(core.api_version) as u8,
+        vk::api_version_minor(core.api_version) as u8,
+    );
     if version < Version(1, 1) {
         return None;
     }
     let mut profile = Profile::baseline(version.min(Version(1, 4)));
     profile.name = text(core.device_name_as_c_str());
     let extensions = unsafe { instance.enumerate_device_extension_properties(handle) }.ok()?;
-    profile.extensions =
-        extensions.iter().map(|extension| text(extension.extension_name_as_c_str())).collect();
+    profile.extensions = extensions
+        .iter()
+        .map(|extension| text(extension.extension_name_as_c_str()))
+        .collect();
     profile.features = Chain::query(instance, handle, &profile);
 
     let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
@@ -93,12 +105,17 @@ pub fn device(entry: &ash::Entry, instance: &ash::Instance, handle: vk::Physical
         _ => DeviceKind::Software,
     };
     let support = |format: Format| {
-        let found = unsafe { instance.get_physical_device_format_properties(handle, format.vulkan()) };
+        let found =
+            unsafe { instance.get_physical_device_format_properties(handle, format.vulkan()) };
         (format, formats::uses(found))
     };
     Some(Device {
         kind,
-        driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
+        driver: format!(
+            "{} {}",
+            text(driver.driver_name_as_c_str()),
+            text(driver.driver_info_as_c_str())
+        ),
         subgroup_size: subgroups.subgroup_size,
         matrices: matrices(entry, instance, handle, &profile),
         formats: Format::all().map(support).collect(),
@@ -151,7 +168,10 @@ fn float_properties(f: &vk::PhysicalDeviceFloatControlsProperties) -> BTreeSet<S
     ];
     let mut names = BTreeSet::new();
     for (mode, values) in rows {
-        let widths = [16, 32, 64].into_iter().zip(values).filter(|(_, value)| *value != 0);
+        let widths = [16, 32, 64]
+            .into_iter()
+            .zip(values)
+            .filter(|(_, value)| *value != 0);
         names.extend(widths.map(|(width, _)| format!("shader{mode}Float{width}")));
     }
     names
@@ -163,21 +183,48 @@ fn limits(
 ) -> BTreeMap<String, Vec<u64>> {
     let rows: &[(&str, &[u32])] = &[
         ("maxBoundDescriptorSets", &[l.max_bound_descriptor_sets]),
-        ("maxComputeSharedMemorySize", &[l.max_compute_shared_memory_size]),
+        (
+            "maxComputeSharedMemorySize",
+            &[l.max_compute_shared_memory_size],
+        ),
         ("maxComputeWorkGroupCount", &l.max_compute_work_group_count),
-        ("maxComputeWorkGroupInvocations", &[l.max_compute_work_group_invocations]),
+        (
+            "maxComputeWorkGroupInvocations",
+            &[l.max_compute_work_group_invocations],
+        ),
         ("maxComputeWorkGroupSize", &l.max_compute_work_group_size),
-        ("maxFragmentOutputAttachments", &[l.max_fragment_output_attachments]),
+        (
+            "maxFragmentOutputAttachments",
+            &[l.max_fragment_output_attachments],
+        ),
         ("maxImageArrayLayers", &[l.max_image_array_layers]),
         ("maxImageDimension1D", &[l.max_image_dimension1_d]),
         ("maxImageDimension2D", &[l.max_image_dimension2_d]),
         ("maxImageDimension3D", &[l.max_image_dimension3_d]),
-        ("maxPerStageDescriptorInputAttachments", &[l.max_per_stage_descriptor_input_attachments]),
-        ("maxPerStageDescriptorSampledImages", &[l.max_per_stage_descriptor_sampled_images]),
-        ("maxPerStageDescriptorSamplers", &[l.max_per_stage_descriptor_samplers]),
-        ("maxPerStageDescriptorStorageBuffers", &[l.max_per_stage_descriptor_storage_buffers]),
-        ("maxPerStageDescriptorStorageImages", &[l.max_per_stage_descriptor_storage_images]),
-        ("maxPerStageDescriptorUniformBuffers", &[l.max_per_stage_descriptor_uniform_buffers]),
+        (
+            "maxPerStageDescriptorInputAttachments",
+            &[l.max_per_stage_descriptor_input_attachments],
+        ),
+        (
+            "maxPerStageDescriptorSampledImages",
+            &[l.max_per_stage_descriptor_sampled_images],
+        ),
+        (
+            "maxPerStageDescriptorSamplers",
+            &[l.max_per_stage_descriptor_samplers],
+        ),
+        (
+            "maxPerStageDescriptorStorageBuffers",
+            &[l.max_per_stage_descriptor_storage_buffers],
+        ),
+        (
+            "maxPerStageDescriptorStorageImages",
+            &[l.max_per_stage_descriptor_storage_images],
+        ),
+        (
+            "maxPerStageDescriptorUniformBuffers",
+            &[l.max_per_stage_descriptor_uniform_buffers],
+        ),
         ("maxPerStageResources", &[l.max_per_stage_resources]),
         ("maxPushConstantsSize", &[l.max_push_constants_size]),
         ("maxStorageBufferRange", &[l.max_storage_buffer_range]),
@@ -188,7 +235,12 @@ fn limits(
         ("minSubgroupSize", &[sizes.min_subgroup_size]),
     ];
     rows.iter()
-        .map(|(name, values)| (name.to_string(), values.iter().map(|&value| value.into()).collect()))
+        .map(|(name, values)| {
+            (
+                name.to_string(),
+                values.iter().map(|&value| value.into()).collect(),
+            )
+        })
         .collect()
 }
 
@@ -207,13 +259,15 @@ fn matrices(
         1_000_491_002 => Float8E4M3,
         1_000_491_003 => Float8E5M2,
         index => {
-            let core = [Float16, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64];
+            let core = [
+                Float16, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64,
+            ];
             core.get(index as usize).copied().unwrap_or(Opaque)
         }
     };
     let extension = ash::khr::cooperative_matrix::Instance::new(entry, instance);
-    let listed =
-        unsafe { extension.get_physical_device_cooperative_matrix_properties(handle) }.unwrap_or_default();
+    let listed = unsafe { extension.get_physical_device_cooperative_matrix_properties(handle) }
+        .unwrap_or_default();
     let shape = |found: &vk::CooperativeMatrixPropertiesKHR| MatrixShape {
         sizes: [found.m_size, found.n_size, found.k_size],
         elements: [found.a_type, found.b_type, found.c_type, found.result_type].map(element),

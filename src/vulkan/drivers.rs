@@ -30,10 +30,15 @@ impl Folder {
     fn open(path: &Path) -> Option<Self> {
         let root = std::path::absolute(path).ok()?;
         let is_lavapipe = |path: &PathBuf| {
-            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"lvp_icd"))
+            path.file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"lvp_icd"))
         };
         let entries = fs::read_dir(root.join("share/vulkan/icd.d")).ok()?;
-        let manifest = entries.flatten().map(|entry| entry.path()).filter(is_lavapipe).min()?;
+        let manifest = entries
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(is_lavapipe)
+            .min()?;
         Some(Self { root, manifest })
     }
 
@@ -60,14 +65,20 @@ impl Folder {
                     .map(|up| up.join(".tools")),
             )
             .chain(user_cache().map(|cache| cache.join("spvkiln-tools")));
-        tools.into_iter().find_map(|tools| Self::open(&tools.join("vulkan")))
+        tools
+            .into_iter()
+            .find_map(|tools| Self::open(&tools.join("vulkan")))
     }
 }
 
 /// The search path `name`, with `folder` in front.
 fn first_in(name: &'static str, folder: PathBuf) -> (&'static str, OsString) {
     let rest: Vec<PathBuf> = variable(name).iter().flat_map(env::split_paths).collect();
-    (name, env::join_paths([&folder].into_iter().chain(&rest)).unwrap_or_else(|_| folder.clone().into()))
+    (
+        name,
+        env::join_paths([&folder].into_iter().chain(&rest))
+            .unwrap_or_else(|_| folder.clone().into()),
+    )
 }
 
 /// The sources to look for devices in; a lavapipe folder comes before the system.
@@ -76,50 +87,79 @@ pub fn sources(
     subgroup_size: u32,
     validate: bool,
 ) -> Result<Vec<DriverSet>, Diagnostic> {
-    let folder = match lavapipe.map(PathBuf::from).or_else(|| variable("SPVKILN_LAVAPIPE").map(PathBuf::from))
+    let folder = match lavapipe
+        .map(PathBuf::from)
+        .or_else(|| variable("SPVKILN_LAVAPIPE").map(PathBuf::from))
     {
         Some(path) => Some(Folder::named(&path)?),
         None => Folder::installed(),
     };
     let mut environment: Vec<(&str, OsString)> = vec![
         // The default follows the processor, and results change with it.
-        ("LP_NATIVE_VECTOR_WIDTH", (subgroup_size * 32).to_string().into()),
+        (
+            "LP_NATIVE_VECTOR_WIDTH",
+            (subgroup_size * 32).to_string().into(),
+        ),
         // The workers already fill the cores.
         ("LP_NUM_THREADS", "0".into()),
         // Each variant must hear of its own errors, however many others have had the same.
         ("VK_KHRONOS_VALIDATION_ENABLE_MESSAGE_LIMIT", "false".into()),
         ("VK_KHRONOS_VALIDATION_DUPLICATE_MESSAGE_LIMIT", "0".into()),
-        ("VK_KHRONOS_VALIDATION_CHECK_SHADERS_CACHING", "false".into()),
+        (
+            "VK_KHRONOS_VALIDATION_CHECK_SHADERS_CACHING",
+            "false".into(),
+        ),
     ];
     // One folder for each width, so that code compiled for one is never run at another.
-    let cache =
-        variable("MESA_SHADER_CACHE_DIR").map(PathBuf::from).or_else(|| Some(user_cache()?.join("spvkiln")));
+    let cache = variable("MESA_SHADER_CACHE_DIR")
+        .map(PathBuf::from)
+        .or_else(|| Some(user_cache()?.join("spvkiln")));
     let cache = cache.map(|cache| cache.join(format!("mesa-{subgroup_size}")));
-    let in_use = variable("MESA_SHADER_CACHE_DISABLE").is_none_or(|value| value == "false" || value == "0");
-    environment.push(match cache.filter(|cache| in_use && fs::create_dir_all(cache).is_ok()) {
-        Some(cache) => ("MESA_SHADER_CACHE_DIR", cache.into()),
-        None => ("MESA_SHADER_CACHE_DISABLE", "true".into()),
-    });
+    let in_use =
+        variable("MESA_SHADER_CACHE_DISABLE").is_none_or(|value| value == "false" || value == "0");
+    environment.push(
+        match cache.filter(|cache| in_use && fs::create_dir_all(cache).is_ok()) {
+            Some(cache) => ("MESA_SHADER_CACHE_DIR", cache.into()),
+            None => ("MESA_SHADER_CACHE_DISABLE", "true".into()),
+        },
+    );
     let source = |environment: &[(&str, OsString)], loaders| DriverSet {
         launch: Launch {
-            environment: environment.iter().map(|(name, value)| (name.into(), value.clone())).collect(),
+            environment: environment
+                .iter()
+                .map(|(name, value)| (name.into(), value.clone()))
+                .collect(),
             ..Launch::of(WORKER_FLAG)
         },
         setup: Setup { loaders, validate },
     };
-    let Some(folder) = folder else { return Ok(vec![source(&environment, vec![None])]) };
+    let Some(folder) = folder else {
+        return Ok(vec![source(&environment, vec![None])]);
+    };
     // This program may have brought in the system's C++ library, which is too old for the folder's.
     let libraries = first_in("LD_LIBRARY_PATH", folder.root.join("lib"));
     if validate {
-        let layers = first_in("VK_ADD_LAYER_PATH", folder.root.join("share/vulkan/explicit_layer.d"));
+        let layers = first_in(
+            "VK_ADD_LAYER_PATH",
+            folder.root.join("share/vulkan/explicit_layer.d"),
+        );
         environment.extend([layers, libraries.clone()]);
     }
     let own_loader = Some(folder.root.join("lib/libvulkan.so.1").into_os_string());
     let own_first = vec![own_loader.clone(), None];
     // The folder's layers are found through the folder's loader.
-    let system = source(&environment, if validate { own_first.clone() } else { vec![None, own_loader] });
+    let system = source(
+        &environment,
+        if validate {
+            own_first.clone()
+        } else {
+            vec![None, own_loader]
+        },
+    );
     if lavapipe.is_none()
-        && ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].iter().any(|name| variable(name).is_some())
+        && ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"]
+            .iter()
+            .any(|name| variable(name).is_some())
     {
         return Ok(vec![system]);
     }

@@ -36,6 +36,9 @@ pub trait During<T> {
 
 impl<T> During<T> for ash::prelude::VkResult<T> {
     fn during(self, call: &str) -> Result<T, DriverError> {
-        self.map_err(|result| DriverError::Call { call: call.to_owned(), result: format!("{result:?}") })
+        self.map_err(|result| DriverError::Call {
+            call: call.to_owned(),
+            result: format!("{result:?}"),
+        })
     }
 }

@@ -28,8 +28,11 @@ pub fn job(
     }
     let resources = Resources::new(&scope, job)?;
     let sets = pipeline.descriptor_sets(&scope, job, &resources.handles)?;
-    let point =
-        if job.partner.is_some() { vk::PipelineBindPoint::GRAPHICS } else { vk::PipelineBindPoint::COMPUTE };
+    let point = if job.partner.is_some() {
+        vk::PipelineBindPoint::GRAPHICS
+    } else {
+        vk::PipelineBindPoint::COMPUTE
+    };
     let spans: Vec<_> = (job.resources.iter().zip(&resources.handles))
         .map(|(resource, handles)| handles.offset..handles.offset + resource.size)
         .collect();
@@ -40,9 +43,14 @@ pub fn job(
         }
         *own += start.elapsed();
         let drawing = match run.work {
-            Work::Draw { vertices, extent } => {
-                Some(Drawing::new(&scope, job, &resources.handles, pipeline.pass, vertices, extent)?)
-            }
+            Work::Draw { vertices, extent } => Some(Drawing::new(
+                &scope,
+                job,
+                &resources.handles,
+                pipeline.pass,
+                vertices,
+                extent,
+            )?),
             _ => None,
         };
         scope.submit(|commands| unsafe {
@@ -60,19 +68,25 @@ pub fn job(
                     scope.cmd_dispatch_base(commands, x, y, z, 1, 1, 1);
                     scope.barrier(commands, &[]);
                 }),
-                Work::Draw { .. } => drawing.iter().for_each(|drawing| drawing.record(&scope, commands)),
+                Work::Draw { .. } => drawing
+                    .iter()
+                    .for_each(|drawing| drawing.record(&scope, commands)),
             }
             resources.download(commands);
         })?;
         let start = Instant::now();
-        let written =
-            (job.resources.iter().zip(&run.contents).zip(&spans)).map(|((resource, contents), span)| {
+        let written = (job.resources.iter().zip(&run.contents).zip(&spans)).map(
+            |((resource, contents), span)| {
                 if resource.output {
-                    changes(&contents.after(resource.size, &[]), &resources.mapped[span.clone()])
+                    changes(
+                        &contents.after(resource.size, &[]),
+                        &resources.mapped[span.clone()],
+                    )
                 } else {
                     Vec::new()
                 }
-            });
+            },
+        );
         outcome.runs.push(written.collect());
         *own += start.elapsed();
     }

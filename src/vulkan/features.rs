@@ -53,24 +53,34 @@ impl Chain {
             next: std::ptr::null_mut(),
             values: [0; 64],
         };
-        Self { blocks: structures.iter().map(block).collect(), structures }
+        Self {
+            blocks: structures.iter().map(block).collect(),
+            structures,
+        }
     }
 
     /// Every structure that a device knows.
     fn offered(profile: &Profile) -> Vec<&'static Structure> {
         let known = |structure: &&Structure| {
-            structure.version.is_some_and(|version| version <= profile.api_version)
-                || structure.extensions.iter().any(|name| profile.extensions.contains(name))
+            structure
+                .version
+                .is_some_and(|version| version <= profile.api_version)
+                || structure
+                    .extensions
+                    .iter()
+                    .any(|name| profile.extensions.contains(name))
         };
         TABLE.structures.iter().filter(known).collect()
     }
 
     /// The head of the chain, valid until the chain is next used.
     pub fn link(&mut self) -> *mut c_void {
-        self.blocks.iter_mut().rfold(std::ptr::null_mut(), |next, block| {
-            block.next = next;
-            std::ptr::from_mut(block).cast()
-        })
+        self.blocks
+            .iter_mut()
+            .rfold(std::ptr::null_mut(), |next, block| {
+                block.next = next;
+                std::ptr::from_mut(block).cast()
+            })
     }
 
     /// The features that a device has.
@@ -88,20 +98,36 @@ impl Chain {
                 values.entry(name).or_insert(value != 0);
             }
         }
-        values.into_iter().filter(|(_, has)| *has).map(|(name, _)| name.clone()).collect()
+        values
+            .into_iter()
+            .filter(|(_, has)| *has)
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 
     /// What creating a device with `enabled` takes: the chain, and the extensions.
     pub fn enable(enabled: &Enabled, profile: &Profile) -> (Self, BTreeSet<String>) {
-        let mut unplaced: BTreeSet<&String> = enabled.features.intersection(&profile.features).collect();
+        let mut unplaced: BTreeSet<&String> =
+            enabled.features.intersection(&profile.features).collect();
         let mut pending: Vec<&String> = enabled.extensions.iter().collect();
         let (mut structures, mut rows) = (Vec::new(), Vec::new());
         for structure in Self::offered(profile) {
-            let row: Vec<bool> = structure.members.iter().map(|name| unplaced.remove(name)).collect();
+            let row: Vec<bool> = structure
+                .members
+                .iter()
+                .map(|name| unplaced.remove(name))
+                .collect();
             if structures.is_empty() || row.contains(&true) {
-                if structure.version.is_none_or(|version| version > profile.api_version) {
-                    pending
-                        .extend(structure.extensions.iter().find(|name| profile.extensions.contains(*name)));
+                if structure
+                    .version
+                    .is_none_or(|version| version > profile.api_version)
+                {
+                    pending.extend(
+                        structure
+                            .extensions
+                            .iter()
+                            .find(|name| profile.extensions.contains(*name)),
+                    );
                 }
                 structures.push(structure);
                 rows.push(row);
@@ -109,12 +135,18 @@ impl Chain {
         }
         let mut chain = Self::of(structures);
         for (block, row) in chain.blocks.iter_mut().zip(rows) {
-            block.values.iter_mut().zip(row).for_each(|(value, on)| *value = on.into());
+            block
+                .values
+                .iter_mut()
+                .zip(row)
+                .for_each(|(value, on)| *value = on.into());
         }
         let mut extensions = BTreeSet::new();
         while let Some(name) = pending.pop() {
-            let absorbed =
-                vulkan_table::TABLE.promotions.get(name).is_some_and(|&core| core <= profile.api_version);
+            let absorbed = vulkan_table::TABLE
+                .promotions
+                .get(name)
+                .is_some_and(|&core| core <= profile.api_version);
             // In core, this one's capability hangs on features that the manifest does not name.
             let wanted = !absorbed || name == "VK_EXT_shader_viewport_index_layer";
             if wanted && profile.extensions.contains(name) && extensions.insert(name.clone()) {
@@ -131,7 +163,12 @@ mod tests {
 
     #[test]
     fn every_structure_fits_a_block_and_the_core_one_is_first() {
-        assert!(TABLE.structures.iter().all(|structure| structure.members.len() <= 64));
+        assert!(
+            TABLE
+                .structures
+                .iter()
+                .all(|structure| structure.members.len() <= 64)
+        );
         assert_eq!(
             TABLE.structures[0].structure_type,
             vk::StructureType::PHYSICAL_DEVICE_FEATURES_2.as_raw()

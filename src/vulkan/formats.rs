@@ -58,12 +58,19 @@ const NUMBERS: [(&str, Vk); 45] = [
 
 impl Format {
     pub(super) fn vulkan(self) -> Vk {
-        NUMBERS.iter().find(|(name, _)| *name == self.name()).expect("every format has a number").1
+        NUMBERS
+            .iter()
+            .find(|(name, _)| *name == self.name())
+            .expect("every format has a number")
+            .1
     }
 }
 
 pub fn uses(properties: FormatProperties) -> BTreeSet<FormatUse> {
-    let (image, buffer) = (properties.optimal_tiling_features, properties.buffer_features);
+    let (image, buffer) = (
+        properties.optimal_tiling_features,
+        properties.buffer_features,
+    );
     let is_offered = |wanted: &FormatUse| match wanted {
         FormatUse::SampledImage => image.contains(Feature::SAMPLED_IMAGE),
         FormatUse::LinearFilter => image.contains(Feature::SAMPLED_IMAGE_FILTER_LINEAR),

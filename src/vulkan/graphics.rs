@@ -17,10 +17,16 @@ pub fn pipeline(
     let (mut attachments, mut references, mut blends) = (Vec::new(), Vec::new(), Vec::new());
     for resource in &job.resources {
         match resource.kind {
-            Kind::Attribute { location, locations, format } => {
+            Kind::Attribute {
+                location,
+                locations,
+                format,
+            } => {
                 let (binding, size) = (buffers.len() as u32, format.size() as u32);
                 buffers.push(
-                    vk::VertexInputBindingDescription::default().binding(binding).stride(size * locations),
+                    vk::VertexInputBindingDescription::default()
+                        .binding(binding)
+                        .stride(size * locations),
                 );
                 attributes.extend((0..locations).map(|n| vk::VertexInputAttributeDescription {
                     location: location + n,
@@ -29,11 +35,18 @@ pub fn pipeline(
                     offset: n * size,
                 }));
             }
-            Kind::Attachment { location, components, picture } => {
+            Kind::Attachment {
+                location,
+                components,
+                picture,
+            } => {
                 let count = references.len().max(location as usize + 1);
                 references.resize(
                     count,
-                    vk::AttachmentReference { attachment: vk::ATTACHMENT_UNUSED, layout: LAYOUT },
+                    vk::AttachmentReference {
+                        attachment: vk::ATTACHMENT_UNUSED,
+                        layout: LAYOUT,
+                    },
                 );
                 blends.resize(count, vk::PipelineColorBlendAttachmentState::default());
                 references[location as usize].attachment = attachments.len() as u32;
@@ -48,19 +61,23 @@ pub fn pipeline(
         }
     }
     let subpasses = [vk::SubpassDescription::default().color_attachments(&references)];
-    let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpasses);
+    let info = vk::RenderPassCreateInfo::default()
+        .attachments(&attachments)
+        .subpasses(&subpasses);
     let made = unsafe { scope.create_render_pass(&info, None) };
     let pass = scope.own("vkCreateRenderPass", made, ash::Device::destroy_render_pass)?;
 
     let input = vk::PipelineVertexInputStateCreateInfo::default()
         .vertex_binding_descriptions(&buffers)
         .vertex_attribute_descriptions(&attributes);
-    let assembly =
-        vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-    let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+        .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+    let viewport = vk::PipelineViewportStateCreateInfo::default()
+        .viewport_count(1)
+        .scissor_count(1);
     let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
-    let samples =
-        vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+    let samples = vk::PipelineMultisampleStateCreateInfo::default()
+        .rasterization_samples(vk::SampleCountFlags::TYPE_1);
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
     let dynamic = vk::PipelineDynamicStateCreateInfo::default()
         .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
@@ -76,8 +93,17 @@ pub fn pipeline(
         .layout(layout)
         .render_pass(pass);
     let made = unsafe { scope.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
-    let made = made.map(|pipelines| pipelines[0]).map_err(|(_, error)| error);
-    Ok((scope.own("vkCreateGraphicsPipelines", made, ash::Device::destroy_pipeline)?, pass))
+    let made = made
+        .map(|pipelines| pipelines[0])
+        .map_err(|(_, error)| error);
+    Ok((
+        scope.own(
+            "vkCreateGraphicsPipelines",
+            made,
+            ash::Device::destroy_pipeline,
+        )?,
+        pass,
+    ))
 }
 
 /// One draw call and what it draws into.
@@ -113,9 +139,17 @@ impl Drawing {
         let made = unsafe { scope.create_framebuffer(&info, None) };
         let begin = vk::RenderPassBeginInfo::default()
             .render_pass(pass)
-            .framebuffer(scope.own("vkCreateFramebuffer", made, ash::Device::destroy_framebuffer)?)
+            .framebuffer(scope.own(
+                "vkCreateFramebuffer",
+                made,
+                ash::Device::destroy_framebuffer,
+            )?)
             .render_area(vk::Extent2D { width, height }.into());
-        Ok(Self { begin, buffers, vertices })
+        Ok(Self {
+            begin,
+            buffers,
+            vertices,
+        })
     }
 
     pub fn record(&self, scope: &Scope, commands: vk::CommandBuffer) {
@@ -129,7 +163,12 @@ impl Drawing {
             scope.cmd_set_viewport(commands, 0, &[viewport]);
             scope.cmd_set_scissor(commands, 0, &[area]);
             if !self.buffers.is_empty() {
-                scope.cmd_bind_vertex_buffers(commands, 0, &self.buffers, &vec![0; self.buffers.len()]);
+                scope.cmd_bind_vertex_buffers(
+                    commands,
+                    0,
+                    &self.buffers,
+                    &vec![0; self.buffers.len()],
+                );
             }
             scope.cmd_draw(commands, self.vertices, 1, 0, 0);
             scope.cmd_end_render_pass(commands);

@@ -44,10 +44,15 @@ impl Instance {
             libc::dlopen(c"libm.so.6".as_ptr(), libc::RTLD_NOW | libc::RTLD_GLOBAL);
         }
         let entry = load(&setup.loaders)?;
-        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.unwrap_or_default();
-        let (mut layers, mut extensions, mut flags) = (vec![], vec![], vk::InstanceCreateFlags::empty());
+        let offered =
+            unsafe { entry.enumerate_instance_extension_properties(None) }.unwrap_or_default();
+        let (mut layers, mut extensions, mut flags) =
+            (vec![], vec![], vk::InstanceCreateFlags::empty());
         let portability = ash::khr::portability_enumeration::NAME;
-        if offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(portability)) {
+        if offered
+            .iter()
+            .any(|extension| extension.extension_name_as_c_str() == Ok(portability))
+        {
             extensions.push(portability.as_ptr());
             flags |= vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
         }
@@ -74,23 +79,36 @@ impl Instance {
                 .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
                 .pfn_user_callback(Some(violations::record));
             unsafe {
-                ash::ext::debug_utils::Instance::new(&entry, &raw).create_debug_utils_messenger(&info, None)
+                ash::ext::debug_utils::Instance::new(&entry, &raw)
+                    .create_debug_utils_messenger(&info, None)
             }
             .during("vkCreateDebugUtilsMessengerEXT")?;
         }
-        let all = unsafe { raw.enumerate_physical_devices() }.during("vkEnumeratePhysicalDevices")?;
+        let all =
+            unsafe { raw.enumerate_physical_devices() }.during("vkEnumeratePhysicalDevices")?;
         let described = |handle| Some((handle, describe::device(&entry, &raw, handle)?));
         let (handles, devices) = all.into_iter().filter_map(described).unzip();
-        Ok(Self { _entry: entry, raw, handles, devices, contexts: Vec::new() })
+        Ok(Self {
+            _entry: entry,
+            raw,
+            handles,
+            devices,
+            contexts: Vec::new(),
+        })
     }
 
     /// Makes the logical device for the next job. It has what was asked for and no more: a feature such as
     /// the memory model changes the rules for every module, and one job must not depend on those before it.
     pub fn prepare(&mut self, index: usize, enabled: &Enabled) -> Result<(), DriverError> {
-        let context = match self.contexts.iter().position(|context| context.enabled == *enabled) {
+        let context = match self
+            .contexts
+            .iter()
+            .position(|context| context.enabled == *enabled)
+        {
             Some(found) => self.contexts.remove(found),
             None => {
-                self.contexts.drain(..self.contexts.len().saturating_sub(KEPT_CONTEXTS - 1));
+                self.contexts
+                    .drain(..self.contexts.len().saturating_sub(KEPT_CONTEXTS - 1));
                 let device = self.devices.get(index).ok_or(DriverError::DeviceGone)?;
                 Context::new(&self.raw, self.handles[index], device, enabled.clone())?
             }
@@ -116,7 +134,9 @@ fn load(loaders: &[Option<OsString>]) -> Result<ash::Entry, DriverError> {
     let mut errors = Vec::new();
     for loader in loaders {
         match unsafe {
-            loader.as_ref().map_or_else(|| ash::Entry::load(), |path| ash::Entry::load_from(path))
+            loader
+                .as_ref()
+                .map_or_else(|| ash::Entry::load(), |path| ash::Entry::load_from(path))
         } {
             Ok(entry) => return Ok(entry),
             Err(error) => errors.push(error.to_string()),

@@ -13,9 +13,16 @@ pub fn create_info(sampler: &LiteralSampler, job: &Job) -> vk::SamplerCreateInfo
         // OpenCL leaves the rest undefined outside the image.
         _ => Mode::CLAMP_TO_EDGE,
     };
-    let filter = if sampler.filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
-    let mut read =
-        job.resources.iter().filter(|resource| !resource.output).filter_map(|resource| resource.picture());
+    let filter = if sampler.filter == Filter::Linear {
+        vk::Filter::LINEAR
+    } else {
+        vk::Filter::NEAREST
+    };
+    let mut read = job
+        .resources
+        .iter()
+        .filter(|resource| !resource.output)
+        .filter_map(|resource| resource.picture());
     let border = if read.all(|picture| picture.format.scalar().range().is_some()) {
         vk::BorderColor::INT_TRANSPARENT_BLACK
     } else {

@@ -28,11 +28,22 @@ fn descriptor_type(slot: &Slot) -> vk::DescriptorType {
 
 fn shader(scope: &Scope, module: &Module) -> Result<vk::ShaderModule, DriverError> {
     let made = unsafe {
-        scope.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(module.words()), None)
+        scope.create_shader_module(
+            &vk::ShaderModuleCreateInfo::default().code(module.words()),
+            None,
+        )
     };
-    let shader = scope.own("vkCreateShaderModule", made, ash::Device::destroy_shader_module)?;
+    let shader = scope.own(
+        "vkCreateShaderModule",
+        made,
+        ash::Device::destroy_shader_module,
+    )?;
     // A driver may do anything with an invalid module.
-    if violations::any() { Err(DriverError::InvalidModule) } else { Ok(shader) }
+    if violations::any() {
+        Err(DriverError::InvalidModule)
+    } else {
+        Ok(shader)
+    }
 }
 
 impl Pipeline {
@@ -51,19 +62,36 @@ impl Pipeline {
                     .descriptor_count(slot.resources.len() as u32)
                     .stage_flags(stage)
             };
-            let bindings: Vec<_> = job.slots.iter().filter(|slot| slot.set == set).map(binding).collect();
+            let bindings: Vec<_> = job
+                .slots
+                .iter()
+                .filter(|slot| slot.set == set)
+                .map(binding)
+                .collect();
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             let made = unsafe { scope.create_descriptor_set_layout(&info, None) };
-            scope.own("vkCreateDescriptorSetLayout", made, ash::Device::destroy_descriptor_set_layout)
+            scope.own(
+                "vkCreateDescriptorSetLayout",
+                made,
+                ash::Device::destroy_descriptor_set_layout,
+            )
         };
         let sets = job.slots.iter().map(|slot| slot.set + 1).max().unwrap_or(0);
         let set_layouts = (0..sets).map(set_layout).collect::<Result<Vec<_>, _>>()?;
-        let push = [vk::PushConstantRange { stage_flags: stage, offset: 0, size: job.push_size }];
+        let push = [vk::PushConstantRange {
+            stage_flags: stage,
+            offset: 0,
+            size: job.push_size,
+        }];
         let info = vk::PipelineLayoutCreateInfo::default()
             .set_layouts(&set_layouts)
             .push_constant_ranges(if job.push_size > 0 { &push } else { &[] });
         let made = unsafe { scope.create_pipeline_layout(&info, None) };
-        let layout = scope.own("vkCreatePipelineLayout", made, ash::Device::destroy_pipeline_layout)?;
+        let layout = scope.own(
+            "vkCreatePipelineLayout",
+            made,
+            ash::Device::destroy_pipeline_layout,
+        )?;
 
         let (mut entries, mut data) = (Vec::new(), Vec::<u8>::new());
         for (id, bytes) in &job.constants {
@@ -75,7 +103,9 @@ impl Pipeline {
             data.extend(bytes);
             data.resize(data.len().next_multiple_of(8), 0);
         }
-        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
+        let constants = vk::SpecializationInfo::default()
+            .map_entries(&entries)
+            .data(&data);
         let name = CString::new(job.entry.as_str()).map_err(|_| DriverError::EntryName)?;
         let mut width = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
         let mut own = vk::PipelineShaderStageCreateInfo::default()
@@ -100,16 +130,29 @@ impl Pipeline {
                     .flags(vk::PipelineCreateFlags::DISPATCH_BASE)
                     .stage(own)
                     .layout(layout);
-                let made =
-                    unsafe { scope.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
-                let made = made.map(|pipelines| pipelines[0]).map_err(|(_, error)| error);
+                let made = unsafe {
+                    scope.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
+                };
+                let made = made
+                    .map(|pipelines| pipelines[0])
+                    .map_err(|(_, error)| error);
                 (
-                    scope.own("vkCreateComputePipelines", made, ash::Device::destroy_pipeline)?,
+                    scope.own(
+                        "vkCreateComputePipelines",
+                        made,
+                        ash::Device::destroy_pipeline,
+                    )?,
                     vk::RenderPass::null(),
                 )
             }
         };
-        Ok(Self { handle, layout, stage, pass, set_layouts })
+        Ok(Self {
+            handle,
+            layout,
+            stage,
+            pass,
+            set_layouts,
+        })
     }
 
     pub fn descriptor_sets(
@@ -130,15 +173,35 @@ impl Pipeline {
             .max_sets(self.set_layouts.len() as u32)
             .pool_sizes(&sizes);
         let made = unsafe { scope.create_descriptor_pool(&info, None) };
-        let pool = scope.own("vkCreateDescriptorPool", made, ash::Device::destroy_descriptor_pool)?;
-        let info =
-            vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&self.set_layouts);
-        let sets = unsafe { scope.allocate_descriptor_sets(&info) }.during("vkAllocateDescriptorSets")?;
+        let pool = scope.own(
+            "vkCreateDescriptorPool",
+            made,
+            ash::Device::destroy_descriptor_pool,
+        )?;
+        let info = vk::DescriptorSetAllocateInfo::default()
+            .descriptor_pool(pool)
+            .set_layouts(&self.set_layouts);
+        let sets =
+            unsafe { scope.allocate_descriptor_sets(&info) }.during("vkAllocateDescriptorSets")?;
         for slot in &job.slots {
             for (element, &index) in (0..).zip(&slot.resources) {
-                let Handles { buffer, buffer_view, image_view, sampler, .. } = handles[index];
-                let buffers = [vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE }];
-                let images = [vk::DescriptorImageInfo { sampler, image_view, image_layout: LAYOUT }];
+                let Handles {
+                    buffer,
+                    buffer_view,
+                    image_view,
+                    sampler,
+                    ..
+                } = handles[index];
+                let buffers = [vk::DescriptorBufferInfo {
+                    buffer,
+                    offset: 0,
+                    range: vk::WHOLE_SIZE,
+                }];
+                let images = [vk::DescriptorImageInfo {
+                    sampler,
+                    image_view,
+                    image_layout: LAYOUT,
+                }];
                 let views = [buffer_view];
                 // Vulkan reads only the list that belongs to the descriptor's type.
                 let write = vk::WriteDescriptorSet::default()

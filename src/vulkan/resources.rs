@@ -1,7 +1,8 @@
 //! Makes a job's buffers, images and samplers, and moves their bytes through one staging buffer.
 
 use ash::vk::{
-    self, BufferUsageFlags as BufferUsage, ImageUsageFlags as ImageUsage, MemoryPropertyFlags as Memory,
+    self, BufferUsageFlags as BufferUsage, ImageUsageFlags as ImageUsage,
+    MemoryPropertyFlags as Memory,
 };
 
 use super::context::Scope;
@@ -41,30 +42,62 @@ impl<'a> Resources<'a> {
     pub fn new(scope: &'a Scope, job: &'a Job) -> Result<Self, DriverError> {
         let (mut handles, mut end) = (Vec::new(), 0);
         for (index, resource) in job.resources.iter().enumerate() {
-            let slot = job.slots.iter().find(|slot| slot.resources.contains(&index));
-            let literal = slot.and_then(|slot| job.runtime.literal_sampler((slot.set, slot.binding)));
+            let slot = job
+                .slots
+                .iter()
+                .find(|slot| slot.resources.contains(&index));
+            let literal =
+                slot.and_then(|slot| job.runtime.literal_sampler((slot.set, slot.binding)));
             if let Some(sampler) = literal {
-                let made = unsafe { scope.create_sampler(&literal_sampler::create_info(sampler, job), None) };
+                let made = unsafe {
+                    scope.create_sampler(&literal_sampler::create_info(sampler, job), None)
+                };
                 let sampler = scope.own("vkCreateSampler", made, ash::Device::destroy_sampler)?;
-                handles.push(Handles { sampler, offset: end, ..Handles::default() });
+                handles.push(Handles {
+                    sampler,
+                    offset: end,
+                    ..Handles::default()
+                });
                 continue;
             }
-            let made = make(scope, resource, slot.map(|slot| slot.descriptor_type), job.linear_filter)?;
-            handles.push(Handles { offset: end, ..made });
+            let made = make(
+                scope,
+                resource,
+                slot.map(|slot| slot.descriptor_type),
+                job.linear_filter,
+            )?;
+            handles.push(Handles {
+                offset: end,
+                ..made
+            });
             end = (end + resource.size).next_multiple_of(64);
         }
         let visible = Memory::HOST_VISIBLE | Memory::HOST_COHERENT;
-        let (staging, memory) =
-            buffer(scope, end.max(4), BufferUsage::empty(), &[visible | Memory::HOST_CACHED, visible])?;
+        let (staging, memory) = buffer(
+            scope,
+            end.max(4),
+            BufferUsage::empty(),
+            &[visible | Memory::HOST_CACHED, visible],
+        )?;
         let start = unsafe { scope.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default()) }
             .during("vkMapMemory")?;
         // SAFETY: the mapping lasts as long as the scope, and the device touches it only during a submission.
         let mapped = unsafe { std::slice::from_raw_parts_mut(start.cast(), end) };
-        Ok(Self { scope, job, handles, staging, mapped })
+        Ok(Self {
+            scope,
+            job,
+            handles,
+            staging,
+            mapped,
+        })
     }
 
     fn all(&self) -> impl Iterator<Item = (&Resource, &Handles)> {
-        self.job.resources.iter().zip(&self.handles).filter(|(resource, _)| resource.size > 0)
+        self.job
+            .resources
+            .iter()
+            .zip(&self.handles)
+            .filter(|(resource, _)| resource.size > 0)
     }
 
     pub fn upload(&self, commands: vk::CommandBuffer) {
@@ -74,9 +107,16 @@ impl<'a> Resources<'a> {
                 .subresource_range(whole(resource.picture()?))
                 .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
                 .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
-            Some(barrier.new_layout(LAYOUT).dst_access_mask(vk::AccessFlags::TRANSFER_WRITE))
+            Some(
+                barrier
+                    .new_layout(LAYOUT)
+                    .dst_access_mask(vk::AccessFlags::TRANSFER_WRITE),
+            )
         };
-        self.scope.barrier(commands, &self.all().filter_map(discard).collect::<Vec<_>>());
+        self.scope.barrier(
+            commands,
+            &self.all().filter_map(discard).collect::<Vec<_>>(),
+        );
         for (resource, handles) in self.all() {
             let copy = vk::BufferCopy {
                 src_offset: handles.offset as u64,
@@ -94,7 +134,8 @@ impl<'a> Resources<'a> {
                     );
                 },
                 None => unsafe {
-                    self.scope.cmd_copy_buffer(commands, self.staging, handles.buffer, &[copy])
+                    self.scope
+                        .cmd_copy_buffer(commands, self.staging, handles.buffer, &[copy])
                 },
             }
         }
@@ -120,7 +161,8 @@ impl<'a> Resources<'a> {
                     );
                 },
                 None => unsafe {
-                    self.scope.cmd_copy_buffer(commands, handles.buffer, self.staging, &[copy])
+                    self.scope
+                        .cmd_copy_buffer(commands, handles.buffer, self.staging, &[copy])
                 },
             }
         }
@@ -159,12 +201,17 @@ fn make(
             .format(format.vulkan())
             .range(vk::WHOLE_SIZE);
         let made = unsafe { scope.create_buffer_view(&info, None) };
-        handles.buffer_view = scope.own("vkCreateBufferView", made, ash::Device::destroy_buffer_view)?;
+        handles.buffer_view =
+            scope.own("vkCreateBufferView", made, ash::Device::destroy_buffer_view)?;
     }
     if matches!(bound_as, Some(Sampler | CombinedImageSampler)) {
         let format = resource.picture().map(|picture| picture.format);
         let whole_numbers = format.is_some_and(|format| format.scalar().range().is_some());
-        let filter = if linear && !whole_numbers { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+        let filter = if linear && !whole_numbers {
+            vk::Filter::LINEAR
+        } else {
+            vk::Filter::NEAREST
+        };
         let edge = vk::SamplerAddressMode::CLAMP_TO_EDGE;
         let info = vk::SamplerCreateInfo::default()
             .mag_filter(filter)
@@ -187,12 +234,19 @@ fn buffer(
     choices: &[Memory],
 ) -> Result<(vk::Buffer, vk::DeviceMemory), DriverError> {
     let usage = usage | BufferUsage::TRANSFER_SRC | BufferUsage::TRANSFER_DST;
-    let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
+    let info = vk::BufferCreateInfo::default()
+        .size(size as u64)
+        .usage(usage);
     unsafe {
-        let buffer =
-            scope.own("vkCreateBuffer", scope.create_buffer(&info, None), ash::Device::destroy_buffer)?;
+        let buffer = scope.own(
+            "vkCreateBuffer",
+            scope.create_buffer(&info, None),
+            ash::Device::destroy_buffer,
+        )?;
         let memory = scope.allocate(scope.get_buffer_memory_requirements(buffer), choices)?;
-        scope.bind_buffer_memory(buffer, memory, 0).during("vkBindBufferMemory")?;
+        scope
+            .bind_buffer_memory(buffer, memory, 0)
+            .during("vkBindBufferMemory")?;
         Ok((buffer, memory))
     }
 }
@@ -212,7 +266,11 @@ fn image(
     let cube = picture.dimension == Dimension::Cube;
     let (extent, layers) = extent_and_layers(picture);
     let info = vk::ImageCreateInfo::default()
-        .flags(if cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() })
+        .flags(if cube {
+            vk::ImageCreateFlags::CUBE_COMPATIBLE
+        } else {
+            Default::default()
+        })
         .image_type(image_type)
         .format(picture.format.vulkan())
         .extent(extent)
@@ -221,38 +279,62 @@ fn image(
         .samples(vk::SampleCountFlags::TYPE_1)
         .usage(usage | ImageUsage::TRANSFER_SRC | ImageUsage::TRANSFER_DST);
     unsafe {
-        let image =
-            scope.own("vkCreateImage", scope.create_image(&info, None), ash::Device::destroy_image)?;
+        let image = scope.own(
+            "vkCreateImage",
+            scope.create_image(&info, None),
+            ash::Device::destroy_image,
+        )?;
         let memory = scope.allocate(scope.get_image_memory_requirements(image), &ON_DEVICE)?;
-        scope.bind_image_memory(image, memory, 0).during("vkBindImageMemory")?;
+        scope
+            .bind_image_memory(image, memory, 0)
+            .during("vkBindImageMemory")?;
         let info = vk::ImageViewCreateInfo::default()
             .image(image)
             .view_type(views[usize::from(picture.arrayed)])
             .format(info.format)
             .subresource_range(whole(picture));
         let view = scope.create_image_view(&info, None);
-        Ok((image, scope.own("vkCreateImageView", view, ash::Device::destroy_image_view)?))
+        Ok((
+            image,
+            scope.own("vkCreateImageView", view, ash::Device::destroy_image_view)?,
+        ))
     }
 }
 
 fn extent_and_layers(picture: &Picture) -> (vk::Extent3D, u32) {
     let [width, height, third] = picture.extent;
-    let (depth, layers) = if picture.dimension == Dimension::D3 { (third, 1) } else { (1, third) };
-    (vk::Extent3D { width, height, depth }, layers)
+    let (depth, layers) = if picture.dimension == Dimension::D3 {
+        (third, 1)
+    } else {
+        (1, third)
+    };
+    (
+        vk::Extent3D {
+            width,
+            height,
+            depth,
+        },
+        layers,
+    )
 }
 
 fn whole(picture: &Picture) -> vk::ImageSubresourceRange {
     let depth = picture.format == Format::DEPTH;
     vk::ImageSubresourceRange::default()
-        .aspect_mask(if depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR })
+        .aspect_mask(if depth {
+            vk::ImageAspectFlags::DEPTH
+        } else {
+            vk::ImageAspectFlags::COLOR
+        })
         .level_count(1)
         .layer_count(extent_and_layers(picture).1)
 }
 
 fn region(picture: &Picture, handles: &Handles) -> vk::BufferImageCopy {
     let (extent, layers) = extent_and_layers(picture);
-    let part =
-        vk::ImageSubresourceLayers::default().aspect_mask(whole(picture).aspect_mask).layer_count(layers);
+    let part = vk::ImageSubresourceLayers::default()
+        .aspect_mask(whole(picture).aspect_mask)
+        .layer_count(layers);
     vk::BufferImageCopy::default()
         .buffer_offset(handles.offset as u64)
         .image_subresource(part)

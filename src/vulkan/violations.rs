@@ -14,7 +14,10 @@ pub fn take() -> Vec<String> {
 
 /// Whether the layers have reported an error since the last job ended.
 pub fn any() -> bool {
-    !VIOLATIONS.lock().expect("nothing panics under this lock").is_empty()
+    !VIOLATIONS
+        .lock()
+        .expect("nothing panics under this lock")
+        .is_empty()
 }
 
 pub unsafe extern "system" fn record(
@@ -24,10 +27,18 @@ pub unsafe extern "system" fn record(
     _: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer passes a whole structure, whose strings last for the call.
-    let parts = unsafe { [(*data).message_id_name_as_c_str(), (*data).message_as_c_str()] };
+    let parts = unsafe {
+        [
+            (*data).message_id_name_as_c_str(),
+            (*data).message_as_c_str(),
+        ]
+    };
     let [id, message] = parts.map(|part| part.unwrap_or_default().to_string_lossy());
     if let Ok(mut violations) = VIOLATIONS.lock() {
-        violations.push(format!("{id}: {}", message.split_whitespace().collect::<Vec<_>>().join(" ")));
+        violations.push(format!(
+            "{id}: {}",
+            message.split_whitespace().collect::<Vec<_>>().join(" ")
+        ));
     }
     vk::FALSE
 }

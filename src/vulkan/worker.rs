@@ -15,7 +15,11 @@ pub enum DriverRequest<J = Box<Job>> {
     /// Answered with the devices.
     Describe(Setup),
     /// Apart from `Execute`, so that starting a driver does not count against a variant's time.
-    Prepare { setup: Setup, device: usize, enabled: Enabled },
+    Prepare {
+        setup: Setup,
+        device: usize,
+        enabled: Enabled,
+    },
     /// Answered with an [`Outcome`].
     Execute(J),
 }
@@ -43,7 +47,10 @@ pub fn serve() -> ! {
             let start = Instant::now();
             let mut own = Duration::ZERO;
             let answer = answer(request, &mut instance, &mut own);
-            Reply { answer, in_driver: start.elapsed().saturating_sub(own) }
+            Reply {
+                answer,
+                in_driver: start.elapsed().saturating_sub(own),
+            }
         }
     })
 }
@@ -61,9 +68,11 @@ fn answer(
     let instance = instance.as_mut().ok_or(DriverError::NotPrepared)?;
     match request {
         DriverRequest::Describe(_) => Ok(Answer::Devices(instance.devices.clone())),
-        DriverRequest::Prepare { device, enabled, .. } => {
-            instance.prepare(device, &enabled).map(|()| Answer::Prepared)
-        }
+        DriverRequest::Prepare {
+            device, enabled, ..
+        } => instance
+            .prepare(device, &enabled)
+            .map(|()| Answer::Prepared),
         DriverRequest::Execute(job) => {
             let outcome;
             (outcome, *own) = instance.execute(&job);

@@ -5,7 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 /// Runs `job` on every item, started in order and `threads` at once. The results are in the order of the items.
-pub fn parallel_map<T: Sync, R: Send>(threads: usize, items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn parallel_map<T: Sync, R: Send>(
+    threads: usize,
+    items: &[T],
+    job: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
     map_with(threads, items, |_| Some(()), |(), item| job(item))
 }
 
@@ -20,10 +24,14 @@ pub(super) fn map_with<T: Sync, R: Send, Lane>(
     let next = AtomicUsize::new(0);
     let work = || {
         let mut results = Vec::new();
-        let Some(mut lane) = start(&|| next.load(Ordering::Relaxed) < items.len()) else { return results };
+        let Some(mut lane) = start(&|| next.load(Ordering::Relaxed) < items.len()) else {
+            return results;
+        };
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else { return results };
+            let Some(item) = items.get(index) else {
+                return results;
+            };
             results.push((index, job(&mut lane, item)));
         }
     };
@@ -33,7 +41,11 @@ pub(super) fn map_with<T: Sync, R: Send, Lane>(
         let others: Vec<_> = (1..threads.min(items.len())).filter_map(spawn).collect();
         let mut results = work();
         for other in others {
-            results.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+            results.extend(
+                other
+                    .join()
+                    .unwrap_or_else(|cause| panic::resume_unwind(cause)),
+            );
         }
         results
     });

@@ -26,8 +26,14 @@ pub struct Launch {
 impl Launch {
     /// `command` is the first argument, which makes the program a worker.
     pub fn of(command: &str) -> Self {
-        let arguments = process::linker_arguments().into_iter().chain([command.into()]).collect();
-        Self { arguments, environment: Vec::new() }
+        let arguments = process::linker_arguments()
+            .into_iter()
+            .chain([command.into()])
+            .collect();
+        Self {
+            arguments,
+            environment: Vec::new(),
+        }
     }
 }
 
@@ -47,7 +53,9 @@ pub enum Death {
 impl fmt::Display for Death {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::TimedOut(limit) => write!(f, "ran past the time limit of {} s", limit.as_secs_f64()),
+            Self::TimedOut(limit) => {
+                write!(f, "ran past the time limit of {} s", limit.as_secs_f64())
+            }
             Self::OutOfMemory => write!(f, "went over the memory limit"),
             Self::Crashed(how) => write!(f, "crashed ({how})"),
             Self::GaveUp(words) => write!(f, "gave up ({words})"),
@@ -79,8 +87,17 @@ impl Pool {
 
     /// Runs `job` on every item, started in order and as many at once as the pool is large. The
     /// results are in the order of the items.
-    pub fn map<T: Sync, R: Send>(&self, items: &[T], job: impl Fn(&mut Worker, &T) -> R + Sync) -> Vec<R> {
-        let start = |wanted: &dyn Fn() -> bool| Some(Loan { pool: self, worker: Some(self.borrow(wanted)?) });
+    pub fn map<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        job: impl Fn(&mut Worker, &T) -> R + Sync,
+    ) -> Vec<R> {
+        let start = |wanted: &dyn Fn() -> bool| {
+            Some(Loan {
+                pool: self,
+                worker: Some(self.borrow(wanted)?),
+            })
+        };
         lanes::map_with(self.size, items, start, |loan, item| {
             job(loan.worker.as_mut().expect("lent until dropped"), item)
         })
@@ -93,16 +110,23 @@ impl Pool {
 
     /// Ends the idle workers' processes, to give their memory back. They start again if they are needed.
     pub fn rest(&self) {
-        self.idle.lock().expect("nothing panics under this lock").iter_mut().for_each(Worker::restart);
+        self.idle
+            .lock()
+            .expect("nothing panics under this lock")
+            .iter_mut()
+            .for_each(Worker::restart);
     }
 
     /// A running worker if one is idle, since it has paid for its start-up already. When other threads
     /// hold them all, waits for one for as long as it is `wanted`.
     fn borrow(&self, wanted: impl Fn() -> bool) -> Option<Worker> {
         let idle = self.idle.lock().expect("nothing panics under this lock");
-        let all_busy =
-            |idle: &mut Vec<Worker>| idle.is_empty() && self.made.load(Ordering::Relaxed) == self.size;
-        let waited = self.returned.wait_while(idle, |idle| all_busy(idle) && wanted());
+        let all_busy = |idle: &mut Vec<Worker>| {
+            idle.is_empty() && self.made.load(Ordering::Relaxed) == self.size
+        };
+        let waited = self
+            .returned
+            .wait_while(idle, |idle| all_busy(idle) && wanted());
         let mut idle = waited.expect("nothing panics under this lock");
         idle.sort_by_key(|worker| worker.process.is_some());
         wanted().then(|| {
@@ -123,7 +147,11 @@ struct Loan<'a> {
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        self.pool.idle.lock().expect("nothing panics under this lock").extend(self.worker.take());
+        self.pool
+            .idle
+            .lock()
+            .expect("nothing panics under this lock")
+            .extend(self.worker.take());
         self.pool.returned.notify_all();
     }
 }
@@ -145,15 +173,16 @@ impl Worker {
     ) -> Result<Reply, Death> {
         let mut process = match self.process.take() {
             Some(process) => process,
-            None => Process::start(&self.launch).map_err(|error| Death::NotStarted(error.to_string()))?,
+            None => Process::start(&self.launch)
+                .map_err(|error| Death::NotStarted(error.to_string()))?,
         };
         if process.requests.write_all(&frame::encode(request)).is_err() {
             return Err(process.cause_of_death());
         }
         match process.replies.recv_timeout(limit) {
             Ok(reply) => {
-                let reply =
-                    rmp_serde::from_slice(&reply).map_err(|error| Death::Crashed(error.to_string()))?;
+                let reply = rmp_serde::from_slice(&reply)
+                    .map_err(|error| Death::Crashed(error.to_string()))?;
                 self.process = Some(process);
                 Ok(reply)
             }
@@ -182,16 +211,26 @@ impl Process {
         if let Some(name) = std::env::args_os().next() {
             std::os::unix::process::CommandExt::arg0(&mut command, name);
         }
-        command.args(&launch.arguments).envs(launch.environment.iter().cloned());
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        command
+            .args(&launch.arguments)
+            .envs(launch.environment.iter().cloned());
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
         let (Some(requests), Some(stdout), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             unreachable!("all three streams are piped")
         };
         let (sender, replies) = mpsc::channel();
-        let mut process = Self { child, requests, replies, last_words: None };
+        let mut process = Self {
+            child,
+            requests,
+            replies,
+            last_words: None,
+        };
         thread::Builder::new().spawn(move || {
             let mut stdout = BufReader::with_capacity(1 << 16, stdout);
             while frame::read(&mut stdout).is_ok_and(|reply| sender.send(reply).is_ok()) {}
@@ -202,7 +241,11 @@ impl Process {
 
     fn cause_of_death(mut self) -> Death {
         let status = self.child.wait();
-        let last_words = self.last_words.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
+        let last_words = self
+            .last_words
+            .take()
+            .and_then(|reader| reader.join().ok())
+            .unwrap_or_default();
         match status {
             Ok(status) if status.code() == Some(serve::OUT_OF_MEMORY) => Death::OutOfMemory,
             Ok(status) if status.code() == Some(serve::GAVE_UP) => Death::GaveUp(last_words),
@@ -230,7 +273,10 @@ fn last_line(mut stream: impl Read) -> String {
         tail.extend(&buffer[..read]);
     }
     let text = String::from_utf8_lossy(&tail);
-    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("note:"));
+    let mut lines = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with("note:"));
     lines.next_back().unwrap_or_default().to_owned()
 }
 

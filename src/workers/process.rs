@@ -14,7 +14,8 @@ pub fn own_executable() -> io::Result<PathBuf> {
         return Ok(running.to_owned());
     }
     // A bare sandbox has no /proc.
-    std::env::current_exe().or_else(|error| std::env::args_os().next().map(PathBuf::from).ok_or(error))
+    std::env::current_exe()
+        .or_else(|error| std::env::args_os().next().map(PathBuf::from).ok_or(error))
 }
 
 /// Takes standard output for the caller alone; whatever else prints there goes to standard error.
@@ -39,7 +40,13 @@ pub fn forbid_core_dumps() {
     #[cfg(unix)]
     // SAFETY: the pointer is to a whole `rlimit` that outlives the call.
     unsafe {
-        libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+        libc::setrlimit(
+            libc::RLIMIT_CORE,
+            &libc::rlimit {
+                rlim_cur: 0,
+                rlim_max: 0,
+            },
+        );
     }
 }
 
@@ -53,7 +60,12 @@ pub fn peak_memory() -> u64 {
             libc::getrusage(libc::RUSAGE_SELF, &mut usage);
             usage
         };
-        usage.ru_maxrss as u64 * if cfg!(target_vendor = "apple") { 1 } else { 1024 }
+        usage.ru_maxrss as u64
+            * if cfg!(target_vendor = "apple") {
+                1
+            } else {
+                1024
+            }
     }
     #[cfg(not(unix))]
     0
@@ -81,9 +93,16 @@ pub fn linker_arguments() -> Vec<OsString> {
     #[cfg(target_os = "linux")]
     if let Ok(line) = std::fs::read("/proc/self/cmdline") {
         use std::os::unix::ffi::OsStringExt;
-        let all: Vec<&[u8]> = line.strip_suffix(b"\0").unwrap_or(&line).split(|&byte| byte == 0).collect();
+        let all: Vec<&[u8]> = line
+            .strip_suffix(b"\0")
+            .unwrap_or(&line)
+            .split(|&byte| byte == 0)
+            .collect();
         let hidden = all.len().saturating_sub(std::env::args_os().len());
-        return all[1..=hidden].iter().map(|argument| OsString::from_vec(argument.to_vec())).collect();
+        return all[1..=hidden]
+            .iter()
+            .map(|argument| OsString::from_vec(argument.to_vec()))
+            .collect();
     }
     Vec::new()
 }

@@ -45,8 +45,10 @@ where
         eprintln!("{error}");
         exit(1)
     };
-    let working =
-        thread::Builder::new().stack_size(STACK_BYTES).spawn(answer).unwrap_or_else(|error| fail(error));
+    let working = thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(answer)
+        .unwrap_or_else(|error| fail(error));
     thread::spawn(move || watch(memory_limit));
     match working.join() {
         Ok(Ok(())) => exit(0),

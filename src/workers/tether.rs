@@ -21,7 +21,11 @@ impl Tethered {
         #[cfg(unix)]
         use std::os::unix::process::CommandExt;
         let mut tether = Command::new(process::own_executable()?);
-        tether.arg(TETHER_COMMAND).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        tether
+            .arg(TETHER_COMMAND)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         #[cfg(unix)]
         tether.process_group(0);
         let mut tether = tether.spawn()?;

@@ -33,11 +33,16 @@ impl Node {
         match &self.content {
             Content::Scalar(value) => value.clone(),
             Content::Merge => "<<".into(),
-            Content::Sequence { items, tuple: true } => Value::Tuple(items.iter().map(Self::value).collect()),
-            Content::Sequence { items, .. } => Value::List(items.iter().map(Self::value).collect()),
-            Content::Mapping(pairs) => {
-                Value::Dict(pairs.iter().map(|(key, value)| (key.value(), value.value())).collect())
+            Content::Sequence { items, tuple: true } => {
+                Value::Tuple(items.iter().map(Self::value).collect())
             }
+            Content::Sequence { items, .. } => Value::List(items.iter().map(Self::value).collect()),
+            Content::Mapping(pairs) => Value::Dict(
+                pairs
+                    .iter()
+                    .map(|(key, value)| (key.value(), value.value()))
+                    .collect(),
+            ),
         }
     }
 
@@ -47,15 +52,27 @@ impl Node {
     }
 
     pub fn pairs(&self) -> Option<&[(Self, Self)]> {
-        if let Content::Mapping(pairs) = &self.content { Some(pairs) } else { None }
+        if let Content::Mapping(pairs) = &self.content {
+            Some(pairs)
+        } else {
+            None
+        }
     }
 
     pub fn items(&self) -> Option<&[Self]> {
-        if let Content::Sequence { items, .. } = &self.content { Some(items) } else { None }
+        if let Content::Sequence { items, .. } = &self.content {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     pub fn scalar(&self) -> Option<&Value> {
-        if let Content::Scalar(value) = &self.content { Some(value) } else { None }
+        if let Content::Scalar(value) = &self.content {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// `None` if the node has no anchor.
@@ -65,8 +82,14 @@ impl Node {
 
     pub fn location(&self, file: &SourceFile) -> Location {
         let line = file.line(self.line);
-        let word = line.clone().at_word(&self.scalar().map(Value::to_string).unwrap_or_default());
-        if word.column >= self.column { word } else { line.at(self.column, 1) }
+        let word = line
+            .clone()
+            .at_word(&self.scalar().map(Value::to_string).unwrap_or_default());
+        if word.column >= self.column {
+            word
+        } else {
+            line.at(self.column, 1)
+        }
     }
 
     /// How many values the node holds, and how deep it goes.
@@ -74,13 +97,17 @@ impl Node {
         let over = |children: &mut dyn Iterator<Item = &Self>| {
             children
                 .map(Self::extent)
-                .fold((1, 1), |(count, depth), inner| (count + inner.0, depth.max(inner.1 + 1)))
+                .fold((1, 1), |(count, depth), inner| {
+                    (count + inner.0, depth.max(inner.1 + 1))
+                })
         };
         match &self.content {
             Content::Scalar(Value::Str(text)) => (1 + text.len() / 64, 0),
             Content::Scalar(_) | Content::Merge => (1, 0),
             Content::Sequence { items, .. } => over(&mut items.iter()),
-            Content::Mapping(pairs) => over(&mut pairs.iter().flat_map(|(key, value)| [key, value])),
+            Content::Mapping(pairs) => {
+                over(&mut pairs.iter().flat_map(|(key, value)| [key, value]))
+            }
         }
     }
 }

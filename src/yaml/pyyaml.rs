@@ -7,7 +7,9 @@ pub fn resolve(text: &str) -> Result<Value, Fault> {
     Ok(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::None,
         "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Value::Bool(true),
-        "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Value::Bool(false),
+        "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
+            Value::Bool(false)
+        }
         ".nan" | ".NaN" | ".NAN" => Value::Float(f64::NAN),
         _ => {
             let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
@@ -29,17 +31,29 @@ pub fn resolve(text: &str) -> Result<Value, Fault> {
 
 /// Digits and underscores, with at least one digit.
 fn digits(text: &str, radix: u32) -> Option<i128> {
-    let mut digits = text.chars().filter(|&c| c != '_').map(|c| c.to_digit(radix)).peekable();
+    let mut digits = text
+        .chars()
+        .filter(|&c| c != '_')
+        .map(|c| c.to_digit(radix))
+        .peekable();
     digits.peek()?;
-    digits.try_fold(0i128, |sum, digit| Some(sum.saturating_mul(radix.into()).saturating_add(digit?.into())))
+    digits.try_fold(0i128, |sum, digit| {
+        Some(
+            sum.saturating_mul(radix.into())
+                .saturating_add(digit?.into()),
+        )
+    })
 }
 
 /// A decimal number, or `1:30` in base sixty.
 fn sexagesimal(text: &str) -> Option<i128> {
     let mut parts = text.split(':');
-    let first = parts.next().filter(|first| first.starts_with(|c: char| c.is_ascii_digit()))?;
+    let first = parts
+        .next()
+        .filter(|first| first.starts_with(|c: char| c.is_ascii_digit()))?;
     parts.try_fold(digits(first, 10)?, |sum, part| {
-        let part = digits(part, 10).filter(|&value| value < 60 && part.len() <= 2 && !part.contains('_'))?;
+        let part = digits(part, 10)
+            .filter(|&value| value < 60 && part.len() <= 2 && !part.contains('_'))?;
         Some(sum.saturating_mul(60).saturating_add(part))
     })
 }
@@ -58,18 +72,26 @@ fn float(text: &str, signed: bool) -> Option<f64> {
         return Some(f64::INFINITY);
     }
     let (whole, rest) = text.split_once('.')?;
-    let (fraction, exponent) = rest.split_once(['e', 'E']).map_or((rest, None), |(a, b)| (a, Some(b)));
+    let (fraction, exponent) = rest
+        .split_once(['e', 'E'])
+        .map_or((rest, None), |(a, b)| (a, Some(b)));
     let whole = match whole {
         "" if !signed && fraction.starts_with(|c: char| c.is_ascii_digit()) => "0".to_owned(),
-        _ if whole.contains(':') => sexagesimal(whole).filter(|_| exponent.is_none())?.to_string(),
+        _ if whole.contains(':') => sexagesimal(whole)
+            .filter(|_| exponent.is_none())?
+            .to_string(),
         _ => sexagesimal(whole).map(|_| whole.replace('_', ""))?,
     };
     let well_formed = fraction.chars().all(|c| c.is_ascii_digit() || c == '_')
         && exponent.is_none_or(|exponent| exponent.starts_with(['-', '+']));
-    format!("{whole}.{}e{}", fraction.replace('_', ""), exponent.unwrap_or("0"))
-        .parse()
-        .ok()
-        .filter(|_| well_formed)
+    format!(
+        "{whole}.{}e{}",
+        fraction.replace('_', ""),
+        exponent.unwrap_or("0")
+    )
+    .parse()
+    .ok()
+    .filter(|_| well_formed)
 }
 
 #[cfg(test)]

@@ -19,8 +19,16 @@ pub type Resolver = fn(&str) -> Result<Value, Fault>;
 
 /// The documents in `file`.
 pub fn parse(file: &SourceFile, resolve: Resolver) -> Result<Vec<Node>, Diagnostic> {
-    let reader = || Reader { file, resolve, open: Vec::new(), anchors: HashMap::new(), nodes: 0 };
-    tabs::read(file, |text| reader().documents(&continuation::indented(text)))
+    let reader = || Reader {
+        file,
+        resolve,
+        open: Vec::new(),
+        anchors: HashMap::new(),
+        nodes: 0,
+    };
+    tabs::read(file, |text| {
+        reader().documents(&continuation::indented(text))
+    })
 }
 
 /// A sequence or mapping that has not ended yet.
@@ -45,22 +53,35 @@ impl Reader<'_> {
         let mut documents = Vec::new();
         for event in Parser::new_from_str(text) {
             let (event, span) = event.map_err(|error| {
-                let (line, column) = (error.marker().line() as u32, error.marker().col() as u32 + 1);
+                let (line, column) = (
+                    error.marker().line() as u32,
+                    error.marker().col() as u32 + 1,
+                );
                 let place = file.line(line).at(column, 1);
                 let is_at_star = place.text.chars().nth(error.marker().col()) == Some('*');
                 let report = Diagnostic::new(format!("invalid YAML: {}", error.info())).at(place);
-                if is_at_star { report.note("text that starts with `*` needs quotes") } else { report }
+                if is_at_star {
+                    report.note("text that starts with `*` needs quotes")
+                } else {
+                    report
+                }
             })?;
             let mut start = (span.start.line() as u32, span.start.col() as u32 + 1);
             let here = start;
             let refuse = |fault: Fault| Diagnostic::new(fault).at(file.line(here.0).at(here.1, 1));
             let (content, anchor) = match event {
-                Event::Scalar(text, style, anchor, tag) => {
-                    (scalar(&text, style, tag.as_deref(), self.resolve).map_err(refuse)?, anchor)
-                }
+                Event::Scalar(text, style, anchor, tag) => (
+                    scalar(&text, style, tag.as_deref(), self.resolve).map_err(refuse)?,
+                    anchor,
+                ),
                 Event::Alias(anchor) => {
-                    let node = self.anchors.get(&anchor).ok_or_else(|| refuse(Fault::AliasOfItself))?;
-                    node.aliased.iter().for_each(|aliased| aliased.store(true, Relaxed));
+                    let node = self
+                        .anchors
+                        .get(&anchor)
+                        .ok_or_else(|| refuse(Fault::AliasOfItself))?;
+                    node.aliased
+                        .iter()
+                        .for_each(|aliased| aliased.store(true, Relaxed));
                     let (count, depth) = node.extent();
                     let content = node.content.clone();
                     self.count(count, depth).map_err(refuse)?;
@@ -73,29 +94,47 @@ impl Reader<'_> {
                         Some(other) => return Err(refuse(Fault::UnknownTag(other.to_owned()))),
                     };
                     self.count(0, 1).map_err(refuse)?;
-                    self.open.push(Open { start, anchor, tuple, children: Vec::new() });
+                    self.open.push(Open {
+                        start,
+                        anchor,
+                        tuple,
+                        children: Vec::new(),
+                    });
                     continue;
                 }
                 Event::SequenceEnd | Event::MappingEnd => {
-                    let Some(open) = self.open.pop() else { continue };
+                    let Some(open) = self.open.pop() else {
+                        continue;
+                    };
                     start = open.start;
                     match event {
-                        Event::SequenceEnd => {
-                            (Content::Sequence { items: open.children, tuple: open.tuple }, open.anchor)
-                        }
+                        Event::SequenceEnd => (
+                            Content::Sequence {
+                                items: open.children,
+                                tuple: open.tuple,
+                            },
+                            open.anchor,
+                        ),
                         _ => (self.mapping(open.children)?, open.anchor),
                     }
                 }
                 _ => continue,
             };
-            let node =
-                Node { line: start.0, column: start.1, content, aliased: (anchor != 0).then(Arc::default) };
+            let node = Node {
+                line: start.0,
+                column: start.1,
+                content,
+                aliased: (anchor != 0).then(Arc::default),
+            };
             self.count(1, 0).map_err(refuse)?;
             if anchor != 0 {
                 self.count(node.extent().0, 0).map_err(refuse)?;
                 self.anchors.insert(anchor, node.clone());
             }
-            self.open.last_mut().map_or(&mut documents, |open| &mut open.children).push(node);
+            self.open
+                .last_mut()
+                .map_or(&mut documents, |open| &mut open.children)
+                .push(node);
         }
         Ok(documents)
     }
@@ -124,16 +163,20 @@ impl Reader<'_> {
                 };
                 for source in sources.into_iter().rev() {
                     let Content::Mapping(pairs) = source.content else {
-                        return Err(Diagnostic::new("`<<` takes a mapping or a list of mappings")
-                            .at(key.location(self.file)));
+                        return Err(
+                            Diagnostic::new("`<<` takes a mapping or a list of mappings")
+                                .at(key.location(self.file)),
+                        );
                     };
                     merged.extend(pairs);
                 }
             } else if seen.insert(key.text()) {
                 own.push((key, value));
             } else {
-                let first =
-                    own.iter().find(|(first, _)| first.text() == key.text()).map_or(&key, |(first, _)| first);
+                let first = own
+                    .iter()
+                    .find(|(first, _)| first.text() == key.text())
+                    .map_or(&key, |(first, _)| first);
                 let error = Diagnostic::new(format!("the key `{}` stands twice", key.text()));
                 return Err(error
                     .at(key.location(self.file))
@@ -155,7 +198,12 @@ fn tag_name(tag: &Tag) -> String {
     format!("{}{}", tag.handle, tag.suffix).replace("tag:yaml.org,2002:", "!!")
 }
 
-fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, resolve: Resolver) -> Result<Content, Fault> {
+fn scalar(
+    text: &str,
+    style: ScalarStyle,
+    tag: Option<&Tag>,
+    resolve: Resolver,
+) -> Result<Content, Fault> {
     let Some(tag) = tag.map(tag_name) else {
         return Ok(match (style, text) {
             (ScalarStyle::Plain, "<<") => Content::Merge,
@@ -163,13 +211,23 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, resolve: Resolver) 
             _ => Content::Scalar(text.into()),
         });
     };
-    Ok(Content::Scalar(match (tag.replace("!!python/", "!!").as_str(), resolve(text)) {
-        ("!!str", _) => text.into(),
-        ("!!null" | "!!none", _) => Value::None,
-        ("!!int", Ok(value @ Value::Int(_))) | ("!!bool", Ok(value @ Value::Bool(_))) => value,
-        ("!!float", Ok(value @ Value::Float(_))) => value,
-        ("!!float", _) => Value::Float(text.parse().map_err(|_| Fault::NotAFloat(text.to_owned()))?),
-        ("!!int" | "!!bool", _) => return Err(Fault::WrongTag { text: text.to_owned(), tag }),
-        _ => return Err(Fault::UnknownTag(tag)),
-    }))
+    Ok(Content::Scalar(
+        match (tag.replace("!!python/", "!!").as_str(), resolve(text)) {
+            ("!!str", _) => text.into(),
+            ("!!null" | "!!none", _) => Value::None,
+            ("!!int", Ok(value @ Value::Int(_))) | ("!!bool", Ok(value @ Value::Bool(_))) => value,
+            ("!!float", Ok(value @ Value::Float(_))) => value,
+            ("!!float", _) => Value::Float(
+                text.parse()
+                    .map_err(|_| Fault::NotAFloat(text.to_owned()))?,
+            ),
+            ("!!int" | "!!bool", _) => {
+                return Err(Fault::WrongTag {
+                    text: text.to_owned(),
+                    tag,
+                });
+            }
+            _ => return Err(Fault::UnknownTag(tag)),
+        },
+    ))
 }

@@ -35,13 +35,20 @@ impl Value {
             Self::Bool(false) => "False".into(),
             Self::Int(value) => value.to_string(),
             Self::Float(value) => float::to_string(*value),
-            Self::Str(text) => {
-                UnicodeEscape::new_repr(text.as_str().into()).str_repr().to_string().unwrap_or_default()
-            }
+            Self::Str(text) => UnicodeEscape::new_repr(text.as_str().into())
+                .str_repr()
+                .to_string()
+                .unwrap_or_default(),
             Self::List(items) => format!("[{}]", all(items)),
-            Self::Tuple(items) => format!("({}{})", all(items), if items.len() == 1 { "," } else { "" }),
+            Self::Tuple(items) => format!(
+                "({}{})",
+                all(items),
+                if items.len() == 1 { "," } else { "" }
+            ),
             Self::Dict(pairs) => {
-                let pairs = pairs.iter().map(|(key, value)| format!("{}: {}", key.repr(), value.repr()));
+                let pairs = pairs
+                    .iter()
+                    .map(|(key, value)| format!("{}: {}", key.repr(), value.repr()));
                 format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
             }
         }
@@ -52,13 +59,16 @@ impl Value {
         match json {
             Json::Null => Self::None,
             Json::Bool(value) => Self::Bool(*value),
-            Json::Number(number) => {
-                number.as_i128().map_or(Self::Float(number.as_f64().unwrap_or(f64::NAN)), Self::Int)
-            }
+            Json::Number(number) => number
+                .as_i128()
+                .map_or(Self::Float(number.as_f64().unwrap_or(f64::NAN)), Self::Int),
             Json::String(text) => Self::Str(text.clone()),
             Json::Array(items) => Self::List(items.iter().map(Self::from_json).collect()),
             Json::Object(members) => Self::Dict(
-                members.iter().map(|(key, value)| (key.as_str().into(), Self::from_json(value))).collect(),
+                members
+                    .iter()
+                    .map(|(key, value)| (key.as_str().into(), Self::from_json(value)))
+                    .collect(),
             ),
         }
     }
@@ -66,7 +76,8 @@ impl Value {
     /// Tuples become arrays; keys, and floats that are not finite, become their Python text.
     pub fn to_json(&self) -> serde_json::Value {
         use serde_json::{Number, Value as Json};
-        let or_text = |number: Option<Number>| number.map_or_else(|| self.to_string().into(), Json::Number);
+        let or_text =
+            |number: Option<Number>| number.map_or_else(|| self.to_string().into(), Json::Number);
         match self {
             Self::None => Json::Null,
             Self::Bool(value) => Json::Bool(*value),
@@ -74,9 +85,10 @@ impl Value {
             Self::Float(value) => or_text(Number::from_f64(*value)),
             Self::Str(text) => Json::String(text.clone()),
             Self::List(items) | Self::Tuple(items) => items.iter().map(Self::to_json).collect(),
-            Self::Dict(pairs) => {
-                pairs.iter().map(|(key, value)| (key.to_string(), value.to_json())).collect()
-            }
+            Self::Dict(pairs) => pairs
+                .iter()
+                .map(|(key, value)| (key.to_string(), value.to_json()))
+                .collect(),
         }
     }
 }

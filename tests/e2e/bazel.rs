@@ -12,20 +12,34 @@ const KERNELS: &str = "//shaders:kernels";
 const SHADER_WORK: usize = 7;
 
 fn everything(version: Version) -> &'static str {
-    if version == Version::Seven { "//..." } else { "//shaders:all" }
+    if version == Version::Seven {
+        "//..."
+    } else {
+        "//shaders:all"
+    }
 }
 
 fn shader_work(spawns: &[Spawn]) -> Vec<&Spawn> {
     let lavapipe_test = |spawn: &Spawn| {
         spawn.mnemonic == "TestRunner"
-            && spawn.inputs.iter().any(|path| path.ends_with("lib/libvulkan_lvp.so"))
+            && spawn
+                .inputs
+                .iter()
+                .any(|path| path.ends_with("lib/libvulkan_lvp.so"))
     };
-    spawns.iter().filter(|spawn| spawn.mnemonic.starts_with("Spirv") || lavapipe_test(spawn)).collect()
+    spawns
+        .iter()
+        .filter(|spawn| spawn.mnemonic.starts_with("Spirv") || lavapipe_test(spawn))
+        .collect()
 }
 
 /// How each action of one kind was run.
 fn runners<'a>(spawns: &'a [Spawn], mnemonic: &str) -> Vec<&'a str> {
-    spawns.iter().filter(|spawn| spawn.mnemonic == mnemonic).map(|spawn| spawn.runner.as_str()).collect()
+    spawns
+        .iter()
+        .filter(|spawn| spawn.mnemonic == mnemonic)
+        .map(|spawn| spawn.runner.as_str())
+        .collect()
 }
 
 #[track_caller]
@@ -33,29 +47,60 @@ fn assert_output_equals_the_command_lines(bazel: &Bazel) {
     let project = Project::new();
     project.copy("examples/bazel/shaders", "shaders");
     project.spvkiln("build shaders -o out").succeeds();
-    assert_same_files(&files_in(&bazel.path("bazel-bin/shaders/kernels")), &project.files("out"));
+    assert_same_files(
+        &files_in(&bazel.path("bazel-bin/shaders/kernels")),
+        &project.files("out"),
+    );
 }
 
 fn the_example_passes_on_workers(bazel: &Bazel, cache: &RemoteCache) {
-    let spawns = bazel.spawns(&format!("test {} {}", everything(bazel.version), cache.flag));
+    let spawns = bazel.spawns(&format!(
+        "test {} {}",
+        everything(bazel.version),
+        cache.flag
+    ));
     assert_eq!(runners(&spawns, "SpirvCompile"), ["worker"; 2]);
     assert_output_equals_the_command_lines(bazel);
-    for compile in spawns.iter().filter(|spawn| spawn.mnemonic == "SpirvCompile") {
-        let expected = |path: &String| [".unit", ".params", "/spvkiln"].iter().any(|end| path.ends_with(end));
+    for compile in spawns
+        .iter()
+        .filter(|spawn| spawn.mnemonic == "SpirvCompile")
+    {
+        let expected = |path: &String| {
+            [".unit", ".params", "/spvkiln"]
+                .iter()
+                .any(|end| path.ends_with(end))
+        };
         assert!(compile.inputs.iter().all(expected), "{compile:?}");
     }
 
-    let report =
-        |shard| bazel.read(&format!("bazel-testlogs/shaders/kernels_test/shard_{shard}_of_2/test.xml"));
+    let report = |shard| {
+        bazel.read(&format!(
+            "bazel-testlogs/shaders/kernels_test/shard_{shard}_of_2/test.xml"
+        ))
+    };
     let reports = report(1) + &report(2);
     assert_eq!(reports.matches("<testcase ").count(), 6, "{reports}");
-    for variant in ["add_float", "add_int", "scale_float", "scale_int", "subtract_float", "subtract_int"] {
-        assert!(reports.contains(&format!("name=\"{variant}\"")), "{reports}");
+    for variant in [
+        "add_float",
+        "add_int",
+        "scale_float",
+        "scale_int",
+        "subtract_float",
+        "subtract_int",
+    ] {
+        assert!(
+            reports.contains(&format!("name=\"{variant}\"")),
+            "{reports}"
+        );
     }
     if bazel.version == Version::Seven {
-        let size = fs::metadata(bazel.path("bazel-bin/shaders/kernels/spv/scale_int.spv")).unwrap().len();
+        let size = fs::metadata(bazel.path("bazel-bin/shaders/kernels/spv/scale_int.spv"))
+            .unwrap()
+            .len();
         let program = bazel.path("bazel-bin/app/list_shaders");
-        run(&mut bazel.project.command(program)).succeeds().says(&format!("scale_int {size}\n"));
+        run(&mut bazel.project.command(program))
+            .succeeds()
+            .says(&format!("scale_int {size}\n"));
     }
 }
 
@@ -65,48 +110,92 @@ fn another_target_cpu_compiles_nothing(bazel: &Bazel, cache: &RemoteCache) {
     let spawns = bazel.spawns(&format!("build {KERNELS} {phone} {}", cache.flag));
     assert_ne!(fs::read_link(bazel.path("bazel-bin")).unwrap(), before);
     assert_eq!(runners(&spawns, "SpirvCompile"), ["remote cache hit"; 2]);
-    assert!(spawns.iter().all(|spawn| spawn.runner == "remote cache hit"), "{spawns:?}");
+    assert!(
+        spawns
+            .iter()
+            .all(|spawn| spawn.runner == "remote cache hit"),
+        "{spawns:?}"
+    );
     assert_output_equals_the_command_lines(bazel);
 }
 
 fn the_hardware_target_fails_without_a_gpu(bazel: &Bazel) {
     // The harness shows the loader only lavapipe, so this holds on a machine with a GPU too.
-    bazel.run("test //shaders:kernels_test_hardware").exits(3).says("no hardware");
-    let query = bazel.run("query attr(tags,requires-gpu,tests(//shaders:all)) --output=build").succeeds();
-    query.says("kernels_test_hardware").says(r#""external""#).says(r#""no-cache""#).says(r#""Pool": "gpu""#);
+    bazel
+        .run("test //shaders:kernels_test_hardware")
+        .exits(3)
+        .says("no hardware");
+    let query = bazel
+        .run("query attr(tags,requires-gpu,tests(//shaders:all)) --output=build")
+        .succeeds();
+    query
+        .says("kernels_test_hardware")
+        .says(r#""external""#)
+        .says(r#""no-cache""#)
+        .says(r#""Pool": "gpu""#);
 }
 
 fn a_wrong_edit_compiles_one_template_and_fails_the_test(bazel: &Bazel) {
     bazel.edit("shaders/scale.glsl", "* factor", "+ factor");
-    assert_eq!(runners(&bazel.spawns(&format!("build {KERNELS}")), "SpirvCompile"), ["worker"]);
+    assert_eq!(
+        runners(&bazel.spawns(&format!("build {KERNELS}")), "SpirvCompile"),
+        ["worker"]
+    );
 
-    let test =
-        "test //shaders:kernels_test --test_sharding_strategy=disabled --nozip_undeclared_test_outputs";
-    bazel.run(test).exits(3).says("scale_float").says("doubles each element");
+    let test = "test //shaders:kernels_test --test_sharding_strategy=disabled --nozip_undeclared_test_outputs";
+    bazel
+        .run(test)
+        .exits(3)
+        .says("scale_float")
+        .says("doubles each element");
     let report = bazel.read("bazel-testlogs/shaders/kernels_test/test.xml");
     assert_eq!(report.matches("<failure").count(), 2, "{report}");
     let kept = files_in(&bazel.path("bazel-testlogs/shaders/kernels_test/test.outputs"));
-    assert!(kept.keys().any(|name| name.contains("scale_float")), "{:?}", kept.keys());
+    assert!(
+        kept.keys().any(|name| name.contains("scale_float")),
+        "{:?}",
+        kept.keys()
+    );
 
     // Only one of the two shards has anything to run.
-    bazel.run("test //shaders:kernels_test --test_filter=add_int").succeeds();
+    bazel
+        .run("test //shaders:kernels_test --test_filter=add_int")
+        .succeeds();
 }
 
 fn a_second_checkout_gets_everything_from_the_cache(version: Version, cache: &RemoteCache) {
     let bazel = Bazel::example(version);
-    let spawns = bazel.spawns(&format!("test {} --config=ci {}", everything(version), cache.flag));
+    let spawns = bazel.spawns(&format!(
+        "test {} --config=ci {}",
+        everything(version),
+        cache.flag
+    ));
     let work = shader_work(&spawns);
     assert_eq!(work.len(), SHADER_WORK, "{work:?}");
-    assert!(work.iter().all(|spawn| spawn.runner == "remote cache hit"), "{work:?}");
-    assert!(!bazel.path("bazel-bin/shaders/kernels/manifest.json").exists(), "it was downloaded");
+    assert!(
+        work.iter().all(|spawn| spawn.runner == "remote cache hit"),
+        "{work:?}"
+    );
+    assert!(
+        !bazel
+            .path("bazel-bin/shaders/kernels/manifest.json")
+            .exists(),
+        "it was downloaded"
+    );
 
     // What was left in the cache can still feed an action that runs here.
     bazel.edit("shaders/binary.glsl", "i < count", "count > i");
-    let spawns = bazel.spawns(&format!("test //shaders:kernels_test --config=ci {}", cache.flag));
+    let spawns = bazel.spawns(&format!(
+        "test //shaders:kernels_test --config=ci {}",
+        cache.flag
+    ));
     assert_eq!(runners(&spawns, "SpirvCompile"), ["worker"]);
 }
 
-fn a_new_machine_compiles_nothing_for_a_header_that_nothing_includes(bazel: &Bazel, cache: &RemoteCache) {
+fn a_new_machine_compiles_nothing_for_a_header_that_nothing_includes(
+    bazel: &Bazel,
+    cache: &RemoteCache,
+) {
     bazel.edit("shaders/activations.glslh", "max(x, 0.0)", "max(0.0, x)");
     let spawns = bazel.spawns(&format!("build {KERNELS} {}", cache.flag));
     assert_eq!(runners(&spawns, "SpirvExpand"), ["linux-sandbox"]);
@@ -116,18 +205,32 @@ fn a_new_machine_compiles_nothing_for_a_header_that_nothing_includes(bazel: &Baz
 fn every_action_runs_in_an_empty_sandbox(bazel: &Bazel) {
     bazel.run("clean").succeeds();
     let hermetic = "--spawn_strategy=linux-sandbox --experimental_use_hermetic_linux_sandbox";
-    let spawns = bazel.spawns(&format!("build {KERNELS} //shaders:registry.sources {hermetic}"));
-    assert_eq!(spawns.iter().map(|spawn| &spawn.runner).collect::<Vec<_>>(), ["linux-sandbox"; 5]);
+    let spawns = bazel.spawns(&format!(
+        "build {KERNELS} //shaders:registry.sources {hermetic}"
+    ));
+    assert_eq!(
+        spawns.iter().map(|spawn| &spawn.runner).collect::<Vec<_>>(),
+        ["linux-sandbox"; 5]
+    );
     assert_output_equals_the_command_lines(bazel);
 
     // The sandbox really is empty: it has no shell for a genrule.
-    bazel.write("shell/BUILD", "genrule(name = 'shell', outs = ['out'], cmd = 'echo > $@')");
-    bazel.run(&format!("build //shell {hermetic}")).fails_with(&["bash"]);
+    bazel.write(
+        "shell/BUILD",
+        "genrule(name = 'shell', outs = ['out'], cmd = 'echo > $@')",
+    );
+    bazel
+        .run(&format!("build //shell {hermetic}"))
+        .fails_with(&["bash"]);
 }
 
 fn an_edit_to_a_shared_file_compiles_what_it_reaches(bazel: &Bazel) {
     let compiled = || runners(&bazel.spawns(&format!("build {KERNELS}")), "SpirvCompile").len();
-    bazel.edit("shaders/kernels.yaml", "    - NAME: scale\n", "    - NAME: scale\n    - NAME: gain\n");
+    bazel.edit(
+        "shaders/kernels.yaml",
+        "    - NAME: scale\n",
+        "    - NAME: scale\n    - NAME: gain\n",
+    );
     assert_eq!(compiled(), 1);
     bazel.edit("shaders/elements.glslh", "64", "32");
     assert_eq!(compiled(), 2);
@@ -163,13 +266,19 @@ fn bazel_9_builds_caches_and_tests_the_example_as_a_module() {
 fn the_rules_have_the_version_of_the_programs() {
     for file in ["MODULE.bazel", "examples/bazel/MODULE.bazel"] {
         let text = fs::read_to_string(checkout(file)).unwrap();
-        assert!(text.contains(&format!("version = \"{}\"", env!("CARGO_PKG_VERSION"))), "{file}");
+        assert!(
+            text.contains(&format!("version = \"{}\"", env!("CARGO_PKG_VERSION"))),
+            "{file}"
+        );
     }
 }
 
 #[test]
 fn a_new_project_runs_and_passes_its_tests() {
     let bazel = Bazel::new_project(Version::Seven);
-    bazel.run("run //:list_shaders").succeeds().says("scale_float: ");
+    bazel
+        .run("run //:list_shaders")
+        .succeeds()
+        .says("scale_float: ");
     bazel.run("test //...").succeeds().says("//:kernels_test");
 }

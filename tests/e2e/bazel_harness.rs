@@ -21,10 +21,23 @@ pub enum Version {
     Nine,
 }
 
-const ROOT_FILES: [&str; 6] =
-    [".bazelignore", "BUILD.bazel", "Cargo.toml", "MODULE.bazel", "WORKSPACE", "WORKSPACE.bzlmod"];
-const UNUSED_MODULES: [&str; 7] =
-    ["apple_support", "buildozer", "protobuf", "rules_java", "rules_license", "rules_python", "zlib"];
+const ROOT_FILES: [&str; 6] = [
+    ".bazelignore",
+    "BUILD.bazel",
+    "Cargo.toml",
+    "MODULE.bazel",
+    "WORKSPACE",
+    "WORKSPACE.bzlmod",
+];
+const UNUSED_MODULES: [&str; 7] = [
+    "apple_support",
+    "buildozer",
+    "protobuf",
+    "rules_java",
+    "rules_license",
+    "rules_python",
+    "zlib",
+];
 
 /// A workspace with an output base and a server of its own. The server ends with this value.
 pub struct Bazel {
@@ -56,7 +69,9 @@ impl Bazel {
     /// The root of the repository, likewise.
     pub fn root(version: Version) -> Self {
         let bazel = Self::at(version, "spvkiln");
-        ["examples", "tests/bazel"].into_iter().for_each(|path| bazel.copy_tracked(path));
+        ["examples", "tests/bazel"]
+            .into_iter()
+            .for_each(|path| bazel.copy_tracked(path));
         bazel.toolchain(&format!("path = {:?}", dist()));
         bazel
     }
@@ -71,12 +86,34 @@ impl Bazel {
 
     fn at(version: Version, folder: &'static str) -> Self {
         let environment = vec![("VK_DRIVER_FILES", lavapipe_driver())];
-        let bazel = Self { project: Project::new(), version, folder, environment };
-        ROOT_FILES.into_iter().chain(["rules"]).for_each(|path| bazel.copy_tracked(path));
-        let flags = if version == Version::Seven { bazel.workspace_flags() } else { bazel.bzlmod_flags() };
-        let common = ["--repository_disable_download", "--color=no", "--curses=no", "--noshow_progress"];
+        let bazel = Self {
+            project: Project::new(),
+            version,
+            folder,
+            environment,
+        };
+        ROOT_FILES
+            .into_iter()
+            .chain(["rules"])
+            .for_each(|path| bazel.copy_tracked(path));
+        let flags = if version == Version::Seven {
+            bazel.workspace_flags()
+        } else {
+            bazel.bzlmod_flags()
+        };
+        let common = [
+            "--repository_disable_download",
+            "--color=no",
+            "--curses=no",
+            "--noshow_progress",
+        ];
         let flags = flags.iter().map(String::as_str).chain(common);
-        bazel.project.write("bazelrc", flags.map(|flag| format!("common '{flag}'\n")).collect::<String>());
+        bazel.project.write(
+            "bazelrc",
+            flags
+                .map(|flag| format!("common '{flag}'\n"))
+                .collect::<String>(),
+        );
         bazel
     }
 
@@ -84,7 +121,10 @@ impl Bazel {
     fn copy_tracked(&self, path: &str) {
         let name = path.rsplit('/').next().unwrap();
         if checkout(path).is_file() {
-            self.project.write(&format!("spvkiln/{path}"), fs::read(checkout(path)).unwrap());
+            self.project.write(
+                &format!("spvkiln/{path}"),
+                fs::read(checkout(path)).unwrap(),
+            );
         } else if !name.starts_with("bazel-") && name != "target" {
             for entry in fs::read_dir(checkout(path)).unwrap() {
                 self.copy_tracked(&format!("{path}/{}", entry.unwrap().file_name().display()));
@@ -95,8 +135,10 @@ impl Bazel {
     fn workspace_flags(&self) -> Vec<String> {
         let python = ["py_binary", "py_library", "py_runtime", "py_test"]
             .map(|rule| format!("def {rule}(**kwargs):\n    native.{rule}(**kwargs)\n"));
-        self.project.write("stand_ins/rules_python/python/defs.bzl", python.concat());
-        self.project.write("stand_ins/rules_python/python/BUILD", "");
+        self.project
+            .write("stand_ins/rules_python/python/defs.bzl", python.concat());
+        self.project
+            .write("stand_ins/rules_python/python/BUILD", "");
         self.project.write("stand_ins/rules_python/WORKSPACE", "");
         vec![
             "--noenable_bzlmod".into(),
@@ -112,17 +154,27 @@ impl Bazel {
     fn bzlmod_flags(&self) -> Vec<String> {
         let write = |path: &str, text: &str| self.project.write(&format!("stand_ins/{path}"), text);
         let mut flags = vec![
-            format!("--registry=file://{}", self.project.path("stand_ins").display()),
+            format!(
+                "--registry=file://{}",
+                self.project.path("stand_ins").display()
+            ),
             "--lockfile_mode=off".into(),
         ];
-        for module in UNUSED_MODULES.into_iter().chain(["platforms", "rules_cc", "rules_shell"]) {
-            write(&format!("{module}/MODULE.bazel"), &format!("module(name = {module:?})\n"));
+        for module in UNUSED_MODULES
+            .into_iter()
+            .chain(["platforms", "rules_cc", "rules_shell"])
+        {
+            write(
+                &format!("{module}/MODULE.bazel"),
+                &format!("module(name = {module:?})\n"),
+            );
             let folder = self.project.path("stand_ins").join(module);
             flags.push(format!("--override_module={module}={}", folder.display()));
         }
-        for (package, file, rule) in
-            [("rules_shell/shell", "sh_binary.bzl", "sh_binary"), ("rules_cc/cc", "defs.bzl", "cc_library")]
-        {
+        for (package, file, rule) in [
+            ("rules_shell/shell", "sh_binary.bzl", "sh_binary"),
+            ("rules_cc/cc", "defs.bzl", "cc_library"),
+        ] {
             write(&format!("{package}/BUILD"), "");
             write(
                 &format!("{package}/{file}"),
@@ -132,10 +184,12 @@ impl Bazel {
             );
         }
         let install = fs::read_dir(self.prefix().join("share/bazel/install")).unwrap();
-        let platforms =
-            install.map(|entry| entry.unwrap().path().join("platforms")).find(|path| path.is_dir());
+        let platforms = install
+            .map(|entry| entry.unwrap().path().join("platforms"))
+            .find(|path| path.is_dir());
         for (path, bytes) in files_in(&platforms.unwrap()) {
-            self.project.write(&format!("stand_ins/platforms/{path}"), bytes);
+            self.project
+                .write(&format!("stand_ins/platforms/{path}"), bytes);
         }
         write(
             "platforms/MODULE.bazel",
@@ -145,7 +199,11 @@ impl Bazel {
     }
 
     fn prefix(&self) -> PathBuf {
-        tool(if self.version == Version::Seven { "bazel7" } else { "bazel9" })
+        tool(if self.version == Version::Seven {
+            "bazel7"
+        } else {
+            "bazel9"
+        })
     }
 
     /// Gives the toolchain these arguments.
@@ -155,8 +213,14 @@ impl Bazel {
             Version::Nine => ("MODULE.bazel", "spvkiln.toolchain("),
         };
         let text = self.read(file);
-        let others: Vec<&str> = text.lines().filter(|line| !line.starts_with(start)).collect();
-        self.write(file, format!("{}\n{start}{arguments})\n", others.join("\n")));
+        let others: Vec<&str> = text
+            .lines()
+            .filter(|line| !line.starts_with(start))
+            .collect();
+        self.write(
+            file,
+            format!("{}\n{start}{arguments})\n", others.join("\n")),
+        );
     }
 
     /// Makes it a machine on which nothing names a Vulkan driver.
@@ -173,7 +237,8 @@ impl Bazel {
     }
 
     pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
-        self.project.write(&format!("{}/{path}", self.folder), contents);
+        self.project
+            .write(&format!("{}/{path}", self.folder), contents);
     }
 
     #[track_caller]
@@ -187,8 +252,14 @@ impl Bazel {
         let prefix = self.prefix();
         let option = |name: &str, path: &Path| format!("--{name}={}", path.display());
         let mut command = Command::new(prefix.join("bin/bazel-real"));
-        command.current_dir(self.path("")).env_clear().envs(self.environment.iter().cloned());
-        command.env("PATH", "/usr/bin:/bin").env("USER", "test").env("HOME", self.project.path("home"));
+        command
+            .current_dir(self.path(""))
+            .env_clear()
+            .envs(self.environment.iter().cloned());
+        command
+            .env("PATH", "/usr/bin:/bin")
+            .env("USER", "test")
+            .env("HOME", self.project.path("home"));
         command.env("JAVA_HOME", prefix.join("lib/jvm"));
         // This build of Bazel finds its libraries only from its own prefix.
         command.arg(option("output_user_root", &prefix.join("share/bazel")));
@@ -196,7 +267,10 @@ impl Bazel {
         command.arg(option("bazelrc", &self.project.path("bazelrc")));
         command.args(["--nosystem_rc", "--nohome_rc", "--max_idle_secs=120"]);
         // A server that lives for seconds gains nothing from the optimising compiler.
-        command.args(["--host_jvm_args=-XX:TieredStopAtLevel=1", "--host_jvm_args=-Xmx1g"]);
+        command.args([
+            "--host_jvm_args=-XX:TieredStopAtLevel=1",
+            "--host_jvm_args=-Xmx1g",
+        ]);
         command
     }
 
@@ -208,8 +282,11 @@ impl Bazel {
     /// Runs a build or test that must succeed, and returns its execution log.
     #[track_caller]
     pub fn spawns(&self, arguments: &str) -> Vec<Spawn> {
-        self.run(&format!("{arguments} --execution_log_json_file={}", self.project.path("log").display()))
-            .succeeds();
+        self.run(&format!(
+            "{arguments} --execution_log_json_file={}",
+            self.project.path("log").display()
+        ))
+        .succeeds();
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let spawn = |entry: Value| Spawn {
             mnemonic: text(&entry["mnemonic"]),
@@ -222,12 +299,17 @@ impl Bazel {
                 .collect(),
         };
         let log = self.project.read("log");
-        serde_json::Deserializer::from_str(&log).into_iter().map(|entry| spawn(entry.unwrap())).collect()
+        serde_json::Deserializer::from_str(&log)
+            .into_iter()
+            .map(|entry| spawn(entry.unwrap()))
+            .collect()
     }
 
     /// Builds every shader, header and variant file under `sources`, and returns the output folder.
     pub fn build_folder(&self, sources: &Path) -> PathBuf {
-        for (name, bytes) in files_in(sources).into_iter().filter(|(name, _)| !name.ends_with("BUILD.bazel"))
+        for (name, bytes) in files_in(sources)
+            .into_iter()
+            .filter(|(name, _)| !name.ends_with("BUILD.bazel"))
         {
             self.write(&format!("folder/{name}"), bytes);
         }
@@ -265,11 +347,16 @@ pub struct RemoteCache {
 impl RemoteCache {
     pub fn start() -> Self {
         // Another test may take the free port before nginx does.
-        (0..10).find_map(|_| Self::try_start()).expect("nginx does not start")
+        (0..10)
+            .find_map(|_| Self::try_start())
+            .expect("nginx does not start")
     }
 
     fn try_start() -> Option<Self> {
-        let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap();
+        let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
+            .unwrap()
+            .local_addr()
+            .unwrap();
         let temporary = ["client_body", "fastcgi", "proxy", "scgi", "uwsgi"]
             .map(|kind| format!("{kind}_temp_path temp;"));
         let configuration = format!(
@@ -280,10 +367,18 @@ impl RemoteCache {
         );
         let files = Project::with(&[("nginx.conf", &configuration)]);
         let mut nginx = files.command(tool("nginx/usr/sbin/nginx"));
-        let started = nginx.arg("-p").arg(files.path("")).args(["-c", "nginx.conf", "-e", "stderr"]).spawn();
+        let started = nginx
+            .arg("-p")
+            .arg(files.path(""))
+            .args(["-c", "nginx.conf", "-e", "stderr"])
+            .spawn();
         let server = started.unwrap();
         let listening = files.path("pid");
-        let mut cache = Self { server, flag: format!("--remote_cache=http://{address}"), _files: files };
+        let mut cache = Self {
+            server,
+            flag: format!("--remote_cache=http://{address}"),
+            _files: files,
+        };
         while !listening.exists() {
             if cache.server.try_wait().unwrap().is_some() {
                 return None;

@@ -2,7 +2,9 @@
 
 use crate::bazel_harness::{Bazel, Version};
 use crate::pages::Page;
-use crate::project::{Project, assert_same_files, checkout, dist, files_in, run, shader, shader_with, tool};
+use crate::project::{
+    Project, assert_same_files, checkout, dist, files_in, run, shader, shader_with, tool,
+};
 
 const LOAD: &str = r#"load("//rules:defs.bzl", "spirv_cc_registry", "spirv_executorch_registry", "spirv_headers", "spirv_library", "spirv_rust_registry", "spirv_test", "spirv_variants")"#;
 
@@ -28,7 +30,9 @@ fn attributes_and_settings_mean_what_the_flags_mean(bazel: &Bazel) {
     project.write("right/generated.glslh", "#define OFFSET 4\n");
     let fill = "fill.glsl included.glsl variants.yaml --header gain.glslh -I right --prelude prelude.py --target-env vulkan1.2";
     let same = |options: &str, target: &str, flags: &str| {
-        bazel.run(&format!("build //tests/bazel/features:{target} {options}")).succeeds();
+        bazel
+            .run(&format!("build //tests/bazel/features:{target} {options}"))
+            .succeeds();
         project.spvkiln(&format!("build {flags} -o out")).succeeds();
         assert_same_files(
             &files_in(&bazel.path("bazel-bin/tests/bazel/features").join(target)),
@@ -36,11 +40,24 @@ fn attributes_and_settings_mean_what_the_flags_mean(bazel: &Bazel) {
         );
     };
     same("", "fill", &format!("{fill} --env GROUP=4"));
-    same("", "plain_unoptimized", "plain.comp -O none -g --auto-use-mediump --replace-u16vecn");
-    same("", "fitted", "plain.comp doubles.comp --profile devices.json#VP_EXAMPLE_phone --leave-out-misfits");
-    assert_eq!(project.json("out/manifest.json")["left_out"][0]["name"], "doubles");
+    same(
+        "",
+        "plain_unoptimized",
+        "plain.comp -O none -g --auto-use-mediump --replace-u16vecn",
+    );
+    same(
+        "",
+        "fitted",
+        "plain.comp doubles.comp --profile devices.json#VP_EXAMPLE_phone --leave-out-misfits",
+    );
+    assert_eq!(
+        project.json("out/manifest.json")["left_out"][0]["name"],
+        "doubles"
+    );
     let half_mapped = "build //tests/bazel/features:plain -c opt --experimental_output_paths=strip";
-    bazel.run(half_mapped).fails_with(&["Bazel 7 needs --experimental_worker_multiplex_sandboxing"]);
+    bazel
+        .run(half_mapped)
+        .fails_with(&["Bazel 7 needs --experimental_worker_multiplex_sandboxing"]);
     let mapped = "-c opt --experimental_output_paths=strip --experimental_worker_multiplex_sandboxing \
                   --//rules:optimization=size --//rules:debug";
     same(mapped, "fill", &format!("{fill} --env GROUP=64 -O size -g"));
@@ -48,23 +65,39 @@ fn attributes_and_settings_mean_what_the_flags_mean(bazel: &Bazel) {
 
 fn source_registries_hold_every_library(bazel: &Bazel) {
     let folder = "bazel-bin/tests/bazel/registries";
-    let names = "fill_1_f32 fill_1_i32 fill_2_f32 fill_more_1_f32 fill_more_1_i32 fill_more_2_f32 plain ";
-    assert_eq!(bazel.read(&format!("{folder}/names/names.txt")), names.replace(' ', "\n"));
+    let names =
+        "fill_1_f32 fill_1_i32 fill_2_f32 fill_more_1_f32 fill_more_1_i32 fill_more_2_f32 plain ";
+    assert_eq!(
+        bazel.read(&format!("{folder}/names/names.txt")),
+        names.replace(' ', "\n")
+    );
 
-    let main =
-        r#"fn main() { print!("{} {:x}", shaders::ALL.len(), shaders::find("plain").unwrap().code()[0]); }"#;
+    let main = r#"fn main() { print!("{} {:x}", shaders::ALL.len(), shaders::find("plain").unwrap().code()[0]); }"#;
     let registry = bazel.path(&format!("{folder}/rust/shaders.rs"));
-    let project = Project::with(&[("main.rs", &format!("#[path = {registry:?}] mod shaders;\n{main}"))]);
+    let project = Project::with(&[(
+        "main.rs",
+        &format!("#[path = {registry:?}] mod shaders;\n{main}"),
+    )]);
     run(project.command("rustc").args(["--edition=2021", "main.rs"])).succeeds();
-    run(&mut project.command(project.path("main"))).succeeds().says("7 7230203");
+    run(&mut project.command(project.path("main")))
+        .succeeds()
+        .says("7 7230203");
 }
 
 fn an_external_compiler_is_a_declared_input(bazel: &Bazel) {
     let script = |comment: &str| {
-        format!("#!/bin/sh\n# {comment}\nexec {} \"$@\"\n", tool("vulkan/bin/glslc").display())
+        format!(
+            "#!/bin/sh\n# {comment}\nexec {} \"$@\"\n",
+            tool("vulkan/bin/glslc").display()
+        )
     };
     bazel.write("outside/glslc.sh", script("one"));
-    run(bazel.project.command("chmod").arg("+x").arg(bazel.path("outside/glslc.sh"))).succeeds();
+    run(bazel
+        .project
+        .command("chmod")
+        .arg("+x")
+        .arg(bazel.path("outside/glslc.sh")))
+    .succeeds();
     bazel.write("outside/a.comp", shader("t_out[0] = 1;"));
     let targets = r#"
 sh_binary(name = "glslc", srcs = ["glslc.sh"])
@@ -72,9 +105,13 @@ spirv_library(name = "outside", srcs = ["a.comp"], env = {"COMPILER": "glslc"}, 
     bazel.write("outside/BUILD", format!("{LOAD}{targets}"));
     let digest = |options: &str| {
         let spawns = bazel.spawns(&format!("build //outside {options}"));
-        let compile = spawns.iter().find(|spawn| spawn.mnemonic == "SpirvCompile").unwrap();
+        let compile = spawns
+            .iter()
+            .find(|spawn| spawn.mnemonic == "SpirvCompile")
+            .unwrap();
         assert!(
-            compile.runner == "linux-sandbox" && compile.inputs.iter().any(|path| path.ends_with("/glslc"))
+            compile.runner == "linux-sandbox"
+                && compile.inputs.iter().any(|path| path.ends_with("/glslc"))
         );
         let manifest: serde_json::Value =
             serde_json::from_str(&bazel.read("bazel-bin/outside/outside/manifest.json")).unwrap();
@@ -116,16 +153,22 @@ fn each_mistake_gets_a_message_that_says_what_to_fix(bazel: &Bazel) {
     ];
     let mut command = "build --keep_going --spawn_strategy=local".to_owned();
     for (number, (target, _)) in mistakes.iter().enumerate() {
-        let write = |name: &str, text: String| bazel.write(&format!("mistakes/{number}/{name}"), text);
+        let write =
+            |name: &str, text: String| bazel.write(&format!("mistakes/{number}/{name}"), text);
         write("BUILD", format!("{LOAD}\n{target}\n"));
         write("a.comp", shader(""));
-        write("doubles.comp", shader("t_out[0] = float(double(t_out[1]) / 3.0lf);"));
+        write(
+            "doubles.comp",
+            shader("t_out[0] = float(double(t_out[1]) / 3.0lf);"),
+        );
         // With no sandbox, the header is there to be read.
         write("includer.comp", shader_with("#include \"a.glslh\"\n", ""));
         write("a.glslh", String::new());
         command += &format!(" //mistakes/{number}:x");
     }
-    bazel.run(&command).fails_with(&mistakes.map(|(_, message)| message));
+    bazel
+        .run(&command)
+        .fails_with(&mistakes.map(|(_, message)| message));
     bazel
         .run("build //tests/bazel/features:plain --//rules:optimization=best")
         .fails_with(&["use one of none"]);
@@ -149,12 +192,21 @@ fn the_targets_of_this_repository_pass_and_agree_with_the_command_line() {
 fn a_toolchain_comes_from_a_checksummed_archive_and_a_lavapipe_folder() {
     let mut bazel = Bazel::example(Version::Nine);
     bazel.forget_driver();
-    let (project, host) = (&bazel.project, format!("{}-unknown-linux-gnu", std::env::consts::ARCH));
+    let (project, host) = (
+        &bazel.project,
+        format!("{}-unknown-linux-gnu", std::env::consts::ARCH),
+    );
     project.write("archives/empty", "");
     let mut tar = project.command("tar");
-    run(tar.args(["-cf", "archives/spvkiln.tar", "-C"]).arg(dist().join("../..")).arg("dist")).succeeds();
-    let sum =
-        run(project.command("sha256sum").arg("archives/spvkiln.tar")).succeeds().stdout[..64].to_owned();
+    run(tar
+        .args(["-cf", "archives/spvkiln.tar", "-C"])
+        .arg(dist().join("../.."))
+        .arg("dist"))
+    .succeeds();
+    let sum = run(project.command("sha256sum").arg("archives/spvkiln.tar"))
+        .succeeds()
+        .stdout[..64]
+        .to_owned();
     project.add_lavapipe();
 
     // The other platform's archive does not exist, so the test passes only if it is never fetched.
@@ -170,19 +222,30 @@ fn a_toolchain_comes_from_a_checksummed_archive_and_a_lavapipe_folder() {
     let test = format!("test //shaders:kernels_test --repository_cache= --distdir={archives}");
     bazel.toolchain(&with(&sum));
     let spawns = bazel.spawns(&format!("{test} --test_arg=--validate"));
-    let declared =
-        |name: &str| spawns.iter().any(|spawn| spawn.inputs.iter().any(|path| path.ends_with(name)));
+    let declared = |name: &str| {
+        spawns
+            .iter()
+            .any(|spawn| spawn.inputs.iter().any(|path| path.ends_with(name)))
+    };
     assert!(
-        ["lib/libvulkan.so.1", "lib/libvulkan_lvp.so", "lib/libstdc++.so.6", "lvp_icd.json"]
-            .into_iter()
-            .all(declared)
+        [
+            "lib/libvulkan.so.1",
+            "lib/libvulkan_lvp.so",
+            "lib/libstdc++.so.6",
+            "lvp_icd.json"
+        ]
+        .into_iter()
+        .all(declared)
     );
 
     // With another checksum Bazel refuses the archive that it has, and would fetch a new one.
     bazel.toolchain(&with(&"0".repeat(64)));
     bazel.run(&test).fails_with(&["download is disabled"]);
     bazel.toolchain(&urls);
-    bazel.run(&test).exits(1).says("needs an entry in both urls and sha256");
+    bazel
+        .run(&test)
+        .exits(1)
+        .says("needs an entry in both urls and sha256");
     bazel.toolchain("path = 'shaders'");
     bazel.run(&test).fails_with(&["has no spvkiln"]);
 }
@@ -191,18 +254,33 @@ fn a_toolchain_comes_from_a_checksummed_archive_and_a_lavapipe_folder() {
 fn the_manual_names_every_attribute_and_quotes_only_targets_that_are_tested() {
     let read = |path: &str| std::fs::read_to_string(checkout(path)).unwrap();
     let manual = Page::read("docs/bazel.md");
-    let tested = ["examples/bazel/shaders", "tests/bazel/features", "tests/bazel/registries"];
-    let tested = tested.map(|package| read(&format!("{package}/BUILD.bazel"))).concat();
+    let tested = [
+        "examples/bazel/shaders",
+        "tests/bazel/features",
+        "tests/bazel/registries",
+    ];
+    let tested = tested
+        .map(|package| read(&format!("{package}/BUILD.bazel")))
+        .concat();
     let snippets = manual.all("starlark").into_iter();
-    let targets: Vec<&str> =
-        snippets.flat_map(|code| code.split("\n\n")).filter(|code| code.starts_with("spirv_")).collect();
+    let targets: Vec<&str> = snippets
+        .flat_map(|code| code.split("\n\n"))
+        .filter(|code| code.starts_with("spirv_"))
+        .collect();
     assert!(targets.len() >= 5);
-    targets.iter().for_each(|target| assert!(tested.contains(target), "no BUILD file has:\n{target}"));
+    targets
+        .iter()
+        .for_each(|target| assert!(tested.contains(target), "no BUILD file has:\n{target}"));
 
-    for file in ["private/headers.bzl", "private/library.bzl", "extensions.bzl"] {
+    for file in [
+        "private/headers.bzl",
+        "private/library.bzl",
+        "extensions.bzl",
+    ] {
         let source = read(&format!("rules/{file}"));
-        for (name, _) in
-            source.lines().filter_map(|line| line.trim().strip_prefix('"')?.split_once("\": attr."))
+        for (name, _) in source
+            .lines()
+            .filter_map(|line| line.trim().strip_prefix('"')?.split_once("\": attr."))
         {
             assert!(
                 name.starts_with('_') || manual.text.contains(&format!("`{name}`")),

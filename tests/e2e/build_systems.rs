@@ -3,9 +3,16 @@
 use crate::project::{Project, Run, SPVKILN, checkout, lavapipe_driver, run, shader, tool};
 
 fn configure(project: &Project, source: &str, more: &[&str]) {
-    let found =
-        [format!("-Dspvkiln_DIR={}", checkout("cmake").display()), format!("-DSPVKILN_EXECUTABLE={SPVKILN}")];
-    run(project.command("cmake").args(["-S", source, "-B", "build"]).args(found).args(more)).succeeds();
+    let found = [
+        format!("-Dspvkiln_DIR={}", checkout("cmake").display()),
+        format!("-DSPVKILN_EXECUTABLE={SPVKILN}"),
+    ];
+    run(project
+        .command("cmake")
+        .args(["-S", source, "-B", "build"])
+        .args(found)
+        .args(more))
+    .succeeds();
 }
 
 fn build(project: &Project) -> Run {
@@ -17,11 +24,24 @@ fn the_cmake_example_runs_on_lavapipe_and_follows_a_nested_header() {
     let project = Project::new();
     project.copy("examples/cmake", "cmake");
     project.copy("examples/kernels", "kernels");
-    configure(&project, "cmake", &["-GNinja", &format!("-DCMAKE_PREFIX_PATH={}", tool("vulkan").display())]);
+    configure(
+        &project,
+        "cmake",
+        &[
+            "-GNinja",
+            &format!("-DCMAKE_PREFIX_PATH={}", tool("vulkan").display()),
+        ],
+    );
     build(&project).succeeds();
     let driver = lavapipe_driver();
-    let example = || run(project.command(project.path("build/run_scale")).env("VK_DRIVER_FILES", &driver));
-    example().succeeds().says("scale_float_buffer scaled 256 numbers");
+    let example = || {
+        run(project
+            .command(project.path("build/run_scale"))
+            .env("VK_DRIVER_FILES", &driver))
+    };
+    example()
+        .succeeds()
+        .says("scale_float_buffer scaled 256 numbers");
     build(&project).succeeds().says("no work to do");
 
     // The example checks its numbers, so a header that spoils them shows that the edit got there.
@@ -38,12 +58,17 @@ fn the_cmake_example_runs_on_lavapipe_and_follows_a_nested_header() {
 fn cmake_runs_the_hosts_compiler_when_cross_compiling() {
     let lists = "cmake_minimum_required(VERSION 3.21)\nproject(cross LANGUAGES C)\nfind_package(spvkiln REQUIRED)\n\
         spvkiln_add_library(my-kernels SOURCES \"my shaders\" STORAGE embed OPTIMIZE size ENV N=2 PROFILE vulkan1.2 DEBUG)\n";
-    let project =
-        Project::with(&[("CMakeLists.txt", lists), ("my shaders/t.glsl", &shader("t_out[0] = ${N};"))]);
+    let project = Project::with(&[
+        ("CMakeLists.txt", lists),
+        ("my shaders/t.glsl", &shader("t_out[0] = ${N};")),
+    ]);
     // The target's root has a program of the same name, which must not be chosen.
     project.write("root/bin/spvkiln", "for another processor");
     run(project.command("chmod").args(["+x", "root/bin/spvkiln"])).succeeds();
-    project.write("root/include/string.h", "int strcmp(const char *, const char *);\n");
+    project.write(
+        "root/include/string.h",
+        "int strcmp(const char *, const char *);\n",
+    );
     let root = project.path("root").display().to_string();
     let toolchain = format!(
         "set(CMAKE_SYSTEM_NAME Linux)\nset(CMAKE_C_COMPILER clang)\nset(CMAKE_C_COMPILER_TARGET aarch64-linux-gnu)\n\
@@ -53,13 +78,23 @@ fn cmake_runs_the_hosts_compiler_when_cross_compiling() {
     project.write("arm.cmake", toolchain);
     project.copy("cmake", "package");
     project
-        .shell("cmake -B build -G 'Unix Makefiles' --toolchain arm.cmake -Dspvkiln_DIR=$PWD/package")
+        .shell(
+            "cmake -B build -G 'Unix Makefiles' --toolchain arm.cmake -Dspvkiln_DIR=$PWD/package",
+        )
         .succeeds();
     build(&project).succeeds();
-    run(project.command("readelf").args(["-h", "build/libmy-kernels.a"])).succeeds().says("AArch64");
+    run(project
+        .command("readelf")
+        .args(["-h", "build/libmy-kernels.a"]))
+    .succeeds()
+    .says("AArch64");
     let variant = &project.json("build/my-kernels.spvkiln/manifest.json")["variants"][0];
     assert_eq!(
-        [&variant["optimization"], &variant["target_env"], &variant["options"]["env"]["N"]],
+        [
+            &variant["optimization"],
+            &variant["target_env"],
+            &variant["options"]["env"]["N"]
+        ],
         ["size", "vulkan1.2", "2"]
     );
     assert!(!build(&project).succeeds().stdout.contains("Building"));
@@ -71,7 +106,10 @@ fn the_cargo_example_builds_once_and_again_after_a_header_changes() {
     project.copy("examples/kernels", "kernels");
     let cargo = project.cargo_example("app");
     let cargo = || cargo(&["run"]);
-    let first = cargo().succeeds().says("scale_half_buffer of 219 variants").says("storageBuffer16BitAccess");
+    let first = cargo()
+        .succeeds()
+        .says("scale_half_buffer of 219 variants")
+        .says("storageBuffer16BitAccess");
     assert_eq!(
         first.stderr.matches("Compiling").count(),
         2,
@@ -81,7 +119,9 @@ fn the_cargo_example_builds_once_and_again_after_a_header_changes() {
     assert!(!cargo().succeeds().stderr.contains("Compiling"));
     project.write(
         "kernels/indexing.glslh",
-        project.read("kernels/indexing.glslh").replace("index % size.x", "index & 7"),
+        project
+            .read("kernels/indexing.glslh")
+            .replace("index % size.x", "index & 7"),
     );
     assert_ne!(cargo().succeeds().stdout, first.stdout);
     project.write("kernels/new.glsl", shader("broken;"));

@@ -22,33 +22,61 @@ fn every_flag_is_still_there_and_takes_a_value_if_it_did() {
     assert!(flags.lines().count() > 100);
     for line in flags.lines() {
         let words: Vec<&str> = line.split(' ').collect();
-        let help = project.spvkiln(&format!("{} -h", words[0])).succeeds().stdout;
-        let usages = help.lines().filter_map(|row| row.trim_start().split("  ").next());
-        let mut usages = usages
-            .filter(|usage| usage.starts_with('-') && usage.split([' ', ',']).any(|word| word == words[1]));
-        assert_eq!(usages.next().map(|usage| usage.contains('<')), Some(words.len() == 3), "{line}");
+        let help = project
+            .spvkiln(&format!("{} -h", words[0]))
+            .succeeds()
+            .stdout;
+        let usages = help
+            .lines()
+            .filter_map(|row| row.trim_start().split("  ").next());
+        let mut usages = usages.filter(|usage| {
+            usage.starts_with('-') && usage.split([' ', ',']).any(|word| word == words[1])
+        });
+        assert_eq!(
+            usages.next().map(|usage| usage.contains('<')),
+            Some(words.len() == 3),
+            "{line}"
+        );
     }
 }
 
 #[test]
 fn a_stored_build_opens_whole() {
     let project = released();
-    project.spvkiln("verify build --lock shaders.lock").succeeds().says("3 modules match");
-    project.spvkiln("inspect build --profile profile.json").succeeds().says("VP_small");
+    project
+        .spvkiln("verify build --lock shaders.lock")
+        .succeeds()
+        .says("3 modules match");
+    project
+        .spvkiln("inspect build --profile profile.json")
+        .succeeds()
+        .says("VP_small");
     project.write("copy.json.tera", "{{ manifest | json }}");
-    project.spvkiln("registry build -o copy --registry-template copy.json.tera").succeeds();
-    assert_eq!(project.json("copy/copy.json"), project.json("build/manifest.json"));
+    project
+        .spvkiln("registry build -o copy --registry-template copy.json.tera")
+        .succeeds();
+    assert_eq!(
+        project.json("copy/copy.json"),
+        project.json("build/manifest.json")
+    );
 
     let lock = project.read("shaders.lock");
-    project.spvkiln("verify build --lock shaders.lock --update").succeeds();
+    project
+        .spvkiln("verify build --lock shaders.lock --update")
+        .succeeds();
     assert_eq!(project.read("shaders.lock"), lock);
 }
 
 #[test]
 fn stored_sources_and_a_stored_profile_describe_the_same_variants() {
     let project = released();
-    project.spvkiln("build shaders -o out --profile profile.json --deny-warnings").succeeds();
-    let (old, new) = (project.json("build/manifest.json"), project.json("out/manifest.json"));
+    project
+        .spvkiln("build shaders -o out --profile profile.json --deny-warnings")
+        .succeeds();
+    let (old, new) = (
+        project.json("build/manifest.json"),
+        project.json("out/manifest.json"),
+    );
     assert_eq!(old["templates"], new["templates"]);
     for (name, old) in VARIANTS.iter().zip(old["variants"].as_array().unwrap()) {
         // A newer compiler may give other bytes.
@@ -61,9 +89,14 @@ fn stored_sources_and_a_stored_profile_describe_the_same_variants() {
             assert_eq!(&project.variant(name)[field], value, "{field}")
         });
     }
-    project.spvkiln("test out --against build").succeeds().says("0 different");
+    project
+        .spvkiln("test out --against build")
+        .succeeds()
+        .says("0 different");
 
-    project.spvkiln("build shaders -o build --profile profile.json").succeeds();
+    project
+        .spvkiln("build shaders -o build --profile profile.json")
+        .succeeds();
     assert_same_files(&project.files("out"), &project.files("build"));
 }
 
@@ -82,13 +115,24 @@ fn stored_cases_pass_on_the_stored_build_and_on_a_new_one() {
 #[test]
 fn a_stored_lock_file_names_the_toolchain_when_bytes_change() {
     let project = released();
-    project.spvkiln("build shaders -o out --profile profile.json").succeeds();
+    project
+        .spvkiln("build shaders -o out --profile profile.json")
+        .succeeds();
     // These small shaders may well keep their bytes, so one digest is made to differ.
-    let digest =
-        project.json("shaders.lock")["variants"]["gain_float"]["sha256"].as_str().unwrap().to_owned();
-    project.write("shaders.lock", project.read("shaders.lock").replace(&digest, &"0".repeat(64)));
+    let digest = project.json("shaders.lock")["variants"]["gain_float"]["sha256"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    project.write(
+        "shaders.lock",
+        project
+            .read("shaders.lock")
+            .replace(&digest, &"0".repeat(64)),
+    );
     let cause = "changed gain_float: toolchain glslang was \"15.3.0\", is \"16.6.0\"\n";
-    project.spvkiln("verify out --lock shaders.lock").fails_with(&[cause, "another toolchain", "--update"]);
+    project
+        .spvkiln("verify out --lock shaders.lock")
+        .fails_with(&[cause, "another toolchain", "--update"]);
     project
         .shell("spvkiln verify out --lock shaders.lock --update; spvkiln verify out --lock shaders.lock")
         .succeeds();
@@ -99,7 +143,9 @@ fn callers_of_the_registries_compile_and_run() {
     let project = released();
     for (command, storage) in [("registry build", "array"), ("build shaders", "embed")] {
         project
-            .spvkiln(&format!("{command} -o out --registry cpp --registry rust --storage {storage}"))
+            .spvkiln(&format!(
+                "{command} -o out --registry cpp --registry rust --storage {storage}"
+            ))
             .succeeds();
         for compile in [
             "cc -std=c99 -Wall -Werror -Iout caller.c out/shaders*.c",
@@ -107,7 +153,10 @@ fn callers_of_the_registries_compile_and_run() {
             "rustc --edition 2021 -D warnings caller.rs",
         ] {
             assert_eq!(
-                project.shell(&format!("{compile} -o caller; ./caller")).succeeds().stdout,
+                project
+                    .shell(&format!("{compile} -o caller; ./caller"))
+                    .succeeds()
+                    .stdout,
                 "3 gain_whole t_in\n"
             );
         }
@@ -120,10 +169,22 @@ fn a_caller_of_the_library_compiles_and_runs() {
     assert_eq!(module.words().len() * 4, module.to_bytes().len());
     project.write("kernel.spv", module.to_bytes());
     project.spvkiln("build kernel.spv -o out").succeeds();
-    assert_eq!(project.variant("kernel")["bindings"].as_array().unwrap().len(), 5);
+    assert_eq!(
+        project.variant("kernel")["bindings"]
+            .as_array()
+            .unwrap()
+            .len(),
+        5
+    );
 
     let refusal = generator::refusal().unwrap();
-    assert!(refusal.message().contains("shaderFloat64") && refusal.location().file().ends_with("builder.rs"));
-    assert_eq!(generator::names(), "i8 (i16, Some(3), 16, false, true, true) 8 62");
+    assert!(
+        refusal.message().contains("shaderFloat64")
+            && refusal.location().file().ends_with("builder.rs")
+    );
+    assert_eq!(
+        generator::names(),
+        "i8 (i16, Some(3), 16, false, true, true) 8 62"
+    );
     assert!((generator::BUILD_SCRIPT)("shaders", ["no such folder"]).is_err());
 }

@@ -7,7 +7,10 @@ fn sources() -> Project {
         /*\n * TILE_SIZE = (2, 2, 1)\n * WEIGHT_STORAGE = TEXTURE_2D\n * REGISTER_FOR = ('blur', ['catchall', 'adreno'])\n */\n";
     Project::with(&[(
         "glsl/blur_spv_fast.glsl",
-        &shader_with(declarations, "t_out[0] = float(int64_t(t_out[1]) / 3); // ${FORMAT}"),
+        &shader_with(
+            declarations,
+            "t_out[0] = float(int64_t(t_out[1]) / 3); // ${FORMAT}",
+        ),
     )])
 }
 
@@ -48,7 +51,10 @@ fn registered(project: &Project) -> String {
         tool("vulkan/include").display()
     );
     let size = project.bytes("out/spv/blur_spv_fast.spv").len();
-    run(project.command("sh").args(["-c", &script])).succeeds().stdout.replace(&format!(" {size} "), " SIZE ")
+    run(project.command("sh").args(["-c", &script]))
+        .succeeds()
+        .stdout
+        .replace(&format!(" {size} "), " SIZE ")
 }
 
 #[test]
@@ -57,7 +63,12 @@ fn executorchs_cmake_line_gives_its_registry() {
     let rest = "std::array<uint32_t, 3> tile, bool i16, bool s16, bool s8, bool dot, bool i64, bool f64, uint32_t subgroup";
     project.write(
         "executorch/backends/vulkan/runtime/api/ShaderRegistry.h",
-        stand_in("vkcompute", "vkapi", rest, "i16 << s16 << s8 << dot << i64 << f64 << subgroup"),
+        stand_in(
+            "vkcompute",
+            "vkapi",
+            rest,
+            "i16 << s16 << s8 << dot << i64 << f64 << subgroup",
+        ),
     );
     let line = "gen-vulkan-spv --host executorch --glsl-path glsl --output-path out --glslc-path=/none --tmp-dir-path=out/shader_cache/ --env --optimize --nthreads -1";
     project.spvkiln(line).succeeds();
@@ -65,9 +76,15 @@ fn executorchs_cmake_line_gives_its_registry() {
         registered(&project),
         "blur_spv_fast 10300 SIZE layout 7 1 tile 21 0000100\nblur1 blur_spv_fast\nblur0 blur_spv_fast\n"
     );
-    assert_eq!(project.variant("blur_spv_fast")["optimization"], "performance");
+    assert_eq!(
+        project.variant("blur_spv_fast")["optimization"],
+        "performance"
+    );
     project.spvkiln(line).succeeds().says("(1 cached");
-    project.spvkiln(&format!("{line} -f")).succeeds().says("(0 cached");
+    project
+        .spvkiln(&format!("{line} -f"))
+        .succeeds()
+        .says("(0 cached");
     project
         .spvkiln(&format!(
             "{line} --optimize_size --spv_debug --replace-u16vecn --auto-use-mediump --nthreads 1"
@@ -75,7 +92,10 @@ fn executorchs_cmake_line_gives_its_registry() {
         .succeeds();
     let variant = project.variant("blur_spv_fast");
     assert_eq!(
-        (&variant["optimization"], variant["options"].as_object().unwrap().len()),
+        (
+            &variant["optimization"],
+            variant["options"].as_object().unwrap().len()
+        ),
         (&"size".into(), 3)
     );
 }
@@ -86,7 +106,12 @@ fn pytorchs_cmake_line_gives_its_registry() {
     let rest = "const std::vector<uint32_t>& tile, StorageType first, StorageType second";
     project.write(
         "ATen/native/vulkan/api/ShaderRegistry.h",
-        stand_in("at::native::vulkan", "api", rest, "int(first) << int(second)"),
+        stand_in(
+            "at::native::vulkan",
+            "api",
+            rest,
+            "int(first) << int(second)",
+        ),
     );
     let line = "gen-vulkan-spv --host pytorch --glsl-path glsl --output-path out --glslc-path=/none --tmp-dir-path=tmp --env PRECISION=mediump FLOAT_IMAGE_FORMAT=rgba32f";
     run(project.command(SPVKILN).args(line.split(' ')).arg("")).succeeds();
@@ -95,16 +120,31 @@ fn pytorchs_cmake_line_gives_its_registry() {
         "blur_spv_fast 10000 SIZE layout 7 1 tile 21 23\nblur1 blur_spv_fast\nblur0 blur_spv_fast\n"
     );
     let variant = project.variant("blur_spv_fast");
-    assert_eq!([&variant["optimization"], &variant["options"]["env"]["PRECISION"]], ["none", "mediump"]);
+    assert_eq!(
+        [
+            &variant["optimization"],
+            &variant["options"]["env"]["PRECISION"]
+        ],
+        ["none", "mediump"]
+    );
 }
 
 #[test]
 fn what_a_host_cannot_take_is_refused_or_warned_of() {
     let project = Project::with(&[
-        ("gap/t.glsl", &shader_with("layout(binding = 2) buffer B { float b; };\n", "")),
-        ("key/t.glsl", &shader_with("// REGISTER_FOR = ('a', ['x);y'])\n", "")),
+        (
+            "gap/t.glsl",
+            &shader_with("layout(binding = 2) buffer B { float b; };\n", ""),
+        ),
+        (
+            "key/t.glsl",
+            &shader_with("// REGISTER_FOR = ('a', ['x);y'])\n", ""),
+        ),
     ]);
-    project.spvkiln("gen-vulkan-spv --host executorch -i gap -o out").succeeds().says("binds by position");
+    project
+        .spvkiln("gen-vulkan-spv --host executorch -i gap -o out")
+        .succeeds()
+        .says("binds by position");
     project
         .spvkiln("gen-vulkan-spv --host executorch -i key -o out")
         .fails_with(&["cannot name a DispatchKey"]);

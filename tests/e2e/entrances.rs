@@ -16,18 +16,28 @@ fn modules_and_manifest(folder: &Path) -> BTreeMap<String, Vec<u8>> {
 
 fn through_cmake(project: &Project) -> PathBuf {
     let mut configure = project.command("cmake");
-    configure.args(["-G", "Ninja", "-B", "cmake-build", "-S"]).arg(checkout("examples/cmake"));
+    configure
+        .args(["-G", "Ninja", "-B", "cmake-build", "-S"])
+        .arg(checkout("examples/cmake"));
     configure.arg(format!("-Dspvkiln_DIR={}", checkout("cmake").display()));
-    configure.arg(format!("-DSPVKILN_EXECUTABLE={SPVKILN}")).env("VULKAN_SDK", tool("vulkan"));
+    configure
+        .arg(format!("-DSPVKILN_EXECUTABLE={SPVKILN}"))
+        .env("VULKAN_SDK", tool("vulkan"));
     run(&mut configure).succeeds();
-    run(project.command("cmake").args(["--build", "cmake-build", "--target", "shaders"])).succeeds();
+    run(project
+        .command("cmake")
+        .args(["--build", "cmake-build", "--target", "shaders"]))
+    .succeeds();
     project.path("cmake-build/shaders.spvkiln")
 }
 
 fn through_cargo(project: &Project) -> PathBuf {
     project.cargo_example("cargo")(&["check"]).succeeds();
     let scripts = std::fs::read_dir(project.path("cargo/target/debug/build")).unwrap();
-    scripts.map(|entry| entry.unwrap().path().join("out/shaders")).find(|out| out.exists()).unwrap()
+    scripts
+        .map(|entry| entry.unwrap().path().join("out/shaders"))
+        .find(|out| out.exists())
+        .unwrap()
 }
 
 #[test]

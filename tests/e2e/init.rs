@@ -10,14 +10,31 @@ fn the_cmake_project_builds_and_passes_its_tests_with_the_release_archive() {
     let steps = project.spvkiln("init cmake new").succeeds().stdout;
     let follow = |step: &str| {
         let mut shell = project.command("sh");
-        shell.current_dir(project.path("new")).env("SPVKILN_LAVAPIPE", &lavapipe);
-        run(shell.arg("-c").arg(step.replace("=PREFIX", &format!("={:?}", project.path("release")))))
+        shell
+            .current_dir(project.path("new"))
+            .env("SPVKILN_LAVAPIPE", &lavapipe);
+        run(shell
+            .arg("-c")
+            .arg(step.replace("=PREFIX", &format!("={:?}", project.path("release")))))
     };
-    let steps: Vec<&str> = steps.lines().filter(|line| line.starts_with("  ")).collect();
-    let last = steps.iter().map(|step| follow(step).succeeds()).collect::<Vec<_>>().pop().unwrap();
+    let steps: Vec<&str> = steps
+        .lines()
+        .filter(|line| line.starts_with("  "))
+        .collect();
+    let last = steps
+        .iter()
+        .map(|step| follow(step).succeeds())
+        .collect::<Vec<_>>()
+        .pop()
+        .unwrap();
     last.says("0 tests failed out of 2");
 
-    project.write("new/shaders/scale.glsl", project.read("new/shaders/scale.glsl").replace("max(", "min("));
+    project.write(
+        "new/shaders/scale.glsl",
+        project
+            .read("new/shaders/scale.glsl")
+            .replace("max(", "min("),
+    );
     follow(steps[1]).succeeds();
     follow(steps[2]).says("1 tests failed out of 2");
 }
@@ -25,7 +42,9 @@ fn the_cmake_project_builds_and_passes_its_tests_with_the_release_archive() {
 #[test]
 fn a_file_of_the_user_is_never_replaced() {
     let project = Project::with(&[("CMakeLists.txt", "mine")]);
-    project.spvkiln("init cmake").fails_with(&["already has its own CMakeLists.txt", "nothing was written"]);
+    project
+        .spvkiln("init cmake")
+        .fails_with(&["already has its own CMakeLists.txt", "nothing was written"]);
     assert_eq!(
         project.files("").into_iter().collect::<Vec<_>>(),
         [("CMakeLists.txt".into(), b"mine".into())]
@@ -45,5 +64,8 @@ fn a_second_build_system_can_join_the_first() {
 
 #[test]
 fn an_unknown_build_system_is_bad_usage() {
-    Project::new().spvkiln("init meson").exits(2).says("not one of bazel, cmake, nix");
+    Project::new()
+        .spvkiln("init meson")
+        .exits(2)
+        .says("not one of bazel, cmake, nix");
 }

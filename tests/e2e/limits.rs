@@ -7,8 +7,9 @@ use crate::project::{Project, SPVKILN, run, shader, shader_with};
 #[track_caller]
 fn refused(files: &[(&str, &str)], flags: &str, texts: &[&str]) {
     let project = Project::with(files);
-    let script =
-        format!("ulimit -t 40; ulimit -v 6000000; exec timeout 300 '{SPVKILN}' build . -o out -j 1 {flags}");
+    let script = format!(
+        "ulimit -t 40; ulimit -v 6000000; exec timeout 300 '{SPVKILN}' build . -o out -j 1 {flags}"
+    );
     run(project.command("sh").args(["-c", &script])).fails_with(texts);
     assert!(!project.path("out").exists());
 }
@@ -17,7 +18,10 @@ fn refused(files: &[(&str, &str)], flags: &str, texts: &[&str]) {
 fn an_endless_template_is_stopped_once_for_all_its_variants() {
     let variants = "spin:\n  generate_variant_forall: {N: [{RANGE: [1, 500]}]}\n";
     refused(
-        &[("spin.glsl", "$n = 0\n$while n >= 0:\n  $n += 1\n"), ("spin.yaml", variants)],
+        &[
+            ("spin.glsl", "$n = 0\n$while n >= 0:\n  $n += 1\n"),
+            ("spin.yaml", variants),
+        ],
         "",
         &["spin.glsl:2", "time limit of 5 s", "spin_1 (N=1)"],
     );
@@ -26,20 +30,34 @@ fn an_endless_template_is_stopped_once_for_all_its_variants() {
 #[test]
 fn an_endless_header_fails_the_build_even_when_it_is_named_like_a_shader() {
     let includer = shader_with("#include \"z.glsl\"\n", "");
-    let files = [("a.glsl", includer.as_str()), ("z.glsl", "$while True:\n  $pass\n")];
+    let files = [
+        ("a.glsl", includer.as_str()),
+        ("z.glsl", "$while True:\n  $pass\n"),
+    ];
     refused(&files, "", &["z.glsl:1", "time limit of 5 s"]);
 }
 
 #[test]
 fn one_endless_operation_is_stopped_from_outside() {
-    refused(&[("t.glsl", "$x = 7 ** (5 * 10 ** 7)\n")], "", &["t.glsl", "limit"]);
+    refused(
+        &[("t.glsl", "$x = 7 ** (5 * 10 ** 7)\n")],
+        "",
+        &["t.glsl", "limit"],
+    );
 }
 
 #[test]
 fn a_greedy_template_is_stopped() {
-    refused(&[("t.glsl", "$x = 'a' * 10 ** 10\n")], "", &["t.glsl", "memory limit"]);
     refused(
-        &[("t.glsl", "$x = []\n$while True:\n  $x.append('a' * 50000 + str(len(x)))\n")],
+        &[("t.glsl", "$x = 'a' * 10 ** 10\n")],
+        "",
+        &["t.glsl", "memory limit"],
+    );
+    refused(
+        &[(
+            "t.glsl",
+            "$x = []\n$while True:\n  $x.append('a' * 50000 + str(len(x)))\n",
+        )],
         "",
         &["t.glsl", "memory limit"],
     );
@@ -48,9 +66,16 @@ fn a_greedy_template_is_stopped() {
         "",
         &["t.glsl:2", "limit of 16 MiB"],
     );
-    refused(&[("t.glsl", "$def f():\n  $f()\n$f()\n")], "", &["t.glsl:2", "RecursionError"]);
     refused(
-        &[("t.glsl", &format!("${{{}1{}}}\n", "(-".repeat(100_000), ")".repeat(100_000)))],
+        &[("t.glsl", "$def f():\n  $f()\n$f()\n")],
+        "",
+        &["t.glsl:2", "RecursionError"],
+    );
+    refused(
+        &[(
+            "t.glsl",
+            &format!("${{{}1{}}}\n", "(-".repeat(100_000), ")".repeat(100_000)),
+        )],
         "",
         &["t.glsl"],
     );
@@ -66,16 +91,24 @@ fn a_greedy_template_is_stopped() {
 
 #[test]
 fn a_vast_matrix_is_refused_before_it_is_made() {
-    let axes: String = (0..40).map(|axis| format!("    P{axis}: [{{RANGE: [1, 9]}}]\n")).collect();
+    let axes: String = (0..40)
+        .map(|axis| format!("    P{axis}: [{{RANGE: [1, 9]}}]\n"))
+        .collect();
     refused(
-        &[("t.glsl", ""), ("t.yaml", &format!("t:\n  generate_variant_forall:\n{axes}"))],
+        &[
+            ("t.glsl", ""),
+            ("t.yaml", &format!("t:\n  generate_variant_forall:\n{axes}")),
+        ],
         "",
         &["t.yaml:1", "limit of 100000 variants"],
     );
     refused(
         &[
             ("t.glsl", ""),
-            ("t.yaml", "t:\n  generate_variant_forall:\n    P: [{RANGE: [0, 99999999999999]}]\n"),
+            (
+                "t.yaml",
+                "t:\n  generate_variant_forall:\n    P: [{RANGE: [0, 99999999999999]}]\n",
+            ),
         ],
         "",
         &["t.yaml:3", "limit"],
@@ -84,23 +117,36 @@ fn a_vast_matrix_is_refused_before_it_is_made() {
 
 #[test]
 fn yaml_that_is_deep_or_that_multiplies_is_refused() {
-    let laughs: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
+    let laughs: String = (1..30)
+        .map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1))
+        .collect();
     refused(
         &[("t.glsl", ""), ("t.yaml", &format!("a0: &a0 x\n{laughs}"))],
         "",
         &["t.yaml:", "limit of 1000000 values"],
     );
     refused(
-        &[("t.glsl", ""), ("t.yaml", &format!("t:\n  {}x\n", "- ".repeat(100_000)))],
+        &[
+            ("t.glsl", ""),
+            ("t.yaml", &format!("t:\n  {}x\n", "- ".repeat(100_000))),
+        ],
         "",
         &["t.yaml:2", "limit"],
     );
-    refused(&[("t.glsl", ""), ("t.yaml", "t: &t {a: *t}\n")], "", &["t.yaml:1"]);
+    refused(
+        &[("t.glsl", ""), ("t.yaml", "t: &t {a: *t}\n")],
+        "",
+        &["t.yaml:1"],
+    );
 }
 
 #[test]
 fn a_huge_file_is_refused() {
-    refused(&[("t.glsl", &"// filler\n".repeat(2_000_000))], "", &["t.glsl", "limit of 16 MiB"]);
+    refused(
+        &[("t.glsl", &"// filler\n".repeat(2_000_000))],
+        "",
+        &["t.glsl", "limit of 16 MiB"],
+    );
 }
 
 #[test]
@@ -115,15 +161,21 @@ fn an_include_cycle_is_refused() {
 
 #[test]
 fn a_long_expression_compiles() {
-    Project::with(&[("t.glsl", &shader("t_out[0] = ${' + '.join(['t_out[1]'] * 16000)};"))])
-        .spvkiln("build . -o out -O none")
-        .succeeds();
+    Project::with(&[(
+        "t.glsl",
+        &shader("t_out[0] = ${' + '.join(['t_out[1]'] * 16000)};"),
+    )])
+    .spvkiln("build . -o out -O none")
+    .succeeds();
 }
 
 #[test]
 fn a_crash_of_the_compiler_names_the_variant() {
     refused(
-        &[("deep.glsl", &shader("float a = t_out[1];\nt_out[0] = ${'+'.join(['a'] * 2000000)};"))],
+        &[(
+            "deep.glsl",
+            &shader("float a = t_out[1];\nt_out[0] = ${'+'.join(['a'] * 2000000)};"),
+        )],
         "",
         &["the compiler", "deep.glsl", "in variant deep"],
     );

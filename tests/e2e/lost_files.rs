@@ -18,9 +18,17 @@ fn sources() -> Project {
 /// Runs a command that must fail, and must leave every file as it was.
 #[track_caller]
 fn refused(project: &Project, command: &str, text: &str) {
-    let visible = || project.files("").into_iter().filter(|(name, _)| !name.starts_with(".cache")).collect();
+    let visible = || {
+        project
+            .files("")
+            .into_iter()
+            .filter(|(name, _)| !name.starts_with(".cache"))
+            .collect()
+    };
     let before = visible();
-    project.shell(&format!("spvkiln {command}")).fails_with(&[text]);
+    project
+        .shell(&format!("spvkiln {command}"))
+        .fails_with(&[text]);
     assert_same_files(&before, &visible());
 }
 
@@ -60,8 +68,16 @@ fn a_module_that_someone_has_replaced_is_not_removed() {
 fn a_build_goes_on_after_its_manifest_was_cleaned_away() {
     for flags in ["", "--no-cache --registry c"] {
         let project = sources();
-        project.shell(&format!("spvkiln build s -o out {flags}; rm out/manifest.json s/a.glsl")).succeeds();
-        project.shell(&format!("spvkiln build s -o out -O none {flags}; spvkiln verify out")).succeeds();
+        project
+            .shell(&format!(
+                "spvkiln build s -o out {flags}; rm out/manifest.json s/a.glsl"
+            ))
+            .succeeds();
+        project
+            .shell(&format!(
+                "spvkiln build s -o out -O none {flags}; spvkiln verify out"
+            ))
+            .succeeds();
     }
 }
 
@@ -71,7 +87,10 @@ fn no_output_or_report_lands_on_an_input() {
     project.write("p.py", "");
     project.write("flags", "--no-cache\n");
     project.write("flags2", "--filter\nb\n");
-    project.write("cases.txt", "- {name: one, variants: b, expect: {t_out: [1]}}");
+    project.write(
+        "cases.txt",
+        "- {name: one, variants: b, expect: {t_out: [1]}}",
+    );
     project.write("names.txt.tera", "text");
     project.shell("spvkiln build s -o out -O none; mkdir spv; cp out/spv/a.spv spv; ln -s names.txt link; ln -s out/spv/a.spv module").succeeds();
     for command in [
@@ -93,9 +112,20 @@ fn no_output_or_report_lands_on_an_input() {
         refused(&project, command, "an output would replace this file");
     }
     project.write("s/a.yaml", "a: [");
-    refused(&project, "build s -o new --trace s/table.txt", "invalid YAML");
-    project.write("merged.txt", "<<<<<<< ours\none\n=======\ntwo\n>>>>>>> theirs\n");
-    refused(&project, "verify out --lock merged.txt --update", "not a lock file");
+    refused(
+        &project,
+        "build s -o new --trace s/table.txt",
+        "invalid YAML",
+    );
+    project.write(
+        "merged.txt",
+        "<<<<<<< ours\none\n=======\ntwo\n>>>>>>> theirs\n",
+    );
+    refused(
+        &project,
+        "verify out --lock merged.txt --update",
+        "not a lock file",
+    );
 }
 
 #[test]
@@ -137,8 +167,10 @@ impl Drop for Running {
 #[test]
 fn watch_sees_a_header_that_is_mended_or_new_and_not_a_log() {
     for source in ["s/k.glsl", "s"] {
-        let project =
-            Project::with(&[("s/k.glsl", &shader("#include \"gain.txt\"")), ("s/gain.txt", "${oops}")]);
+        let project = Project::with(&[
+            ("s/k.glsl", &shader("#include \"gain.txt\"")),
+            ("s/gain.txt", "${oops}"),
+        ]);
         let log = fs::File::create(project.path("s/build.log")).unwrap();
         let _watch = Running(
             project
@@ -148,12 +180,21 @@ fn watch_sees_a_header_that_is_mended_or_new_and_not_a_log() {
                 .spawn()
                 .unwrap(),
         );
-        let rounds = || project.read("s/build.log").matches("watching for changes").count();
+        let rounds = || {
+            project
+                .read("s/build.log")
+                .matches("watching for changes")
+                .count()
+        };
         wait_until("the first build", || rounds() == 1);
-        project.shell("echo '#include \"new.txt\"' > .next; mv .next s/gain.txt").succeeds();
+        project
+            .shell("echo '#include \"new.txt\"' > .next; mv .next s/gain.txt")
+            .succeeds();
         wait_until("the second build", || rounds() == 2);
         project.write("s/new.txt", "");
-        wait_until("a module", || rounds() >= 3 && project.path("out/spv/k.spv").exists());
+        wait_until("a module", || {
+            rounds() >= 3 && project.path("out/spv/k.spv").exists()
+        });
         sleep(Duration::from_secs(1));
         assert_eq!(rounds(), 3, "{}", project.read("s/build.log"));
     }
@@ -164,7 +205,9 @@ fn a_failed_build_keeps_what_it_compiled() {
     let project = sources();
     for broken in ["a0.glsl", "z.glsl"] {
         project.write(&format!("s/{broken}"), shader("oops;"));
-        project.spvkiln(&format!("build s -o out --cache {broken}.cache")).exits(1);
+        project
+            .spvkiln(&format!("build s -o out --cache {broken}.cache"))
+            .exits(1);
         fs::remove_file(project.path(&format!("s/{broken}"))).unwrap();
         project
             .spvkiln(&format!("build s -o out --cache {broken}.cache"))
@@ -175,25 +218,40 @@ fn a_failed_build_keeps_what_it_compiled() {
 
 #[test]
 fn nothing_that_a_hung_tool_started_is_left_running() {
-    for (kind, is_killed) in [("spirv-val", false), ("spirv-opt", false), ("spirv-val", true)] {
+    for (kind, is_killed) in [
+        ("spirv-val", false),
+        ("spirv-opt", false),
+        ("spirv-val", true),
+    ] {
         let project = sources();
         project.spvkiln("build s -o first").succeeds();
         let ids = project.path("ids");
         project.script(
             "hang",
-            &format!("/bin/sleep 600 &\necho $$ $! > {ids:?}.new\n/bin/mv {ids:?}.new {ids:?}\nwait"),
+            &format!(
+                "/bin/sleep 600 &\necho $$ $! > {ids:?}.new\n/bin/mv {ids:?}.new {ids:?}\nwait"
+            ),
         );
         let build = format!("build first/spv/b.spv -o out --compiler {kind}=hang");
         if is_killed {
-            let _build = Running(project.command(SPVKILN).args(build.split(' ')).spawn().unwrap());
+            let _build = Running(
+                project
+                    .command(SPVKILN)
+                    .args(build.split(' '))
+                    .spawn()
+                    .unwrap(),
+            );
             wait_until("the tool's start", || ids.exists());
         } else {
-            project.spvkiln(&format!("{build} --compile-timeout 2")).fails_with(&["time limit"]);
+            project
+                .spvkiln(&format!("{build} --compile-timeout 2"))
+                .fails_with(&["time limit"]);
         }
         for id in project.read("ids").split_whitespace() {
             // Where nothing reaps orphans, one that has ended stays listed.
             wait_until("the tool's end", || {
-                fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |stat| stat.contains(") Z "))
+                fs::read_to_string(format!("/proc/{id}/stat"))
+                    .map_or(true, |stat| stat.contains(") Z "))
             });
         }
     }

@@ -6,7 +6,9 @@ use crate::project::{Project, run, shader, shader_with, tool};
 
 fn built(source: &str, flags: &str) -> serde_json::Value {
     let project = Project::with(&[("t.glsl", source)]);
-    project.spvkiln(&format!("build . -o out {flags}")).succeeds();
+    project
+        .spvkiln(&format!("build . -o out {flags}"))
+        .succeeds();
     project.variant("t")
 }
 
@@ -14,31 +16,47 @@ fn built(source: &str, flags: &str) -> serde_json::Value {
 fn every_module_of_the_example_passes_a_separate_validator_and_matches_its_entry() {
     let project = Project::new();
     project.copy("examples/kernels", "src");
-    project.spvkiln("build src -o out").succeeds().says("built 219 variants from 8 templates");
+    project
+        .spvkiln("build src -o out")
+        .succeeds()
+        .says("built 219 variants from 8 templates");
     let manifest = project.json("out/manifest.json");
     let variants = manifest["variants"].as_array().unwrap();
     let listed = project.spvkiln("list src").succeeds().stdout;
     assert_eq!(
-        variants.iter().map(|variant| variant["name"].as_str().unwrap()).collect::<Vec<_>>(),
+        variants
+            .iter()
+            .map(|variant| variant["name"].as_str().unwrap())
+            .collect::<Vec<_>>(),
         listed.lines().collect::<Vec<_>>()
     );
     let mut sums = String::new();
     for variant in variants {
         let path = format!("out/{}", variant["path"].as_str().unwrap());
-        run(project.command(tool("vulkan/bin/spirv-val")).args(["--target-env", "vulkan1.1", &path]))
-            .succeeds();
+        run(project.command(tool("vulkan/bin/spirv-val")).args([
+            "--target-env",
+            "vulkan1.1",
+            &path,
+        ]))
+        .succeeds();
         assert_eq!(variant["size"], project.bytes(&path).len());
         sums += &format!("{}  {path}\n", variant["sha256"].as_str().unwrap());
     }
     project.write("sums", sums);
-    run(project.command("sha256sum").args(["--check", "--quiet", "sums"])).succeeds();
+    run(project
+        .command("sha256sum")
+        .args(["--check", "--quiet", "sums"]))
+    .succeeds();
     let matmul = manifest["templates"]
         .as_array()
         .unwrap()
         .iter()
         .find(|template| template["name"] == "matmul")
         .unwrap();
-    assert_eq!(matmul["axes"][2], json!({"name": "TILE_N", "values": [1, 2, 4]}));
+    assert_eq!(
+        matmul["axes"][2],
+        json!({"name": "TILE_N", "values": [1, 2, 4]})
+    );
     let sources: Vec<_> = project.variant("abs_half_buffer")["sources"]
         .as_array()
         .unwrap()
@@ -110,7 +128,12 @@ fn blocks_images_and_constants_are_reflected() {
         .collect();
     assert_eq!(
         json!(constants),
-        json!([[0, "local_size_x", 1], [3, "width", -4], [4, "gain", 0.1], [5, "N", 3]])
+        json!([
+            [0, "local_size_x", 1],
+            [3, "width", -4],
+            [4, "gain", 0.1],
+            [5, "N", 3]
+        ])
     );
     assert_eq!(
         variant["entry_points"],
@@ -129,11 +152,19 @@ fn features_come_from_what_the_module_does_and_not_from_its_extension_lines() {
         "EXT_shader_subgroup_extended_types_int64",
         "EXT_shader_subgroup_extended_types_float16",
     ];
-    let head: String = enabled.iter().map(|name| format!("#extension GL_{name} : require\n")).collect();
+    let head: String = enabled
+        .iter()
+        .map(|name| format!("#extension GL_{name} : require\n"))
+        .collect();
     let halves = "layout(binding = 1) buffer H { float16_t h[]; };\n";
     let cases = [
         ("", "t_out[0] = 1.0;", json!([]), json!([])),
-        (halves, "t_out[0] = float(h[0]);", json!(["storageBuffer16BitAccess"]), json!([])),
+        (
+            halves,
+            "t_out[0] = float(h[0]);",
+            json!(["storageBuffer16BitAccess"]),
+            json!([]),
+        ),
         (
             halves,
             "h[0] = h[1] * h[2];",
@@ -168,10 +199,17 @@ fn features_come_from_what_the_module_does_and_not_from_its_extension_lines() {
     ];
     for (declarations, body, features, extensions) in cases {
         let variant = built(&shader_with(&format!("{head}{declarations}"), body), "");
-        assert_eq!([&variant["features"], &variant["device_extensions"]], [&features, &extensions], "{body}");
+        assert_eq!(
+            [&variant["features"], &variant["device_extensions"]],
+            [&features, &extensions],
+            "{body}"
+        );
     }
     let newer = built(
-        &shader_with(&format!("{head}{halves}"), "h[0] = subgroupAdd(h[1] * h[2]);"),
+        &shader_with(
+            &format!("{head}{halves}"),
+            "h[0] = subgroupAdd(h[1] * h[2]);",
+        ),
         "--target-env vulkan1.2",
     );
     assert_eq!(
@@ -188,9 +226,12 @@ fn comments_give_metadata_with_every_key() {
         json!({"TILE_SIZE": [2, 2, 1], "WEIGHT_STORAGE": "TEXTURE_2D", "BIAS_STORAGE": "BUFFER",
         "REGISTER_FOR": [{"operator": "blur", "keys": ["catchall", "adreno"]}]})
     );
-    Project::with(&[("t.glsl", &shader_with("/*\n * TILE_SIZE = (2, 2)\n */\n", ""))])
-        .spvkiln("build . -o out")
-        .fails_with(&["t.glsl:5", "TILE_SIZE"]);
+    Project::with(&[(
+        "t.glsl",
+        &shader_with("/*\n * TILE_SIZE = (2, 2)\n */\n", ""),
+    )])
+    .spvkiln("build . -o out")
+    .fails_with(&["t.glsl:5", "TILE_SIZE"]);
 }
 
 #[test]
@@ -200,7 +241,11 @@ fn an_invalid_module_is_never_written() {
         "t_out[0] = wrong(t_out[1], t_out[2]);",
     );
     let project = Project::with(&[("t.glsl", &source)]);
-    project.spvkiln("build . -o out").fails_with(&["not valid for vulkan1.1", "t.glsl", "in variant t"]);
+    project.spvkiln("build . -o out").fails_with(&[
+        "not valid for vulkan1.1",
+        "t.glsl",
+        "in variant t",
+    ]);
     assert!(!project.path("out").exists());
 }
 
@@ -209,7 +254,11 @@ fn debug_information_names_files_and_never_their_folders() {
     let project = Project::with(&[("deep/folder/t.glsl", &shader("t_out[0] = 1.0;"))]);
     project.spvkiln("build deep -o out -g").succeeds();
     let module = String::from_utf8_lossy(&project.bytes("out/spv/t.spv")).into_owned();
-    assert!(module.contains("t.glsl") && module.contains("t_out[0] = 1.0;") && !module.contains("folder"));
+    assert!(
+        module.contains("t.glsl")
+            && module.contains("t_out[0] = 1.0;")
+            && !module.contains("folder")
+    );
 }
 
 #[test]

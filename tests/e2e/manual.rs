@@ -10,8 +10,10 @@ fn follow(page: &str) {
     let mut count = 0;
     for (language, body) in Page::read(page).blocks() {
         let first = body.lines().next().unwrap_or_default();
-        if let Some(file) =
-            first.strip_prefix("// ").or(first.strip_prefix("# ")).filter(|file| !file.contains(' '))
+        if let Some(file) = first
+            .strip_prefix("// ")
+            .or(first.strip_prefix("# "))
+            .filter(|file| !file.contains(' '))
         {
             project.write(file, body);
         } else if language == "console" {
@@ -33,9 +35,15 @@ fn follow(page: &str) {
 #[test]
 fn the_commands_of_each_page_do_what_it_says() {
     follow("README.md");
-    ["templates", "command-line", "registries", "profiles", "migrating"]
-        .iter()
-        .for_each(|page| follow(&format!("docs/{page}.md")));
+    [
+        "templates",
+        "command-line",
+        "registries",
+        "profiles",
+        "migrating",
+    ]
+    .iter()
+    .for_each(|page| follow(&format!("docs/{page}.md")));
 }
 
 #[test]
@@ -48,7 +56,9 @@ fn every_link_leads_to_a_file_and_its_heading() {
             .filter(|c| c.is_alphanumeric() || " -_".contains(*c));
         kept.collect::<String>().to_lowercase().replace(' ', "-")
     };
-    let pages = std::fs::read_dir(checkout("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = std::fs::read_dir(checkout("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     for page in pages.chain([checkout("README.md")]) {
         let prose = Page::read(page.to_str().unwrap()).prose();
         for link in prose
@@ -58,12 +68,22 @@ fn every_link_leads_to_a_file_and_its_heading() {
             .filter(|link| !link.contains("://"))
         {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(file)
+            };
             let has_heading = || {
                 let prose = Page::read(target.to_str().unwrap()).prose();
-                prose.lines().any(|line| line.starts_with('#') && slug(line) == heading)
+                prose
+                    .lines()
+                    .any(|line| line.starts_with('#') && slug(line) == heading)
             };
-            assert!(target.exists() && (heading.is_empty() || has_heading()), "{}: {link}", page.display());
+            assert!(
+                target.exists() && (heading.is_empty() || has_heading()),
+                "{}: {link}",
+                page.display()
+            );
         }
     }
 }

@@ -5,7 +5,9 @@ use serde_json::json;
 use crate::project::{Project, shader};
 
 fn names(variants: &str) -> Vec<String> {
-    let listed = Project::with(&[("t.glsl", ""), ("t.yaml", variants)]).spvkiln("list .").succeeds();
+    let listed = Project::with(&[("t.glsl", ""), ("t.yaml", variants)])
+        .spvkiln("list .")
+        .succeeds();
     listed.stdout.lines().map(str::to_owned).collect()
 }
 
@@ -22,10 +24,15 @@ fn suffixes_come_from_values_ranges_and_combinations() {
         format!("t:\n  generate_variant_forall:\n    {axes}\n  shader_variants:\n    - NAME: v\n")
     };
     assert_eq!(
-        names(&entry("A: [{VALUE: 2}, {VALUE: x, SUFFIX: y}, {VALUE: z, SUFFIX: ''}, {VALUE: no}]")),
+        names(&entry(
+            "A: [{VALUE: 2}, {VALUE: x, SUFFIX: y}, {VALUE: z, SUFFIX: ''}, {VALUE: no}]"
+        )),
         ["v", "v_2", "v_False", "v_y"]
     );
-    assert_eq!(names(&entry("A: [{RANGE: [1, 2]}, {RANGE: [5, 5], SUFFIX: n}]")), ["v_1", "v_2", "v_n_5"]);
+    assert_eq!(
+        names(&entry("A: [{RANGE: [1, 2]}, {RANGE: [5, 5], SUFFIX: n}]")),
+        ["v_1", "v_2", "v_n_5"]
+    );
     let combos = "combination1:\n      parameter_names: [A, B]\n      combos: [{parameter_values: [a, '']}, {parameter_values: [b, 1]}, {parameter_values: [c, 2], suffix: s}]";
     assert_eq!(names(&entry(combos)), ["v_a", "v_b_1", "v_s"]);
 }
@@ -41,7 +48,10 @@ fn a_variant_that_sets_a_parameter_leaves_its_axis_and_may_bring_axes_of_its_own
 fn values_reach_templates_as_python_values() {
     let variants = "t:\n  parameter_names_with_default_values:\n    A: no\n    B: '010'\n    C: 010\n    D: !!python/tuple [1, [x]]\n    E: ~\n    F: {k: 1.50}\n    G: 0xFFFFFFFFFFFFFFFF\n";
     let project = Project::with(&[
-        ("t.glsl", "${A} ${B} ${C} ${D} ${E} ${F} ${G} ${NAME} ${VARIANT_NAME}\n"),
+        (
+            "t.glsl",
+            "${A} ${B} ${C} ${D} ${E} ${F} ${G} ${NAME} ${VARIANT_NAME}\n",
+        ),
         ("t.yaml", variants),
     ]);
     project.spvkiln("expand . -o text").succeeds();
@@ -55,14 +65,21 @@ fn values_reach_templates_as_python_values() {
 fn skip_if_leaves_variants_out_and_its_errors_point_at_it() {
     let variants = "t:\n  generate_variant_forall: {N: [{RANGE: [1, 4]}]}\n  skip_if: N % 2 == 0\n";
     assert_eq!(names(variants), ["t_1", "t_3"]);
-    refused(&variants.replace("N %", "M %"), &["t.yaml:3", "'M' is not defined"]);
+    refused(
+        &variants.replace("N %", "M %"),
+        &["t.yaml:3", "'M' is not defined"],
+    );
 }
 
 #[test]
 fn define_parameters_makes_macros_and_null_makes_none() {
-    let body = "#if ON && !OFF && !defined(UNSET)\nt_out[0] = VALUE;\n#else\n#error wrong\n#endif\nbroken";
+    let body =
+        "#if ON && !OFF && !defined(UNSET)\nt_out[0] = VALUE;\n#else\n#error wrong\n#endif\nbroken";
     let variants = "t:\n  define_parameters: true\n  parameter_names_with_default_values: {'ON': true, 'OFF': false, UNSET: null, VALUE: 1.5}\n";
-    let project = Project::with(&[("t.glsl", &shader(&body.replace("broken", ""))), ("t.yaml", variants)]);
+    let project = Project::with(&[
+        ("t.glsl", &shader(&body.replace("broken", ""))),
+        ("t.yaml", variants),
+    ]);
     project.spvkiln("build . -o out").succeeds();
     project.write("t.glsl", shader(&body.replace("broken", "broken;")));
     project.spvkiln("build . -o out").fails_with(&["t.glsl:10"]);
@@ -74,18 +91,31 @@ fn a_variant_chooses_its_level_target_and_subgroup_size() {
     let project = Project::with(&[("t.glsl", &shader("")), ("t.yaml", variants)]);
     project.spvkiln("build . -o out -O size").succeeds();
     let chosen = |name| {
-        ["optimization", "target_env", "required_subgroup_size"].map(|key| project.variant(name)[key].clone())
+        ["optimization", "target_env", "required_subgroup_size"]
+            .map(|key| project.variant(name)[key].clone())
     };
-    assert_eq!(chosen("a"), [json!("size"), json!("vulkan1.1"), json!(null)]);
+    assert_eq!(
+        chosen("a"),
+        [json!("size"), json!("vulkan1.1"), json!(null)]
+    );
     assert_eq!(chosen("b"), [json!("none"), json!("vulkan1.3"), json!(32)]);
     assert_eq!(chosen("c")[0], "none");
-    refused(&variants.replace("'1.3'", "2.0"), &["t.yaml:4", "VK_VERSION"]);
-    refused(&variants.replace("32", "wide"), &["t.yaml:4", "SUBGROUP_SIZE"]);
+    refused(
+        &variants.replace("'1.3'", "2.0"),
+        &["t.yaml:4", "VK_VERSION"],
+    );
+    refused(
+        &variants.replace("32", "wide"),
+        &["t.yaml:4", "SUBGROUP_SIZE"],
+    );
 }
 
 #[test]
 fn a_name_used_twice_names_both_places() {
-    refused("t:\n  shader_variants:\n    - NAME: a\n    - NAME: a\n", &["named `a`", "t.yaml:3", "t.yaml:4"]);
+    refused(
+        "t:\n  shader_variants:\n    - NAME: a\n    - NAME: a\n",
+        &["named `a`", "t.yaml:3", "t.yaml:4"],
+    );
     Project::with(&[("a/t.glsl", ""), ("b/t.comp", "")])
         .spvkiln("list .")
         .fails_with(&["a/t.glsl", "b/t.comp"]);
@@ -105,23 +135,44 @@ fn mistakes_name_their_line_and_what_was_meant() {
         &format!("{head}  shader_variants:\n    - NAME: a\n      SETP: 2\n"),
         &["t.yaml:6", "did you mean `STEP`?"],
     );
-    refused(&format!("{head}  shader_variant: []\n"), &["t.yaml:4", "did you mean `shader_variants`?"]);
-    refused(&format!("{head}    STEP: 2\n"), &["t.yaml:4", "t.yaml:3", "stands twice"]);
-    refused(&format!("{head}  shader_variants:\n    - STEP: 2\n"), &["t.yaml:5", "`NAME` is missing"]);
+    refused(
+        &format!("{head}  shader_variant: []\n"),
+        &["t.yaml:4", "did you mean `shader_variants`?"],
+    );
+    refused(
+        &format!("{head}    STEP: 2\n"),
+        &["t.yaml:4", "t.yaml:3", "stands twice"],
+    );
+    refused(
+        &format!("{head}  shader_variants:\n    - STEP: 2\n"),
+        &["t.yaml:5", "`NAME` is missing"],
+    );
     refused(
         &format!("{head}  generate_variant_forall:\n    A: [{{RANGE: [4, 1]}}]\n"),
         &["t.yaml:5", "RANGE"],
     );
-    refused(&format!("{head}  generate_variant_forall:\n    A: [x]\n"), &["t.yaml:5", "VALUE: x"]);
-    refused(&format!("{head}    B: !!python/object/apply:os.system [ls]\n"), &["t.yaml:4", "not supported"]);
+    refused(
+        &format!("{head}  generate_variant_forall:\n    A: [x]\n"),
+        &["t.yaml:5", "VALUE: x"],
+    );
+    refused(
+        &format!("{head}    B: !!python/object/apply:os.system [ls]\n"),
+        &["t.yaml:4", "not supported"],
+    );
     refused(&format!("{head}   B: [\n"), &["t.yaml:4", "invalid YAML"]);
-    refused("tt_other:\n  shader_variants: [{NAME: a}]\n", &["t.yaml:1", "no template named `tt_other`"]);
+    refused(
+        "tt_other:\n  shader_variants: [{NAME: a}]\n",
+        &["t.yaml:1", "no template named `tt_other`"],
+    );
 }
 
 #[test]
 fn a_name_cannot_lead_out_of_the_output_folder() {
     for name in ["../../x", "/tmp/x", "a\\\\b", "..", "", "a\\nb"] {
-        refused(&format!("t:\n  shader_variants:\n    - NAME: \"{name}\"\n"), &["t.yaml:3", "name"]);
+        refused(
+            &format!("t:\n  shader_variants:\n    - NAME: \"{name}\"\n"),
+            &["t.yaml:3", "name"],
+        );
     }
 }
 
@@ -136,7 +187,10 @@ fn random_matrices_give_the_product_of_their_axes() {
             0 => format!("    P{axis}: [{{RANGE: [1, {}]}}]\n", sizes[axis]),
             _ => format!(
                 "    P{axis}: [{}]\n",
-                (1..=sizes[axis]).map(|value| format!("{{VALUE: {value}}}")).collect::<Vec<_>>().join(", ")
+                (1..=sizes[axis])
+                    .map(|value| format!("{{VALUE: {value}}}"))
+                    .collect::<Vec<_>>()
+                    .join(", ")
             ),
         };
         let axes: String = (0..3).map(axis).collect();
@@ -150,19 +204,22 @@ fn random_matrices_give_the_product_of_their_axes() {
             let choices: Vec<(String, usize)> = if axis == fixed {
                 vec![(String::new(), 9)]
             } else {
-                (1..=size).map(|value| (format!("_{value}"), value)).collect()
+                (1..=size)
+                    .map(|value| (format!("_{value}"), value))
+                    .collect()
             };
             rows = rows
                 .iter()
                 .flat_map(|(name, text)| {
-                    choices
-                        .iter()
-                        .map(move |(suffix, value)| (format!("{name}{suffix}"), format!("{text}{value}")))
+                    choices.iter().map(move |(suffix, value)| {
+                        (format!("{name}{suffix}"), format!("{text}{value}"))
+                    })
                 })
                 .collect();
         }
         expected.extend(
-            rows.into_iter().map(|(name, text)| (format!("{name}.glsl"), format!("{text}\n").into_bytes())),
+            rows.into_iter()
+                .map(|(name, text)| (format!("{name}.glsl"), format!("{text}\n").into_bytes())),
         );
     }
     project.spvkiln("expand src -o text").succeeds();

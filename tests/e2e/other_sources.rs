@@ -38,16 +38,38 @@ fn assembly_needs_no_capability_or_extension_lines() {
         - {NAME: dotted, BITS: 32, OPERATION: OpSDot %small %value %value PackedVectorFormat4x8Bit}\n";
     let project = Project::with(&[("t.spvasm", ASSEMBLY), ("t.yaml", variants)]);
     project.spvkiln("build . -o out -O none").succeeds();
-    let declared = |name| json!([project.variant(name)["capabilities"], project.variant(name)["extensions"]]);
-    assert_eq!(declared("moved"), json!([["Shader", "StorageBuffer8BitAccess"], ["SPV_KHR_8bit_storage"]]));
-    assert_eq!(declared("added")[0], json!(["Int8", "Shader", "StorageBuffer8BitAccess"]));
-    assert_eq!(declared("summed"), json!([["GroupNonUniformArithmetic", "Shader"], []]));
+    let declared = |name| {
+        json!([
+            project.variant(name)["capabilities"],
+            project.variant(name)["extensions"]
+        ])
+    };
+    assert_eq!(
+        declared("moved"),
+        json!([
+            ["Shader", "StorageBuffer8BitAccess"],
+            ["SPV_KHR_8bit_storage"]
+        ])
+    );
+    assert_eq!(
+        declared("added")[0],
+        json!(["Int8", "Shader", "StorageBuffer8BitAccess"])
+    );
+    assert_eq!(
+        declared("summed"),
+        json!([["GroupNonUniformArithmetic", "Shader"], []])
+    );
     assert_eq!(
         declared("dotted"),
-        json!([["DotProduct", "DotProductInput4x8BitPacked", "Shader"], ["SPV_KHR_integer_dot_product"]])
+        json!([
+            ["DotProduct", "DotProductInput4x8BitPacked", "Shader"],
+            ["SPV_KHR_integer_dot_product"]
+        ])
     );
     project.write("t.yaml", variants.replace("OpIAdd", "OpNoSuch"));
-    project.spvkiln("build . -o out").fails_with(&["t.spvasm:22", "OpNoSuch", "in variant added"]);
+    project
+        .spvkiln("build . -o out")
+        .fails_with(&["t.spvasm:22", "OpNoSuch", "in variant added"]);
 }
 
 #[test]
@@ -56,15 +78,20 @@ fn the_examples_capabilities_are_inferred_again_from_its_instructions() {
     project.copy("examples/kernels", "src");
     project.spvkiln("build src -o first").succeeds();
     for name in project.files("first/spv").into_keys().step_by(3) {
-        let text = run(project.command(tool("vulkan/bin/spirv-dis")).arg(format!("first/spv/{name}")))
-            .succeeds()
-            .stdout;
+        let text = run(project
+            .command(tool("vulkan/bin/spirv-dis"))
+            .arg(format!("first/spv/{name}")))
+        .succeeds()
+        .stdout;
         let kept = text
             .split_inclusive('\n')
             .filter(|line| !line.contains("OpCapability") && !line.contains("OpExtension"));
         project.write(&format!("assembly/{name}asm"), kept.collect::<String>());
     }
-    project.spvkiln("build assembly -o out -O none").succeeds().says("built 73 variants");
+    project
+        .spvkiln("build assembly -o out -O none")
+        .succeeds()
+        .says("built 73 variants");
 }
 
 #[test]
@@ -74,18 +101,32 @@ fn a_prebuilt_module_is_a_source_when_named_in_either_byte_order() {
     let bytes = project.bytes("first/spv/t.spv");
     project.write(
         "src/ready.spv",
-        bytes.chunks(4).flat_map(|word| word.iter().rev().copied()).collect::<Vec<u8>>(),
+        bytes
+            .chunks(4)
+            .flat_map(|word| word.iter().rev().copied())
+            .collect::<Vec<u8>>(),
     );
     assert_eq!(project.spvkiln("list src").stdout, "t\n");
-    project.spvkiln("build src src/ready.spv -o out -O none").succeeds();
+    project
+        .spvkiln("build src src/ready.spv -o out -O none")
+        .succeeds();
     assert_eq!(
-        (project.bytes("out/spv/ready.spv"), &project.variant("ready")["bindings"][0]["name"]),
+        (
+            project.bytes("out/spv/ready.spv"),
+            &project.variant("ready")["bindings"][0]["name"]
+        ),
         (bytes.clone(), &json!("t_out"))
     );
     project.script("strict", "echo not today; exit 1");
-    project.spvkiln("build src/ready.spv -o out --compiler spirv-val=strict").fails_with(&["not today"]);
+    project
+        .spvkiln("build src/ready.spv -o out --compiler spirv-val=strict")
+        .fails_with(&["not today"]);
     project.write("src/ready.spv", &bytes[..32]);
-    project.spvkiln("build src/ready.spv -o out").fails_with(&["ready.spv", "at word 7", "OpExtInstImport"]);
+    project.spvkiln("build src/ready.spv -o out").fails_with(&[
+        "ready.spv",
+        "at word 7",
+        "OpExtInstImport",
+    ]);
 }
 
 #[test]
@@ -101,32 +142,63 @@ fn a_declared_glslc_compiles_the_variants_that_ask_for_it() {
         ("src/lib/g.glslh", "const float GAIN = 2.0;\n"),
         ("src/t.yaml", variants),
     ]);
-    project.spvkiln("build src -o out").fails_with(&["needs glslc", "--compiler glslc=PATH"]);
-    project.spvkiln("build src -o out --compiler glslc=glslc").fails_with(&["never looked for on PATH"]);
+    project
+        .spvkiln("build src -o out")
+        .fails_with(&["needs glslc", "--compiler glslc=PATH"]);
+    project
+        .spvkiln("build src -o out --compiler glslc=glslc")
+        .fails_with(&["never looked for on PATH"]);
     let flags: String = ["glslc", "spirv-val", "spirv-opt"]
         .iter()
-        .map(|kind| format!(" --compiler {kind}={}", tool(&format!("vulkan/bin/{kind}")).display()))
+        .map(|kind| {
+            format!(
+                " --compiler {kind}={}",
+                tool(&format!("vulkan/bin/{kind}")).display()
+            )
+        })
         .collect();
-    project.spvkiln(&format!("build src -o out {flags}")).succeeds();
+    project
+        .spvkiln(&format!("build src -o out {flags}"))
+        .succeeds();
     assert_eq!(
-        [&project.variant("new")["options"]["compiler"], &project.variant("old")["options"]["compiler"]],
+        [
+            &project.variant("new")["options"]["compiler"],
+            &project.variant("old")["options"]["compiler"]
+        ],
         [&json!("glslc"), &json!(null)]
     );
-    assert_eq!(project.variant("new")["bindings"], project.variant("old")["bindings"]);
+    assert_eq!(
+        project.variant("new")["bindings"],
+        project.variant("old")["bindings"]
+    );
     let sum = run(project.command("sha256sum").arg(tool("vulkan/bin/glslc"))).stdout;
-    assert_eq!(project.json("out/manifest.json")["toolchain"]["glslc"], format!("sha256:{}", &sum[..64]));
+    assert_eq!(
+        project.json("out/manifest.json")["toolchain"]["glslc"],
+        format!("sha256:{}", &sum[..64])
+    );
 
-    project.spvkiln(&format!("build src -o a -g --no-cache {flags}")).succeeds();
-    project.spvkiln(&format!("build src -o b -g --no-cache {flags}")).succeeds().says("built 2");
+    project
+        .spvkiln(&format!("build src -o a -g --no-cache {flags}"))
+        .succeeds();
+    project
+        .spvkiln(&format!("build src -o b -g --no-cache {flags}"))
+        .succeeds()
+        .says("built 2");
     project.spvkiln("diff a b").succeeds();
     project.write(
         "src/lib/g.glslh",
         "\n#ifdef NEWER\nconst float GAIN = nope;\n#else\nconst float GAIN = 1.0;\n#endif\n",
     );
-    project.spvkiln(&format!("build src -o out {flags}")).fails_with(&["g.glslh:3", "in variant new"]);
     project
-        .write("src/lib/g.glslh", "const float GAIN = 1.0;\n#ifdef NEWER\n#include \"/dev/null\"\n#endif\n");
-    project.spvkiln(&format!("build src -o out {flags}")).fails_with(&["g.glslh:3", "not a declared source"]);
+        .spvkiln(&format!("build src -o out {flags}"))
+        .fails_with(&["g.glslh:3", "in variant new"]);
+    project.write(
+        "src/lib/g.glslh",
+        "const float GAIN = 1.0;\n#ifdef NEWER\n#include \"/dev/null\"\n#endif\n",
+    );
+    project
+        .spvkiln(&format!("build src -o out {flags}"))
+        .fails_with(&["g.glslh:3", "not a declared source"]);
 }
 
 #[test]
@@ -138,10 +210,15 @@ fn hlsl_is_built_through_a_declared_compiler_and_left_out_with_a_warning_without
         .succeeds()
         .says("left out: this shader needs dxc")
         .says("built 1 variant");
+    project.write(
+        "fill.yaml",
+        "fill:\n  shader_variants: [{NAME: fill, COMPILER: glslc, ENTRY_POINT: run}]\n",
+    );
     project
-        .write("fill.yaml", "fill:\n  shader_variants: [{NAME: fill, COMPILER: glslc, ENTRY_POINT: run}]\n");
-    project
-        .spvkiln(&format!("build . -o out --compiler glslc={}", tool("vulkan/bin/glslc").display()))
+        .spvkiln(&format!(
+            "build . -o out --compiler glslc={}",
+            tool("vulkan/bin/glslc").display()
+        ))
         .succeeds();
     assert_eq!(
         project.variant("fill")["entry_points"],
@@ -158,8 +235,13 @@ fn an_external_compiler_gets_a_clean_environment_and_its_digest_is_in_the_cache_
         ("src/u.hlsl", ""),
     ]);
     for folder in ["one", "two"] {
-        project.spvkiln(&format!("build {folder} -o {folder}/out -O none")).succeeds();
-        let (module, log) = (project.path(&format!("{folder}/out/spv/t.spv")), project.path("log"));
+        project
+            .spvkiln(&format!("build {folder} -o {folder}/out -O none"))
+            .succeeds();
+        let (module, log) = (
+            project.path(&format!("{folder}/out/spv/t.spv")),
+            project.path("log"),
+        );
         project.script(
             "fake",
             &format!(
@@ -172,7 +254,10 @@ fn an_external_compiler_gets_a_clean_environment_and_its_digest_is_in_the_cache_
             .spvkiln("build src -o out -O none --compiler slangc=fake --compiler dxc=fake")
             .succeeds()
             .says("(0 cached");
-        assert_eq!(project.bytes("out/spv/t_frag.spv"), std::fs::read(module).unwrap());
+        assert_eq!(
+            project.bytes("out/spv/t_frag.spv"),
+            std::fs::read(module).unwrap()
+        );
     }
     let log = project.read("log");
     assert!(
@@ -190,28 +275,46 @@ fn an_external_compiler_that_crashes_hangs_or_says_nothing_fails_the_build() {
         ("kill -SEGV $$", "slangc crashed"),
         ("exit 0", "wrote no module"),
         ("echo no licence; exit 3", "slangc failed: no licence"),
-        ("for last; do :; done; echo junk > \"$last\"", "broken SPIR-V"),
+        (
+            "for last; do :; done; echo junk > \"$last\"",
+            "broken SPIR-V",
+        ),
         ("exec /bin/sleep 100", "time limit"),
     ];
     for (body, cause) in faults {
         project.script("fake", body);
         let seconds = if cause == "time limit" { 1 } else { 60 };
         project
-            .spvkiln(&format!("build src -o out --compiler slangc=fake --compile-timeout {seconds}"))
+            .spvkiln(&format!(
+                "build src -o out --compiler slangc=fake --compile-timeout {seconds}"
+            ))
             .fails_with(&[cause, "in variant t"]);
     }
 }
 
 #[test]
 fn each_run_of_a_slow_tool_gets_the_whole_time_limit() {
-    let project = Project::with(&[("src/a.glsl", &shader("")), ("src/b.glsl", &shader("t_out[0] = 1.0;"))]);
+    let project = Project::with(&[
+        ("src/a.glsl", &shader("")),
+        ("src/b.glsl", &shader("t_out[0] = 1.0;")),
+    ]);
     project.spvkiln("build src -o prebuilt").succeeds();
     // It refuses the two stricter layouts, so it runs three times for each module.
-    project.script("fake", "/bin/sleep 2; case $* in *scalar*) exit 0 ;; esac; echo too strict; exit 1");
+    project.script(
+        "fake",
+        "/bin/sleep 2; case $* in *scalar*) exit 0 ;; esac; echo too strict; exit 1",
+    );
     let tools = "-O none --compiler spirv-val=fake --compile-timeout 5 -j 1";
-    project.spvkiln(&format!("build prebuilt/spv/a.spv prebuilt/spv/b.spv -o out {tools}")).succeeds();
+    project
+        .spvkiln(&format!(
+            "build prebuilt/spv/a.spv prebuilt/spv/b.spv -o out {tools}"
+        ))
+        .succeeds();
     for name in ["a", "b"] {
-        assert_eq!(project.variant(name)["features"], json!(["scalarBlockLayout"]));
+        assert_eq!(
+            project.variant(name)["features"],
+            json!(["scalarBlockLayout"])
+        );
     }
 }
 
@@ -224,12 +327,19 @@ fn when_the_optimiser_fails_the_module_is_kept_unoptimised_with_a_warning_every_
             "build src -o out --env COMPILER=glslc --compiler glslc={} --compiler spirv-opt=fake",
             tool("vulkan/bin/glslc").display()
         );
-        project.spvkiln(&line).succeeds().says("warning: left unoptimised").says(counts);
+        project
+            .spvkiln(&line)
+            .succeeds()
+            .says("warning: left unoptimised")
+            .says(counts);
     }
     let variant = project.variant("t");
     assert_eq!(
         [&variant["optimization"], &variant["fallback"]],
-        [&json!("none"), &json!({"requested": "performance", "reason": "the optimiser failed: cannot cope"})]
+        [
+            &json!("none"),
+            &json!({"requested": "performance", "reason": "the optimiser failed: cannot cope"})
+        ]
     );
 }
 
@@ -238,9 +348,16 @@ fn comments_hide_no_include_and_warnings_no_error_of_an_external_compiler() {
     let source = "/* a */ #include \"sub/a.h\" /* b\n*/\n\n#include /* c */ \"/etc/hostname\"\n";
     let project = Project::with(&[("src/t.slang", source), ("src/sub/a.h", "")]);
     let log = "./t.slang(1): warning 15205: harmless\n./t.slang(3): error 30015: the cause";
+    project.script(
+        "fake",
+        &format!(
+            "/bin/cp t.slang {}; echo '{log}'; exit 1",
+            project.path("seen").display()
+        ),
+    );
     project
-        .script("fake", &format!("/bin/cp t.slang {}; echo '{log}'; exit 1", project.path("seen").display()));
-    project.spvkiln("build src -o out --compiler slangc=fake").fails_with(&["error: the cause", "t.slang:3"]);
+        .spvkiln("build src -o out --compiler slangc=fake")
+        .fails_with(&["error: the cause", "t.slang:3"]);
     assert_eq!(
         project.read("seen").trim(),
         "/* a */ #include \"a.h\" /* b\n*/\n\n#error include /* c */ of an undeclared file"
@@ -249,7 +366,9 @@ fn comments_hide_no_include_and_warnings_no_error_of_an_external_compiler() {
 
 #[test]
 fn the_values_of_a_wide_switch_are_not_taken_for_ids() {
-    let cases: String = (1..30u64).map(|value| format!(" {} %end", value << 32)).collect();
+    let cases: String = (1..30u64)
+        .map(|value| format!(" {} %end", value << 32))
+        .collect();
     let source = format!(
         "OpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\"\nOpExecutionMode %main LocalSize 1 1 1\n\
          OpDecorate %block Block\nOpMemberDecorate %block 0 Offset 0\nOpDecorate %buffer DescriptorSet 0\nOpDecorate %buffer Binding 0\n\
@@ -262,9 +381,18 @@ fn the_values_of_a_wide_switch_are_not_taken_for_ids() {
     );
     let project = Project::with(&[("t.spvasm", &source)]);
     project.spvkiln("build . -o out -O none").succeeds();
-    assert_eq!(project.variant("t")["features"], json!(["shaderInt64", "storageBuffer16BitAccess"]));
+    assert_eq!(
+        project.variant("t")["features"],
+        json!(["shaderInt64", "storageBuffer16BitAccess"])
+    );
 
-    let grouped = "OpDecorate %group Binding 0\n%group = OpDecorationGroup\nOpGroupDecorate %group %buffer";
-    project.write("t.spvasm", source.replace("OpDecorate %buffer Binding 0", grouped));
-    project.spvkiln("build . -o out").fails_with(&["OpDecorationGroup is not supported"]);
+    let grouped =
+        "OpDecorate %group Binding 0\n%group = OpDecorationGroup\nOpGroupDecorate %group %buffer";
+    project.write(
+        "t.spvasm",
+        source.replace("OpDecorate %buffer Binding 0", grouped),
+    );
+    project
+        .spvkiln("build . -o out")
+        .fails_with(&["OpDecorationGroup is not supported"]);
 }

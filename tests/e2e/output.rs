@@ -21,12 +21,19 @@ fn resize(project: &Project, count: usize, value: u32) {
 fn removed_variants_and_registries_leave_and_other_files_stay() {
     let project = family(3, 0);
     project.spvkiln("build src -o out --registry c").succeeds();
-    ["out/notes.txt", "out/spv/theirs.spv"].iter().for_each(|path| project.write(path, "mine"));
+    ["out/notes.txt", "out/spv/theirs.spv"]
+        .iter()
+        .for_each(|path| project.write(path, "mine"));
     resize(&project, 1, 0);
     project.spvkiln("build src -o out").succeeds();
     assert_eq!(
         project.files("out").into_keys().collect::<Vec<_>>(),
-        ["manifest.json", "notes.txt", "spv/t_1.spv", "spv/theirs.spv"]
+        [
+            "manifest.json",
+            "notes.txt",
+            "spv/t_1.spv",
+            "spv/theirs.spv"
+        ]
     );
 }
 
@@ -37,7 +44,10 @@ fn a_tampered_output_is_put_right_and_a_tampered_manifest_deletes_nothing_outsid
     let good = project.files("out");
     project.write("out/spv/t_1.spv", vec![0; good["spv/t_1.spv"].len()]);
     project.write("precious.spv", "mine");
-    project.write("out/manifest.json", r#"{"variants": [{"path": "spv/../../precious.spv"}]}"#);
+    project.write(
+        "out/manifest.json",
+        r#"{"variants": [{"path": "spv/../../precious.spv"}]}"#,
+    );
     project.spvkiln("build src -o out").succeeds();
     assert_same_files(&good, &project.files("out"));
     assert_eq!(project.read("precious.spv"), "mine");
@@ -50,7 +60,9 @@ fn a_failed_build_leaves_the_last_good_output_whole() {
     let good = project.files("out");
     resize(&project, 2, 1);
     project.write("wanted.txt", "t_3\n");
-    project.spvkiln("build src -o out --registry c --require wanted.txt").exits(1);
+    project
+        .spvkiln("build src -o out --registry c --require wanted.txt")
+        .exits(1);
     project.write("src/u.glsl", shader("broken"));
     project.spvkiln("build src -o out --registry c").exits(1);
     assert_same_files(&good, &project.files("out"));
@@ -95,7 +107,9 @@ fn a_build_killed_at_any_moment_is_mended_by_the_next() {
     let states = [(150, 1), (90, 2)];
     for (index, (count, value)) in states.into_iter().enumerate() {
         resize(&project, count, value);
-        project.spvkiln(&format!("build src -o clean{index} -O none --registry c")).succeeds();
+        project
+            .spvkiln(&format!("build src -o clean{index} -O none --registry c"))
+            .succeeds();
     }
     let mut interrupted = 0;
     for round in 0..400 {
@@ -116,14 +130,21 @@ fn a_build_killed_at_any_moment_is_mended_by_the_next() {
         while round >= 6 && !sign.exists() && child.try_wait().unwrap().is_none() {
             std::thread::sleep(Duration::from_micros(50));
         }
-        std::thread::sleep(Duration::from_micros(if round < 6 { 15_000 } else { 40 } * (round as u64 % 7)));
+        std::thread::sleep(Duration::from_micros(
+            if round < 6 { 15_000 } else { 40 } * (round as u64 % 7),
+        ));
         child.kill().unwrap();
         child.wait().unwrap();
         interrupted += usize::from(project.path("out/.spvkiln-staging").exists());
         assert_whole_or_unmarked(&project);
         if round % 3 != 0 {
-            project.spvkiln("build src -o out -O none --registry c").succeeds();
-            assert_same_files(&project.files(&format!("clean{}", round % 2)), &project.files("out"));
+            project
+                .spvkiln("build src -o out -O none --registry c")
+                .succeeds();
+            assert_same_files(
+                &project.files(&format!("clean{}", round % 2)),
+                &project.files("out"),
+            );
         }
         if round >= 24 && interrupted >= 3 {
             return;
@@ -147,7 +168,12 @@ fn builds_at_once_share_a_cache_and_a_folder() {
         assert!(child.wait().unwrap().success());
     }
     let level = project.variant("t_1")["optimization"].clone();
-    project.spvkiln(&format!("build src -o clean --no-cache -O {}", level.as_str().unwrap())).succeeds();
+    project
+        .spvkiln(&format!(
+            "build src -o clean --no-cache -O {}",
+            level.as_str().unwrap()
+        ))
+        .succeeds();
     assert_same_files(&project.files("clean"), &project.files("out"));
 }
 
@@ -158,11 +184,17 @@ fn make_and_ninja_read_the_depfile_whatever_the_paths_hold() {
         "'{SPVKILN}' build src -o out --depfile deps.d --depfile-target stamp && echo ran >> log && touch stamp"
     );
     let files = [
-        ("make", "Makefile", format!("stamp:\n\t{command}\n-include deps.d\n")),
+        (
+            "make",
+            "Makefile",
+            format!("stamp:\n\t{command}\n-include deps.d\n"),
+        ),
         (
             "ninja",
             "build.ninja",
-            format!("rule shaders\n  command = {command}\n  depfile = deps.d\nbuild stamp: shaders\n"),
+            format!(
+                "rule shaders\n  command = {command}\n  depfile = deps.d\nbuild stamp: shaders\n"
+            ),
         ),
     ];
     for (program, file, text) in files {
@@ -190,8 +222,17 @@ fn make_and_ninja_read_the_depfile_whatever_the_paths_hold() {
 #[test]
 fn a_trace_has_a_span_for_each_job_and_the_slowest_are_listed() {
     let project = family(3, 0);
-    let built = project.spvkiln("build src -o out --trace trace.json --slowest 2").succeeds();
-    assert_eq!(built.stderr.lines().filter(|line| line.contains(" ms  t_")).count(), 2);
+    let built = project
+        .spvkiln("build src -o out --trace trace.json --slowest 2")
+        .succeeds();
+    assert_eq!(
+        built
+            .stderr
+            .lines()
+            .filter(|line| line.contains(" ms  t_"))
+            .count(),
+        2
+    );
     let trace = project.json("trace.json");
     let count = |kind: &str| {
         trace["traceEvents"]
@@ -214,14 +255,18 @@ fn watch_builds_again_after_an_edit_and_outlives_an_error() {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut lines = BufReader::new(child.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
     let mut sees = |text: &str| lines.any(|line| line.contains(text));
     let mut seen = vec![sees("built 1 variant")];
     project.write("src/u.glsl", shader("broken;"));
     seen.push(sees("'broken'"));
     project.write("src/u.glsl", shader(""));
     seen.push(sees("built 2 variants"));
-    run(project.command("sh").args(["-c", &format!("kill {}", child.id())]));
+    run(project
+        .command("sh")
+        .args(["-c", &format!("kill {}", child.id())]));
     child.wait().unwrap();
     assert_eq!(seen, [true; 3]);
 }
@@ -230,10 +275,23 @@ fn watch_builds_again_after_an_edit_and_outlives_an_error() {
 fn a_terminal_gets_a_bar_and_anything_else_plain_lines() {
     let project = Project::with(&[
         ("t.glsl", "$x = sum(i for i in range(100000))\n"),
-        ("t.yaml", "t:\n  generate_variant_forall: {N: [RANGE: [1, 100]]}\n"),
+        (
+            "t.yaml",
+            "t:\n  generate_variant_forall: {N: [RANGE: [1, 100]]}\n",
+        ),
     ]);
     let mut on_terminal = project.command("script");
-    on_terminal.env("TERM", "xterm").args(["-qec", &format!("'{SPVKILN}' list . --no-cache"), "/dev/null"]);
+    on_terminal.env("TERM", "xterm").args([
+        "-qec",
+        &format!("'{SPVKILN}' list . --no-cache"),
+        "/dev/null",
+    ]);
     run(&mut on_terminal).succeeds().says("expanding [====");
-    assert!(!project.spvkiln("list . --no-cache").succeeds().stderr.contains(['\r', '\x1b']));
+    assert!(
+        !project
+            .spvkiln("list . --no-cache")
+            .succeeds()
+            .stderr
+            .contains(['\r', '\x1b'])
+    );
 }

@@ -10,12 +10,19 @@ pub struct Page {
 
 impl Page {
     pub fn read(path: &str) -> Self {
-        Self { path: path.into(), text: std::fs::read_to_string(checkout(path)).unwrap() }
+        Self {
+            path: path.into(),
+            text: std::fs::read_to_string(checkout(path)).unwrap(),
+        }
     }
 
     /// Each code block's language and text.
     pub fn blocks(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+        self.text
+            .split("```")
+            .skip(1)
+            .step_by(2)
+            .map(|block| block.split_once('\n').unwrap())
     }
 
     /// What stands between the code blocks.
@@ -25,7 +32,11 @@ impl Page {
 
     /// The blocks in `language`, of which there must be one at least.
     pub fn all(&self, language: &str) -> Vec<&str> {
-        let found = Vec::from_iter(self.blocks().filter(|block| block.0 == language).map(|block| block.1));
+        let found = Vec::from_iter(
+            self.blocks()
+                .filter(|block| block.0 == language)
+                .map(|block| block.1),
+        );
         assert!(!found.is_empty(), "{} has no {language} block", self.path);
         found
     }
@@ -36,7 +47,10 @@ impl Page {
 
     /// The first block in `language` that holds `text`.
     pub fn holding(&self, language: &str, text: &str) -> &str {
-        let found = self.all(language).into_iter().find(|block| block.contains(text));
+        let found = self
+            .all(language)
+            .into_iter()
+            .find(|block| block.contains(text));
         found.unwrap_or_else(|| panic!("no block of {} holds `{text}`", self.path))
     }
 }

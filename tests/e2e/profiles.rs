@@ -25,7 +25,13 @@ fn on_phone(declarations: &str, body: &str) -> Project {
     let head = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n#extension GL_KHR_shader_subgroup_ballot : require\n#extension GL_EXT_scalar_block_layout : require\n";
     Project::with(&[
         ("phone.json", PHONE),
-        ("src/t.glsl", &shader_with(&format!("{head}{declarations}\n"), &format!("t_out[1] = 1.0;\n{body}"))),
+        (
+            "src/t.glsl",
+            &shader_with(
+                &format!("{head}{declarations}\n"),
+                &format!("t_out[1] = 1.0;\n{body}"),
+            ),
+        ),
     ])
 }
 
@@ -33,15 +39,26 @@ const BUILD: &str = "build src -o out --profile phone.json";
 
 #[test]
 fn a_variant_that_fits_is_built_for_the_profiles_newest_target() {
-    let project =
-        on_phone("shared float tile[8000];", "tile[0] = float(int16_t(t_out[0]) * int16_t(t_out[2]));");
+    let project = on_phone(
+        "shared float tile[8000];",
+        "tile[0] = float(int16_t(t_out[0]) * int16_t(t_out[2]));",
+    );
     project.spvkiln(BUILD).succeeds();
     assert_eq!(project.variant("t")["target_env"], "vulkan1.1spv1.4");
-    for (baseline, word) in [("vulkan1.0", 0x10000u32), ("vulkan1.2", 0x10500), ("vulkan1.4", 0x10600)] {
+    for (baseline, word) in [
+        ("vulkan1.0", 0x10000u32),
+        ("vulkan1.2", 0x10500),
+        ("vulkan1.4", 0x10600),
+    ] {
         project.write("src/t.glsl", shader(""));
-        project.spvkiln(&format!("build src -o out --profile {baseline}")).succeeds();
+        project
+            .spvkiln(&format!("build src -o out --profile {baseline}"))
+            .succeeds();
         assert_eq!(
-            (&project.variant("t")["target_env"], &project.bytes("out/spv/t.spv")[4..8]),
+            (
+                &project.variant("t")["target_env"],
+                &project.bytes("out/spv/t.spv")[4..8]
+            ),
             (&json!(baseline), &word.to_le_bytes()[..])
         );
     }
@@ -49,8 +66,9 @@ fn a_variant_that_fits_is_built_for_the_profiles_newest_target() {
 
 #[test]
 fn a_misfit_names_the_variant_the_need_and_the_line() {
-    let buffers: String =
-        (1..5).map(|n| format!("layout(binding = {n}) buffer B{n} {{ float b{n}; }}; ")).collect();
+    let buffers: String = (1..5)
+        .map(|n| format!("layout(binding = {n}) buffer B{n} {{ float b{n}; }}; "))
+        .collect();
     let cases = [
         (
             "",
@@ -58,8 +76,18 @@ fn a_misfit_names_the_variant_the_need_and_the_line() {
             "the feature shaderFloat16",
             "t.glsl:10",
         ),
-        ("", "t_out[0] = float(int64_t(t_out[2]) / 3);", "the feature shaderInt64", "t.glsl:10"),
-        ("", "t_out[0] = subgroupBroadcastFirst(t_out[2]);", "ballot subgroup operations", "t.glsl:10"),
+        (
+            "",
+            "t_out[0] = float(int64_t(t_out[2]) / 3);",
+            "the feature shaderInt64",
+            "t.glsl:10",
+        ),
+        (
+            "",
+            "t_out[0] = subgroupBroadcastFirst(t_out[2]);",
+            "ballot subgroup operations",
+            "t.glsl:10",
+        ),
         (
             "shared float tile[9000];",
             "tile[0] = 1.0;",
@@ -72,8 +100,18 @@ fn a_misfit_names_the_variant_the_need_and_the_line() {
             "maxPushConstantsSize of 144 (the limit is 128)",
             "t.glsl:7",
         ),
-        ("layout(local_size_y = 64) in;", "", "maxComputeWorkGroupInvocations of 256", "t.glsl:2"),
-        (&buffers, "", "maxPerStageDescriptorStorageBuffers of 5", "t.glsl"),
+        (
+            "layout(local_size_y = 64) in;",
+            "",
+            "maxComputeWorkGroupInvocations of 256",
+            "t.glsl:2",
+        ),
+        (
+            &buffers,
+            "",
+            "maxPerStageDescriptorStorageBuffers of 5",
+            "t.glsl",
+        ),
         (
             "layout(binding = 1, std430) uniform U { float u[4]; };",
             "t_out[0] = u[1];",
@@ -89,13 +127,18 @@ fn a_misfit_names_the_variant_the_need_and_the_line() {
             "in variant t",
         ]);
     }
-    on_phone("", "").spvkiln(&format!("{BUILD} --target-env vulkan1.2")).fails_with(&["Vulkan 1.2"]);
+    on_phone("", "")
+        .spvkiln(&format!("{BUILD} --target-env vulkan1.2"))
+        .fails_with(&["Vulkan 1.2"]);
 }
 
 #[test]
 fn misfits_can_be_left_out_and_listed() {
     let project = on_phone("", "t_out[0] = float(${T}(t_out[2]) / ${T}(t_out[3]));");
-    project.write("src/t.yaml", "t:\n  generate_variant_forall: {T: [{VALUE: int16_t}, {VALUE: int64_t}]}\n");
+    project.write(
+        "src/t.yaml",
+        "t:\n  generate_variant_forall: {T: [{VALUE: int16_t}, {VALUE: int64_t}]}\n",
+    );
     project
         .spvkiln(&format!("{BUILD} --leave-out-misfits"))
         .succeeds()
@@ -106,7 +149,9 @@ fn misfits_can_be_left_out_and_listed() {
         json!([{"name": "t_int64_t", "reasons": ["the feature shaderInt64"]}])
     );
     project.write("names", "t_int64_t\n");
-    project.spvkiln(&format!("{BUILD} --leave-out-misfits --require names")).fails_with(&["it was left out"]);
+    project
+        .spvkiln(&format!("{BUILD} --leave-out-misfits --require names"))
+        .fails_with(&["it was left out"]);
 }
 
 #[test]
@@ -117,7 +162,9 @@ fn templates_can_ask_what_the_profile_offers() {
         ("--profile phone.json", "True True 32768 (1, 1)\n"),
         ("--target-env vulkan1.3", "False False 16384 (1, 3)\n"),
     ] {
-        project.spvkiln(&format!("expand . -o text {flags}")).succeeds();
+        project
+            .spvkiln(&format!("expand . -o text {flags}"))
+            .succeeds();
         assert_eq!(project.read("text/t.glsl"), text);
     }
 }
@@ -136,7 +183,11 @@ fn a_profile_is_read_however_it_was_saved_and_a_broken_one_is_refused_with_its_l
     let faults = [
         ("32768", "\"lots\"", "phone.json:7"),
         ("32768", "32768,", "phone.json:7"),
-        ("\"shaderInt64\": false", "\"shaderInt64\": \"no\"", "phone.json:12"),
+        (
+            "\"shaderInt64\": false",
+            "\"shaderInt64\": \"no\"",
+            "phone.json:12",
+        ),
         ("[\"a\", \"b\"]", "\"c\"", "no capability block `c`"),
         (
             "\"profiles\": {",
@@ -156,10 +207,16 @@ fn lavapipes_exported_profile_refuses_what_the_runner_skips() {
     let project = Project::with(&[
         ("src/plain.glsl", &shader("t_out[0] = 1.0;")),
         ("src/wide.glsl", &shader("t_out[0] = 1.0;")),
-        ("src/wide.yaml", "wide:\n  generate_variant_forall: {SUBGROUP_SIZE: [{VALUE: 8}, {VALUE: 64}]}\n"),
+        (
+            "src/wide.yaml",
+            "wide:\n  generate_variant_forall: {SUBGROUP_SIZE: [{VALUE: 8}, {VALUE: 64}]}\n",
+        ),
         (
             "src/hoard.glsl",
-            &shader_with("shared float tile[100000];\n", "tile[1] = 1.0; t_out[0] = tile[1];"),
+            &shader_with(
+                "shared float tile[100000];\n",
+                "tile[1] = 1.0; t_out[0] = tile[1];",
+            ),
         ),
         (
             "src/vendor.glsl",
@@ -181,8 +238,16 @@ fn lavapipes_exported_profile_refuses_what_the_runner_skips() {
         .succeeds();
     project.spvkiln("build src -o out").succeeds();
     project.spvkiln("test out --json report.json").succeeds();
-    let (fitted, report) = (project.json("fitted/manifest.json"), project.json("report.json"));
-    let refused: Vec<_> = fitted["left_out"].as_array().unwrap().iter().map(|entry| &entry["name"]).collect();
+    let (fitted, report) = (
+        project.json("fitted/manifest.json"),
+        project.json("report.json"),
+    );
+    let refused: Vec<_> = fitted["left_out"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| &entry["name"])
+        .collect();
     let skipped: Vec<_> = report["results"]
         .as_array()
         .unwrap()
@@ -207,12 +272,20 @@ fn aliases_descriptor_arrays_and_locations_are_needs_too() {
             "o = all[all[0].a].a;",
             "shaderStorageBufferArrayDynamicIndexing",
         ),
-        ("layout(location = 3) out float o[2];", "o[1] = 1;", "maxFragmentOutputAttachments of 5"),
+        (
+            "layout(location = 3) out float o[2];",
+            "o[1] = 1;",
+            "maxFragmentOutputAttachments of 5",
+        ),
     ];
     for (declarations, body, need) in needs {
-        let project =
-            Project::with(&[("t.frag", &format!("#version 450\n{declarations}\nvoid main() {{ {body} }}"))]);
-        project.spvkiln("build . -o out --profile vulkan1.1").fails_with(&[need]);
+        let project = Project::with(&[(
+            "t.frag",
+            &format!("#version 450\n{declarations}\nvoid main() {{ {body} }}"),
+        )]);
+        project
+            .spvkiln("build . -o out --profile vulkan1.1")
+            .fails_with(&[need]);
     }
 }
 
@@ -222,34 +295,41 @@ fn the_strongest_limit_of_a_profiles_blocks_holds_and_a_misspelt_name_is_refused
     let block = |size: u32| json!({"properties": {"VkPhysicalDeviceProperties": {"limits": {"maxPushConstantsSize": size}}}});
     let profile = |order: [&str; 2]| {
         let profiles = json!({"p": {"api-version": "1.1.0", "capabilities": order}});
-        json!({"capabilities": {"big": block(512), "small": block(256)}, "profiles": profiles}).to_string()
+        json!({"capabilities": {"big": block(512), "small": block(256)}, "profiles": profiles})
+            .to_string()
     };
     for order in [["big", "small"], ["small", "big"]] {
         project.write("p.json", profile(order));
-        project.spvkiln("expand t.glsl -o text --profile p.json").succeeds();
+        project
+            .spvkiln("expand t.glsl -o text --profile p.json")
+            .succeeds();
         assert_eq!(project.read("text/t.glsl").trim(), "512");
     }
-    for (right, wrong) in
-        [("limits", "Limits"), ("maxPushConstantsSize", "maxpushConstantsSize"), ("properties", "Properties")]
-    {
+    for (right, wrong) in [
+        ("limits", "Limits"),
+        ("maxPushConstantsSize", "maxpushConstantsSize"),
+        ("properties", "Properties"),
+    ] {
         project.write("p.json", profile(["big", "small"]).replace(right, wrong));
         project
             .spvkiln("list t.glsl --profile p.json")
             .fails_with(&[&format!("`{wrong}` must be spelt `{right}`")]);
     }
     project.write("p.json", "VULKANINFO\n");
-    project.spvkiln("list t.glsl --profile p.json").fails_with(&[
-        "not valid JSON",
-        "p.json:1",
-        "vulkaninfo --json",
-    ]);
+    project
+        .spvkiln("list t.glsl --profile p.json")
+        .fails_with(&["not valid JSON", "p.json:1", "vulkaninfo --json"]);
 }
 
 #[test]
 fn the_manuals_profile_offers_what_it_lists() {
     let text = "${device_has('shaderFloat16')} ${device_has('shaderInt8')} ${device_limit('maxComputeWorkGroupInvocations')}";
-    let project =
-        Project::with(&[("t.glsl", text), ("p.json", Page::read("docs/profiles.md").first("json"))]);
-    project.spvkiln("expand t.glsl -o text --profile p.json").succeeds();
+    let project = Project::with(&[
+        ("t.glsl", text),
+        ("p.json", Page::read("docs/profiles.md").first("json")),
+    ]);
+    project
+        .spvkiln("expand t.glsl -o text --profile p.json")
+        .succeeds();
     assert_eq!(project.read("text/t.glsl"), "True False 512\n");
 }

@@ -16,14 +16,23 @@ pub fn checkout(path: &str) -> PathBuf {
 
 /// A file that the setup script installed, such as "vulkan/bin/glslc". A test fails without it.
 pub fn tool(path: &str) -> PathBuf {
-    let tool = checkout(".tools").canonicalize().unwrap_or_default().join(path);
-    assert!(tool.exists(), ".tools/{path} is missing: run scripts/setup --tests");
+    let tool = checkout(".tools")
+        .canonicalize()
+        .unwrap_or_default()
+        .join(path);
+    assert!(
+        tool.exists(),
+        ".tools/{path} is missing: run scripts/setup --tests"
+    );
     tool
 }
 
 /// The file that names lavapipe to the Vulkan loader, for `VK_DRIVER_FILES`.
 pub fn lavapipe_driver() -> PathBuf {
-    tool(&format!("vulkan/share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH))
+    tool(&format!(
+        "vulkan/share/vulkan/icd.d/lvp_icd.{}.json",
+        std::env::consts::ARCH
+    ))
 }
 
 /// A compute shader with one buffer of floats, `t_out`. The body starts on line 5.
@@ -42,12 +51,17 @@ pub fn shader_with(declarations: &str, body: &str) -> String {
 /// Every file under `folder`, by its relative path.
 pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let mut files = BTreeMap::new();
-    for entry in fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display())) {
+    for entry in
+        fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()))
+    {
         let path = entry.unwrap().path();
         let name = path.file_name().unwrap().to_string_lossy().into_owned();
         if path.is_dir() {
-            files
-                .extend(files_in(&path).into_iter().map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)));
+            files.extend(
+                files_in(&path)
+                    .into_iter()
+                    .map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)),
+            );
         } else {
             files.insert(name, fs::read(&path).unwrap());
         }
@@ -58,9 +72,15 @@ pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
 /// Fails with the names of the files that differ, rather than with their bytes.
 #[track_caller]
 pub fn assert_same_files(a: &BTreeMap<String, Vec<u8>>, b: &BTreeMap<String, Vec<u8>>) {
-    let differing: Vec<&String> =
-        a.keys().chain(b.keys()).filter(|name| a.get(*name) != b.get(*name)).collect();
-    assert!(!a.is_empty() && differing.is_empty(), "these files differ: {differing:?}");
+    let differing: Vec<&String> = a
+        .keys()
+        .chain(b.keys())
+        .filter(|name| a.get(*name) != b.get(*name))
+        .collect();
+    assert!(
+        !a.is_empty() && differing.is_empty(),
+        "these files differ: {differing:?}"
+    );
 }
 
 pub struct Project {
@@ -69,12 +89,16 @@ pub struct Project {
 
 impl Project {
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap() }
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+        }
     }
 
     pub fn with(files: &[(&str, &str)]) -> Self {
         let project = Self::new();
-        files.iter().for_each(|(path, contents)| project.write(path, contents));
+        files
+            .iter()
+            .for_each(|(path, contents)| project.write(path, contents));
         project
     }
 
@@ -98,12 +122,18 @@ impl Project {
     pub fn cargo_example(&self, to: &str) -> impl Fn(&[&str]) -> Run + '_ {
         for file in ["Cargo.toml", "build.rs", "src/main.rs"] {
             let text = fs::read_to_string(checkout("examples/cargo").join(file)).unwrap();
-            self.write(&format!("{to}/{file}"), text.replace("\"../..\"", &format!("{:?}", checkout(""))));
+            self.write(
+                &format!("{to}/{file}"),
+                text.replace("\"../..\"", &format!("{:?}", checkout(""))),
+            );
         }
         let folder = self.path(to);
         move |arguments| {
             let mut cargo = self.command(env!("CARGO"));
-            cargo.current_dir(&folder).env("SPVKILN", SPVKILN).env("CARGO_TARGET_DIR", folder.join("target"));
+            cargo
+                .current_dir(&folder)
+                .env("SPVKILN", SPVKILN)
+                .env("CARGO_TARGET_DIR", folder.join("target"));
             run(cargo.args(arguments).arg("--offline"))
         }
     }
@@ -140,14 +170,20 @@ impl Project {
     /// The entry for `name` in `out/manifest.json`.
     pub fn variant(&self, name: &str) -> Value {
         let manifest = self.json("out/manifest.json");
-        let found = manifest["variants"].as_array().unwrap().iter().find(|variant| variant["name"] == name);
+        let found = manifest["variants"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|variant| variant["name"] == name);
         found.unwrap_or_else(|| panic!("no variant {name}")).clone()
     }
 
     /// Any program, run in the project, with a cache of the project's own and no driver but the setup script's.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.folder.path()).env("XDG_CACHE_HOME", self.path(".cache"));
+        command
+            .current_dir(self.folder.path())
+            .env("XDG_CACHE_HOME", self.path(".cache"));
         command.env("SPVKILN_TOOLS", checkout(".tools"));
         for name in ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "SPVKILN_LAVAPIPE"] {
             command.env_remove(name);
@@ -157,8 +193,11 @@ impl Project {
 
     /// Runs a shell script up to its first failure, with `spvkiln` on the path.
     pub fn shell(&self, script: &str) -> Run {
-        let path =
-            format!("{}:{}", Path::new(SPVKILN).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            Path::new(SPVKILN).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
         run(self.command("sh").args(["-ec", script]).env("PATH", path))
     }
 
@@ -169,7 +208,9 @@ impl Project {
 }
 
 pub fn run(command: &mut Command) -> Run {
-    let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
     Run {
         status: output.status.code(),
         stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
@@ -186,7 +227,13 @@ pub struct Run {
 impl Run {
     #[track_caller]
     pub fn exits(self, status: i32) -> Self {
-        assert_eq!(self.status, Some(status), "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.status,
+            Some(status),
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
@@ -212,7 +259,13 @@ impl Run {
 
 /// The folder with both programs as they are released, `spvkiln` linked statically.
 pub fn dist() -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("dist").join("bin");
-    assert!(folder.join("spvkiln").exists(), "{} is missing: run scripts/build", folder.display());
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .with_file_name("dist")
+        .join("bin");
+    assert!(
+        folder.join("spvkiln").exists(),
+        "{} is missing: run scripts/build",
+        folder.display()
+    );
     folder
 }

@@ -29,38 +29,68 @@ const STRICTER: &str = "bytearray:extend bytearray:splitlines bytes:splitlines d
     re.match re.search str str:splitlines";
 
 fn cpython(project: &Project, arguments: &[&str]) -> String {
-    run(project.command(tool("python/bin/python3")).args(["-I", "-B", "-W", "ignore"]).args(arguments))
-        .succeeds()
-        .stdout
+    run(project
+        .command(tool("python/bin/python3"))
+        .args(["-I", "-B", "-W", "ignore"])
+        .args(arguments))
+    .succeeds()
+    .stdout
 }
 
 /// A template with `code` as its `$` lines.
 fn as_template(code: &str) -> String {
-    let line =
-        |line: &str| format!("{}${}\n", " ".repeat(line.len() - line.trim_start().len()), line.trim_start());
+    let line = |line: &str| {
+        format!(
+            "{}${}\n",
+            " ".repeat(line.len() - line.trim_start().len()),
+            line.trim_start()
+        )
+    };
     code.lines().map(line).collect()
 }
 
 #[test]
 fn every_function_and_method_gives_cpythons_value_or_an_error() {
     let project = Project::new();
-    project.write("calls.py", fs::read(checkout("tests/python/calls.py")).unwrap());
-    let listed = cpython(&project, &[&["calls.py"], &REFUSED[..], &IN_STATEMENTS].concat());
+    project.write(
+        "calls.py",
+        fs::read(checkout("tests/python/calls.py")).unwrap(),
+    );
+    let listed = cpython(
+        &project,
+        &[&["calls.py"], &REFUSED[..], &IN_STATEMENTS].concat(),
+    );
     let listed: BTreeMap<String, Option<Vec<String>>> = serde_json::from_str(&listed).unwrap();
-    let expected: Vec<(String, Vec<String>)> =
-        listed.into_iter().filter_map(|(name, lines)| Some((name, lines?))).collect();
-    assert!(expected.len() > 550, "only {} callables were found", expected.len());
+    let expected: Vec<(String, Vec<String>)> = listed
+        .into_iter()
+        .filter_map(|(name, lines)| Some((name, lines?)))
+        .collect();
+    assert!(
+        expected.len() > 550,
+        "only {} callables were found",
+        expected.len()
+    );
     for (number, (name, _)) in expected.iter().enumerate() {
-        project.write(&format!("s/t{number}.glsl"), format!("${{json.dumps(results({name:?}))}}\n"));
+        project.write(
+            &format!("s/t{number}.glsl"),
+            format!("${{json.dumps(results({name:?}))}}\n"),
+        );
     }
-    project.spvkiln("expand s --prelude calls.py -o out --no-cache").succeeds();
+    project
+        .spvkiln("expand s --prelude calls.py -o out --no-cache")
+        .succeeds();
 
     let raises = |line: &str| line.contains(" -> raises ");
     let (mut differences, mut stricter) = (Vec::new(), BTreeSet::new());
     for (number, (name, theirs)) in expected.iter().enumerate() {
-        let ours: Vec<String> = serde_json::from_str(&project.read(&format!("out/t{number}.glsl"))).unwrap();
+        let ours: Vec<String> =
+            serde_json::from_str(&project.read(&format!("out/t{number}.glsl"))).unwrap();
         assert_eq!(ours.len(), theirs.len(), "{name}");
-        for (ours, theirs) in ours.iter().zip(theirs).filter(|(ours, theirs)| ours != theirs) {
+        for (ours, theirs) in ours
+            .iter()
+            .zip(theirs)
+            .filter(|(ours, theirs)| ours != theirs)
+        {
             if !raises(ours) {
                 differences.push(format!("CPython: {theirs}\nspvkiln: {ours}"));
             } else if !raises(theirs) {
@@ -83,7 +113,10 @@ fn every_kind_of_statement_and_expression_gives_cpythons_result() {
     let all = fs::read_to_string(checkout("tests/python/statements.py")).unwrap();
     let snippets: Vec<&str> = all.split("\n\n").skip(1).collect();
     for (number, snippet) in snippets.iter().enumerate() {
-        project.write(&format!("s/t{number}.glsl"), as_template(snippet) + "${ascii(r)}\n");
+        project.write(
+            &format!("s/t{number}.glsl"),
+            as_template(snippet) + "${ascii(r)}\n",
+        );
     }
     project.spvkiln("expand s -o out").succeeds();
     for (number, snippet) in snippets.iter().enumerate() {
@@ -99,14 +132,21 @@ fn every_kind_of_statement_and_expression_gives_cpythons_result() {
         kinds = {kind for base in (ast.stmt, ast.expr, ast.pattern, ast.operator, ast.unaryop) for kind in base.__subclasses__()}\n\
         print(sorted(kind.__name__ for kind in kinds - {type(node) for node in ast.walk(ast.parse(sys.argv[1]))}))";
     assert_eq!(cpython(&project, &["-c", unused, &all]), "[]\n");
-    assert!(IN_STATEMENTS.iter().all(|name| all.contains(&format!("{name}("))));
+    assert!(
+        IN_STATEMENTS
+            .iter()
+            .all(|name| all.contains(&format!("{name}(")))
+    );
 }
 
 #[test]
 fn what_is_refused_fails_even_when_it_is_caught_and_the_manual_lists_it() {
     let manual = fs::read_to_string(checkout("docs/templates.md")).unwrap();
     let refused = REFUSED.map(|name| match name.split_once(':') {
-        Some((_, member)) => (format!("Match.{member}"), format!("__import__('re').match('', '').{member}")),
+        Some((_, member)) => (
+            format!("Match.{member}"),
+            format!("__import__('re').match('', '').{member}"),
+        ),
         None => (name.to_owned(), format!("{name}()")),
     });
     let others = [
@@ -114,13 +154,21 @@ fn what_is_refused_fails_even_when_it_is_caught_and_the_manual_lists_it() {
         ("os", "__import__('os')"),
         ("random", "__import__('random')"),
     ];
-    for (name, code) in
-        refused.into_iter().chain(others.map(|(name, code)| (name.to_owned(), code.to_owned())))
+    for (name, code) in refused
+        .into_iter()
+        .chain(others.map(|(name, code)| (name.to_owned(), code.to_owned())))
     {
-        let project =
-            Project::with(&[("t.glsl", &format!("$try:\n  ${code}\n$except BaseException:\n  caught\n"))]);
-        project.spvkiln("expand t.glsl -o out").fails_with(&["does not offer", &name, "t.glsl:2"]);
-        assert!(manual.contains(&format!("`{name}`")), "the manual does not list `{name}`");
+        let project = Project::with(&[(
+            "t.glsl",
+            &format!("$try:\n  ${code}\n$except BaseException:\n  caught\n"),
+        )]);
+        project
+            .spvkiln("expand t.glsl -o out")
+            .fails_with(&["does not offer", &name, "t.glsl:2"]);
+        assert!(
+            manual.contains(&format!("`{name}`")),
+            "the manual does not list `{name}`"
+        );
     }
 }
 
@@ -131,13 +179,26 @@ fn what_a_variant_changes_in_modules_classes_and_built_ins_is_gone_in_the_next()
         json.mark = str.strip.mark = re.compile('a')\n\
         math.pi, builtins.len = 3, abs";
     let project = Project::with(&[
-        ("t.glsl", &(as_template(changes) + "${seen} ${object()} ${hash('a')} ${N * 0}\n")),
-        ("t.yaml", "t: {generate_variant_forall: {N: [{RANGE: [1, 3]}]}}"),
+        (
+            "t.glsl",
+            &(as_template(changes) + "${seen} ${object()} ${hash('a')} ${N * 0}\n"),
+        ),
+        (
+            "t.yaml",
+            "t: {generate_variant_forall: {N: [{RANGE: [1, 3]}]}}",
+        ),
     ]);
-    project.spvkiln("expand . -o .out -j 1 --no-cache").succeeds();
-    project.spvkiln("expand . -o .again -j 2 --no-cache").succeeds();
+    project
+        .spvkiln("expand . -o .out -j 1 --no-cache")
+        .succeeds();
+    project
+        .spvkiln("expand . -o .again -j 2 --no-cache")
+        .succeeds();
     let first = project.read(".out/t_1.glsl");
-    assert!(first.starts_with("[False, 3.141592653589793, 2, False, "), "{first}");
+    assert!(
+        first.starts_with("[False, 3.141592653589793, 2, False, "),
+        "{first}"
+    );
     for other in [".out/t_2.glsl", ".out/t_3.glsl", ".again/t_1.glsl"] {
         assert_eq!(project.read(other), first);
     }
@@ -145,7 +206,13 @@ fn what_a_variant_changes_in_modules_classes_and_built_ins_is_gone_in_the_next()
 
 #[test]
 fn a_set_keeps_the_order_of_insertion() {
-    let project = Project::with(&[("t.glsl", "$s = {9, 'b', 1, 'a'}\n${list(s)} ${s.pop()} ${s | {0}}\n")]);
+    let project = Project::with(&[(
+        "t.glsl",
+        "$s = {9, 'b', 1, 'a'}\n${list(s)} ${s.pop()} ${s | {0}}\n",
+    )]);
     project.spvkiln("expand t.glsl -o out").succeeds();
-    assert_eq!(project.read("out/t.glsl"), "[9, 'b', 1, 'a'] 9 {'b', 1, 'a', 0}\n");
+    assert_eq!(
+        project.read("out/t.glsl"),
+        "[9, 'b', 1, 'a'] 9 {'b', 1, 'a', 0}\n"
+    );
 }

@@ -54,8 +54,15 @@ fn assert_dump(project: &Project) {
         ]
         .concat()
     };
-    let expected: Vec<u8> = manifest["variants"].as_array().unwrap().iter().flat_map(entry).collect();
-    assert!(project.bytes("dump") == expected && manifest["variants"].as_array().unwrap().len() == 49);
+    let expected: Vec<u8> = manifest["variants"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(entry)
+        .collect();
+    assert!(
+        project.bytes("dump") == expected && manifest["variants"].as_array().unwrap().len() == 49
+    );
 }
 
 const C_PROGRAM: &str = r#"
@@ -101,11 +108,21 @@ fn c_registries_read_back_every_module_and_link_together() {
     let project = sources();
     project.write("main.c", C_PROGRAM);
     for storage in STORAGES {
-        project.spvkiln(&format!("build src -o out --registry c --storage {storage}")).succeeds();
         project
-            .spvkiln(&format!("build src/get.glsl -o two --registry c --name other --storage {storage}"))
+            .spvkiln(&format!(
+                "build src -o out --registry c --storage {storage}"
+            ))
             .succeeds();
-        let libraries = if storage == "compressed" { "-lzstd -pthread" } else { "-pthread" };
+        project
+            .spvkiln(&format!(
+                "build src/get.glsl -o two --registry c --name other --storage {storage}"
+            ))
+            .succeeds();
+        let libraries = if storage == "compressed" {
+            "-lzstd -pthread"
+        } else {
+            "-pthread"
+        };
         for compiler in ["gcc", "clang"] {
             let flags = format!("-std=c99 -O1 {WARNINGS}");
             project.shell(&format!("(cd out && {compiler} {flags} -fsyntax-only shaders*.c && {compiler} {flags} -c shaders.c -o /dev/null)")).succeeds();
@@ -145,14 +162,20 @@ fn cpp_registries_are_typed_and_a_misspelt_variant_does_not_compile() {
     let project = sources();
     project.write("main.cpp", CPP_PROGRAM);
     for storage in STORAGES {
-        project.spvkiln(&format!("build src -o out --registry cpp --storage {storage}")).succeeds();
+        project
+            .spvkiln(&format!(
+                "build src -o out --registry cpp --storage {storage}"
+            ))
+            .succeeds();
         for compiler in ["g++", "clang++"] {
             project.shell(&format!("{compiler} -std=c++17 {WARNINGS} -Iout -x c++ main.cpp out/shaders*.c -lzstd -pthread -o main && ./main > dump")).succeeds();
             assert_dump(&project);
         }
     }
-    project
-        .write("main.cpp", CPP_PROGRAM.replace("Variant::scale_half_buffer", "Variant::scale_hlaf_buffer"));
+    project.write(
+        "main.cpp",
+        CPP_PROGRAM.replace("Variant::scale_half_buffer", "Variant::scale_hlaf_buffer"),
+    );
     project
         .shell("g++ -std=c++17 -Iout -fsyntax-only main.cpp")
         .fails_with(&["scale_hlaf_buffer", "not a member"]);
@@ -181,7 +204,9 @@ fn main() {
 /// The zstd crate that was built for the compiler.
 fn zstd_flags() -> String {
     let folder = Path::new(SPVKILN).with_file_name("deps");
-    let files = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+    let files = std::fs::read_dir(&folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let is_zstd = |path: &PathBuf| {
         path.file_name()
             .unwrap()
@@ -192,19 +217,36 @@ fn zstd_flags() -> String {
         .filter(is_zstd)
         .max_by_key(|path| path.metadata().unwrap().modified().unwrap())
         .expect("zstd is built");
-    format!("--extern zstd='{}' -L dependency='{}'", library.display(), folder.display())
+    format!(
+        "--extern zstd='{}' -L dependency='{}'",
+        library.display(),
+        folder.display()
+    )
 }
 
 #[test]
 fn rust_registries_are_typed_and_a_misspelt_variant_does_not_compile() {
     let project = sources();
     project.write("main.rs", RUST_PROGRAM);
-    project.write("bare.rs", "#![no_std]\npub mod shaders { include!(\"out/shaders.rs\"); }\n");
+    project.write(
+        "bare.rs",
+        "#![no_std]\npub mod shaders { include!(\"out/shaders.rs\"); }\n",
+    );
     for storage in STORAGES {
-        project.spvkiln(&format!("build src -o out --registry rust --storage {storage}")).succeeds();
-        let zstd = if storage == "compressed" { zstd_flags() } else { String::new() };
         project
-            .shell(&format!("rustc --edition 2024 -D warnings {zstd} main.rs && ./main > dump"))
+            .spvkiln(&format!(
+                "build src -o out --registry rust --storage {storage}"
+            ))
+            .succeeds();
+        let zstd = if storage == "compressed" {
+            zstd_flags()
+        } else {
+            String::new()
+        };
+        project
+            .shell(&format!(
+                "rustc --edition 2024 -D warnings {zstd} main.rs && ./main > dump"
+            ))
             .succeeds();
         assert_dump(&project);
         if storage != "compressed" {
@@ -213,9 +255,15 @@ fn rust_registries_are_typed_and_a_misspelt_variant_does_not_compile() {
                 .succeeds();
         }
     }
-    project.write("main.rs", RUST_PROGRAM.replace("Variant::fn_None", "Variant::fn_Nnoe"));
+    project.write(
+        "main.rs",
+        RUST_PROGRAM.replace("Variant::fn_None", "Variant::fn_Nnoe"),
+    );
     project
-        .shell(&format!("rustc --edition 2024 --emit metadata {} main.rs", zstd_flags()))
+        .shell(&format!(
+            "rustc --edition 2024 --emit metadata {} main.rs",
+            zstd_flags()
+        ))
         .fails_with(&["fn_Nnoe", "E0599"]);
 }
 
@@ -223,14 +271,27 @@ fn rust_registries_are_typed_and_a_misspelt_variant_does_not_compile() {
 fn large_arrays_are_split_and_an_embedded_change_shows_in_the_source() {
     let project = Project::new();
     project.copy("examples/kernels", "src");
-    project.spvkiln("build src -o out -O none -g --registry c").succeeds();
+    project
+        .spvkiln("build src -o out -O none -g --registry c")
+        .succeeds();
     assert!(project.path("out/shaders_data_1.c").exists());
-    project.spvkiln("registry out -o generated --registry c --data-files 7").succeeds();
-    assert_eq!(project.files("generated").keys().filter(|name| name.contains("_data_")).count(), 7);
+    project
+        .spvkiln("registry out -o generated --registry c --data-files 7")
+        .succeeds();
+    assert_eq!(
+        project
+            .files("generated")
+            .keys()
+            .filter(|name| name.contains("_data_"))
+            .count(),
+        7
+    );
 
     let source_for = |value: &str| {
         project.write("one/t.glsl", shader(&format!("t_out[0] = {value};")));
-        project.spvkiln("build one -o small --registry c --registry rust --storage embed").succeeds();
+        project
+            .spvkiln("build one -o small --registry c --registry rust --storage embed")
+            .succeeds();
         ["small/shaders.c", "small/shaders.rs"].map(|path| project.read(path))
     };
     let (before, after) = (source_for("1.0"), source_for("2.0"));
@@ -241,16 +302,20 @@ fn large_arrays_are_split_and_an_embedded_change_shows_in_the_source() {
 fn a_missing_required_name_fails_with_the_nearest() {
     let project = sources();
     project.write("names.txt", "\u{feff}# The runtime's.\r\nscale_half_buffer # fine\r\n\r\nscale_hlaf_buffer\r\nscale_int8_texture2d\r\n");
-    project.spvkiln("build src -o out --require names.txt").fails_with(&[
-        "names.txt:4",
-        "nearest names: scale_half_buffer",
-        "names.txt:5",
-    ]);
+    project
+        .spvkiln("build src -o out --require names.txt")
+        .fails_with(&[
+            "names.txt:4",
+            "nearest names: scale_half_buffer",
+            "names.txt:5",
+        ]);
     project
         .spvkiln("gen-vulkan-spv --host pytorch -i src -o out --require names.txt")
         .fails_with(&["names.txt:4"]);
     project.write("names.txt", "scale_half_buffer\n");
-    project.spvkiln("build src -o out --require names.txt").succeeds();
+    project
+        .spvkiln("build src -o out --require names.txt")
+        .succeeds();
 }
 
 #[test]
@@ -258,7 +323,9 @@ fn a_users_template_renders_their_own_format() {
     let project = sources();
     let template = "{{ name }} {{ manifest.format }}\n{% for v in variants %}{% if v.template == 'scale' %}{{ v.name | json }} {{ v.parameters.DTYPE }} {{ v.module }}\n{% endif %}{% endfor %}";
     project.write("list.html.tera", template);
-    project.spvkiln("build src -o out --registry-template list.html.tera").succeeds();
+    project
+        .spvkiln("build src -o out --registry-template list.html.tera")
+        .succeeds();
     assert_eq!(
         project.read("out/list.html"),
         "shaders 1\n\"scale_float_buffer\" float 2\n\"scale_float_texture3d\" float 2\n\"scale_half_buffer\" half 3\n\n"
@@ -268,7 +335,9 @@ fn a_users_template_renders_their_own_format() {
         .spvkiln("build src -o out --registry-template list.html.tera")
         .fails_with(&["list.html.tera:2", "varaints"]);
     project.write("manifest.json.tera", "");
-    project.spvkiln("build src -o out --registry-template manifest.json.tera").fails_with(&["two outputs"]);
+    project
+        .spvkiln("build src -o out --registry-template manifest.json.tera")
+        .fails_with(&["two outputs"]);
 }
 
 #[test]
@@ -284,17 +353,26 @@ fn registries_of_several_builds_share_a_folder_and_refuse_a_name_used_twice() {
     .for_each(|line| drop(project.spvkiln(line).succeeds()));
     assert!(
         project.path("lib/a.h").exists()
-            && project.read("lib/both.c").contains("both_count(void) { return 2; }")
+            && project
+                .read("lib/both.c")
+                .contains("both_count(void) { return 2; }")
     );
-    project.spvkiln("registry out-a out-a -o lib --registry c").fails_with(&["two variants are named `a`"]);
+    project
+        .spvkiln("registry out-a out-a -o lib --registry c")
+        .fails_with(&["two variants are named `a`"]);
 }
 
 #[test]
 fn an_embedded_registry_assembles_whatever_its_path_holds() {
-    let main = "#include \"shaders.h\"\nint main(void) { return shaders_at(0)->code[0] != 0x07230203; }\n";
+    let main =
+        "#include \"shaders.h\"\nint main(void) { return shaders_at(0)->code[0] != 0x07230203; }\n";
     let project = Project::with(&[("t.glsl", &shader("")), ("main.c", main)]);
     for folder in ["a\"b", "back\\next", "é ;#,$@"] {
-        project.shell(&format!("spvkiln build t.glsl -o '{folder}' --registry c --storage embed")).succeeds();
+        project
+            .shell(&format!(
+                "spvkiln build t.glsl -o '{folder}' --registry c --storage embed"
+            ))
+            .succeeds();
         for compiler in ["gcc", "clang"] {
             project
                 .shell(&format!(

@@ -9,13 +9,28 @@ use crate::project::{Project, checkout, dist, run};
 /// The files that `cargo package` takes from the checkout.
 pub fn published_files() -> BTreeSet<String> {
     let mut cargo = std::process::Command::new(env!("CARGO"));
-    cargo.current_dir(checkout("")).args(["package", "--list", "--allow-dirty", "--locked", "--offline"]);
-    run(&mut cargo).succeeds().stdout.lines().map(str::to_owned).collect()
+    cargo.current_dir(checkout("")).args([
+        "package",
+        "--list",
+        "--allow-dirty",
+        "--locked",
+        "--offline",
+    ]);
+    run(&mut cargo)
+        .succeeds()
+        .stdout
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Packs the programs in `programs` into `folder`, and gives the archive's path.
 fn pack(project: &Project, programs: &Path, folder: &str) -> PathBuf {
-    let packed = run(project.command(checkout("scripts/archive.py")).arg(programs).arg(folder)).succeeds();
+    let packed = run(project
+        .command(checkout("scripts/archive.py"))
+        .arg(programs)
+        .arg(folder))
+    .succeeds();
     packed.stdout.trim().into()
 }
 
@@ -23,8 +38,12 @@ fn pack(project: &Project, programs: &Path, folder: &str) -> PathBuf {
 pub fn unpack(project: &Project) -> PathBuf {
     let archive = pack(project, &dist(), "archive");
     fs::create_dir(project.path("release")).unwrap();
-    run(project.command("tar").arg("-xzf").arg(&archive).args(["-C", "release", "--strip-components=1"]))
-        .succeeds();
+    run(project.command("tar").arg("-xzf").arg(&archive).args([
+        "-C",
+        "release",
+        "--strip-components=1",
+    ]))
+    .succeeds();
     archive
 }
 
@@ -32,21 +51,27 @@ pub fn unpack(project: &Project) -> PathBuf {
 fn the_crate_holds_every_file_that_the_programs_are_compiled_from_and_no_tests() {
     let published = published_files();
     for program in ["spvkiln", "spvkiln-test"] {
-        let rule =
-            fs::read_to_string(Path::new(crate::project::SPVKILN).with_file_name(format!("{program}.d")))
-                .unwrap();
+        let rule = fs::read_to_string(
+            Path::new(crate::project::SPVKILN).with_file_name(format!("{program}.d")),
+        )
+        .unwrap();
         let words = rule.replace("\\ ", "\0");
         let root = checkout("").canonicalize().unwrap();
         let inputs = words
             .split_whitespace()
             .skip(1)
             .filter_map(|word| fs::canonicalize(word.replace('\0', " ")).ok());
-        let inputs: BTreeSet<String> =
-            inputs.filter_map(|path| Some(path.strip_prefix(&root).ok()?.to_str()?.to_owned())).collect();
+        let inputs: BTreeSet<String> = inputs
+            .filter_map(|path| Some(path.strip_prefix(&root).ok()?.to_str()?.to_owned()))
+            .collect();
         assert!(inputs.contains("src/lib.rs"), "{rule}");
         assert_eq!(inputs.difference(&published).collect::<Vec<_>>(), [""; 0]);
     }
-    assert!(!published.iter().any(|file| file.starts_with("tests/") || file.starts_with(".cargo/")));
+    assert!(
+        !published
+            .iter()
+            .any(|file| file.starts_with("tests/") || file.starts_with(".cargo/"))
+    );
 }
 
 #[test]
@@ -55,15 +80,23 @@ fn the_archive_is_whole_reproducible_and_builds_and_tests_the_example() {
     let archive = unpack(&project);
     let name = archive.file_name().unwrap().to_str().unwrap();
     assert!(
-        name.starts_with(concat!("spvkiln-", env!("CARGO_PKG_VERSION"), "-")) && name.ends_with(".tar.gz")
+        name.starts_with(concat!("spvkiln-", env!("CARGO_PKG_VERSION"), "-"))
+            && name.ends_with(".tar.gz")
     );
 
     let check = |folder: &str, list: &str| {
-        run(project.command("sha256sum").current_dir(project.path(folder)).args(["--check", list])).succeeds()
+        run(project
+            .command("sha256sum")
+            .current_dir(project.path(folder))
+            .args(["--check", list]))
+        .succeeds()
     };
     check("archive", &format!("{name}.sha256"));
     let files = project.files("release");
-    assert_eq!(check("release", "SHA256SUMS").stdout.lines().count(), files.len() - 1);
+    assert_eq!(
+        check("release", "SHA256SUMS").stdout.lines().count(),
+        files.len() - 1
+    );
     for part in [
         "licenses/spvkiln/LICENSE",
         "glslang/LICENSE.txt",
@@ -74,17 +107,30 @@ fn the_archive_is_whole_reproducible_and_builds_and_tests_the_example() {
         "share/zsh/site-functions/_spvkiln",
         "share/fish/vendor_completions.d/spvkiln.fish",
     ] {
-        assert!(files.keys().any(|file| file.ends_with(part)), "{part} is missing");
+        assert!(
+            files.keys().any(|file| file.ends_with(part)),
+            "{part} is missing"
+        );
     }
 
     // The unpacked programs have another place and another time.
     let again = pack(&project, &project.path("release/bin"), "again");
-    assert!(fs::read(again).unwrap() == fs::read(&archive).unwrap(), "the archives differ");
+    assert!(
+        fs::read(again).unwrap() == fs::read(&archive).unwrap(),
+        "the archives differ"
+    );
 
     let lavapipe = project.add_lavapipe();
     project.copy("examples/kernels", "kernels");
-    project.write("kernels.lock", fs::read(checkout("examples/kernels.lock")).unwrap());
-    for arguments in ["build kernels -o out", "verify out --lock kernels.lock", "test out --cases kernels"] {
+    project.write(
+        "kernels.lock",
+        fs::read(checkout("examples/kernels.lock")).unwrap(),
+    );
+    for arguments in [
+        "build kernels -o out",
+        "verify out --lock kernels.lock",
+        "test out --cases kernels",
+    ] {
         let mut spvkiln = project.command(project.path("release/bin/spvkiln"));
         spvkiln.env("SPVKILN_LAVAPIPE", &lavapipe);
         run(spvkiln.args(arguments.split(' '))).succeeds();
@@ -94,13 +140,18 @@ fn the_archive_is_whole_reproducible_and_builds_and_tests_the_example() {
 #[test]
 fn bash_completes_commands_and_flags_but_no_hidden_command() {
     let project = Project::new();
-    project.write("completions", project.spvkiln("completions bash").succeeds().stdout);
+    project.write(
+        "completions",
+        project.spvkiln("completions bash").succeeds().stdout,
+    );
     let complete = |words: &str| {
         let script = format!(
             "source completions; COMP_WORDS=(spvkiln {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))\n\
              _spvkiln spvkiln \"${{COMP_WORDS[-1]}}\" \"${{COMP_WORDS[-2]}}\"; echo \"${{COMPREPLY[@]}}\""
         );
-        run(project.command("bash").args(["-c", &script])).succeeds().stdout
+        run(project.command("bash").args(["-c", &script]))
+            .succeeds()
+            .stdout
     };
     assert_eq!(complete("ver"), "verify\n");
     assert_eq!(complete("verify --up"), "--update\n");
@@ -111,7 +162,15 @@ fn bash_completes_commands_and_flags_but_no_hidden_command() {
 fn each_command_has_a_man_page() {
     let project = Project::new();
     project.spvkiln("man-pages man").succeeds();
-    assert!(project.read("man/spvkiln.1").contains("spvkiln\\-verify(1)"));
-    assert!(project.read("man/spvkiln-build.1").contains("\\-\\-target\\-env"));
+    assert!(
+        project
+            .read("man/spvkiln.1")
+            .contains("spvkiln\\-verify(1)")
+    );
+    assert!(
+        project
+            .read("man/spvkiln-build.1")
+            .contains("\\-\\-target\\-env")
+    );
     assert!(!project.path("man/spvkiln-nix-builder.1").exists());
 }

@@ -12,21 +12,37 @@ fn compute(declarations: &str, body: &str) -> String {
 }
 
 fn assembly(project: &Project, variant: &str) -> String {
-    run(project.command(tool("vulkan/bin/spirv-dis")).args(["--raw-id", &format!("out/spv/{variant}.spv")]))
-        .succeeds()
-        .stdout
+    run(project
+        .command(tool("vulkan/bin/spirv-dis"))
+        .args(["--raw-id", &format!("out/spv/{variant}.spv")]))
+    .succeeds()
+    .stdout
 }
 
 /// For each instruction called `op`, whether its result has `decoration`.
 fn decorated(assembly: &str, op: &str, decoration: &str) -> Vec<bool> {
-    let results = assembly.lines().filter_map(|line| line.trim().split_once(&format!(" = {op} ")));
-    results.map(|(id, _)| assembly.matches(&format!("OpDecorate {id} {decoration}\n")).count() == 1).collect()
+    let results = assembly
+        .lines()
+        .filter_map(|line| line.trim().split_once(&format!(" = {op} ")));
+    results
+        .map(|(id, _)| {
+            assembly
+                .matches(&format!("OpDecorate {id} {decoration}\n"))
+                .count()
+                == 1
+        })
+        .collect()
 }
 
 fn pass_at_every_level(project: &Project, checked: usize) {
     for level in LEVELS {
-        project.spvkiln(&format!("build s -o out -O {level} --deny-warnings")).succeeds();
-        project.spvkiln("test out --cases s").succeeds().says(&format!("{checked} checked by a case"));
+        project
+            .spvkiln(&format!("build s -o out -O {level} --deny-warnings"))
+            .succeeds();
+        project
+            .spvkiln("test out --cases s")
+            .succeeds()
+            .says(&format!("{checked} checked by a case"));
     }
 }
 
@@ -44,7 +60,10 @@ fn constants_of_narrow_types_are_folded_right_or_not_at_all() {
         ("packFloat2x16(f16vec2(0.5hf, 2.0hf))", 0x4000_3800),
         ("unpackFloat2x16(0x45003c00u).y", 5),
         ("float16BitsToInt16(minus_one)", -0x4400),
-        ("mix(low, low * low, f16vec2(0.5hf)).y + mix(low, f16vec2(8.0hf), f16vec2(0.25hf)).y", 15),
+        (
+            "mix(low, low * low, f16vec2(0.5hf)).y + mix(low, f16vec2(8.0hf), f16vec2(0.25hf)).y",
+            15,
+        ),
         ("-float16_t(t_in[0]) / minus_one", 6),
     ];
     let project = Project::new();
@@ -90,12 +109,24 @@ fn every_copy_of_an_unrolled_body_keeps_its_decorations() {
         ),
     ]);
     for level in ["performance", "size", "performance -g"] {
-        project.spvkiln(&format!("build s -o out --deny-warnings -O {level}")).succeeds();
-        assert_eq!(decorated(&assembly(&project, "exact"), "OpFAdd", "NoContraction"), [true; 6]);
+        project
+            .spvkiln(&format!("build s -o out --deny-warnings -O {level}"))
+            .succeeds();
+        assert_eq!(
+            decorated(&assembly(&project, "exact"), "OpFAdd", "NoContraction"),
+            [true; 6]
+        );
         let relaxed = assembly(&project, "relaxed");
         assert_eq!(decorated(&relaxed, "OpFMul", "RelaxedPrecision"), [true; 5]);
         assert!(!decorated(&relaxed, "OpFSub", "RelaxedPrecision").contains(&true));
-        assert_eq!(decorated(&assembly(&project, "indexed"), "OpAccessChain", "NonUniform"), [true; 3]);
+        assert_eq!(
+            decorated(
+                &assembly(&project, "indexed"),
+                "OpAccessChain",
+                "NonUniform"
+            ),
+            [true; 3]
+        );
     }
 }
 
@@ -104,7 +135,10 @@ fn a_precise_sum_in_an_unrolled_loop_keeps_its_small_terms() {
     let body = "precise float sum = 0, error = 0;\n[[unroll]] for (int k = 0; k < 5; k++) {\n\
         precise float x = v[k] - error, bigger = sum + x;\nerror = (bigger - sum) - x;\nsum = bigger;\n}\nv[0] = sum;";
     let project = Project::with(&[
-        ("s/k.comp", &compute("layout(binding = 0) buffer Data { float v[]; };", body)),
+        (
+            "s/k.comp",
+            &compute("layout(binding = 0) buffer Data { float v[]; };", body),
+        ),
         (
             "s/k.test.yaml",
             "- {name: sums, variants: k, inputs: {v: [16777216, 1, 1, 1, 1]}, expect: {v: [16777220]}, tolerance: {abs: 0}}",
@@ -118,7 +152,10 @@ fn an_unsigned_index_of_8_or_16_bits_reaches_the_upper_half() {
     let blocks = "layout(binding = 0) buffer Data { uint8_t small; uint16_t large; int got[2]; };\n\
         layout(binding = 1) buffer Table { int table[]; };";
     let project = Project::with(&[
-        ("s/k.comp", &compute(blocks, "got[0] = table[small];\ngot[1] = table[large];")),
+        (
+            "s/k.comp",
+            &compute(blocks, "got[0] = table[small];\ngot[1] = table[large];"),
+        ),
         (
             "s/k.test.yaml",
             "- {name: looks up, variants: k, inputs: {small: 200, large: 40000, table: {range: [0, 50000]}}, expect: {got: [200, 40000]}}",
@@ -135,11 +172,16 @@ fn accesses_through_buffer_addresses_are_aligned() {
         layout(binding = 0) buffer In { Item given; };\nlayout(push_constant) uniform P { Root root; };";
     let project = Project::with(&[(
         "k.comp",
-        &compute(types, "root.leaf.items[1] = given;\nroot.leaf.items[0].b = 1;"),
+        &compute(
+            types,
+            "root.leaf.items[1] = given;\nroot.leaf.items[0].b = 1;",
+        ),
     )]);
     for level in LEVELS {
         project
-            .spvkiln(&format!("build k.comp -o out --target-env vulkan1.2 -O {level} --deny-warnings"))
+            .spvkiln(&format!(
+                "build k.comp -o out --target-env vulkan1.2 -O {level} --deny-warnings"
+            ))
             .succeeds();
         run(project.command(tool("vulkan/bin/spirv-val")).args([
             "--target-env",
@@ -157,10 +199,18 @@ fn another_compilers_full_debug_information_does_not_crash_the_optimiser() {
         "v[0] = twice(v[1]);",
     );
     let project = Project::with(&[("k.comp", &source)]);
-    run(project.command(tool("vulkan/bin/glslang")).args(["-V", "-gVS", "k.comp", "-o", "k.spv"])).succeeds();
-    project.spvkiln("build k.spv -o out --deny-warnings").succeeds();
+    run(project
+        .command(tool("vulkan/bin/glslang"))
+        .args(["-V", "-gVS", "k.comp", "-o", "k.spv"]))
+    .succeeds();
+    project
+        .spvkiln("build k.spv -o out --deny-warnings")
+        .succeeds();
     assert!(!assembly(&project, "k").contains("Debug"));
-    project.spvkiln("build k.spv -o out -g").succeeds().says("left unoptimised");
+    project
+        .spvkiln("build k.spv -o out -g")
+        .succeeds()
+        .says("left unoptimised");
     assert!(assembly(&project, "k").contains("DebugScope"));
 }
 
@@ -168,7 +218,10 @@ fn another_compilers_full_debug_information_does_not_crash_the_optimiser() {
 fn the_manifest_names_the_glslang_that_was_linked() {
     let project = Project::with(&[("k.comp", &compute("", ""))]);
     project.spvkiln("build k.comp -o out").succeeds();
-    assert_eq!(project.json("out/manifest.json")["toolchain"]["glslang"], "16.6.0");
+    assert_eq!(
+        project.json("out/manifest.json")["toolchain"]["glslang"],
+        "16.6.0"
+    );
 }
 
 /// Its capability is newer than SPIRV-Tools 2025.3.
@@ -191,28 +244,45 @@ fn too_new(block: &str) -> Project {
 const OUT: &str = "layout(binding = 1) buffer Out { float o[]; };";
 
 fn declared(kind: &str) -> String {
-    format!(" --compiler {kind}={}", tool(&format!("vulkan/bin/{kind}")).display())
+    format!(
+        " --compiler {kind}={}",
+        tool(&format!("vulkan/bin/{kind}")).display()
+    )
 }
 
 #[test]
 fn a_module_newer_than_the_validator_is_written_unoptimised_unless_declared_tools_read_it() {
-    let project = too_new(&format!("{OUT} layout(binding = 0) buffer In {{ float x; }};"));
+    let project = too_new(&format!(
+        "{OUT} layout(binding = 0) buffer In {{ float x; }};"
+    ));
     let build = |flags: &str| {
         let outcome = project
-            .shell(&format!("spvkiln build s -o out --target-env vulkan1.3 --deny-warnings {flags}"))
+            .shell(&format!(
+                "spvkiln build s -o out --target-env vulkan1.3 --deny-warnings {flags}"
+            ))
             .succeeds();
         let (new, old) = (project.variant("new"), project.variant("old"));
         assert!(old.get("validated").is_none() && old["optimization"] == "performance");
-        (outcome, new.get("validated").cloned(), new["optimization"].as_str().unwrap().to_owned())
+        (
+            outcome,
+            new.get("validated").cloned(),
+            new["optimization"].as_str().unwrap().to_owned(),
+        )
     };
     // The second comes from the cache.
     for _ in 0..2 {
         let (outcome, validated, level) = build("");
-        outcome.says("warning: written unvalidated and unoptimised").says("s/new.comp");
+        outcome
+            .says("warning: written unvalidated and unoptimised")
+            .says("s/new.comp");
         assert_eq!((validated, level.as_str()), (Some(false.into()), "none"));
     }
-    run(project.command(tool("vulkan/bin/spirv-val")).args(["--target-env", "vulkan1.3", "out/spv/new.spv"]))
-        .succeeds();
+    run(project.command(tool("vulkan/bin/spirv-val")).args([
+        "--target-env",
+        "vulkan1.3",
+        "out/spv/new.spv",
+    ]))
+    .succeeds();
 
     let (outcome, validated, level) = build(&declared("spirv-val"));
     outcome.says("left unoptimised");
@@ -228,7 +298,11 @@ fn a_module_newer_than_the_validator_is_written_unoptimised_unless_declared_tool
 fn a_module_that_is_not_validated_still_needs_the_block_layout_that_a_validator_finds() {
     let blocks = [
         ("std140", "uniform", "float a[2]; vec3 b; float x; mat3 m;"),
-        ("std430", "buffer", "float a[3]; vec3 b; float x; layout(row_major) mat2x3 m;"),
+        (
+            "std430",
+            "buffer",
+            "float a[3]; vec3 b; float x; layout(row_major) mat2x3 m;",
+        ),
         ("std430", "uniform", "float a[2]; float x;"),
         ("scalar", "buffer", "float x; vec3 b;"),
         ("scalar", "buffer", "float x; float y; vec3 b;"),
@@ -237,9 +311,13 @@ fn a_module_that_is_not_validated_still_needs_the_block_layout_that_a_validator_
     ];
     let mut seen = std::collections::BTreeSet::new();
     for (layout, kind, members) in blocks {
-        let project = too_new(&format!("{OUT} layout(binding = 0, {layout}) {kind} In {{ {members} }};"));
+        let project = too_new(&format!(
+            "{OUT} layout(binding = 0, {layout}) {kind} In {{ {members} }};"
+        ));
         let features = [String::new(), declared("spirv-val")].map(|flags| {
-            project.shell(&format!("spvkiln build s -o out -O none {flags}")).succeeds();
+            project
+                .shell(&format!("spvkiln build s -o out -O none {flags}"))
+                .succeeds();
             project.variant("new")["features"].to_string()
         });
         assert_eq!(features[0], features[1], "{layout} {kind} {members}");

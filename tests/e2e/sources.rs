@@ -14,15 +14,26 @@ fn gain(value: u32) -> String {
 fn assert_gain(project: &Project, flags: &str, value: u32) {
     project.spvkiln(&format!("build {flags} -o out")).succeeds();
     let wanted = (value as f32).to_le_bytes();
-    assert!(project.bytes("out/spv/t.spv").chunks(4).any(|word| word == wanted), "GAIN is not {value}");
+    assert!(
+        project
+            .bytes("out/spv/t.spv")
+            .chunks(4)
+            .any(|word| word == wanted),
+        "GAIN is not {value}"
+    );
 }
 
 #[test]
 fn an_include_is_looked_for_beside_its_includer_then_in_include_folders_then_by_name() {
-    let project = Project::with(&[("src/a/t.glsl", &including("g.glslh")), ("src/b/g.glslh", &gain(3))]);
+    let project = Project::with(&[
+        ("src/a/t.glsl", &including("g.glslh")),
+        ("src/b/g.glslh", &gain(3)),
+    ]);
     assert_gain(&project, "src", 3);
     project.write("src/c/g.glslh", gain(4));
-    project.spvkiln("build src -o out").fails_with(&["t.glsl:4", "src/b/g.glslh or src/c/g.glslh"]);
+    project
+        .spvkiln("build src -o out")
+        .fails_with(&["t.glsl:4", "src/b/g.glslh or src/c/g.glslh"]);
     project.write("inc/g.glslh", gain(5));
     assert_gain(&project, "src -I inc", 5);
     project.write("src/a/g.glslh", gain(6));
@@ -34,26 +45,44 @@ fn an_include_cannot_read_beyond_the_declared_sources() {
     let project = Project::with(&[("secret.h", &gain(3)), ("src/gain.glslh", &gain(3))]);
     for header in ["../secret.h", project.path("secret.h").to_str().unwrap()] {
         project.write("src/t.glsl", including(header));
-        project.spvkiln("build src -o out").fails_with(&["t.glsl:4", "cannot include", "declared"]);
-        project.spvkiln("build src/t.glsl -o out").fails_with(&["cannot include"]);
+        project
+            .spvkiln("build src -o out")
+            .fails_with(&["t.glsl:4", "cannot include", "declared"]);
+        project
+            .spvkiln("build src/t.glsl -o out")
+            .fails_with(&["cannot include"]);
     }
     project.write("src/t.glsl", including("gian.glslh"));
-    project.spvkiln("build src -o out").fails_with(&["did you mean `gain.glslh`?"]);
+    project
+        .spvkiln("build src -o out")
+        .fails_with(&["did you mean `gain.glslh`?"]);
 }
 
 #[test]
 fn a_named_file_sees_the_headers_beside_it_unless_includes_are_strict() {
-    let project = Project::with(&[("src/t.glsl", &including("g.glslh")), ("src/g.glslh", &gain(3))]);
+    let project = Project::with(&[
+        ("src/t.glsl", &including("g.glslh")),
+        ("src/g.glslh", &gain(3)),
+    ]);
     assert_gain(&project, "src/t.glsl", 3);
-    project.spvkiln("build src/t.glsl --strict-includes -o out").fails_with(&["cannot include `g.glslh`"]);
-    assert_gain(&project, "src/t.glsl --strict-includes --header src/g.glslh", 3);
+    project
+        .spvkiln("build src/t.glsl --strict-includes -o out")
+        .fails_with(&["cannot include `g.glslh`"]);
+    assert_gain(
+        &project,
+        "src/t.glsl --strict-includes --header src/g.glslh",
+        3,
+    );
 }
 
 #[test]
 fn an_include_that_a_condition_leaves_out_need_not_exist() {
-    Project::with(&[("t.glsl", &shader_with("#if 0\n#include \"none.h\"\n#endif\n", ""))])
-        .spvkiln("build . -o out")
-        .succeeds();
+    Project::with(&[(
+        "t.glsl",
+        &shader_with("#if 0\n#include \"none.h\"\n#endif\n", ""),
+    )])
+    .spvkiln("build . -o out")
+    .succeeds();
 }
 
 #[test]
@@ -65,20 +94,30 @@ fn a_header_has_its_own_parameters_and_may_have_variants() {
         ("inc/unused.glsl", "broken"),
     ]);
     project.write("src/t.glsl", including("g_${N + 1}.glslh"));
-    project.write("src/t.yaml", "t:\n  parameter_names_with_default_values: {N: 2}\n");
+    project.write(
+        "src/t.yaml",
+        "t:\n  parameter_names_with_default_values: {N: 2}\n",
+    );
     assert_gain(&project, "src -I inc", 3);
     assert_eq!(project.spvkiln("list src -I inc").stdout, "t\n");
     project.write("src/g_3.glslh", "\nconst float GAIN = ${N}.0;\n");
-    project.spvkiln("build src -o out").fails_with(&["g_3.glslh:2", "'N' is not defined"]);
+    project
+        .spvkiln("build src -o out")
+        .fails_with(&["g_3.glslh:2", "'N' is not defined"]);
 }
 
 #[test]
 fn an_error_in_a_header_points_into_the_header() {
     let project = Project::with(&[
         ("t.glsl", &including("g.glslh")),
-        ("g.glslh", "$for i in range(3):\n  int a${i};\nconst float GAIN = nope;\n"),
+        (
+            "g.glslh",
+            "$for i in range(3):\n  int a${i};\nconst float GAIN = nope;\n",
+        ),
     ]);
-    project.spvkiln("build . -o out").fails_with(&["g.glslh:3:20"]);
+    project
+        .spvkiln("build . -o out")
+        .fails_with(&["g.glslh:3:20"]);
 }
 
 #[test]
@@ -94,15 +133,34 @@ fn a_shader_that_another_source_includes_is_a_header() {
 
 #[test]
 fn every_stage_builds_and_is_named_by_its_extension() {
-    let (ray, mesh) = ("#extension GL_EXT_ray_tracing : require", "#extension GL_EXT_mesh_shader : require");
+    let (ray, mesh) = (
+        "#extension GL_EXT_ray_tracing : require",
+        "#extension GL_EXT_mesh_shader : require",
+    );
     let stages = [
         ("vert", "vertex", String::new()),
         ("frag", "fragment", String::new()),
-        ("geom", "geometry", "layout(points) in; layout(points, max_vertices = 1) out;".into()),
-        ("tesc", "tessellation_control", "layout(vertices = 3) out;".into()),
-        ("tese", "tessellation_evaluation", "layout(triangles) in;".into()),
+        (
+            "geom",
+            "geometry",
+            "layout(points) in; layout(points, max_vertices = 1) out;".into(),
+        ),
+        (
+            "tesc",
+            "tessellation_control",
+            "layout(vertices = 3) out;".into(),
+        ),
+        (
+            "tese",
+            "tessellation_evaluation",
+            "layout(triangles) in;".into(),
+        ),
         ("task", "task", mesh.into()),
-        ("mesh", "mesh", format!("{mesh}\nlayout(triangles, max_vertices = 3, max_primitives = 1) out;")),
+        (
+            "mesh",
+            "mesh",
+            format!("{mesh}\nlayout(triangles, max_vertices = 3, max_primitives = 1) out;"),
+        ),
         ("rgen", "ray_generation", ray.into()),
         ("rint", "intersection", ray.into()),
         ("rahit", "any_hit", ray.into()),
@@ -111,18 +169,29 @@ fn every_stage_builds_and_is_named_by_its_extension() {
         ("rcall", "callable", ray.into()),
     ];
     let project = Project::with(&[
-        ("said.glsl", "#version 450\n#pragma shader_stage(fragment)\nvoid main() {}\n"),
+        (
+            "said.glsl",
+            "#version 450\n#pragma shader_stage(fragment)\nvoid main() {}\n",
+        ),
         ("sky.comp", &shader("")),
     ]);
     stages.iter().for_each(|(extension, _, head)| {
-        project.write(&format!("sky.{extension}"), format!("#version 460\n{head}\nvoid main() {{}}\n"))
+        project.write(
+            &format!("sky.{extension}"),
+            format!("#version 460\n{head}\nvoid main() {{}}\n"),
+        )
     });
-    project.spvkiln("build . -o out --target-env vulkan1.2").succeeds();
+    project
+        .spvkiln("build . -o out --target-env vulkan1.2")
+        .succeeds();
     for (extension, stage, _) in stages {
         assert_eq!(project.variant(&format!("sky_{extension}"))["stage"], stage);
     }
     assert_eq!(
-        [&project.variant("said")["stage"], &project.variant("sky")["stage"]],
+        [
+            &project.variant("said")["stage"],
+            &project.variant("sky")["stage"]
+        ],
         ["fragment", "compute"]
     );
 }
@@ -130,17 +199,29 @@ fn every_stage_builds_and_is_named_by_its_extension() {
 #[test]
 fn finding_no_shader_is_an_error_and_bad_usage_exits_2() {
     let project = Project::with(&[("src/notes.txt", "")]);
-    project.spvkiln("build src -o out").fails_with(&["no shader was found in src"]);
-    project.spvkiln("build nowhere -o out").fails_with(&["cannot read nowhere"]);
-    ["build src", "build src -o out -O3", "build src -o out --env X", "build src -o out -j 0", "bake"]
-        .iter()
-        .for_each(|line| drop(project.spvkiln(line).exits(2)));
+    project
+        .spvkiln("build src -o out")
+        .fails_with(&["no shader was found in src"]);
+    project
+        .spvkiln("build nowhere -o out")
+        .fails_with(&["cannot read nowhere"]);
+    [
+        "build src",
+        "build src -o out -O3",
+        "build src -o out --env X",
+        "build src -o out -j 0",
+        "bake",
+    ]
+    .iter()
+    .for_each(|line| drop(project.spvkiln(line).exits(2)));
 }
 
 #[test]
 fn expand_does_not_write_over_its_sources() {
     let project = Project::with(&[("src/t.glsl", "${1}\n")]);
-    project.spvkiln("expand src -o src").fails_with(&["holds sources"]);
+    project
+        .spvkiln("expand src -o src")
+        .fails_with(&["holds sources"]);
     assert_eq!(project.read("src/t.glsl"), "${1}\n");
 }
 
@@ -156,13 +237,23 @@ fn template() -> String {
 
 #[test]
 fn files_as_people_save_them_give_the_same_modules() {
-    let wide = |text: &str| format!("\u{feff}{text}").encode_utf16().collect::<Vec<u16>>();
+    let wide = |text: &str| {
+        format!("\u{feff}{text}")
+            .encode_utf16()
+            .collect::<Vec<u16>>()
+    };
     type Save<'a> = &'a dyn Fn(&str) -> Vec<u8>;
     let forms: [(&str, Save); 8] = [
         ("clean", &|text| text.into()),
-        ("windows", &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
-        ("utf16le", &|text| wide(text).into_iter().flat_map(u16::to_le_bytes).collect()),
-        ("utf16be", &|text| wide(text).into_iter().flat_map(u16::to_be_bytes).collect()),
+        ("windows", &|text| {
+            format!("\u{feff}{}", text.replace('\n', "\r\n")).into()
+        }),
+        ("utf16le", &|text| {
+            wide(text).into_iter().flat_map(u16::to_le_bytes).collect()
+        }),
+        ("utf16be", &|text| {
+            wide(text).into_iter().flat_map(u16::to_be_bytes).collect()
+        }),
         ("latin1", &|text| text.chars().map(|c| c as u8).collect()),
         ("tabs", &|text| text.replace("    ", "\t").into()),
         ("trailing", &|text| text.replace('\n', "  \n").into()),
@@ -170,13 +261,25 @@ fn files_as_people_save_them_give_the_same_modules() {
     ];
     let project = Project::new();
     for (form, save) in forms {
-        for (name, text) in [("t.glsl", template().as_str()), ("h.glslh", HEADER), ("t.yaml", VARIANTS)] {
+        for (name, text) in [
+            ("t.glsl", template().as_str()),
+            ("h.glslh", HEADER),
+            ("t.yaml", VARIANTS),
+        ] {
             project.write(&format!("{form}/{name}"), save(text));
         }
-        project.spvkiln(&format!("build {form} -o out-{form} --no-cache")).succeeds();
-        assert_same_files(&project.files("out-clean/spv"), &project.files(&format!("out-{form}/spv")));
+        project
+            .spvkiln(&format!("build {form} -o out-{form} --no-cache"))
+            .succeeds();
+        assert_same_files(
+            &project.files("out-clean/spv"),
+            &project.files(&format!("out-{form}/spv")),
+        );
     }
-    assert_ne!(project.bytes("out-clean/spv/a.spv"), project.bytes("out-clean/spv/b.spv"));
+    assert_ne!(
+        project.bytes("out-clean/spv/a.spv"),
+        project.bytes("out-clean/spv/b.spv")
+    );
     assert_same_files(&project.files("out-clean"), &project.files("out-windows"));
 }
 
@@ -201,7 +304,9 @@ fn anchors_markers_strays_and_odd_paths_change_nothing() {
         ".git/x.glsl",
         "broken.yaml",
     ];
-    strays.iter().for_each(|name| project.write(&format!("mes shaders é/{name}"), "{{ [ not a source"));
+    strays
+        .iter()
+        .for_each(|name| project.write(&format!("mes shaders é/{name}"), "{{ [ not a source"));
     for (name, text) in [
         ("t.glsl", template().as_str()),
         ("h.glslh", HEADER),
@@ -218,6 +323,9 @@ fn anchors_markers_strays_and_odd_paths_change_nothing() {
             "mes shaders é/out",
         ]))
         .succeeds();
-        assert_same_files(&project.files("out-clean"), &project.files("mes shaders é/out"));
+        assert_same_files(
+            &project.files("out-clean"),
+            &project.files("mes shaders é/out"),
+        );
     }
 }

@@ -4,7 +4,9 @@ use crate::project::{Project, shader, shader_with};
 
 fn expanded_with(template: &str, flags: &str) -> String {
     let project = Project::with(&[("src/t.glsl", template)]);
-    project.spvkiln(&format!("expand src -o text {flags}")).succeeds();
+    project
+        .spvkiln(&format!("expand src -o text {flags}"))
+        .succeeds();
     project.read("text/t.glsl")
 }
 
@@ -14,18 +16,26 @@ fn expanded(template: &str) -> String {
 
 #[track_caller]
 fn refused(template: &str, texts: &[&str]) {
-    Project::with(&[("src/t.glsl", template)]).spvkiln("expand src -o text").fails_with(texts);
+    Project::with(&[("src/t.glsl", template)])
+        .spvkiln("expand src -o text")
+        .fails_with(texts);
 }
 
 #[test]
 fn a_block_ends_by_indentation_and_gives_up_its_own_indent() {
     let template = "{\n  $for i in range(2):\n    $if i:\n      odd${i};\n        deeper;\n    $else:  # even\n      even;\n  after;\n}\n";
-    assert_eq!(expanded(template), "{\n  even;\n  odd1;\n    deeper;\n  after;\n}\n");
+    assert_eq!(
+        expanded(template),
+        "{\n  even;\n  odd1;\n    deeper;\n  after;\n}\n"
+    );
 }
 
 #[test]
 fn a_blank_line_belongs_to_the_block_after_it_and_ends_none() {
-    assert_eq!(expanded("$for i in range(2):\n\n  a\n \n  b\n\nc\n"), "\na\n\nb\n\na\n\nb\n\nc\n");
+    assert_eq!(
+        expanded("$for i in range(2):\n\n  a\n \n  b\n\nc\n"),
+        "\na\n\nb\n\na\n\nb\n\nc\n"
+    );
     assert_eq!(expanded("$if False:\n  a\n\n$else:\n  b\n"), "b\n");
 }
 
@@ -39,31 +49,59 @@ fn holes_match_braces_and_quotes() {
 
 #[test]
 fn only_a_double_backslash_is_an_escape() {
-    assert_eq!(expanded("a\\\\n b\\n c\\t \\  \nd\n"), "a\\n b\\n c\\t \\\nd\n");
+    assert_eq!(
+        expanded("a\\\\n b\\n c\\t \\  \nd\n"),
+        "a\\n b\\n c\\t \\\nd\n"
+    );
 }
 
 #[test]
 fn only_a_line_that_is_a_lint_comment_is_dropped() {
-    let template = "// NOLINTNEXTLINE(x)\n  /* LINT.IfChange */\nGLINT_POWER; // NOLINT\n// GLINT is kept\n";
-    assert_eq!(expanded(template), "GLINT_POWER; // NOLINT\n// GLINT is kept\n");
+    let template =
+        "// NOLINTNEXTLINE(x)\n  /* LINT.IfChange */\nGLINT_POWER; // NOLINT\n// GLINT is kept\n";
+    assert_eq!(
+        expanded(template),
+        "GLINT_POWER; // NOLINT\n// GLINT is kept\n"
+    );
 }
 
 #[test]
 fn strings_are_formatted_as_python_formats_them() {
     let cases = [
-        ("'%d %5.2f|%-4s|%04d %x %#X %%' % (3, 3.14159, 'ab', -7, 255, 255)", "3  3.14|ab  |-007 ff 0XFF %"),
+        (
+            "'%d %5.2f|%-4s|%04d %x %#X %%' % (3, 3.14159, 'ab', -7, 255, 255)",
+            "3  3.14|ab  |-007 ff 0XFF %",
+        ),
         ("'%(a)s-%(b)03d' % {'a': 'x', 'b': 5}", "x-005"),
         (
             "'%s %r %c %+d %e %g %*d %.3d' % ([1], 'q', 65, 2, 1500.0, 0.00001, 3, 1, 7)",
             "[1] 'q' A +2 1.500000e+03 1e-05   1 007",
         ),
-        ("(7 % 4) % 2, -7 % 4, 7.5 % 2, f'{9 % 5}', '%s' % ('%d' % 1)", "(1, 1, 1.5, '4', '1')"),
-        ("'{}-{b:>3}'.format(1, b='x') + format(0.5, '.2f')", "1-  x0.50"),
-        ("1e-7, 2.0, 10**20, None, 1 < 2 < 3", "(1e-07, 2.0, 100000000000000000000, None, True)"),
+        (
+            "(7 % 4) % 2, -7 % 4, 7.5 % 2, f'{9 % 5}', '%s' % ('%d' % 1)",
+            "(1, 1, 1.5, '4', '1')",
+        ),
+        (
+            "'{}-{b:>3}'.format(1, b='x') + format(0.5, '.2f')",
+            "1-  x0.50",
+        ),
+        (
+            "1e-7, 2.0, 10**20, None, 1 < 2 < 3",
+            "(1e-07, 2.0, 100000000000000000000, None, True)",
+        ),
     ];
-    let template: String = cases.iter().map(|(code, _)| format!("${{{code}}}\n")).collect();
-    assert_eq!(expanded(&template).lines().collect::<Vec<_>>(), cases.map(|(_, text)| text));
-    assert_eq!(expanded("$x = 7\n$x %= 4\n$s = 'n%d'\n$s %= x\n${s}\n"), "n3\n");
+    let template: String = cases
+        .iter()
+        .map(|(code, _)| format!("${{{code}}}\n"))
+        .collect();
+    assert_eq!(
+        expanded(&template).lines().collect::<Vec<_>>(),
+        cases.map(|(_, text)| text)
+    );
+    assert_eq!(
+        expanded("$x = 7\n$x %= 4\n$s = 'n%d'\n$s %= x\n${s}\n"),
+        "n3\n"
+    );
     refused("${'%d %d' % 1}\n", &["t.glsl:1", "not enough arguments"]);
 }
 
@@ -104,17 +142,29 @@ fn the_prelude_holds_the_names_of_both_hosts() {
             "layout_declare_image(B, 'w', 'b', 'half')",
             "layout(set = 0, binding = 1, rgba16f) uniform PRECISION restrict writeonly image3D b;",
         ),
-        ("layout_declare_spec_const(C, 'int', 'n', '1')", "layout(constant_id = 3) const int n = 1;"),
+        (
+            "layout_declare_spec_const(C, 'int', 'n', '1')",
+            "layout(constant_id = 3) const int n = 1;",
+        ),
         ("macro_define('PRECISION')", "#define PRECISION highp"),
     ];
-    let template: String = cases.iter().map(|(code, _)| format!("${{{code}}}\n")).collect();
-    assert_eq!(expanded(&template).lines().collect::<Vec<_>>(), cases.map(|(_, text)| text));
+    let template: String = cases
+        .iter()
+        .map(|(code, _)| format!("${{{code}}}\n"))
+        .collect();
+    assert_eq!(
+        expanded(&template).lines().collect::<Vec<_>>(),
+        cases.map(|(_, text)| text)
+    );
     assert_eq!(
         expanded("${define_required_extensions('buffer', ['half', 'float', 'int64'])}\n"),
         "\n#extension GL_EXT_shader_16bit_storage : require\n#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require\n\
          #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n\n"
     );
-    refused("\n${texel_type('flaot')}\n", &["t.glsl:2", "'flaot' is not a data type"]);
+    refused(
+        "\n${texel_type('flaot')}\n",
+        &["t.glsl:2", "'flaot' is not a data type"],
+    );
 }
 
 #[test]
@@ -126,12 +176,14 @@ fn reusing_a_built_in_name_breaks_no_prelude_function() {
 #[test]
 fn nothing_that_one_variant_does_reaches_the_next() {
     let template = "${layout_declare_spec_const(C, 'int', 'n')} ${len(IMAGE_FORMAT)} ${LIST}\n$IMAGE_FORMAT[NAME] = 1\n$LIST.append(1)\n";
-    let variants =
-        "t:\n  parameter_names_with_default_values: {LIST: []}\n  shader_variants: [{NAME: a}, {NAME: b}]\n";
+    let variants = "t:\n  parameter_names_with_default_values: {LIST: []}\n  shader_variants: [{NAME: a}, {NAME: b}]\n";
     let project = Project::with(&[("t.glsl", template), ("t.yaml", variants)]);
     project.spvkiln("expand . -o text -j 1").succeeds();
     for name in ["text/a.glsl", "text/b.glsl"] {
-        assert_eq!(project.read(name), "layout(constant_id = 3) const int n; 14 []\n");
+        assert_eq!(
+            project.read(name),
+            "layout(constant_id = 3) const int n; 14 []\n"
+        );
     }
 }
 
@@ -150,12 +202,19 @@ fn env_keeps_its_whole_value_and_is_text() {
 fn a_users_prelude_adds_helpers_and_its_errors_name_both_files() {
     let project = Project::with(&[
         ("src/t.glsl", "${twice(2)} ${lanes('half')}\n"),
-        ("my.py", "def twice(x):\n    return '%d' % (2 * x)\n\ndef lanes(t):\n    return texel_type(t)\n"),
+        (
+            "my.py",
+            "def twice(x):\n    return '%d' % (2 * x)\n\ndef lanes(t):\n    return texel_type(t)\n",
+        ),
     ]);
-    project.spvkiln("expand src -o text --prelude my.py").succeeds();
+    project
+        .spvkiln("expand src -o text --prelude my.py")
+        .succeeds();
     assert_eq!(project.read("text/t.glsl"), "4 vec4\n");
     project.write("src/t.glsl", "\n\n${twice(None)}\n");
-    project.spvkiln("expand src -o text --prelude my.py").fails_with(&["TypeError", "my.py:2", "t.glsl:3"]);
+    project
+        .spvkiln("expand src -o text --prelude my.py")
+        .fails_with(&["TypeError", "my.py:2", "t.glsl:3"]);
 }
 
 #[test]
@@ -168,12 +227,17 @@ fn the_sandbox_has_no_files_clock_environment_or_randomness() {
         "$import random\n",
         "$import socket\n",
     ];
-    attempts.iter().for_each(|template| refused(template, &["t.glsl:", "no files, clock"]));
+    attempts
+        .iter()
+        .for_each(|template| refused(template, &["t.glsl:", "no files, clock"]));
 }
 
 #[test]
 fn mistakes_point_at_the_templates_own_line() {
-    refused("a\n${PRECISON}\n", &["t.glsl:2:3", "did you mean `PRECISION`?"]);
+    refused(
+        "a\n${PRECISON}\n",
+        &["t.glsl:2:3", "did you mean `PRECISION`?"],
+    );
     refused("a\nb ${1 +}\n", &["t.glsl:2:3", "SyntaxError"]);
     refused("a\nb ${x\n", &["t.glsl:2:3", "not closed"]);
     refused("a\n$assert 1 == 2, 'why'\n", &["t.glsl:2", "why"]);
@@ -183,7 +247,8 @@ fn mistakes_point_at_the_templates_own_line() {
 
 #[test]
 fn a_compile_error_is_mapped_through_loops_and_reported_once() {
-    let body = "  $for i in range(16):\n    t_out[0] += ${N};\n  float count = 1.0;\n  t_out[0] /= cuont;";
+    let body =
+        "  $for i in range(16):\n    t_out[0] += ${N};\n  float count = 1.0;\n  t_out[0] /= cuont;";
     let variants = "sum:\n  generate_variant_forall:\n    N: [{RANGE: [1, 6]}]\n";
     let project = Project::with(&[("sum.glsl", &shader(body)), ("sum.yaml", variants)]);
     let run = project.spvkiln("build . -o out").fails_with(&[
@@ -198,8 +263,13 @@ fn a_compile_error_is_mapped_through_loops_and_reported_once() {
 
 #[test]
 fn warnings_are_errors() {
-    let project = Project::with(&[("t.glsl", &shader_with("#extension GL_NOT_one : enable\n", ""))]);
-    project.spvkiln("build . -o out").fails_with(&["t.glsl:4", "GL_NOT_one"]);
+    let project = Project::with(&[(
+        "t.glsl",
+        &shader_with("#extension GL_NOT_one : enable\n", ""),
+    )]);
+    project
+        .spvkiln("build . -o out")
+        .fails_with(&["t.glsl:4", "GL_NOT_one"]);
 }
 
 #[test]
@@ -209,11 +279,19 @@ fn tera_templates_take_the_same_parameters_and_keep_their_lines() {
     let project = Project::with(&[("src/t.glsl.tera", &shader(body)), ("src/t.yaml", variants)]);
     project.spvkiln("build src -o out").succeeds();
     project.spvkiln("expand src -o text").succeeds();
-    assert!(project.read("text/t.glsl").contains("t_out[1] = 0.5;\nt_out[2] = 0.5;\n"));
+    assert!(
+        project
+            .read("text/t.glsl")
+            .contains("t_out[1] = 0.5;\nt_out[2] = 0.5;\n")
+    );
     project.write("src/t.yaml", variants.replace("LAST: 1.0", "LAST: missing"));
-    project.spvkiln("build src -o out").fails_with(&["t.glsl.tera:8", "'missing'"]);
+    project
+        .spvkiln("build src -o out")
+        .fails_with(&["t.glsl.tera:8", "'missing'"]);
     project.write("src/t.yaml", variants.replace(", LAST: 1.0", ""));
-    project.spvkiln("build src -o out").fails_with(&["t.glsl.tera:8", "LAST"]);
+    project
+        .spvkiln("build src -o out")
+        .fails_with(&["t.glsl.tera:8", "LAST"]);
 }
 
 #[test]
@@ -224,10 +302,16 @@ fn executorchs_two_switches_work() {
         ("t.yaml", variants),
         ("kept.glsl", "u16vec3 // codegen-nosub\n"),
     ]);
-    project.spvkiln("expand . -o text --auto-use-mediump --replace-u16vecn").succeeds();
+    project
+        .spvkiln("expand . -o text --auto-use-mediump --replace-u16vecn")
+        .succeeds();
     assert_eq!(
         ["a", "b", "kept"].map(|name| project.read(&format!("text/{name}.glsl"))),
-        ["mediump ivec3 int\n", "highp ivec3 int\n", "u16vec3 // codegen-nosub\n"]
+        [
+            "mediump ivec3 int\n",
+            "highp ivec3 int\n",
+            "u16vec3 // codegen-nosub\n"
+        ]
     );
 }
 
@@ -255,13 +339,20 @@ fn random_block(
                     ("%d", "%d"),
                     ("é#", "é#"),
                 ];
-                let chosen: Vec<_> =
-                    (0..random.usize(1..4)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+                let chosen: Vec<_> = (0..random.usize(1..4))
+                    .map(|_| pieces[random.usize(..pieces.len())])
+                    .collect();
                 *template += &format!(
                     "{indent}{};\n",
-                    chosen.iter().map(|piece| piece.0.replace("a$", "a$a")).collect::<String>()
+                    chosen
+                        .iter()
+                        .map(|piece| piece.0.replace("a$", "a$a"))
+                        .collect::<String>()
                 );
-                text += &format!("{kept}{};\n", chosen.iter().map(|piece| piece.1).collect::<String>());
+                text += &format!(
+                    "{kept}{};\n",
+                    chosen.iter().map(|piece| piece.1).collect::<String>()
+                );
             }
             2 => {
                 let count = random.usize(..3);
@@ -287,13 +378,23 @@ fn random_templates_expand_as_their_structure_says() {
     let expected: Vec<String> = (0..200)
         .map(|seed| {
             let (mut template, margin) = (String::new(), " ".repeat(seed as usize % 3));
-            let text = random_block(&mut fastrand::Rng::with_seed(seed), &margin, &margin, 0, &mut template);
+            let text = random_block(
+                &mut fastrand::Rng::with_seed(seed),
+                &margin,
+                &margin,
+                0,
+                &mut template,
+            );
             project.write(&format!("src/t{seed}.glsl"), template);
             text
         })
         .collect();
     project.spvkiln("expand src -o text").succeeds();
     for (seed, text) in expected.iter().enumerate() {
-        assert_eq!(project.read(&format!("text/t{seed}.glsl")), *text, "seed {seed}");
+        assert_eq!(
+            project.read(&format!("text/t{seed}.glsl")),
+            *text,
+            "seed {seed}"
+        );
     }
 }

@@ -6,12 +6,23 @@ use crate::project::{Project, shader, shader_with, tool};
 #[track_caller]
 fn warns(template: &str, entry: &str, flags: &str, texts: &[&str]) {
     let project = project(template, entry);
-    let outcome = project.shell(&format!("spvkiln build s -o out {flags}")).succeeds();
-    assert_eq!(outcome.stderr.matches("warning: ").count(), 1, "{}", outcome.stderr);
-    texts.iter().fold(outcome, |outcome, text| outcome.says(text));
+    let outcome = project
+        .shell(&format!("spvkiln build s -o out {flags}"))
+        .succeeds();
+    assert_eq!(
+        outcome.stderr.matches("warning: ").count(),
+        1,
+        "{}",
+        outcome.stderr
+    );
+    texts
+        .iter()
+        .fold(outcome, |outcome, text| outcome.says(text));
     // From the cache this time.
     project
-        .shell(&format!("spvkiln build s -o denied --deny-warnings {flags}"))
+        .shell(&format!(
+            "spvkiln build s -o denied --deny-warnings {flags}"
+        ))
         .fails_with(texts)
         .says("drew 1 warning");
     assert!(!project.path("denied").exists());
@@ -19,13 +30,18 @@ fn warns(template: &str, entry: &str, flags: &str, texts: &[&str]) {
 
 #[track_caller]
 fn is_quiet(template: &str, entry: &str, flags: &str) {
-    project(template, entry).shell(&format!("spvkiln build s -o out --deny-warnings {flags}")).succeeds();
+    project(template, entry)
+        .shell(&format!("spvkiln build s -o out --deny-warnings {flags}"))
+        .succeeds();
 }
 
 fn project(template: &str, entry: &str) -> Project {
     Project::with(&[
         ("s/t.glsl", template),
-        ("s/t.yaml", &format!("t:\n  {}\n", entry.replace('\n', "\n  "))),
+        (
+            "s/t.yaml",
+            &format!("t:\n  {}\n", entry.replace('\n', "\n  ")),
+        ),
         ("s/h.glslh", "#if DEEP\n#endif\n"),
         ("p.py", "def width():\n    return WIDTH\n"),
         (
@@ -52,7 +68,12 @@ fn an_axis_that_nothing_reads_is_reported_with_its_likely_cause() {
         "",
         &["axis `WIDHT`", "t.yaml:3", "did you mean `WIDTH`?"],
     );
-    warns(&shader("#if FAST\n#endif"), &axis("FAST"), "", &["axis `FAST`", "define_parameters"]);
+    warns(
+        &shader("#if FAST\n#endif"),
+        &axis("FAST"),
+        "",
+        &["axis `FAST`", "define_parameters"],
+    );
     warns(
         &shader("#ifdef FAST\n#endif"),
         &defaults("FAST: 1"),
@@ -82,12 +103,28 @@ fn an_axis_may_be_read_in_any_way() {
     is_quiet(&shader(""), &(axis("N") + "\nskip_if: N == 1"), "");
     is_quiet(&shader(""), &axis("SUBGROUP_SIZE"), "");
     is_quiet(&shader("${macro_define('N')}"), &axis("N"), "");
-    is_quiet(&shader("t_out[0] = ${width()};"), &axis("WIDTH"), "--prelude p.py");
-    is_quiet(&shader("t_out[0] = ${globals()['WID' + 'TH']};"), &axis("WIDTH"), "");
+    is_quiet(
+        &shader("t_out[0] = ${width()};"),
+        &axis("WIDTH"),
+        "--prelude p.py",
+    );
+    is_quiet(
+        &shader("t_out[0] = ${globals()['WID' + 'TH']};"),
+        &axis("WIDTH"),
+        "",
+    );
     is_quiet(&shader("// ${FORMAT}"), &axis("DTYPE"), "");
-    is_quiet(&shader("// ${PRECISION}"), &axis("IN_DTYPE"), "--auto-use-mediump");
+    is_quiet(
+        &shader("// ${PRECISION}"),
+        &axis("IN_DTYPE"),
+        "--auto-use-mediump",
+    );
     is_quiet(&shader("#include \"h.glslh\""), &macros("DEEP"), "");
-    is_quiet(&shader("#define SIZE(x) SIZE_##x\nt_out[0] = SIZE(X);"), &macros("SIZE_X"), "");
+    is_quiet(
+        &shader("#define SIZE(x) SIZE_##x\nt_out[0] = SIZE(X);"),
+        &macros("SIZE_X"),
+        "",
+    );
     let tera = Project::with(&[
         ("t.glsl.tera", &shader("t_out[0] = {{ N }};")),
         ("t.yaml", &format!("t: {{{}}}", axis("N"))),
@@ -97,9 +134,11 @@ fn an_axis_may_be_read_in_any_way() {
 
 #[test]
 fn a_near_miss_of_a_built_in_parameter_is_reported() {
-    for (wrong, right) in
-        [("OPTIMISE", "OPTIMIZE"), ("VK_VERSON", "VK_VERSION"), ("subgroup_size", "SUBGROUP_SIZE")]
-    {
+    for (wrong, right) in [
+        ("OPTIMISE", "OPTIMIZE"),
+        ("VK_VERSON", "VK_VERSION"),
+        ("subgroup_size", "SUBGROUP_SIZE"),
+    ] {
         warns(
             &shader(""),
             &defaults(&format!("{wrong}: 1")),
@@ -107,25 +146,60 @@ fn a_near_miss_of_a_built_in_parameter_is_reported() {
             &[&format!("did you mean `{right}`?"), "t.yaml:2"],
         );
     }
-    warns(&shader(""), "", "--env PRECISON=mediump", &["did you mean `PRECISION`?"]);
-    is_quiet(&shader("// ${OPTIMIZED}"), &defaults("OPTIMIZED: 1, NAMES: 2, FORMULA: 3"), "");
+    warns(
+        &shader(""),
+        "",
+        "--env PRECISON=mediump",
+        &["did you mean `PRECISION`?"],
+    );
+    is_quiet(
+        &shader("// ${OPTIMIZED}"),
+        &defaults("OPTIMIZED: 1, NAMES: 2, FORMULA: 3"),
+        "",
+    );
 }
 
 #[test]
 fn a_flag_that_nothing_reads_is_reported() {
     let tests_macro = shader("#ifdef FAST\n#endif");
-    warns(&tests_macro, "define_parameters: true", "--env FAST=1", &["--env FAST", "-D FAST=VALUE"]);
-    warns(&shader("// ${N}"), &defaults("N: 1"), "--env N=2", &["--env N", "which wins"]);
-    warns(&tests_macro, "", "-D FSAT", &["-D FSAT", "did you mean `FAST`?"]);
-    warns(&shader(""), "", "-D OPTIMIZE=none", &["--env OPTIMIZE=VALUE"]);
+    warns(
+        &tests_macro,
+        "define_parameters: true",
+        "--env FAST=1",
+        &["--env FAST", "-D FAST=VALUE"],
+    );
+    warns(
+        &shader("// ${N}"),
+        &defaults("N: 1"),
+        "--env N=2",
+        &["--env N", "which wins"],
+    );
+    warns(
+        &tests_macro,
+        "",
+        "-D FSAT",
+        &["-D FSAT", "did you mean `FAST`?"],
+    );
+    warns(
+        &shader(""),
+        "",
+        "-D OPTIMIZE=none",
+        &["--env OPTIMIZE=VALUE"],
+    );
     let validator = format!("--compiler spirv-val={:?}", tool("vulkan/bin/spirv-val"));
     for (flags, text) in [
         ("--auto-use-mediump", "nothing reads --auto-use-mediump"),
         ("--replace-u16vecn", "nothing reads --replace-u16vecn"),
         ("--prelude p.py", "nothing reads --prelude p.py"),
         ("--name kernels", "nothing reads --name"),
-        ("--storage embed --registry executorch", "nothing reads --storage"),
-        ("--data-files 2 --registry rust", "nothing reads --data-files"),
+        (
+            "--storage embed --registry executorch",
+            "nothing reads --storage",
+        ),
+        (
+            "--data-files 2 --registry rust",
+            "nothing reads --data-files",
+        ),
         ("--no-cache --cache-size 9", "--cache-size has no effect"),
         ("--compiler dxc=p.py", "dxc is declared, but no variant"),
         (&validator, "spirv-val is declared, but no variant"),
@@ -142,41 +216,97 @@ fn a_flag_that_nothing_reads_is_reported() {
 #[test]
 fn a_condition_that_the_preprocessor_misreads_is_reported() {
     let values = defaults("FAST: true, DTYPE: half");
-    warns(&shader("#if ${FAST}\n#endif"), &values, "", &["`#if True` is false", "t.glsl:5"]);
+    warns(
+        &shader("#if ${FAST}\n#endif"),
+        &values,
+        "",
+        &["`#if True` is false", "t.glsl:5"],
+    );
     warns(
         &shader("#define DEEP ${FAST}\n#include \"h.glslh\""),
         &values,
         "",
         &["`#if True` is false", "h.glslh:1"],
     );
-    warns(&shader("#if 0\n#elif 1 && !FAST\n#endif"), "", "-D FAST=true", &["`#if true` is false"]);
-    warns(&shader("#if ${DTYPE} == float\n#endif"), &values, "", &["finds `half` and `float` equal"]);
-    is_quiet(&shader("#if ${int(FAST)} && defined(True) // True\n#endif\n#if A == B\n#endif"), &values, "");
+    warns(
+        &shader("#if 0\n#elif 1 && !FAST\n#endif"),
+        "",
+        "-D FAST=true",
+        &["`#if true` is false"],
+    );
+    warns(
+        &shader("#if ${DTYPE} == float\n#endif"),
+        &values,
+        "",
+        &["finds `half` and `float` equal"],
+    );
+    is_quiet(
+        &shader("#if ${int(FAST)} && defined(True) // True\n#endif\n#if A == B\n#endif"),
+        &values,
+        "",
+    );
     is_quiet(
         &shader("#define True 1\n#define half 2\n#if ${FAST} && ${DTYPE} == float\n#endif"),
         &values,
         "",
     );
-    is_quiet(&shader("#if FAST\n#endif"), &(values + "\ndefine_parameters: true"), "");
+    is_quiet(
+        &shader("#if FAST\n#endif"),
+        &(values + "\ndefine_parameters: true"),
+        "",
+    );
 }
 
 #[test]
 fn a_name_that_no_device_has_is_reported() {
     let asks = |name: &str| shader(&format!("$if device_has('{name}'):\n  t_out[0] = 1;"));
-    warns(&asks("shaderFlaot16"), "", "", &["`shaderFlaot16`", "t.glsl:5", "did you mean `shaderFloat16`?"]);
-    warns(&asks("warpDrive"), "", "", &["neither Vulkan nor the profile"]);
+    warns(
+        &asks("shaderFlaot16"),
+        "",
+        "",
+        &[
+            "`shaderFlaot16`",
+            "t.glsl:5",
+            "did you mean `shaderFloat16`?",
+        ],
+    );
+    warns(
+        &asks("warpDrive"),
+        "",
+        "",
+        &["neither Vulkan nor the profile"],
+    );
     is_quiet(&asks("warpDrive"), "", "--profile q.json");
-    for name in ["shaderFloat16", "VK_KHR_swapchain", "shuffle_relative", "shaderDenormPreserveFloat16"] {
+    for name in [
+        "shaderFloat16",
+        "VK_KHR_swapchain",
+        "shuffle_relative",
+        "shaderDenormPreserveFloat16",
+    ] {
         is_quiet(&asks(name), "", "");
     }
 }
 
 #[test]
 fn two_kinds_of_descriptor_at_one_binding_are_reported() {
-    let uniform = shader_with("layout(binding = 0) uniform Sizes { int n; };\n", "t_out[n] = 1;");
-    warns(&uniform, "", "", &["the storage buffer `t_out` and the uniform buffer `n`", "t.glsl:4"]);
+    let uniform = shader_with(
+        "layout(binding = 0) uniform Sizes { int n; };\n",
+        "t_out[n] = 1;",
+    );
+    warns(
+        &uniform,
+        "",
+        "",
+        &[
+            "the storage buffer `t_out` and the uniform buffer `n`",
+            "t.glsl:4",
+        ],
+    );
     is_quiet(
-        &shader_with("layout(binding = 0) buffer Words { int words[]; };\n", "t_out[0] = words[1];"),
+        &shader_with(
+            "layout(binding = 0) buffer Words { int words[]; };\n",
+            "t_out[0] = words[1];",
+        ),
         "",
         "",
     );
@@ -186,5 +316,7 @@ fn two_kinds_of_descriptor_at_one_binding_are_reported() {
 fn the_examples_draw_no_warning() {
     let project = Project::new();
     project.copy("examples/kernels", "s");
-    project.spvkiln("build s -o out -O none --deny-warnings").succeeds();
+    project
+        .spvkiln("build s -o out -O none --deny-warnings")
+        .succeeds();
 }

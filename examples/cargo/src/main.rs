@@ -11,7 +11,12 @@ const SCALE: Variant = shaders::scale(DType::Half, Storage::Buffer).unwrap();
 
 fn main() {
     let shader = SCALE.shader();
-    println!("{} of {} variants: {} words", shader.name, shaders::ALL.len(), SCALE.code().len());
+    println!(
+        "{} of {} variants: {} words",
+        shader.name,
+        shaders::ALL.len(),
+        SCALE.code().len()
+    );
     println!("features: {}", shader.features.join(", "));
     println!("digest: {}", shaders::DIGEST);
 }

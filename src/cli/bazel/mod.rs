@@ -85,8 +85,12 @@ pub fn run(step: Step) -> Result<()> {
     let pool = context::pool(workers::default_count());
     let warnings = match step {
         Step::Expand(step) => step.run(&pool)?,
-        Step::Compile { once: Some(step), .. } => step.run(&pool, Path::new(""))?,
-        Step::Compile { persistent: true, .. } => return persistent::serve(|request| answer(&pool, request)),
+        Step::Compile {
+            once: Some(step), ..
+        } => step.run(&pool, Path::new(""))?,
+        Step::Compile {
+            persistent: true, ..
+        } => return persistent::serve(|request| answer(&pool, request)),
         Step::Compile { .. } => {
             return Err(Diagnostic::new("`step compile` needs --unit and --output").into());
         }
@@ -114,16 +118,27 @@ impl Expand {
         let context = new_context(pool, None);
         let (declared, settings) = (self.sources.declared(Vec::new()), self.settings.settings()?);
         let mut units = expand(&declared, &settings, &context, &mut Inputs::default())?;
-        units.iter_mut().for_each(|unit| self.advise_on_includes(unit));
+        units
+            .iter_mut()
+            .for_each(|unit| self.advise_on_includes(unit));
 
-        let mut by_source: HashMap<Option<&OsStr>, &Unit> =
-            units.iter().map(|unit| (unit.path.file_name(), unit)).collect();
+        let mut by_source: HashMap<Option<&OsStr>, &Unit> = units
+            .iter()
+            .map(|unit| (unit.path.file_name(), unit))
+            .collect();
         // Bazel wants a file for a source that turned out to be a header too.
-        self.units.iter().try_for_each(|path| store(path, &by_source.remove(&path.file_stem())))?;
-        match units.iter().find(|unit| by_source.contains_key(&unit.path.file_name())) {
-            Some(unit) => {
-                Err(Diagnostic::new(format!("no --unit is named after {}", unit.path.display())).into())
-            }
+        self.units
+            .iter()
+            .try_for_each(|path| store(path, &by_source.remove(&path.file_stem())))?;
+        match units
+            .iter()
+            .find(|unit| by_source.contains_key(&unit.path.file_name()))
+        {
+            Some(unit) => Err(Diagnostic::new(format!(
+                "no --unit is named after {}",
+                unit.path.display()
+            ))
+            .into()),
             None => Ok(context.take_warnings()),
         }
     }
@@ -131,7 +146,10 @@ impl Expand {
     /// An include that means no file is reported if the compiler reaches it. Only this step knows the
     /// label that its advice should name.
     fn advise_on_includes(&self, unit: &mut Unit) {
-        let resolutions = unit.texts.iter_mut().flat_map(|resolved| &mut resolved.includes);
+        let resolutions = unit
+            .texts
+            .iter_mut()
+            .flat_map(|resolved| &mut resolved.includes);
         for error in resolutions.filter_map(|resolution| resolution.as_mut().err()) {
             error.hints = vec![Hint::TargetSeesOnlyItsOwn(self.label.clone())];
         }
@@ -156,7 +174,9 @@ impl Link {
             fragments.extend(load::<Vec<Fragment>>(path)?);
         }
         let build = link(fragments)?;
-        self.require.iter().try_for_each(|file| build.require(file))?;
+        self.require
+            .iter()
+            .try_for_each(|file| build.require(file))?;
         build.output().write(&self.output, &Reserved::default())?;
         Ok(Vec::new())
     }
@@ -176,7 +196,9 @@ fn load<T: DeserializeOwned>(path: &Path) -> Result<T, Diagnostic> {
         let advice = "with --experimental_output_paths=strip, Bazel 7 needs --experimental_worker_multiplex_sandboxing";
         Diagnostic { notes: Vec::from_iter(unmapped.then(|| advice.into())), ..Diagnostic::io("read", path, &error) }
     })?;
-    let plain = bytes.strip_prefix(STAMP.as_bytes()).and_then(|packed| zstd::decode_all(packed).ok());
+    let plain = bytes
+        .strip_prefix(STAMP.as_bytes())
+        .and_then(|packed| zstd::decode_all(packed).ok());
     let value = plain.and_then(|plain| rmp_serde::from_slice(&plain).ok());
     value.ok_or_else(|| {
         Diagnostic::new("this is not what the step before writes, in this release of spvkiln")

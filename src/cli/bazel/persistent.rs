@@ -31,16 +31,23 @@ pub fn serve(action: impl Fn(&WorkRequest) -> Result<Vec<Diagnostic>> + Sync) ->
         let (exit_code, output) = match result {
             Ok(Ok(warnings)) => (0, render::warnings(&warnings, Entrance::Bazel)),
             Ok(Err(failure)) => (1, render::errors(&failure, Entrance::Bazel)),
-            Err(_) => (101, "spvkiln met a bug of its own; the worker's log has the details".into()),
+            Err(_) => (
+                101,
+                "spvkiln met a bug of its own; the worker's log has the details".into(),
+            ),
         };
         let output = anstream::adapter::strip_str(&output).to_string();
-        let response = json!({"requestId": request.request_id, "exitCode": exit_code, "output": output});
+        let response =
+            json!({"requestId": request.request_id, "exitCode": exit_code, "output": output});
         // This fails only when Bazel has gone, and then the input ends too.
         let _ = terminal::print(&format!("{response}\n"));
     };
     thread::scope(|scope| {
-        for request in serde_json::Deserializer::from_reader(io::stdin().lock()).into_iter::<WorkRequest>() {
-            let request = request.map_err(|error| Diagnostic::new(format!("bad work request: {error}")))?;
+        for request in
+            serde_json::Deserializer::from_reader(io::stdin().lock()).into_iter::<WorkRequest>()
+        {
+            let request =
+                request.map_err(|error| Diagnostic::new(format!("bad work request: {error}")))?;
             // The answer of an action that ran to its end serves a cancellation too.
             if !request.cancel {
                 scope.spawn(|| answer(request));

@@ -40,7 +40,9 @@ pub(super) fn count_arguments(vm: &VirtualMachine) {
             let slot = &vm.ctx.types.$kind.slots.new;
             NATIVE.get_or_init(|| slot.load().expect("the type can be called"));
             slot.store(Some(|kind, arguments, vm| match NATIVE.get() {
-                Some(native) if $counts.contains(&arguments.args.len()) => native(kind, arguments, vm),
+                Some(native) if $counts.contains(&arguments.args.len()) => {
+                    native(kind, arguments, vm)
+                }
                 _ => Err(vm.new_type_error(format!(
                     "{}() cannot take {} arguments",
                     kind.name(),
@@ -56,7 +58,9 @@ pub(super) fn count_arguments(vm: &VirtualMachine) {
 /// What each file starts with. `tools.pyi` describes it.
 fn tools(module: &PyObjectRef, vm: &VirtualMachine) -> PyResult<PyDictRef> {
     let corrects = |kind: PyTypeRef, vm: &VirtualMachine| {
-        vm.new_function("corrects", move |donor: PyTypeRef, _: &VirtualMachine| transplant(&donor, &kind))
+        vm.new_function("corrects", move |donor: PyTypeRef, _: &VirtualMachine| {
+            transplant(&donor, &kind)
+        })
     };
     let refusal = |what: PyStrRef, vm: &VirtualMachine| refuse(what.to_string(), vm);
     let tools: [(&str, PyObjectRef); 6] = [
@@ -64,14 +68,25 @@ fn tools(module: &PyObjectRef, vm: &VirtualMachine) -> PyResult<PyDictRef> {
         ("module", module.clone()),
         ("corrects", vm.new_function("corrects", corrects).into()),
         ("refusal", vm.new_function("refusal", refusal).into()),
-        ("fixed", vm.new_function("fixed", |x: f64, places: u16| format!("{x:.0$}", places.into())).into()),
+        (
+            "fixed",
+            vm.new_function("fixed", |x: f64, places: u16| {
+                format!("{x:.0$}", places.into())
+            })
+            .into(),
+        ),
         (
             "scientific",
-            vm.new_function("scientific", |x: f64, places: u16| format!("{x:.0$e}", places.into())).into(),
+            vm.new_function("scientific", |x: f64, places: u16| {
+                format!("{x:.0$e}", places.into())
+            })
+            .into(),
         ),
     ];
     let globals = vm.ctx.new_dict();
-    tools.into_iter().try_for_each(|(name, tool)| globals.set_item(name, tool, vm))?;
+    tools
+        .into_iter()
+        .try_for_each(|(name, tool)| globals.set_item(name, tool, vm))?;
     Ok(globals)
 }
 
@@ -90,8 +105,13 @@ fn transplant(donor: &PyTypeRef, kind: &PyTypeRef) {
 /// An operator goes through a slot. Those of a class that is written in Python look the method up by name,
 /// so they serve any type. Each type has its own copy of the slots that it inherits.
 fn share_slots(donor: &PyTypeRef, kind: &PyTypeRef) {
-    let defines =
-        |method: &str| donor.attributes.read().keys().any(|name| name.as_bytes() == method.as_bytes());
+    let defines = |method: &str| {
+        donor
+            .attributes
+            .read()
+            .keys()
+            .any(|name| name.as_bytes() == method.as_bytes())
+    };
     macro_rules! share {
         ($($method:literal: $($slot:ident).+,)*) => {$(
             if defines($method) {
@@ -111,7 +131,14 @@ fn share_slots(donor: &PyTypeRef, kind: &PyTypeRef) {
         "__contains__": as_sequence.contains,
         "__repr__": repr,
     }
-    let heirs: Vec<PyTypeRef> =
-        kind.subclasses.read().iter().filter_map(|weak| weak.upgrade()?.downcast().ok()).collect();
-    heirs.iter().filter(|heir| !heir.is(kind)).for_each(|heir| share_slots(donor, heir));
+    let heirs: Vec<PyTypeRef> = kind
+        .subclasses
+        .read()
+        .iter()
+        .filter_map(|weak| weak.upgrade()?.downcast().ok())
+        .collect();
+    heirs
+        .iter()
+        .filter(|heir| !heir.is(kind))
+        .for_each(|heir| share_slots(donor, heir));
 }

@@ -16,7 +16,11 @@ pub struct ControlFlow {
 
 impl ControlFlow {
     pub fn of(index: &Index, blocks: &[Block]) -> Result<Self, ParseError> {
-        let positions = blocks.iter().enumerate().map(|(position, block)| (block.label, position)).collect();
+        let positions = blocks
+            .iter()
+            .enumerate()
+            .map(|(position, block)| (block.label, position))
+            .collect();
         let mut edges = Vec::new();
         for (from, block) in blocks.iter().enumerate() {
             let mut add = |label| -> Result<(), ParseError> {
@@ -25,13 +29,23 @@ impl ControlFlow {
             };
             match block.terminator.decode() {
                 Instruction::Branch { target_label } => add(target_label)?,
-                Instruction::BranchConditional { true_label, false_label, .. } => {
+                Instruction::BranchConditional {
+                    true_label,
+                    false_label,
+                    ..
+                } => {
                     add(true_label)?;
                     add(false_label)?;
                 }
-                Instruction::Switch { selector, default, cases } => {
+                Instruction::Switch {
+                    selector,
+                    default,
+                    cases,
+                } => {
                     add(default)?;
-                    cases.iter(index.is_wide(selector)).try_for_each(|(_, label)| add(label))?;
+                    cases
+                        .iter(index.is_wide(selector))
+                        .try_for_each(|(_, label)| add(label))?;
                 }
                 _ => {}
             }
@@ -63,10 +77,12 @@ impl ControlFlow {
 }
 
 fn position(positions: &HashMap<Id, usize>, label: Id, user: Encoded) -> Result<usize, ParseError> {
-    positions
-        .get(&label)
-        .copied()
-        .ok_or_else(|| user.damage(Fault::NoSuchBlock { opcode: user.opcode(), label }))
+    positions.get(&label).copied().ok_or_else(|| {
+        user.damage(Fault::NoSuchBlock {
+            opcode: user.opcode(),
+            label,
+        })
+    })
 }
 
 fn reverse_postorder(count: usize, successors: &Lists<usize>) -> Vec<usize> {

@@ -10,7 +10,10 @@ pub struct Dominators {
 impl Dominators {
     pub fn of(flow: &ControlFlow, block_count: usize) -> Self {
         let mut rank = vec![0; block_count];
-        flow.reverse_postorder.iter().enumerate().for_each(|(number, &block)| rank[block] = number);
+        flow.reverse_postorder
+            .iter()
+            .enumerate()
+            .for_each(|(number, &block)| rank[block] = number);
         let mut parents = vec![None; block_count];
         if let Some(entry) = parents.first_mut() {
             *entry = Some(0);
@@ -25,7 +28,11 @@ impl Dominators {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &block in flow.reverse_postorder.iter().skip(1) {
-                let placed = flow.predecessors(block).iter().copied().filter(|&from| parents[from].is_some());
+                let placed = flow
+                    .predecessors(block)
+                    .iter()
+                    .copied()
+                    .filter(|&from| parents[from].is_some());
                 let parent = placed.reduce(|a, b| common_ancestor(&parents, a, b));
                 changed |= std::mem::replace(&mut parents[block], parent) != parent;
             }
@@ -74,13 +81,21 @@ mod tests {
             let dominators = Dominators::of(&flow, count);
             for block in 0..count {
                 let mut found: Vec<usize> =
-                    std::iter::successors(dominators.immediate(block), |&up| dominators.immediate(up))
-                        .collect();
+                    std::iter::successors(dominators.immediate(block), |&up| {
+                        dominators.immediate(up)
+                    })
+                    .collect();
                 found.sort_unstable();
                 let dominates = |&other: &usize| {
-                    other != block && reaches(&flow, block, None) && !reaches(&flow, block, Some(other))
+                    other != block
+                        && reaches(&flow, block, None)
+                        && !reaches(&flow, block, Some(other))
                 };
-                assert_eq!(found, (0..count).filter(dominates).collect::<Vec<_>>(), "seed {seed}");
+                assert_eq!(
+                    found,
+                    (0..count).filter(dominates).collect::<Vec<_>>(),
+                    "seed {seed}"
+                );
             }
         }
     }

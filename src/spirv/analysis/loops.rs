@@ -25,15 +25,21 @@ impl Loops {
         // For a header, the loop around its own.
         let mut around: Vec<Option<Loop>> = vec![None; blocks.len()];
         for &block in &flow.reverse_postorder {
-            let mut holder = dominators.immediate(block).and_then(|parent| innermost[parent]);
+            let mut holder = dominators
+                .immediate(block)
+                .and_then(|parent| innermost[parent]);
             if let Some(ended) = holder.filter(|holder| holder.merge == block) {
                 holder = around[ended.header];
             }
             around[block] = holder;
-            innermost[block] = match blocks[block].merge.map(|encoded| (encoded, encoded.decode())) {
-                Some((encoded, Instruction::LoopMerge { merge_block, .. })) => {
-                    Some(Loop { header: block, merge: flow.position(merge_block, encoded)? })
-                }
+            innermost[block] = match blocks[block]
+                .merge
+                .map(|encoded| (encoded, encoded.decode()))
+            {
+                Some((encoded, Instruction::LoopMerge { merge_block, .. })) => Some(Loop {
+                    header: block,
+                    merge: flow.position(merge_block, encoded)?,
+                }),
                 _ => holder,
             };
         }
@@ -71,11 +77,23 @@ mod tests {
         );
         let functions = Functions::of(&module).unwrap();
         let blocks = functions.blocks(functions.iter().next().unwrap());
-        let loops = Loops::of(blocks, &ControlFlow::of(&Index::new(&module), blocks).unwrap()).unwrap();
-        let outer = Some(Loop { header: 1, merge: 5 });
-        let inner = Some(Loop { header: 2, merge: 3 });
+        let loops = Loops::of(
+            blocks,
+            &ControlFlow::of(&Index::new(&module), blocks).unwrap(),
+        )
+        .unwrap();
+        let outer = Some(Loop {
+            header: 1,
+            merge: 5,
+        });
+        let inner = Some(Loop {
+            header: 2,
+            merge: 3,
+        });
         assert_eq!(
-            (0..6).map(|block| loops.innermost(block)).collect::<Vec<_>>(),
+            (0..6)
+                .map(|block| loops.innermost(block))
+                .collect::<Vec<_>>(),
             [None, outer, inner, outer, outer, None]
         );
     }

@@ -30,7 +30,11 @@ pub fn origin(index: &Index, mut id: Id) -> Option<(Id, Vec<Id>)> {
                 base
             }
             Instruction::CopyObject { operand, .. } => operand,
-            Instruction::Load { result_type, pointer, .. } if index.is(result_type, Op::TypeImage) => pointer,
+            Instruction::Load {
+                result_type,
+                pointer,
+                ..
+            } if index.is(result_type, Op::TypeImage) => pointer,
             _ => return None,
         };
         id = index.is_defined_before(source, id).then_some(source)?;
@@ -42,21 +46,28 @@ impl ResourceUsage {
         let mut usage = Self::default();
         for encoded in module.globals() {
             match encoded.decode() {
-                Instruction::Variable { storage_class: StorageClass::Workgroup, .. } => {
-                    usage.has_shared_memory = true
-                }
-                Instruction::TypePointer { storage_class: StorageClass::PhysicalStorageBuffer, .. } => {
+                Instruction::Variable {
+                    storage_class: StorageClass::Workgroup,
+                    ..
+                } => usage.has_shared_memory = true,
+                Instruction::TypePointer {
+                    storage_class: StorageClass::PhysicalStorageBuffer,
+                    ..
+                } => {
                     usage.follows_addresses = true;
                 }
                 Instruction::TypeFloat { width: ..32, .. }
-                | Instruction::Decorate { decoration: Decoration::RelaxedPrecision, .. } => {
-                    usage.low_precision = true
-                }
+                | Instruction::Decorate {
+                    decoration: Decoration::RelaxedPrecision,
+                    ..
+                } => usage.low_precision = true,
                 _ => {}
             }
         }
         let index = Index::new(module);
-        module.code().for_each(|encoded| usage.note(&index, encoded));
+        module
+            .code()
+            .for_each(|encoded| usage.note(&index, encoded));
         usage
     }
 
@@ -74,7 +85,11 @@ impl ResourceUsage {
             _ => None,
         };
         index.each_reference(encoded, |id| {
-            let slots = if Some(id) == target { &mut self.written } else { &mut self.read };
+            let slots = if Some(id) == target {
+                &mut self.written
+            } else {
+                &mut self.read
+            };
             slots.extend(origin(index, id).and_then(|(variable, _)| index.slot(variable)));
         });
     }

@@ -24,12 +24,18 @@ impl<'a> Uses<'a> {
                 }
             });
         }
-        Self { module, users: Lists::group(bound, &pairs) }
+        Self {
+            module,
+            users: Lists::group(bound, &pairs),
+        }
     }
 
     /// An instruction comes once for each time that it names `id`.
     pub fn users(&self, id: Id) -> impl Iterator<Item = Encoded<'a>> {
-        self.users.get(id.index()).iter().map(|&offset| self.module.instruction_at(offset as usize))
+        self.users
+            .get(id.index())
+            .iter()
+            .map(|&offset| self.module.instruction_at(offset as usize))
     }
 
     /// The offsets of `sources`, and of all that use them, through the results that `passes_on` takes.
@@ -53,7 +59,10 @@ impl<'a> Uses<'a> {
 
 /// The ids that `function` refers to, itself or through the functions that it calls.
 pub fn reached_from(function: Id, index: &Index, functions: &Functions) -> HashSet<Id> {
-    let mut unread: HashMap<Id, _> = functions.iter().map(|function| (function.id, function)).collect();
+    let mut unread: HashMap<Id, _> = functions
+        .iter()
+        .map(|function| (function.id, function))
+        .collect();
     let mut reached = HashSet::new();
     let mut pending = Vec::from_iter(unread.remove(&function));
     while let Some(function) = pending.pop() {

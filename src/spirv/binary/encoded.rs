@@ -51,7 +51,10 @@ impl<'a> Encoded<'a> {
     }
 
     pub fn damage<F>(self, fault: F) -> Damage<F> {
-        Damage { offset: self.offset, fault }
+        Damage {
+            offset: self.offset,
+            fault,
+        }
     }
 
     /// For `spirv::ir`, which gives the words their meaning.

@@ -15,7 +15,10 @@ pub struct Damage<F> {
 impl<F> Damage<F> {
     /// The same, as one of a wider kind of faults.
     pub fn widen<Wider: From<F>>(self) -> Damage<Wider> {
-        Damage { offset: self.offset, fault: self.fault.into() }
+        Damage {
+            offset: self.offset,
+            fault: self.fault.into(),
+        }
     }
 }
 
@@ -35,7 +38,11 @@ pub enum Fault {
     #[error("{0} has a word count of 0")]
     NoWords(Opcode),
     #[error("{opcode} has {count} words, but the file ends after {left}")]
-    EndsInsideInstruction { opcode: Opcode, count: usize, left: usize },
+    EndsInsideInstruction {
+        opcode: Opcode,
+        count: usize,
+        left: usize,
+    },
     #[error("{0} ends before its operands do")]
     MissingOperand(Opcode),
     #[error("{0} has a string with no end")]

@@ -28,7 +28,12 @@ impl Header {
 
     /// Of a module with no ids.
     pub fn new(Version(major, minor): Version) -> Self {
-        Self { version: u32::from_be_bytes([0, major, minor, 0]), generator: 0, bound: 1, schema: 0 }
+        Self {
+            version: u32::from_be_bytes([0, major, minor, 0]),
+            generator: 0,
+            bound: 1,
+            schema: 0,
+        }
     }
 
     pub fn version(self) -> Version {
@@ -51,7 +56,11 @@ impl Module {
         for encoded in module.instructions() {
             check_operands(encoded).map_err(|fault| encoded.damage(fault))?;
             if let Some(id) = encoded.result().filter(|id| id.0 >= bound) {
-                return Err(encoded.damage(Fault::IdPastBound { opcode: encoded.opcode(), id, bound }));
+                return Err(encoded.damage(Fault::IdPastBound {
+                    opcode: encoded.opcode(),
+                    id,
+                    bound,
+                }));
             }
         }
         Ok(module)
@@ -60,11 +69,17 @@ impl Module {
     /// Takes words that a compiler has just made; only their framing is checked.
     pub fn from_words(words: Vec<u32>) -> Result<Self, ParseError> {
         if words.len() < Header::WORDS {
-            return Err(Damage { offset: words.len(), fault: Fault::EndsInsideHeader });
+            return Err(Damage {
+                offset: words.len(),
+                fault: Fault::EndsInsideHeader,
+            });
         }
         let bound = words[Header::BOUND_OFFSET];
         if bound > Id::LIMIT {
-            return Err(Damage { offset: Header::BOUND_OFFSET, fault: Fault::TooManyIds(bound) });
+            return Err(Damage {
+                offset: Header::BOUND_OFFSET,
+                fault: Fault::TooManyIds(bound),
+            });
         }
         let mut offset = Header::WORDS;
         while let Some(&first) = words.get(offset) {
@@ -72,10 +87,20 @@ impl Module {
             let count = (first >> 16) as usize;
             let left = words.len() - offset;
             if count == 0 {
-                return Err(Damage { offset, fault: Fault::NoWords(opcode) });
+                return Err(Damage {
+                    offset,
+                    fault: Fault::NoWords(opcode),
+                });
             }
             if count > left {
-                return Err(Damage { offset, fault: Fault::EndsInsideInstruction { opcode, count, left } });
+                return Err(Damage {
+                    offset,
+                    fault: Fault::EndsInsideInstruction {
+                        opcode,
+                        count,
+                        left,
+                    },
+                });
             }
             offset += count;
         }
@@ -86,7 +111,13 @@ impl Module {
     pub(in crate::spirv) fn from_parts(header: Header, parts: &[&[u32]]) -> Self {
         let mut words =
             Vec::with_capacity(Header::WORDS + parts.iter().map(|part| part.len()).sum::<usize>());
-        words.extend([MAGIC_NUMBER, header.version, header.generator, header.bound, header.schema]);
+        words.extend([
+            MAGIC_NUMBER,
+            header.version,
+            header.generator,
+            header.bound,
+            header.schema,
+        ]);
         parts.iter().for_each(|part| words.extend_from_slice(part));
         Self { words }
     }
@@ -108,7 +139,12 @@ impl Module {
     pub fn header(&self) -> Header {
         let &[_, version, generator, bound, schema] =
             self.words.first_chunk().expect("a module has a header");
-        Header { version, generator, bound, schema }
+        Header {
+            version,
+            generator,
+            bound,
+            schema,
+        }
     }
 
     pub fn version(&self) -> Version {
@@ -121,12 +157,14 @@ impl Module {
 
     /// The instructions before the first function.
     pub fn globals(&self) -> impl Iterator<Item = Encoded<'_>> + Clone {
-        self.instructions().take_while(|encoded| !encoded.is(Op::Function))
+        self.instructions()
+            .take_while(|encoded| !encoded.is(Op::Function))
     }
 
     /// The instructions from the first function on.
     pub fn code(&self) -> impl Iterator<Item = Encoded<'_>> + Clone {
-        self.instructions().skip_while(|encoded| !encoded.is(Op::Function))
+        self.instructions()
+            .skip_while(|encoded| !encoded.is(Op::Function))
     }
 
     /// The instructions in a range of offsets, which starts at an instruction.
@@ -144,23 +182,36 @@ impl Module {
     /// `offset` is that of one of this module's instructions.
     pub fn instruction_at(&self, offset: usize) -> Encoded<'_> {
         let count = (self.words[offset] >> 16) as usize;
-        Encoded { offset, words: &self.words[offset..offset + count] }
+        Encoded {
+            offset,
+            words: &self.words[offset..offset + count],
+        }
     }
 }
 
 fn words_of(bytes: &[u8]) -> Result<Vec<u32>, ParseError> {
     let (chunks, rest) = bytes.as_chunks::<4>();
     let words = match chunks.first() {
-        Some(&first) if u32::from_le_bytes(first) == MAGIC_NUMBER => {
-            chunks.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect()
+        Some(&first) if u32::from_le_bytes(first) == MAGIC_NUMBER => chunks
+            .iter()
+            .map(|&chunk| u32::from_le_bytes(chunk))
+            .collect(),
+        Some(&first) if u32::from_be_bytes(first) == MAGIC_NUMBER => chunks
+            .iter()
+            .map(|&chunk| u32::from_be_bytes(chunk))
+            .collect(),
+        _ => {
+            return Err(Damage {
+                offset: 0,
+                fault: Fault::NoMagicNumber,
+            });
         }
-        Some(&first) if u32::from_be_bytes(first) == MAGIC_NUMBER => {
-            chunks.iter().map(|&chunk| u32::from_be_bytes(chunk)).collect()
-        }
-        _ => return Err(Damage { offset: 0, fault: Fault::NoMagicNumber }),
     };
     if !rest.is_empty() {
-        return Err(Damage { offset: chunks.len(), fault: Fault::EndsInsideWord });
+        return Err(Damage {
+            offset: chunks.len(),
+            fault: Fault::EndsInsideWord,
+        });
     }
     Ok(words)
 }
@@ -174,7 +225,9 @@ impl Serialize for Module {
 impl<'de> Deserialize<'de> for Module {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let bytes = serde_bytes::ByteBuf::deserialize(deserializer)?;
-        words_of(&bytes).and_then(Self::from_words).map_err(serde::de::Error::custom)
+        words_of(&bytes)
+            .and_then(Self::from_words)
+            .map_err(serde::de::Error::custom)
     }
 }
 
@@ -191,14 +244,41 @@ mod tests {
     #[test]
     fn a_broken_module_names_the_word_and_the_instruction() {
         for (bound, body, expected) in [
-            (9, &[0x0002_0011, 1, 0x0000_0013][..], "7: OpTypeVoid has a word count of 0"),
-            (9, &[0x0004_0015, 1], "5: OpTypeInt has 4 words, but the file ends after 2"),
-            (9, &[0x0002_0015, 1], "5: OpTypeInt ends before its operands do"),
-            (9, &[0x0002_000a, u32::MAX], "5: OpExtension has a string with no end"),
-            (9, &[0x0002_0013, 9], "5: OpTypeVoid defines %9, which is not below the header's bound of 9"),
-            (u32::MAX, &[], "3: the header's bound of 4294967295 ids is over the limit of 4194303"),
+            (
+                9,
+                &[0x0002_0011, 1, 0x0000_0013][..],
+                "7: OpTypeVoid has a word count of 0",
+            ),
+            (
+                9,
+                &[0x0004_0015, 1],
+                "5: OpTypeInt has 4 words, but the file ends after 2",
+            ),
+            (
+                9,
+                &[0x0002_0015, 1],
+                "5: OpTypeInt ends before its operands do",
+            ),
+            (
+                9,
+                &[0x0002_000a, u32::MAX],
+                "5: OpExtension has a string with no end",
+            ),
+            (
+                9,
+                &[0x0002_0013, 9],
+                "5: OpTypeVoid defines %9, which is not below the header's bound of 9",
+            ),
+            (
+                u32::MAX,
+                &[],
+                "3: the header's bound of 4294967295 ids is over the limit of 4194303",
+            ),
         ] {
-            assert_eq!(error(bound, body), format!("broken SPIR-V at word {expected}"));
+            assert_eq!(
+                error(bound, body),
+                format!("broken SPIR-V at word {expected}")
+            );
         }
     }
 
@@ -207,6 +287,9 @@ mod tests {
         let words = [MAGIC_NUMBER, 0x0001_0300, 7, 2, 0, 0x0002_0013, 1];
         let module = Module::from_bytes(words.map(u32::to_be_bytes).as_flattened()).unwrap();
         assert_eq!(module.version(), Version(1, 3));
-        assert_eq!(module.to_bytes(), words.map(u32::to_le_bytes).as_flattened());
+        assert_eq!(
+            module.to_bytes(),
+            words.map(u32::to_le_bytes).as_flattened()
+        );
     }
 }

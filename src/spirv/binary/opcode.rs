@@ -30,7 +30,10 @@ static TABLE: LazyLock<Vec<(Option<GrammarEntry>, ResultShape)>> = LazyLock::new
             Some(OperandKind::IdResult) => ResultShape::Untyped,
             _ => ResultShape::None,
         };
-        table.resize(table.len().max(entry.opcode as usize + 1), Default::default());
+        table.resize(
+            table.len().max(entry.opcode as usize + 1),
+            Default::default(),
+        );
         table[entry.opcode as usize] = (Some(entry), shape);
     }
     table
@@ -43,7 +46,9 @@ impl Opcode {
     }
 
     pub(super) fn result_shape(self) -> ResultShape {
-        TABLE.get(usize::from(self.0)).map_or(ResultShape::None, |row| row.1)
+        TABLE
+            .get(usize::from(self.0))
+            .map_or(ResultShape::None, |row| row.1)
     }
 }
 

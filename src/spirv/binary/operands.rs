@@ -33,7 +33,13 @@ pub fn walk<'a>(
     visit: impl FnMut(Operand<'a>),
 ) -> Result<(), Fault> {
     let opcode = encoded.opcode();
-    let mut walker = Walker { opcode, rest: &encoded.words[1..], wide_switch, lost: false, visit };
+    let mut walker = Walker {
+        opcode,
+        rest: &encoded.words[1..],
+        wide_switch,
+        lost: false,
+        visit,
+    };
     if let Some(entry) = opcode.grammar() {
         walker.all(entry.operands)?;
     }
@@ -72,7 +78,10 @@ impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
     }
 
     fn word(&mut self) -> Result<u32, Fault> {
-        self.rest.split_off_first().copied().ok_or(Fault::MissingOperand(self.opcode))
+        self.rest
+            .split_off_first()
+            .copied()
+            .ok_or(Fault::MissingOperand(self.opcode))
     }
 
     fn take(&mut self, make: impl FnOnce(u32) -> Operand<'a>) -> Result<(), Fault> {
@@ -144,8 +153,11 @@ impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
             (self.visit)(Operand::Literal(word));
             return Ok(());
         }
-        let bits = (0..u32::BITS - word.leading_zeros()).map(|n| 1 << n).filter(|bit| word & bit != 0);
-        bits.filter_map(|bit| mask(kind, bit)).try_for_each(|bit| self.enumerant(bit))
+        let bits = (0..u32::BITS - word.leading_zeros())
+            .map(|n| 1 << n)
+            .filter(|bit| word & bit != 0);
+        bits.filter_map(|bit| mask(kind, bit))
+            .try_for_each(|bit| self.enumerant(bit))
     }
 
     fn enumerant(&mut self, enumerant: Enumerant) -> Result<(), Fault> {

@@ -9,7 +9,9 @@ pub struct Text<'a>(&'a [u32]);
 impl<'a> Text<'a> {
     /// The string at the start of `words`, or `None` if it has no end.
     pub(in crate::spirv) fn at_start_of(words: &'a [u32]) -> Option<Self> {
-        let last = words.iter().position(|word| word.to_le_bytes().contains(&0))?;
+        let last = words
+            .iter()
+            .position(|word| word.to_le_bytes().contains(&0))?;
         Some(Self(&words[..=last]))
     }
 
@@ -18,7 +20,10 @@ impl<'a> Text<'a> {
     }
 
     fn bytes(self) -> impl Iterator<Item = u8> {
-        self.0.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0)
+        self.0
+            .iter()
+            .flat_map(|word| word.to_le_bytes())
+            .take_while(|&byte| byte != 0)
     }
 
     pub fn starts_with(self, prefix: &str) -> bool {
@@ -45,7 +50,14 @@ impl OwnedText {
     pub fn new(text: &str) -> Self {
         let mut bytes = text.as_bytes().to_vec();
         bytes.resize(text.len() / 4 * 4 + 4, 0);
-        Self(bytes.as_chunks().0.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect())
+        Self(
+            bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&chunk| u32::from_le_bytes(chunk))
+                .collect(),
+        )
     }
 
     pub fn as_text(&self) -> Text<'_> {

@@ -22,7 +22,13 @@ struct ByKind<Op> {
 }
 
 impl<Op: Copy> ByKind<Op> {
-    const NONE: Self = Self { boolean: None, signed: None, unsigned: None, float: None, on_matrices: false };
+    const NONE: Self = Self {
+        boolean: None,
+        signed: None,
+        unsigned: None,
+        float: None,
+        on_matrices: false,
+    };
 
     fn choose(self, ty: Type) -> Checked<Op> {
         let op = match ty.kind {
@@ -31,28 +37,45 @@ impl<Op: Copy> ByKind<Op> {
             Kind::Unsigned => self.unsigned,
             Kind::Float => self.float,
         };
-        op.filter(|_| self.on_matrices || ty.lanes().is_some()).ok_or(Refusal::NotDefinedOn(ty))
+        op.filter(|_| self.on_matrices || ty.lanes().is_some())
+            .ok_or(Refusal::NotDefinedOn(ty))
     }
 }
 
 fn on_integers<Op: Copy>(signed: Op, unsigned: Op) -> ByKind<Op> {
-    ByKind { signed: Some(signed), unsigned: Some(unsigned), ..ByKind::NONE }
+    ByKind {
+        signed: Some(signed),
+        unsigned: Some(unsigned),
+        ..ByKind::NONE
+    }
 }
 
 fn on_numbers<Op: Copy>(signed: Op, unsigned: Op, float: Op) -> ByKind<Op> {
-    ByKind { float: Some(float), ..on_integers(signed, unsigned) }
+    ByKind {
+        float: Some(float),
+        ..on_integers(signed, unsigned)
+    }
 }
 
 fn on_matrices<Op: Copy>(signed: Op, unsigned: Op, float: Op) -> ByKind<Op> {
-    ByKind { on_matrices: true, ..on_numbers(signed, unsigned, float) }
+    ByKind {
+        on_matrices: true,
+        ..on_numbers(signed, unsigned, float)
+    }
 }
 
 fn on_bits<Op: Copy>(boolean: Op, integer: Op) -> ByKind<Op> {
-    ByKind { boolean: Some(boolean), ..on_integers(integer, integer) }
+    ByKind {
+        boolean: Some(boolean),
+        ..on_integers(integer, integer)
+    }
 }
 
 fn on_scalars<Op: Copy>(boolean: Op, integer: Op, float: Op) -> ByKind<Op> {
-    ByKind { float: Some(float), ..on_bits(boolean, integer) }
+    ByKind {
+        float: Some(float),
+        ..on_bits(boolean, integer)
+    }
 }
 
 macro_rules! binary {
@@ -131,22 +154,31 @@ impl Builder {
     /// `-a`, of a signed integer or a float.
     #[track_caller]
     pub fn neg(&self, a: Value) -> Result<Value> {
-        let ops =
-            ByKind { unsigned: None, ..on_matrices(UnaryOp::SNegate, UnaryOp::SNegate, UnaryOp::FNegate) };
+        let ops = ByKind {
+            unsigned: None,
+            ..on_matrices(UnaryOp::SNegate, UnaryOp::SNegate, UnaryOp::FNegate)
+        };
         self.call("neg", |code| code.unary_by_kind(ops, a, a.ty))
     }
 
     /// `!a`, of an integer or a boolean.
     #[track_caller]
     pub fn not(&self, a: Value) -> Result<Value> {
-        self.call("not", |code| code.unary_by_kind(on_bits(UnaryOp::LogicalNot, UnaryOp::Not), a, a.ty))
+        self.call("not", |code| {
+            code.unary_by_kind(on_bits(UnaryOp::LogicalNot, UnaryOp::Not), a, a.ty)
+        })
     }
 
     /// Which components of a float are not a number.
     #[track_caller]
     pub fn is_nan(&self, a: Value) -> Result<Value> {
-        let ops = ByKind { float: Some(UnaryOp::IsNan), ..ByKind::NONE };
-        self.call("is_nan", |code| code.unary_by_kind(ops, a, a.ty.holding(Type::BOOL)))
+        let ops = ByKind {
+            float: Some(UnaryOp::IsNan),
+            ..ByKind::NONE
+        };
+        self.call("is_nan", |code| {
+            code.unary_by_kind(ops, a, a.ty.holding(Type::BOOL))
+        })
     }
 
     /// Whether any component of a boolean vector is true.
@@ -165,27 +197,43 @@ impl Builder {
     #[track_caller]
     pub fn shl(&self, a: Value, count: impl Into<Operand>) -> Result<Value> {
         let count = count.into();
-        self.call("shl", |code| code.shift(on_integers(ShiftLeftLogical, ShiftLeftLogical), a, count))
+        self.call("shl", |code| {
+            code.shift(on_integers(ShiftLeftLogical, ShiftLeftLogical), a, count)
+        })
     }
 
     /// `a >> count`, which keeps the sign of a signed `a`.
     #[track_caller]
     pub fn shr(&self, a: Value, count: impl Into<Operand>) -> Result<Value> {
         let count = count.into();
-        self.call("shr", |code| code.shift(on_integers(ShiftRightArithmetic, ShiftRightLogical), a, count))
+        self.call("shr", |code| {
+            code.shift(
+                on_integers(ShiftRightArithmetic, ShiftRightLogical),
+                a,
+                count,
+            )
+        })
     }
 
     /// `a` where `condition` holds, else `b`. The condition is one boolean, or one for each component.
     #[track_caller]
-    pub fn select(&self, condition: Value, a: impl Into<Operand>, b: impl Into<Operand>) -> Result<Value> {
+    pub fn select(
+        &self,
+        condition: Value,
+        a: impl Into<Operand>,
+        b: impl Into<Operand>,
+    ) -> Result<Value> {
         let operands = [a.into(), b.into()];
         self.call("select", |code| {
             let (ty, [a, b]) = code.alike(operands)?;
             expect("scalars or vectors", ty, ty.lanes().is_some())?;
             let wanted = ty.holding(Type::BOOL);
             // Before SPIR-V 1.4, a vector is selected only by a vector.
-            let condition =
-                if condition.ty == Type::BOOL { code.splat(wanted, condition)? } else { condition };
+            let condition = if condition.ty == Type::BOOL {
+                code.splat(wanted, condition)?
+            } else {
+                condition
+            };
             let condition = code.take(condition, wanted)?;
             code.select(ty, condition.id, [a, b])
         })
@@ -215,7 +263,9 @@ impl Builder {
     /// [`integer_dot`](Self::integer_dot) in the type of `sum`, added to `sum` with saturation.
     #[track_caller]
     pub fn integer_dot_add(&self, a: Value, b: Value, sum: Value) -> Result<Value> {
-        self.call("integer_dot_add", |code| code.integer_dot(sum.ty, a, b, Some(sum)))
+        self.call("integer_dot_add", |code| {
+            code.integer_dot(sum.ty, a, b, Some(sum))
+        })
     }
 
     /// From here on, forbids (or again allows) the driver to fuse and reorder float arithmetic.
@@ -233,7 +283,11 @@ impl Code {
     fn across(&mut self, op: UnaryOp, a: Value) -> Checked<Value> {
         let id = self.id_of(a)?;
         expect("booleans", a.ty, a.ty.kind == Kind::Bool)?;
-        if a.ty == Type::BOOL { Ok(a) } else { self.unary(op, Type::BOOL, id) }
+        if a.ty == Type::BOOL {
+            Ok(a)
+        } else {
+            self.unary(op, Type::BOOL, id)
+        }
     }
 
     fn division(&mut self, operands: [Operand; 2]) -> Checked<(Type, [Id; 2])> {
@@ -250,7 +304,9 @@ impl Code {
         let given = count.ty().filter(|ty| ty.is_integer());
         let count = self.take(count, a.ty.holding(given.unwrap_or(Type::U32)))?;
         match self.known(count) {
-            Some(bits) if !(0..a.ty.bits.into()).contains(&bits) => Err(Refusal::ShiftOutOfRange(a.ty, bits)),
+            Some(bits) if !(0..a.ty.bits.into()).contains(&bits) => {
+                Err(Refusal::ShiftOutOfRange(a.ty, bits))
+            }
             _ => self.binary(op, a.ty, [id, count.id]),
         }
     }
@@ -259,9 +315,21 @@ impl Code {
         use {IntegerDotAddOp::*, IntegerDotOp::*};
         let packed = a.ty.lanes() == Some(1);
         let fits = a.ty.is_integer() && a.ty.lanes().is_some() && (!packed || a.ty.bits == 32);
-        expect("an integer vector, or four bytes in a 32-bit integer", a.ty, fits)?;
-        if !b.ty.is_integer() || (Type { kind: a.ty.kind, ..b.ty }) != a.ty {
-            return Err(Refusal::expected(format_args!("the like of {}", a.ty), b.ty));
+        expect(
+            "an integer vector, or four bytes in a 32-bit integer",
+            a.ty,
+            fits,
+        )?;
+        if !b.ty.is_integer()
+            || (Type {
+                kind: a.ty.kind,
+                ..b.ty
+            }) != a.ty
+        {
+            return Err(Refusal::expected(
+                format_args!("the like of {}", a.ty),
+                b.ty,
+            ));
         }
         let (plain, adding, a, b) = match (a.ty.is_signed_integer(), b.ty.is_signed_integer()) {
             (true, true) => (SDot, SDotAccSat, a, b),
@@ -269,9 +337,20 @@ impl Code {
             (false, true) => (SUDot, SUDotAccSat, b, a),
             (false, false) => (UDot, UDotAccSat, a, b),
         };
-        let least = Type { bits: if packed { 8 } else { a.ty.bits }, ..a.ty.scalar() };
-        if ty.bits < least.bits || (Type { bits: least.bits, ..ty }) != least {
-            return Err(Refusal::expected(format_args!("a result of {least} or wider"), ty));
+        let least = Type {
+            bits: if packed { 8 } else { a.ty.bits },
+            ..a.ty.scalar()
+        };
+        if ty.bits < least.bits
+            || (Type {
+                bits: least.bits,
+                ..ty
+            }) != least
+        {
+            return Err(Refusal::expected(
+                format_args!("a result of {least} or wider"),
+                ty,
+            ));
         }
         let left = self.id_of(a)?;
         let right = self.id_of(b)?;
@@ -287,7 +366,14 @@ impl Code {
                 accumulator,
                 packing,
             },
-            None => Instruction::IntegerDot { op: plain, result_type, result, left, right, packing },
+            None => Instruction::IntegerDot {
+                op: plain,
+                result_type,
+                result,
+                left,
+                right,
+                packing,
+            },
         })
     }
 }

@@ -134,7 +134,8 @@ impl Code {
 
     pub fn undo(&mut self, mark: &Mark) {
         self.editor.roll_back(&mark.editor);
-        (mark.editor.bound..self.editor.bound()).for_each(|id| self.set_reach(Id(id), Reach::Undone));
+        (mark.editor.bound..self.editor.bound())
+            .for_each(|id| self.set_reach(Id(id), Reach::Undone));
         self.made_once.retain(|_, id| id.0 < mark.editor.bound);
         self.claims.truncate(mark.claims);
         self.locals.truncate(mark.locals);
@@ -154,7 +155,8 @@ impl Code {
     }
 
     pub fn set_reach(&mut self, id: Id, reach: Reach) {
-        self.reach.resize(self.reach.len().max(id.index() + 1), Reach::Usable);
+        self.reach
+            .resize(self.reach.len().max(id.index() + 1), Reach::Usable);
         self.reach[id.index()] = reach;
     }
 
@@ -174,7 +176,8 @@ impl Code {
     /// The same at the start of the first block, from where the result is in reach everywhere.
     pub fn define_first<'i>(&mut self, ty: Id, make: impl FnOnce(Id, Id) -> Instruction<'i>) -> Id {
         let id = self.editor.new_id();
-        self.trace.extend([ty.0, self.editor.hoist(make(ty, id)).0.into()]);
+        self.trace
+            .extend([ty.0, self.editor.hoist(make(ty, id)).0.into()]);
         id
     }
 
@@ -189,7 +192,12 @@ impl Code {
     }
 
     pub fn store(&mut self, pointer: Id, object: Id) {
-        self.emit(Instruction::Store { pointer, object, memory_access: None, parameters: &[] });
+        self.emit(Instruction::Store {
+            pointer,
+            object,
+            memory_access: None,
+            parameters: &[],
+        });
     }
 
     /// Adds an operation to the current block; `make` gets the ids of its type and of its result.
@@ -211,7 +219,8 @@ impl Code {
             operand,
         })?;
         if self.precise && op == UnaryOp::FNegate {
-            self.editor.decorate(value.id, Decoration::NoContraction, &[]);
+            self.editor
+                .decorate(value.id, Decoration::NoContraction, &[]);
         }
         Ok(value)
     }
@@ -226,12 +235,18 @@ impl Code {
             right,
         })?;
         if self.precise && matches!(op, FAdd | FSub | FMul | FDiv | FRem | Dot) {
-            self.editor.decorate(value.id, Decoration::NoContraction, &[]);
+            self.editor
+                .decorate(value.id, Decoration::NoContraction, &[]);
         }
         Ok(value)
     }
 
-    pub fn select(&mut self, ty: Type, condition: Id, [if_true, if_false]: [Id; 2]) -> Checked<Value> {
+    pub fn select(
+        &mut self,
+        ty: Type,
+        condition: Id,
+        [if_true, if_false]: [Id; 2],
+    ) -> Checked<Value> {
         self.operation(ty, |result_type, result| Instruction::Select {
             result_type,
             result,
@@ -252,7 +267,11 @@ impl Code {
     }
 
     pub fn value(&self, id: Id, ty: Type) -> Value {
-        Value { builder: self.identity, id, ty }
+        Value {
+            builder: self.identity,
+            id,
+            ty,
+        }
     }
 
     pub fn claim(&mut self, claim: Claim, id: Id) -> Checked<()> {
@@ -265,7 +284,9 @@ impl Code {
 
     /// Names `id`, or a member of it. Case files and registries go by these names, so no two are alike.
     pub fn name(&mut self, id: Id, member: Option<u32>, name: &str) -> Checked<()> {
-        let word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let word = name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         if !word || !name.starts_with(|c: char| !c.is_ascii_digit()) || name.len() > LONGEST_NAME {
             return Err(Refusal::BadName(name.to_owned()));
         }
@@ -273,7 +294,11 @@ impl Code {
         let text = OwnedText::new(name);
         let name = text.as_text();
         self.editor.add(match member {
-            Some(member) => Instruction::MemberName { structure_type: id, member, name },
+            Some(member) => Instruction::MemberName {
+                structure_type: id,
+                member,
+                name,
+            },
             None => Instruction::Name { target: id, name },
         });
         Ok(())
@@ -298,19 +323,29 @@ impl Code {
         let id = match ty.shape {
             Shape::Lanes(lanes @ 1..=4) => self.editor.vector_type(component_type, lanes),
             Shape::Lanes(lanes) => return Err(Refusal::VectorLength(lanes)),
-            Shape::Matrix { role, rows, columns } => {
-                expect("a matrix that holds numbers", ty, ty.kind != Kind::Bool && rows > 0 && columns > 0)?;
+            Shape::Matrix {
+                role,
+                rows,
+                columns,
+            } => {
+                expect(
+                    "a matrix that holds numbers",
+                    ty,
+                    ty.kind != Kind::Bool && rows > 0 && columns > 0,
+                )?;
                 self.needs_subgroups("a cooperative matrix")?;
                 let [scope, rows, columns, role] =
-                    [Scope::Subgroup as u32, rows, columns, role as u32].map(|n| self.editor.uint(n));
-                self.editor.intern(|result| Instruction::TypeCooperativeMatrixKHR {
-                    result,
-                    component_type,
-                    scope,
-                    rows,
-                    columns,
-                    role,
-                })
+                    [Scope::Subgroup as u32, rows, columns, role as u32]
+                        .map(|n| self.editor.uint(n));
+                self.editor
+                    .intern(|result| Instruction::TypeCooperativeMatrixKHR {
+                        result,
+                        component_type,
+                        scope,
+                        rows,
+                        columns,
+                        role,
+                    })
             }
         };
         self.trace.push(id.0);
@@ -332,7 +367,8 @@ impl Code {
             Shape::Lanes(1) => self.editor.number(type_id, ty.bits, bits),
             _ => {
                 let component = self.constant(ty.scalar(), bits)?.id;
-                self.editor.repeated(type_id, component, ty.lanes().unwrap_or(1))
+                self.editor
+                    .repeated(type_id, component, ty.lanes().unwrap_or(1))
             }
         };
         self.trace.push(Op::Constant as u32);
@@ -353,7 +389,9 @@ impl Code {
     /// `operand` as a value of `ty` that can be used here.
     pub fn take(&mut self, operand: impl Into<Operand>, ty: Type) -> Checked<Value> {
         let operand = operand.into();
-        let Given::Value(value) = operand.0 else { return self.constant(ty, operand.bits_as(ty)?) };
+        let Given::Value(value) = operand.0 else {
+            return self.constant(ty, operand.bits_as(ty)?);
+        };
         self.check_reach(value.builder, value.id, "value")?;
         if value.ty != ty {
             return Err(Refusal::expected(ty, value.ty));

@@ -16,7 +16,8 @@ impl Builder {
     #[track_caller]
     pub fn if_then(&self, condition: Value, then: impl FnOnce() -> Result<()>) -> Result<()> {
         let then = || then().map(|()| Vec::new());
-        self.branch("if_then", condition, then, || Ok(Vec::new())).map(drop)
+        self.branch("if_then", condition, then, || Ok(Vec::new()))
+            .map(drop)
     }
 
     /// Runs one of two branches, and gives the values that it returned. Both return the same types.
@@ -77,15 +78,29 @@ impl Builder {
         let bounds = [start.into(), end.into(), step.into()];
         let attempt = Attempt::new(self);
         let (mut open, step) = self.call("for_range", |code| {
-            let ty = bounds.iter().find_map(|bound| bound.ty()).unwrap_or(Type::U32);
-            expect("an integer counter", ty, ty.is_integer() && ty.lanes() == Some(1))?;
-            let [start, end, step] =
-                [code.take(bounds[0], ty)?, code.take(bounds[1], ty)?, code.take(bounds[2], ty)?];
+            let ty = bounds
+                .iter()
+                .find_map(|bound| bound.ty())
+                .unwrap_or(Type::U32);
+            expect(
+                "an integer counter",
+                ty,
+                ty.is_integer() && ty.lanes() == Some(1),
+            )?;
+            let [start, end, step] = [
+                code.take(bounds[0], ty)?,
+                code.take(bounds[1], ty)?,
+                code.take(bounds[2], ty)?,
+            ];
             if let Some(step @ ..=0) = code.known(step) {
                 return Err(Refusal::EndlessStep(step));
             }
             let open = code.open_loop(&[initial, &[start]].concat())?;
-            let below = if ty.is_signed_integer() { BinaryOp::SLessThan } else { BinaryOp::ULessThan };
+            let below = if ty.is_signed_integer() {
+                BinaryOp::SLessThan
+            } else {
+                BinaryOp::ULessThan
+            };
             let holds = code.binary(below, Type::BOOL, [open.carried[initial.len()].id, end.id])?;
             code.test(&open, holds)?;
             Ok((open, step))
@@ -106,7 +121,9 @@ impl Builder {
     /// Waits for the whole work group, and lets each invocation see what the others wrote to work group arrays.
     #[track_caller]
     pub fn barrier(&self) -> Result<()> {
-        self.call("barrier", |code| code.barrier(MemorySemantics::WORKGROUP_MEMORY))
+        self.call("barrier", |code| {
+            code.barrier(MemorySemantics::WORKGROUP_MEMORY)
+        })
     }
 
     /// A [`barrier`](Self::barrier) that also covers what the work group wrote to storage buffers.
@@ -126,7 +143,11 @@ impl Builder {
     ) -> Result<Vec<Value>> {
         let attempt = Attempt::new(self);
         let (second, merge) = self.call(name, |code| {
-            let [first, second, merge] = [code.editor.new_id(), code.editor.new_id(), code.editor.new_id()];
+            let [first, second, merge] = [
+                code.editor.new_id(),
+                code.editor.new_id(),
+                code.editor.new_id(),
+            ];
             code.fork(condition, [first, second], merge)?;
             Ok((second, merge))
         })?;
@@ -146,7 +167,9 @@ impl Builder {
             let second_end = code.jump(merge);
             code.close(merge);
             let pairs = firsts.iter().zip(&seconds);
-            pairs.map(|(a, b)| code.phi(a.ty, [(a.id, first_end), (b.id, second_end)])).collect()
+            pairs
+                .map(|(a, b)| code.phi(a.ty, [(a.id, first_end), (b.id, second_end)]))
+                .collect()
         })?;
         Ok(attempt.keep(joined))
     }
@@ -160,7 +183,10 @@ struct Attempt<'a> {
 
 impl<'a> Attempt<'a> {
     fn new(builder: &'a Builder) -> Self {
-        Self { builder, mark: Some(builder.code.borrow().mark()) }
+        Self {
+            builder,
+            mark: Some(builder.code.borrow().mark()),
+        }
     }
 
     fn keep<T>(mut self, result: T) -> T {
@@ -199,7 +225,11 @@ impl Code {
 
     fn open(&mut self) -> Checked<()> {
         self.depth += 1;
-        if self.depth > DEEPEST_NESTING { Err(Refusal::NestedTooDeep) } else { Ok(()) }
+        if self.depth > DEEPEST_NESTING {
+            Err(Refusal::NestedTooDeep)
+        } else {
+            Ok(())
+        }
     }
 
     fn close(&mut self, merge: Id) {
@@ -208,23 +238,40 @@ impl Code {
     }
 
     /// Opens a selection, and starts the block for a true condition.
-    fn fork(&mut self, condition: Value, [then, otherwise]: [Id; 2], merge_block: Id) -> Checked<()> {
+    fn fork(
+        &mut self,
+        condition: Value,
+        [then, otherwise]: [Id; 2],
+        merge_block: Id,
+    ) -> Checked<()> {
         let condition = self.take(condition, Type::BOOL)?;
         self.open()?;
-        self.emit(Instruction::SelectionMerge { merge_block, selection_control: SelectionControl::NONE });
+        self.emit(Instruction::SelectionMerge {
+            merge_block,
+            selection_control: SelectionControl::NONE,
+        });
         self.enter_if(condition.id, then, otherwise);
         Ok(())
     }
 
     /// Ends the current block with a choice, and starts the block for a true condition.
     fn enter_if(&mut self, condition: Id, true_label: Id, false_label: Id) {
-        self.emit(Instruction::BranchConditional { condition, true_label, false_label, branch_weights: &[] });
+        self.emit(Instruction::BranchConditional {
+            condition,
+            true_label,
+            false_label,
+            branch_weights: &[],
+        });
         self.start_block(true_label);
     }
 
     fn phi(&mut self, ty: Type, sources: [(Id, Id); 2]) -> Checked<Value> {
         let sources = &sources.map(|(value, block)| PhiSource { value, block });
-        self.operation(ty, |result_type, result| Instruction::Phi { result_type, result, sources })
+        self.operation(ty, |result_type, result| Instruction::Phi {
+            result_type,
+            result,
+            sources,
+        })
     }
 
     /// Checks that `found` are in reach, and have the types of `expected`.
@@ -233,7 +280,9 @@ impl Code {
         if types(expected) != types(found) {
             return Err(Refusal::WrongResults(types(expected), types(found)));
         }
-        found.iter().try_for_each(|&value| self.id_of(value).map(drop))
+        found
+            .iter()
+            .try_for_each(|&value| self.id_of(value).map(drop))
     }
 
     fn open_loop(&mut self, initial: &[Value]) -> Checked<OpenLoop> {
@@ -243,7 +292,9 @@ impl Code {
         let before = self.jump(header);
         self.start_block(header);
         // Each phi has its first value on both edges until the body has given the second.
-        let phis = initial.iter().map(|first| self.phi(first.ty, [(first.id, before), (first.id, latch)]));
+        let phis = initial
+            .iter()
+            .map(|first| self.phi(first.ty, [(first.id, before), (first.id, latch)]));
         let carried = phis.collect::<Checked<_>>()?;
         self.emit(Instruction::LoopMerge {
             merge_block: merge,
@@ -253,7 +304,12 @@ impl Code {
         });
         self.jump(test);
         self.start_block(test);
-        Ok(OpenLoop { header, latch, merge, carried })
+        Ok(OpenLoop {
+            header,
+            latch,
+            merge,
+            carried,
+        })
     }
 
     fn test(&mut self, open: &OpenLoop, holds: Value) -> Checked<()> {
@@ -265,9 +321,12 @@ impl Code {
 
     fn close_loop(&mut self, open: &OpenLoop, next: &[Value]) -> Checked<()> {
         self.matching(&open.carried, next)?;
-        self.deferred
-            .next_values
-            .extend(open.carried.iter().zip(next).map(|(phi, value)| (phi.id, value.id)));
+        self.deferred.next_values.extend(
+            open.carried
+                .iter()
+                .zip(next)
+                .map(|(phi, value)| (phi.id, value.id)),
+        );
         self.jump(open.latch);
         self.start_block(open.latch);
         self.jump(open.header);
@@ -279,9 +338,14 @@ impl Code {
         let implicit = memory | MemorySemantics::ACQUIRE_RELEASE;
         let explicit = implicit | MemorySemantics::MAKE_AVAILABLE | MemorySemantics::MAKE_VISIBLE;
         let [scope, semantics, explicit] =
-            [Scope::Workgroup as u32, implicit.bits(), explicit.bits()].map(|n| self.editor.uint(n));
+            [Scope::Workgroup as u32, implicit.bits(), explicit.bits()]
+                .map(|n| self.editor.uint(n));
         self.deferred.explicit_semantics.insert(semantics, explicit);
-        self.emit(Instruction::ControlBarrier { execution: scope, memory: scope, semantics });
+        self.emit(Instruction::ControlBarrier {
+            execution: scope,
+            memory: scope,
+            semantics,
+        });
         Ok(())
     }
 }

@@ -34,11 +34,19 @@ impl Builder {
     pub fn bitcast(&self, value: Value, to: Type) -> Result<Value> {
         self.call("bitcast", |code| {
             let id = code.id_of(value)?;
-            let width = |ty: Type| ty.lanes().filter(|_| ty.kind != Kind::Bool)?.checked_mul(ty.bits);
+            let width = |ty: Type| {
+                ty.lanes()
+                    .filter(|_| ty.kind != Kind::Bool)?
+                    .checked_mul(ty.bits)
+            };
             if width(to).is_none() || width(to) != width(value.ty) {
                 return Err(Refusal::DifferentWidths(value.ty, to));
             }
-            if to == value.ty { Ok(value) } else { code.unary(UnaryOp::Bitcast, to, id) }
+            if to == value.ty {
+                Ok(value)
+            } else {
+                code.unary(UnaryOp::Bitcast, to, id)
+            }
         })
     }
 
@@ -77,18 +85,25 @@ impl Builder {
 
     /// A copy of a vector with one component replaced.
     #[track_caller]
-    pub fn insert(&self, vector: Value, component: u32, value: impl Into<Operand>) -> Result<Value> {
+    pub fn insert(
+        &self,
+        vector: Value,
+        component: u32,
+        value: impl Into<Operand>,
+    ) -> Result<Value> {
         let value = value.into();
         self.call("insert", |code| {
             let composite = code.with_component(vector, component)?;
             let object = code.take(value, vector.ty.scalar())?.id;
             let indexes = &[component];
-            code.operation(vector.ty, |result_type, result| Instruction::CompositeInsert {
-                result_type,
-                result,
-                object,
-                composite,
-                indexes,
+            code.operation(vector.ty, |result_type, result| {
+                Instruction::CompositeInsert {
+                    result_type,
+                    result,
+                    object,
+                    composite,
+                    indexes,
+                }
             })
         })
     }
@@ -129,7 +144,11 @@ impl Code {
                 return self.select(to, id, choices);
             }
             (kind, Bool) => {
-                let op = if kind == Float { BinaryOp::FUnordNotEqual } else { BinaryOp::INotEqual };
+                let op = if kind == Float {
+                    BinaryOp::FUnordNotEqual
+                } else {
+                    BinaryOp::INotEqual
+                };
                 let zero = self.take(0, from)?;
                 return self.binary(op, to, [id, zero.id]);
             }
@@ -141,7 +160,13 @@ impl Code {
             _ if from.bits == to.bits => UnaryOp::Bitcast,
             // OpUConvert, which extends with zeros, gives only unsigned types.
             (Unsigned, Signed) if to.bits > from.bits => {
-                let wide = self.cast(value, Type { kind: Unsigned, ..to })?;
+                let wide = self.cast(
+                    value,
+                    Type {
+                        kind: Unsigned,
+                        ..to
+                    },
+                )?;
                 return self.cast(wide, to);
             }
             (Unsigned, Unsigned) => UnaryOp::UConvert,

@@ -13,7 +13,10 @@ pub struct Error {
 impl Error {
     #[track_caller]
     pub(super) fn new(call: &str, cause: impl fmt::Display) -> Self {
-        Self { message: format!("{call}: {cause}"), location: Location::caller() }
+        Self {
+            message: format!("{call}: {cause}"),
+            location: Location::caller(),
+        }
     }
 
     /// The name of the call, and the cause.

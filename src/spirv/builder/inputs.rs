@@ -78,9 +78,17 @@ impl Builder {
 
     /// A scalar that the pipeline may set through the constant id `id`.
     #[track_caller]
-    pub fn spec_constant(&self, name: &str, id: u32, ty: Type, default: impl Into<Operand>) -> Result<Value> {
+    pub fn spec_constant(
+        &self,
+        name: &str,
+        id: u32,
+        ty: Type,
+        default: impl Into<Operand>,
+    ) -> Result<Value> {
         let default = default.into();
-        self.call("spec_constant", |code| code.spec_constant(name, id, ty, default))
+        self.call("spec_constant", |code| {
+            code.spec_constant(name, id, ty, default)
+        })
     }
 
     /// Lets the constant id `id` set the work group's size along `axis` (0 to 2), and gives that size.
@@ -89,7 +97,8 @@ impl Builder {
         self.call("local_size_constant", |code| {
             let letter = ["x", "y", "z"].get(axis).ok_or(Refusal::NoAxis(axis))?;
             let default = code.local_size[axis].into();
-            let size = code.spec_constant(&format!("local_size_{letter}"), id, Type::U32, default)?;
+            let size =
+                code.spec_constant(&format!("local_size_{letter}"), id, Type::U32, default)?;
             code.claim(Claim::Axis(axis), size.id)?;
             Ok(size)
         })
@@ -101,14 +110,19 @@ impl Code {
         let id = self.once(Once::BuiltIn(built_in), |code| {
             let type_id = code.type_id(ty)?;
             let variable = code.variable(StorageClass::Input, type_id, None);
-            code.editor.decorate(variable, Decoration::BuiltIn, &[built_in as u32]);
+            code.editor
+                .decorate(variable, Decoration::BuiltIn, &[built_in as u32]);
             Ok(code.load_first(type_id, variable))
         })?;
         Ok(self.value(id, ty))
     }
 
     /// Declares a block of scalars and vectors. Returns its variable, and each member's value.
-    fn members(&mut self, class: StorageClass, members: &[(&str, Type)]) -> Checked<(Id, Vec<Value>)> {
+    fn members(
+        &mut self,
+        class: StorageClass,
+        members: &[(&str, Type)],
+    ) -> Checked<(Id, Vec<Value>)> {
         if !(1..=MOST_MEMBERS).contains(&members.len()) {
             return Err(Refusal::MemberCount(members.len()));
         }
@@ -125,11 +139,13 @@ impl Code {
             self.name(block, Some(member), name)?;
             let pointer_type = self.editor.pointer_type(class, type_id);
             let indexes = &[self.editor.uint(member)];
-            let pointer = self.define_first(pointer_type, |result_type, result| Instruction::AccessChain {
-                result_type,
-                result,
-                base: variable,
-                indexes,
+            let pointer = self.define_first(pointer_type, |result_type, result| {
+                Instruction::AccessChain {
+                    result_type,
+                    result,
+                    base: variable,
+                    indexes,
+                }
             });
             let id = self.load_first(type_id, pointer);
             values.push(self.value(id, ty));
@@ -143,8 +159,14 @@ impl Code {
         let bits = default.bits_as(ty)?;
         let words = [bits as u32, (bits >> 32) as u32];
         let constant = self.editor.declare(|result| match (ty.kind, bits) {
-            (Kind::Bool, 0) => Instruction::SpecConstantFalse { result_type, result },
-            (Kind::Bool, _) => Instruction::SpecConstantTrue { result_type, result },
+            (Kind::Bool, 0) => Instruction::SpecConstantFalse {
+                result_type,
+                result,
+            },
+            (Kind::Bool, _) => Instruction::SpecConstantTrue {
+                result_type,
+                result,
+            },
             _ => Instruction::SpecConstant {
                 result_type,
                 result,

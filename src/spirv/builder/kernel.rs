@@ -46,9 +46,15 @@ impl Builder {
 
     #[track_caller]
     pub(super) fn start(target: &Target, stage: Stage, local_size: [u32; 3]) -> Result<Self> {
-        let builder = Self { code: RefCell::new(Code::new(target.clone(), stage, local_size)) };
+        let builder = Self {
+            code: RefCell::new(Code::new(target.clone(), stage, local_size)),
+        };
         builder.call(stage.name(), |_| {
-            if local_size.contains(&0) { Err(Refusal::EmptyWorkGroup(local_size)) } else { Ok(()) }
+            if local_size.contains(&0) {
+                Err(Refusal::EmptyWorkGroup(local_size))
+            } else {
+                Ok(())
+            }
         })?;
         Ok(builder)
     }
@@ -65,7 +71,11 @@ impl Builder {
 
     /// Does the work of the call `name` wholly, or not at all.
     #[track_caller]
-    pub(super) fn call<T>(&self, name: &str, work: impl FnOnce(&mut Code) -> Checked<T>) -> Result<T> {
+    pub(super) fn call<T>(
+        &self,
+        name: &str,
+        work: impl FnOnce(&mut Code) -> Checked<T>,
+    ) -> Result<T> {
         let mut code = self.code.borrow_mut();
         let mark = code.mark();
         code.trace.clear();

@@ -94,7 +94,8 @@ impl Builder {
     #[track_caller]
     pub fn math(&self, function: Math, operands: &[Value]) -> Result<Value> {
         self.call("math", |code| {
-            code.math(function, operands).map_err(|cause| Refusal::InFunction(function.name(), cause.into()))
+            code.math(function, operands)
+                .map_err(|cause| Refusal::InFunction(function.name(), cause.into()))
         })
     }
 
@@ -107,14 +108,19 @@ impl Builder {
     /// A float's significand, and its exponent as `i32`.
     #[track_caller]
     pub fn frexp(&self, value: Value) -> Result<(Value, Value)> {
-        self.call("frexp", |code| code.split(Glsl::FrexpStruct, value, value.ty.holding(Type::I32)))
+        self.call("frexp", |code| {
+            code.split(Glsl::FrexpStruct, value, value.ty.holding(Type::I32))
+        })
     }
 }
 
 impl Code {
     fn import(&mut self) -> Id {
         let name = OwnedText::new("GLSL.std.450");
-        self.editor.intern(|result| Instruction::ExtInstImport { result, name: name.as_text() })
+        self.editor.intern(|result| Instruction::ExtInstImport {
+            result,
+            name: name.as_text(),
+        })
     }
 
     fn math(&mut self, function: Math, operands: &[Value]) -> Checked<Value> {
@@ -124,20 +130,38 @@ impl Code {
         expect("a scalar or a vector", ty, ty.lanes().is_some())?;
         let (fits, what, parameters, result) = match signature {
             Floats(count) => (ty.is_float(), "floats", vec![ty; count], ty),
-            NarrowFloats(count) => (ty.is_float() && ty.bits < 64, "f16 or f32", vec![ty; count], ty),
+            NarrowFloats(count) => (
+                ty.is_float() && ty.bits < 64,
+                "f16 or f32",
+                vec![ty; count],
+                ty,
+            ),
             Measure(count) => (ty.is_float(), "floats", vec![ty; count], ty.scalar()),
             Numbers(count, signed, unsigned) => {
                 let chosen = [None, Some(signed), unsigned, Some(instruction)][ty.kind as usize];
                 instruction = chosen.unwrap_or(instruction);
-                let what = if unsigned.is_some() { "numbers" } else { "floats or signed integers" };
+                let what = if unsigned.is_some() {
+                    "numbers"
+                } else {
+                    "floats or signed integers"
+                };
                 (chosen.is_some(), what, vec![ty; count], ty)
             }
             Bits(signed) => {
-                instruction = if ty.kind == Kind::Signed { signed } else { instruction };
+                instruction = if ty.kind == Kind::Signed {
+                    signed
+                } else {
+                    instruction
+                };
                 (ty.is_integer() && ty.bits == 32, "i32 or u32", vec![ty], ty)
             }
             Exactly(from, to) => (true, "", vec![from], to),
-            Cross => (ty.is_float() && ty.lanes() == Some(3), "vectors of 3 floats", vec![ty; 2], ty),
+            Cross => (
+                ty.is_float() && ty.lanes() == Some(3),
+                "vectors of 3 floats",
+                vec![ty; 2],
+                ty,
+            ),
             Ldexp => (ty.is_float(), "floats", vec![ty, ty.holding(Type::I32)], ty),
             Refract => (ty.is_float(), "floats", vec![ty, ty, ty.scalar()], ty),
         };
@@ -162,11 +186,18 @@ impl Code {
 
     /// Applies an instruction whose result is a pair.
     fn split(&mut self, instruction: Glsl, value: Value, second: Type) -> Checked<(Value, Value)> {
-        expect("floats", value.ty, value.ty.is_float() && value.ty.lanes().is_some())?;
+        expect(
+            "floats",
+            value.ty,
+            value.ty.is_float() && value.ty.lanes().is_some(),
+        )?;
         let set = self.import();
         let operands = &[self.id_of(value)?];
         let member_types = &[self.type_id(value.ty)?, self.type_id(second)?];
-        let pair_type = self.editor.intern(|result| Instruction::TypeStruct { result, member_types });
+        let pair_type = self.editor.intern(|result| Instruction::TypeStruct {
+            result,
+            member_types,
+        });
         let instruction = instruction as u32;
         let pair = self.define(pair_type, |result_type, result| Instruction::ExtInst {
             result_type,
@@ -175,6 +206,9 @@ impl Code {
             instruction,
             operands,
         });
-        Ok((self.extract(value.ty, pair, 0)?, self.extract(second, pair, 1)?))
+        Ok((
+            self.extract(value.ty, pair, 0)?,
+            self.extract(second, pair, 1)?,
+        ))
     }
 }

@@ -48,13 +48,21 @@ impl Builder {
         element: Type,
         access: Access,
     ) -> Result<Array> {
-        self.call("storage_buffer", |code| code.buffer(name, slot, element, None, access))
+        self.call("storage_buffer", |code| {
+            code.buffer(name, slot, element, None, access)
+        })
     }
 
     /// A uniform buffer at `(set, binding)` that holds `length` of `element`, laid out as std140: at a
     /// stride of at least 16 bytes.
     #[track_caller]
-    pub fn uniform_array(&self, name: &str, slot: (u32, u32), element: Type, length: u32) -> Result<Array> {
+    pub fn uniform_array(
+        &self,
+        name: &str,
+        slot: (u32, u32),
+        element: Type,
+        length: u32,
+    ) -> Result<Array> {
         self.call("uniform_array", |code| {
             let length = code.array_length(length.into())?;
             code.buffer(name, slot, element, Some(length), Access::Read)
@@ -76,7 +84,9 @@ impl Builder {
     #[track_caller]
     pub fn private_array(&self, element: Type, length: impl Into<Operand>) -> Result<Array> {
         let length = length.into();
-        self.call("private_array", |code| code.unbound_array(StorageClass::Private, element, length))
+        self.call("private_array", |code| {
+            code.unbound_array(StorageClass::Private, element, length)
+        })
     }
 
     /// The number of elements, as a `u32`.
@@ -114,7 +124,12 @@ impl Builder {
 
     /// `array[index] = value`.
     #[track_caller]
-    pub fn store(&self, array: Array, index: impl Into<Operand>, value: impl Into<Operand>) -> Result<()> {
+    pub fn store(
+        &self,
+        array: Array,
+        index: impl Into<Operand>,
+        value: impl Into<Operand>,
+    ) -> Result<()> {
         let (index, value) = (index.into(), value.into());
         self.call("store", |code| {
             let pointer = code.element(array, index, Access::Write)?;
@@ -130,18 +145,24 @@ impl Code {
     /// of the variable.
     pub fn block(&mut self, class: StorageClass, members: &[(Id, u32)]) -> (Id, Id) {
         let member_types: &Vec<Id> = &members.iter().map(|&(ty, _)| ty).collect();
-        let block = self.editor.declare(|result| Instruction::TypeStruct { result, member_types });
+        let block = self.editor.declare(|result| Instruction::TypeStruct {
+            result,
+            member_types,
+        });
         self.editor.decorate(block, Decoration::Block, &[]);
         for (member, &(_, offset)) in (0..).zip(members) {
-            self.editor.decorate_member(block, member, Decoration::Offset, &[offset]);
+            self.editor
+                .decorate_member(block, member, Decoration::Offset, &[offset]);
         }
         (block, self.variable(class, block, None))
     }
 
     pub fn bind(&mut self, variable: Id, (set, binding): (u32, u32)) -> Checked<()> {
         self.claim(Claim::Slot(set, binding), variable)?;
-        self.editor.decorate(variable, Decoration::DescriptorSet, &[set]);
-        self.editor.decorate(variable, Decoration::Binding, &[binding]);
+        self.editor
+            .decorate(variable, Decoration::DescriptorSet, &[set]);
+        self.editor
+            .decorate(variable, Decoration::Binding, &[binding]);
         Ok(())
     }
 
@@ -166,14 +187,29 @@ impl Code {
             return Err(Refusal::BufferTooLarge);
         }
         let length_id = length.map(|length| length.id);
-        let array = self.once(Once::StridedArray { element_type, length: length_id, stride }, |code| {
-            let array = code.editor.declare(|result| match length_id {
-                Some(length) => Instruction::TypeArray { result, element_type, length },
-                None => Instruction::TypeRuntimeArray { result, element_type },
-            });
-            code.editor.decorate(array, Decoration::ArrayStride, &[stride]);
-            Ok(array)
-        })?;
+        let array = self.once(
+            Once::StridedArray {
+                element_type,
+                length: length_id,
+                stride,
+            },
+            |code| {
+                let array = code.editor.declare(|result| match length_id {
+                    Some(length) => Instruction::TypeArray {
+                        result,
+                        element_type,
+                        length,
+                    },
+                    None => Instruction::TypeRuntimeArray {
+                        result,
+                        element_type,
+                    },
+                });
+                code.editor
+                    .decorate(array, Decoration::ArrayStride, &[stride]);
+                Ok(array)
+            },
+        )?;
         let (block, variable) = self.block(class, &[(array, 0)]);
         self.name(block, Some(0), name)?;
         self.bind(variable, slot)?;
@@ -185,7 +221,14 @@ impl Code {
         if let Some(decoration) = forbidden {
             self.editor.decorate_member(block, 0, decoration, &[]);
         }
-        Ok(Array { builder: self.identity, variable, class, element, length, access })
+        Ok(Array {
+            builder: self.identity,
+            variable,
+            class,
+            element,
+            length,
+            access,
+        })
     }
 
     fn array_length(&mut self, length: Operand) -> Checked<Value> {
@@ -197,11 +240,19 @@ impl Code {
         }
     }
 
-    fn unbound_array(&mut self, class: StorageClass, element: Type, length: Operand) -> Checked<Array> {
+    fn unbound_array(
+        &mut self,
+        class: StorageClass,
+        element: Type,
+        length: Operand,
+    ) -> Checked<Array> {
         let element_type = self.type_id(element)?;
         let length = self.array_length(length)?;
-        let ty =
-            self.editor.intern(|result| Instruction::TypeArray { result, element_type, length: length.id });
+        let ty = self.editor.intern(|result| Instruction::TypeArray {
+            result,
+            element_type,
+            length: length.id,
+        });
         let zeros = (class == StorageClass::Private).then(|| self.editor.null(ty));
         let variable = self.variable(class, ty, zeros);
         Ok(Array {
@@ -223,7 +274,11 @@ impl Code {
             _ => {}
         }
         let ty = index.ty().unwrap_or(Type::U32);
-        expect("an integer index", ty, ty.is_integer() && ty.lanes() == Some(1))?;
+        expect(
+            "an integer index",
+            ty,
+            ty.is_integer() && ty.lanes() == Some(1),
+        )?;
         let mut index = self.take(index, ty)?;
         let length = array.length.and_then(|length| self.known(length));
         match (self.known(index), length) {
@@ -240,17 +295,23 @@ impl Code {
         let inner = self.type_id(array.element)?;
         let pointer_type = self.editor.pointer_type(array.class, inner);
         let indexes = &match array.class {
-            StorageClass::StorageBuffer | StorageClass::Uniform => vec![self.editor.uint(0), index.id],
+            StorageClass::StorageBuffer | StorageClass::Uniform => {
+                vec![self.editor.uint(0), index.id]
+            }
             _ => vec![index.id],
         };
-        let pointer = self.define(pointer_type, |result_type, result| Instruction::AccessChain {
-            result_type,
-            result,
-            base: array.variable,
-            indexes,
+        let pointer = self.define(pointer_type, |result_type, result| {
+            Instruction::AccessChain {
+                result_type,
+                result,
+                base: array.variable,
+                indexes,
+            }
         });
-        if matches!(array.class, StorageClass::Workgroup | StorageClass::StorageBuffer)
-            && array.access != Access::Read
+        if matches!(
+            array.class,
+            StorageClass::Workgroup | StorageClass::StorageBuffer
+        ) && array.access != Access::Read
         {
             self.deferred.shared_pointers.insert(pointer);
         }

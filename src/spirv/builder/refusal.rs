@@ -21,7 +21,11 @@ pub type Checked<T> = Result<T, Refusal>;
 
 /// Fails unless `holds`; `wanted` names the types that would do.
 pub fn expect(wanted: &'static str, found: Type, holds: bool) -> Checked<()> {
-    if holds { Ok(()) } else { Err(Refusal::Expected(wanted.into(), found)) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Refusal::Expected(wanted.into(), found))
+    }
 }
 
 /// Something that a module has at most once.
@@ -137,7 +141,10 @@ pub enum Refusal {
     #[error("{0} needs the target vulkan1.1 or later")]
     NeedsSubgroups(String),
     #[error("needs {}, which the profile {profile} lacks", .lacking.join(" and "))]
-    NotInProfile { lacking: Vec<String>, profile: String },
+    NotInProfile {
+        lacking: Vec<String>,
+        profile: String,
+    },
 }
 
 impl Refusal {

@@ -49,7 +49,9 @@ impl Builder {
     /// `gl_VertexIndex`, an `i32`.
     #[track_caller]
     pub(crate) fn vertex_index(&self) -> Result<Value> {
-        self.call("vertex_index", |code| code.built_in(BuiltIn::VertexIndex, Type::I32))
+        self.call("vertex_index", |code| {
+            code.built_in(BuiltIn::VertexIndex, Type::I32)
+        })
     }
 
     /// Sets `gl_Position` to an `f32x4`.
@@ -60,7 +62,8 @@ impl Builder {
             let variable = code.once(Once::BuiltIn(BuiltIn::Position), |code| {
                 let ty = code.type_id(position.ty)?;
                 let variable = code.variable(StorageClass::Output, ty, None);
-                code.editor.decorate(variable, Decoration::BuiltIn, &[BuiltIn::Position as u32]);
+                code.editor
+                    .decorate(variable, Decoration::BuiltIn, &[BuiltIn::Position as u32]);
                 Ok(variable)
             })?;
             code.store(variable, position.id);
@@ -109,11 +112,16 @@ impl Code {
         }
         let variable = self.variable(class, type_id, None);
         for n in component..component + taken {
-            self.claim(Claim::Location(class, location.saturating_add(n / 4), n % 4), variable)?;
+            self.claim(
+                Claim::Location(class, location.saturating_add(n / 4), n % 4),
+                variable,
+            )?;
         }
-        self.editor.decorate(variable, Decoration::Location, &[location]);
+        self.editor
+            .decorate(variable, Decoration::Location, &[location]);
         if component > 0 {
-            self.editor.decorate(variable, Decoration::Component, &[component]);
+            self.editor
+                .decorate(variable, Decoration::Component, &[component]);
         }
         Ok((variable, type_id))
     }

@@ -16,7 +16,10 @@ pub struct Target {
 
 impl Default for Target {
     fn default() -> Self {
-        Self { env: TargetEnv::Vulkan1_1, profile: None }
+        Self {
+            env: TargetEnv::Vulkan1_1,
+            profile: None,
+        }
     }
 }
 
@@ -40,8 +43,14 @@ impl Target {
         };
         if self.env > profile.target_env() {
             let (name, env) = (&profile.name, self.env);
-            return Err(Error::new("target", format!("the profile {name} does not accept {env} modules")));
+            return Err(Error::new(
+                "target",
+                format!("the profile {name} does not accept {env} modules"),
+            ));
         }
-        Ok(Self { profile: Some(Arc::new(profile)), ..self })
+        Ok(Self {
+            profile: Some(Arc::new(profile)),
+            ..self
+        })
     }
 }

@@ -53,17 +53,31 @@ impl Type {
     pub const F64: Self = Self::of(Kind::Float, 64);
 
     const fn of(kind: Kind, bits: u32) -> Self {
-        Self { kind, bits, shape: Shape::Lanes(1) }
+        Self {
+            kind,
+            bits,
+            shape: Shape::Lanes(1),
+        }
     }
 
     /// A vector of 2 to 4 of this type's scalar; with 1, the scalar.
     pub const fn vector(self, lanes: u32) -> Self {
-        Self { shape: Shape::Lanes(lanes), ..self }
+        Self {
+            shape: Shape::Lanes(lanes),
+            ..self
+        }
     }
 
     /// A cooperative matrix of this type's scalar, held by a subgroup.
     pub const fn matrix(self, role: MatrixRole, rows: u32, columns: u32) -> Self {
-        Self { shape: Shape::Matrix { role, rows, columns }, ..self }
+        Self {
+            shape: Shape::Matrix {
+                role,
+                rows,
+                columns,
+            },
+            ..self
+        }
     }
 
     /// The type of one component.
@@ -98,13 +112,21 @@ impl Type {
 
     /// This shape, of the scalar of `other`.
     pub(super) fn holding(self, other: Self) -> Self {
-        Self { shape: self.shape, ..other }
+        Self {
+            shape: self.shape,
+            ..other
+        }
     }
 
     /// Size and alignment in a buffer, in bytes; `None` for a type that a buffer cannot hold.
     pub(super) fn layout(self) -> Option<(u32, u32)> {
-        let lanes = self.lanes().filter(|lanes| (1..=4).contains(lanes) && self.kind != Kind::Bool)?;
-        Some((self.bits / 8 * lanes, self.bits / 8 * lanes.next_power_of_two()))
+        let lanes = self
+            .lanes()
+            .filter(|lanes| (1..=4).contains(lanes) && self.kind != Kind::Bool)?;
+        Some((
+            self.bits / 8 * lanes,
+            self.bits / 8 * lanes.next_power_of_two(),
+        ))
     }
 }
 
@@ -119,7 +141,11 @@ impl fmt::Display for Type {
         match self.shape {
             Shape::Lanes(1) => Ok(()),
             Shape::Lanes(lanes) => write!(f, "x{lanes}"),
-            Shape::Matrix { role, rows, columns } => write!(f, "[{role:?} {rows}x{columns}]"),
+            Shape::Matrix {
+                role,
+                rows,
+                columns,
+            } => write!(f, "[{role:?} {rows}x{columns}]"),
         }
     }
 }

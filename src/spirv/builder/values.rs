@@ -59,17 +59,25 @@ impl Operand {
     /// the nearest; anything else must fit exactly.
     pub(super) fn bits_as(self, ty: Type) -> Checked<u64> {
         let rounded = |number: f64| match ty.bits {
-            16 => (f16::from_f64(number).to_bits().into(), f16::from_f64(number).to_f64()),
+            16 => (
+                f16::from_f64(number).to_bits().into(),
+                f16::from_f64(number).to_f64(),
+            ),
             32 => ((number as f32).to_bits().into(), f64::from(number as f32)),
             _ => (number.to_bits(), number),
         };
         let (text, bits) = match (self.0, ty.kind) {
             (Given::Value(_), _) => return Err(Refusal::NotALiteral),
-            (Given::Bool(truth), kind) => (truth.to_string(), (kind == Kind::Bool).then_some(truth.into())),
+            (Given::Bool(truth), kind) => (
+                truth.to_string(),
+                (kind == Kind::Bool).then_some(truth.into()),
+            ),
             (Given::Integer(number), kind) => {
                 let bits = match kind {
                     Kind::Bool => None,
-                    Kind::Signed => matches!(number >> (ty.bits - 1), 0 | -1).then_some(number as u64),
+                    Kind::Signed => {
+                        matches!(number >> (ty.bits - 1), 0 | -1).then_some(number as u64)
+                    }
                     Kind::Unsigned => (number >> ty.bits == 0).then_some(number as u64),
                     Kind::Float => {
                         let (bits, kept) = rounded(number as f64);

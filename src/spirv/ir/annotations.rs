@@ -19,16 +19,32 @@ impl<'a> Annotations<'a> {
         let mut names = Vec::new();
         let mut decorations = Vec::new();
         let wanted = [Op::Name, Op::MemberName, Op::Decorate, Op::MemberDecorate];
-        for encoded in module.globals().filter(|encoded| wanted.iter().any(|&op| encoded.is(op))) {
+        for encoded in module
+            .globals()
+            .filter(|encoded| wanted.iter().any(|&op| encoded.is(op)))
+        {
             match encoded.decode() {
                 Instruction::Name { target, name } => names.push(((target, None), name)),
-                Instruction::MemberName { structure_type, member, name } => {
+                Instruction::MemberName {
+                    structure_type,
+                    member,
+                    name,
+                } => {
                     names.push(((structure_type, Some(member)), name));
                 }
-                Instruction::Decorate { target, decoration, parameters } => {
+                Instruction::Decorate {
+                    target,
+                    decoration,
+                    parameters,
+                } => {
                     decorations.push((((target, None), decoration), parameters));
                 }
-                Instruction::MemberDecorate { structure_type, member, decoration, parameters } => {
+                Instruction::MemberDecorate {
+                    structure_type,
+                    member,
+                    decoration,
+                    parameters,
+                } => {
                     decorations.push((((structure_type, Some(member)), decoration), parameters));
                 }
                 _ => {}

@@ -16,7 +16,10 @@ impl<'a> Instruction<'a> {
     fn of(opcode: Opcode, operands: &'a [u32]) -> Self {
         let mut rest = operands;
         let typed = Op::from_u32(opcode.0.into()).and_then(|op| Self::read(op, &mut rest));
-        typed.filter(|_| rest.is_empty()).unwrap_or(Self::Other { opcode: opcode.0, operands })
+        typed.filter(|_| rest.is_empty()).unwrap_or(Self::Other {
+            opcode: opcode.0,
+            operands,
+        })
     }
 
     /// Appends the instruction's words, and gives its opcode.
@@ -24,14 +27,23 @@ impl<'a> Instruction<'a> {
         let start = words.len();
         words.push(0);
         let opcode = self.write_operands(words);
-        let count = u16::try_from(words.len() - start).expect("an instruction has at most 65,535 words");
+        let count =
+            u16::try_from(words.len() - start).expect("an instruction has at most 65,535 words");
         words[start] = u32::from(count) << 16 | u32::from(opcode);
         Opcode(opcode)
     }
 
     /// The operation that an `OpSpecConstantOp` holds, as if it stood by itself in `buffer`.
     pub fn embedded(self, buffer: &mut Vec<u32>) -> Option<Instruction<'_>> {
-        let Self::SpecConstantOp { result_type, result, opcode, operands } = self else { return None };
+        let Self::SpecConstantOp {
+            result_type,
+            result,
+            opcode,
+            operands,
+        } = self
+        else {
+            return None;
+        };
         *buffer = [&[result_type.0, result.0], operands].concat();
         Some(Instruction::of(opcode.into(), buffer))
     }
@@ -54,21 +66,25 @@ impl<'a> Instruction<'a> {
 impl Module {
     /// The declared capabilities; one that is newer than the grammar comes as its number.
     pub fn capabilities(&self) -> impl Iterator<Item = Result<Capability, u32>> {
-        self.globals().filter(|encoded| encoded.is(Op::Capability)).filter_map(|encoded| {
-            match encoded.decode() {
+        self.globals()
+            .filter(|encoded| encoded.is(Op::Capability))
+            .filter_map(|encoded| match encoded.decode() {
                 Instruction::Capability { capability } => Some(Ok(capability)),
-                Instruction::Other { operands: &[number], .. } => Some(Err(number)),
+                Instruction::Other {
+                    operands: &[number],
+                    ..
+                } => Some(Err(number)),
                 _ => None,
-            }
-        })
+            })
     }
 
     /// The declared extensions.
     pub fn extensions(&self) -> impl Iterator<Item = String> {
-        self.every_global(Op::Extension).filter_map(|instruction| match instruction {
-            Instruction::Extension { name } => Some(name.to_string()),
-            _ => None,
-        })
+        self.every_global(Op::Extension)
+            .filter_map(|instruction| match instruction {
+                Instruction::Extension { name } => Some(name.to_string()),
+                _ => None,
+            })
     }
 
     /// The ids of the imports whose names start with `prefix`.
@@ -77,18 +93,28 @@ impl Module {
             Instruction::ExtInstImport { result, name } if name.starts_with(prefix) => Some(result),
             _ => None,
         };
-        self.every_global(Op::ExtInstImport).filter_map(named).collect()
+        self.every_global(Op::ExtInstImport)
+            .filter_map(named)
+            .collect()
     }
 
     pub fn has_vulkan_memory_model(&self) -> bool {
         self.every_global(Op::MemoryModel).any(|instruction| {
-            matches!(instruction, Instruction::MemoryModel { memory_model: MemoryModel::Vulkan, .. })
+            matches!(
+                instruction,
+                Instruction::MemoryModel {
+                    memory_model: MemoryModel::Vulkan,
+                    ..
+                }
+            )
         })
     }
 
     /// Each `op` that stands before the first function.
     pub fn every_global(&self, op: Op) -> impl Iterator<Item = Instruction<'_>> {
-        self.globals().filter(move |encoded| encoded.is(op)).map(Encoded::decode)
+        self.globals()
+            .filter(move |encoded| encoded.is(op))
+            .map(Encoded::decode)
     }
 }
 
@@ -111,7 +137,11 @@ mod tests {
             instruction.encode(&mut words);
             assert_eq!(
                 words,
-                [&[(operands.len() as u32 + 1) << 16 | u32::from(opcode)], &operands[..]].concat()
+                [
+                    &[(operands.len() as u32 + 1) << 16 | u32::from(opcode)],
+                    &operands[..]
+                ]
+                .concat()
             );
         }
         assert!(typed > 2000, "{typed}");
@@ -139,7 +169,10 @@ mod tests {
         );
         assert_eq!(
             Instruction::of(Op::TypePointer.into(), &[1, 99_999, 2]),
-            Instruction::Other { opcode: Op::TypePointer as u16, operands: &[1, 99_999, 2] }
+            Instruction::Other {
+                opcode: Op::TypePointer as u16,
+                operands: &[1, 99_999, 2]
+            }
         );
     }
 }

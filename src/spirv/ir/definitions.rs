@@ -36,7 +36,9 @@ impl<'a> Definitions<'a> {
     /// The bits in a scalar type of numbers.
     pub fn width(&self, ty: Id) -> Option<u32> {
         match self.get(ty)? {
-            Instruction::TypeInt { width, .. } | Instruction::TypeFloat { width, .. } => Some(width),
+            Instruction::TypeInt { width, .. } | Instruction::TypeFloat { width, .. } => {
+                Some(width)
+            }
             _ => None,
         }
     }

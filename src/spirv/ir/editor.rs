@@ -37,7 +37,8 @@ impl Module {
     /// A copy that holds what `write` puts in the place of each instruction.
     pub fn rewritten<'a>(&'a self, mut write: impl FnMut(&mut Editor, Encoded<'a>)) -> Self {
         let mut editor = Editor::for_copy_of(self);
-        self.instructions().for_each(|encoded| write(&mut editor, encoded));
+        self.instructions()
+            .for_each(|encoded| write(&mut editor, encoded));
         editor.finish()
     }
 
@@ -75,9 +76,14 @@ impl Editor {
         editor.written.reserve(module.words().len());
         // A module may declare these only once.
         let unique = [Op::TypeBool, Op::TypeInt, Op::TypeFloat, Op::TypeVector];
-        for encoded in module.globals().filter(|encoded| unique.iter().any(|&op| encoded.is(op))) {
+        for encoded in module
+            .globals()
+            .filter(|encoded| unique.iter().any(|&op| encoded.is(op)))
+        {
             if let [first, id, rest @ ..] = encoded.words() {
-                editor.interned.insert([&[*first, 0], rest].concat(), Id(*id));
+                editor
+                    .interned
+                    .insert([&[*first, 0], rest].concat(), Id(*id));
             }
         }
         editor
@@ -168,7 +174,10 @@ impl Editor {
     /// The ids that were taken since stay taken, so that none is given out twice.
     pub fn roll_back(&mut self, to: &Checkpoint) {
         self.written.truncate(to.written);
-        self.added.iter_mut().zip(to.added).for_each(|(section, length)| section.truncate(length));
+        self.added
+            .iter_mut()
+            .zip(to.added)
+            .for_each(|(section, length)| section.truncate(length));
         self.hoisted.truncate(to.hoisted);
         self.interned.retain(|_, id| id.0 < to.bound);
     }
@@ -214,10 +223,15 @@ mod tests {
                 let boolean = editor.bool_type();
                 let seven = editor.uint(7);
                 assert_eq!(editor.uint(7), seven);
-                editor.add(Instruction::Capability { capability: Capability::Int8 });
+                editor.add(Instruction::Capability {
+                    capability: Capability::Int8,
+                });
                 editor.decorate(seven, Decoration::RelaxedPrecision, &[]);
                 let result = editor.new_id();
-                editor.hoist(Instruction::Undef { result_type: boolean, result });
+                editor.hoist(Instruction::Undef {
+                    result_type: boolean,
+                    result,
+                });
             }
             editor.copy(encoded);
         });

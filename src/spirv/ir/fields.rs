@@ -49,7 +49,11 @@ impl<'a> Field<'a> for Text<'a> {
 
 impl<'a, T: Field<'a>> Field<'a> for Option<T> {
     fn read(words: &mut &'a [u32]) -> Option<Self> {
-        if words.is_empty() { Some(None) } else { T::read(words).map(Some) }
+        if words.is_empty() {
+            Some(None)
+        } else {
+            T::read(words).map(Some)
+        }
     }
 
     fn write(self, words: &mut Vec<u32>) {
@@ -66,7 +70,9 @@ impl<'a, T: FromBytes + IntoBytes + Immutable> Field<'a> for &'a [T] {
     }
 
     fn write(self, words: &mut Vec<u32>) {
-        words.extend_from_slice(<[u32]>::ref_from_bytes(self.as_bytes()).expect("operands are whole words"));
+        words.extend_from_slice(
+            <[u32]>::ref_from_bytes(self.as_bytes()).expect("operands are whole words"),
+        );
     }
 }
 
@@ -85,11 +91,13 @@ pub struct Cases<'a>(&'a [u32]);
 impl Cases<'_> {
     /// Each literal with its label.
     pub fn iter(self, wide_selector: bool) -> impl Iterator<Item = (u64, Id)> {
-        self.0.chunks(if wide_selector { 3 } else { 2 }).filter_map(|case| match *case {
-            [literal, label] => Some((literal.into(), Id(label))),
-            [low, high, label] => Some((u64::from(high) << 32 | u64::from(low), Id(label))),
-            _ => None,
-        })
+        self.0
+            .chunks(if wide_selector { 3 } else { 2 })
+            .filter_map(|case| match *case {
+                [literal, label] => Some((literal.into(), Id(label))),
+                [low, high, label] => Some((u64::from(high) << 32 | u64::from(low), Id(label))),
+                _ => None,
+            })
     }
 }
 

@@ -33,7 +33,10 @@ pub struct Functions<'a> {
 
 impl<'a> Functions<'a> {
     pub fn of(module: &'a Module) -> Result<Self, ParseError> {
-        let mut all = Self { functions: Vec::new(), blocks: Vec::new() };
+        let mut all = Self {
+            functions: Vec::new(),
+            blocks: Vec::new(),
+        };
         let mut code = module.code();
         while let Some(encoded) = code.next() {
             match encoded.result().filter(|_| encoded.is(Op::Function)) {
@@ -67,16 +70,27 @@ impl<'a> Functions<'a> {
                 match open.take() {
                     // An instruction that is newer than the grammar may be a terminator.
                     Some(block) if block.terminator.op().is_none() => self.blocks.push(block),
-                    Some(block) => return Err(block.terminator.damage(Fault::UnendedBlock(block.label))),
+                    Some(block) => {
+                        return Err(block.terminator.damage(Fault::UnendedBlock(block.label)));
+                    }
                     None => {}
                 }
                 let offsets = encoded.offset..encoded.end();
                 let Some(label) = encoded.result() else {
                     let blocks = first_block..self.blocks.len();
-                    self.functions.push(Function { id, offsets: start.offset..offsets.end, blocks });
+                    self.functions.push(Function {
+                        id,
+                        offsets: start.offset..offsets.end,
+                        blocks,
+                    });
                     return Ok(());
                 };
-                open = Some(Block { label, offsets, merge: None, terminator: encoded });
+                open = Some(Block {
+                    label,
+                    offsets,
+                    merge: None,
+                    terminator: encoded,
+                });
             } else if let Some(block) = &mut open {
                 block.offsets.end = encoded.end();
                 block.terminator = encoded;
@@ -120,9 +134,18 @@ mod tests {
         );
         let functions = Functions::of(&module).unwrap();
         let blocks = functions.blocks(functions.iter().next().unwrap());
-        let shapes: Vec<_> =
-            blocks.iter().map(|block| (block.merge.is_some(), block.terminator.op().unwrap())).collect();
-        assert_eq!(shapes, [(true, Op::BranchConditional), (false, Op::Kill), (false, Op::Return)]);
+        let shapes: Vec<_> = blocks
+            .iter()
+            .map(|block| (block.merge.is_some(), block.terminator.op().unwrap()))
+            .collect();
+        assert_eq!(
+            shapes,
+            [
+                (true, Op::BranchConditional),
+                (false, Op::Kill),
+                (false, Op::Return)
+            ]
+        );
     }
 
     #[test]

@@ -26,7 +26,12 @@ impl<'a> Index<'a> {
     pub fn new(module: &'a Module) -> Self {
         let definitions = Definitions::of(module);
         let constants = constants::evaluate(module, &definitions);
-        Self { module, definitions, annotations: Annotations::of(module), constants }
+        Self {
+            module,
+            definitions,
+            annotations: Annotations::of(module),
+            constants,
+        }
     }
 
     pub fn definition(&self, id: Id) -> Option<Encoded<'a>> {
@@ -40,12 +45,15 @@ impl<'a> Index<'a> {
 
     /// Whether an `op` defines `id`.
     pub fn is(&self, id: Id, op: Op) -> bool {
-        self.definition(id).is_some_and(|definition| definition.is(op))
+        self.definition(id)
+            .is_some_and(|definition| definition.is(op))
     }
 
     /// A walk that only ever steps to an earlier id cannot go round in a circle.
     pub fn is_defined_before(&self, earlier: Id, later: Id) -> bool {
-        self.definition(earlier).zip(self.definition(later)).is_some_and(|(a, b)| a.offset < b.offset)
+        self.definition(earlier)
+            .zip(self.definition(later))
+            .is_some_and(|(a, b)| a.offset < b.offset)
     }
 
     pub fn type_of(&self, value: Id) -> Option<Id> {
@@ -55,7 +63,11 @@ impl<'a> Index<'a> {
     /// The storage class and the pointed-to type of a pointer value.
     pub fn pointee(&self, pointer: Id) -> Option<(StorageClass, Id)> {
         match self.get(self.type_of(pointer)?)? {
-            Instruction::TypePointer { storage_class, pointee, .. } => Some((storage_class, pointee)),
+            Instruction::TypePointer {
+                storage_class,
+                pointee,
+                ..
+            } => Some((storage_class, pointee)),
             _ => None,
         }
     }
@@ -73,8 +85,9 @@ impl<'a> Index<'a> {
     }
 
     pub fn without_arrays(&self, mut ty: Id) -> Id {
-        while let Some(inner) =
-            self.inner_type(ty).filter(|_| self.is(ty, Op::TypeArray) || self.is(ty, Op::TypeRuntimeArray))
+        while let Some(inner) = self
+            .inner_type(ty)
+            .filter(|_| self.is(ty, Op::TypeArray) || self.is(ty, Op::TypeRuntimeArray))
         {
             ty = inner;
         }
@@ -84,9 +97,11 @@ impl<'a> Index<'a> {
     /// A vector's component type and count; any other type counts as one component.
     pub fn components(&self, ty: Id) -> (Id, u32) {
         match self.get(ty) {
-            Some(Instruction::TypeVector { component_type, component_count, .. }) => {
-                (component_type, component_count)
-            }
+            Some(Instruction::TypeVector {
+                component_type,
+                component_count,
+                ..
+            }) => (component_type, component_count),
             _ => (ty, 1),
         }
     }
@@ -96,7 +111,9 @@ impl<'a> Index<'a> {
         use ElementType::*;
         match self.get(self.components(ty).0) {
             Some(Instruction::TypeBool { .. }) => Bool,
-            Some(Instruction::TypeInt { width, signedness, .. }) => match (width, signedness != 0) {
+            Some(Instruction::TypeInt {
+                width, signedness, ..
+            }) => match (width, signedness != 0) {
                 (8, false) => Uint8,
                 (16, false) => Uint16,
                 (32, false) => Uint32,
@@ -107,7 +124,9 @@ impl<'a> Index<'a> {
                 (64, true) => Int64,
                 _ => Opaque,
             },
-            Some(Instruction::TypeFloat { width, encoding, .. }) => match (width, encoding) {
+            Some(Instruction::TypeFloat {
+                width, encoding, ..
+            }) => match (width, encoding) {
                 (16, None) => Float16,
                 (32, None) => Float32,
                 (64, None) => Float64,
@@ -124,7 +143,9 @@ impl<'a> Index<'a> {
 
     /// Whether a switch on `selector` has literals of two words.
     pub fn is_wide(&self, selector: Id) -> bool {
-        self.type_of(selector).and_then(|ty| self.definitions.width(ty)) == Some(64)
+        self.type_of(selector)
+            .and_then(|ty| self.definitions.width(ty))
+            == Some(64)
     }
 
     /// Calls `visit` with each operand of an instruction of any kind.
@@ -146,7 +167,15 @@ impl<'a> Index<'a> {
 
     /// The function and the operands of a call into GLSL.std.450.
     pub fn glsl_call(&self, instruction: Instruction<'a>) -> Option<(GlslStd450Op, &'a [Id])> {
-        let Instruction::ExtInst { set, instruction, operands, .. } = instruction else { return None };
+        let Instruction::ExtInst {
+            set,
+            instruction,
+            operands,
+            ..
+        } = instruction
+        else {
+            return None;
+        };
         match self.get(set)? {
             Instruction::ExtInstImport { name, .. } if name == "GLSL.std.450" => {
                 Some((GlslStd450Op::from_u32(instruction)?, operands))
@@ -165,21 +194,31 @@ impl<'a> Index<'a> {
 
     /// The debug name of an id or of one of its members, or "".
     pub fn name(&self, id: Id, member: Option<u32>) -> String {
-        self.annotations.name((id, member)).map(|name| name.to_string()).unwrap_or_default()
+        self.annotations
+            .name((id, member))
+            .map(|name| name.to_string())
+            .unwrap_or_default()
     }
 
     pub fn is_decorated(&self, id: Id, member: Option<u32>, decoration: Decoration) -> bool {
-        self.annotations.decoration((id, member), decoration).is_some()
+        self.annotations
+            .decoration((id, member), decoration)
+            .is_some()
     }
 
     /// The parameter of a decoration that has one.
     pub fn decoration(&self, id: Id, member: Option<u32>, decoration: Decoration) -> Option<u32> {
-        self.annotations.decoration((id, member), decoration)?.first().copied()
+        self.annotations
+            .decoration((id, member), decoration)?
+            .first()
+            .copied()
     }
 
     /// Where a variable is bound.
     pub fn slot(&self, variable: Id) -> Option<Slot> {
-        let set = self.decoration(variable, None, Decoration::DescriptorSet).unwrap_or(0);
+        let set = self
+            .decoration(variable, None, Decoration::DescriptorSet)
+            .unwrap_or(0);
         Some((set, self.decoration(variable, None, Decoration::Binding)?))
     }
 

@@ -25,7 +25,9 @@ impl Section {
     /// The first section in which the instruction may stand. Code counts as `Globals`, since it is only the
     /// `OpFunction` before it that ends that section.
     pub fn of(opcode: Opcode) -> Self {
-        let Some(entry) = opcode.grammar() else { return Self::Capabilities };
+        let Some(entry) = opcode.grammar() else {
+            return Self::Capabilities;
+        };
         match entry.opcode {
             Op::Capability => Self::Capabilities,
             Op::Extension => Self::Extensions,

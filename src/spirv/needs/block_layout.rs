@@ -21,17 +21,35 @@ impl BlockLayout {
     pub fn of(index: &Index, target: TargetEnv) -> Self {
         let keeps = |layout: &Self| {
             index.module.every_global(Op::TypePointer).all(|pointer| {
-                let Instruction::TypePointer { storage_class, pointee, .. } = pointer else { return true };
+                let Instruction::TypePointer {
+                    storage_class,
+                    pointee,
+                    ..
+                } = pointer
+                else {
+                    return true;
+                };
                 let block = index.without_arrays(pointee);
                 let has = |decoration| index.is_decorated(block, None, decoration);
                 let is_uniform = storage_class == StorageClass::Uniform && has(Decoration::Block);
-                let least = if is_uniform && *layout == Self::Core { 16 } else { 1 };
-                let rules = Rules { index, least, relaxed: target.vulkan() > Version(1, 0) };
+                let least = if is_uniform && *layout == Self::Core {
+                    16
+                } else {
+                    1
+                };
+                let rules = Rules {
+                    index,
+                    least,
+                    relaxed: target.vulkan() > Version(1, 0),
+                };
                 !(has(Decoration::Block) || has(Decoration::BufferBlock))
                     || rules.extent(block, None).is_some()
             })
         };
-        [Self::Core, Self::StandardUniforms].into_iter().find(keeps).unwrap_or(Self::Scalar)
+        [Self::Core, Self::StandardUniforms]
+            .into_iter()
+            .find(keeps)
+            .unwrap_or(Self::Scalar)
     }
 
     pub fn feature(self) -> Option<&'static str> {
@@ -59,21 +77,38 @@ impl Rules<'_> {
     fn extent(&self, ty: Id, matrices: Matrices) -> Option<(u64, u64)> {
         let index = self.index;
         let vector = |component: u64, count: u32| {
-            (component * u64::from(count), component * u64::from(count).next_power_of_two())
+            (
+                component * u64::from(count),
+                component * u64::from(count).next_power_of_two(),
+            )
         };
         let strided = |stride: u64, count: u64, alignment: u64| {
             let alignment = alignment.max(self.least);
-            stride.is_multiple_of(alignment).then(|| (stride.saturating_mul(count), alignment))
+            stride
+                .is_multiple_of(alignment)
+                .then(|| (stride.saturating_mul(count), alignment))
         };
         match index.get(ty)? {
-            Instruction::TypeVector { component_count, .. } => {
-                Some(vector(self.scalar_size(ty), component_count))
-            }
-            Instruction::TypeMatrix { column_type, column_count, .. } => {
+            Instruction::TypeVector {
+                component_count, ..
+            } => Some(vector(self.scalar_size(ty), component_count)),
+            Instruction::TypeMatrix {
+                column_type,
+                column_count,
+                ..
+            } => {
                 let (stride, row_major) = matrices?;
                 let (_, rows) = index.components(column_type);
-                let (lanes, count) = if row_major { (column_count, rows) } else { (rows, column_count) };
-                strided(stride, count.into(), vector(self.scalar_size(column_type), lanes).1)
+                let (lanes, count) = if row_major {
+                    (column_count, rows)
+                } else {
+                    (rows, column_count)
+                };
+                strided(
+                    stride,
+                    count.into(),
+                    vector(self.scalar_size(column_type), lanes).1,
+                )
             }
             array @ (Instruction::TypeArray { .. } | Instruction::TypeRuntimeArray { .. }) => {
                 let stride = index.decoration(ty, None, Decoration::ArrayStride)?;
@@ -96,10 +131,18 @@ impl Rules<'_> {
             if !index.is_defined_before(member, ty) && !index.is(member, Op::TypePointer) {
                 return None;
             }
-            let decoration = |decoration| index.decoration(ty, Some(number), decoration).map(u64::from);
+            let decoration = |decoration| {
+                index
+                    .decoration(ty, Some(number), decoration)
+                    .map(u64::from)
+            };
             let row_major = index.is_decorated(ty, Some(number), Decoration::RowMajor);
             let matrices = decoration(Decoration::MatrixStride).map(|stride| (stride, row_major));
-            members.push((decoration(Decoration::Offset)?, self.extent(member, matrices)?, member));
+            members.push((
+                decoration(Decoration::Offset)?,
+                self.extent(member, matrices)?,
+                member,
+            ));
         }
         members.sort_by_key(|(offset, ..)| *offset);
         let (mut end, mut largest) = (0, self.least);

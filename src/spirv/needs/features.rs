@@ -16,22 +16,33 @@ pub fn needs(index: &Index, target: TargetEnv) -> Needs {
     let mut needs = Needs::default();
     let mut capabilities = BTreeSet::new();
     for declared in index.module.capabilities() {
-        needs
-            .capabilities
-            .insert(declared.map_or_else(|number| number.to_string(), |known| format!("{known:?}")));
-        declared.into_iter().for_each(|known| add_with_implied(known, &mut capabilities));
+        needs.capabilities.insert(
+            declared.map_or_else(|number| number.to_string(), |known| format!("{known:?}")),
+        );
+        declared
+            .into_iter()
+            .for_each(|known| add_with_implied(known, &mut capabilities));
     }
     needs.extensions.extend(index.module.extensions());
     let used = features_by_use(index);
-    let by_capability = capabilities.iter().map(|&capability| vulkan_table::ways(capability).to_vec());
-    let by_extension = needs.extensions.iter().filter_map(|name| TABLE.extensions.get(name));
-    let lists: Vec<Vec<&Way>> = by_capability.chain(by_extension.map(|ways| ways.iter().collect())).collect();
+    let by_capability = capabilities
+        .iter()
+        .map(|&capability| vulkan_table::ways(capability).to_vec());
+    let by_extension = needs
+        .extensions
+        .iter()
+        .filter_map(|name| TABLE.extensions.get(name));
+    let lists: Vec<Vec<&Way>> = by_capability
+        .chain(by_extension.map(|ways| ways.iter().collect()))
+        .collect();
     for ways in lists {
         let chosen = choose(&ways, target.vulkan(), &used, &needs);
         for way in chosen {
             needs.features.extend(way.feature.clone());
             needs.properties.extend(way.property.clone());
-            needs.subgroup_operations.extend(way.subgroup_operation.clone());
+            needs
+                .subgroup_operations
+                .extend(way.subgroup_operation.clone());
             if way.version.is_none_or(|version| version > target.vulkan()) {
                 needs.device_extensions.extend(way.extension.clone());
             }
@@ -45,10 +56,16 @@ pub fn needs(index: &Index, target: TargetEnv) -> Needs {
     if target == TargetEnv::Vulkan1_1Spirv1_4 {
         needs.device_extensions.insert("VK_KHR_spirv_1_4".into());
     }
-    let absorbed =
-        |name: &String| TABLE.promotions.get(name).is_some_and(|&version| version <= target.vulkan());
+    let absorbed = |name: &String| {
+        TABLE
+            .promotions
+            .get(name)
+            .is_some_and(|&version| version <= target.vulkan())
+    };
     // This extension's capability has no feature to stand for it in core.
-    needs.device_extensions.retain(|name| !absorbed(name) || name == "VK_EXT_shader_viewport_index_layer");
+    needs
+        .device_extensions
+        .retain(|name| !absorbed(name) || name == "VK_EXT_shader_viewport_index_layer");
     needs
 }
 
@@ -63,19 +80,41 @@ pub fn add_feature(needs: &mut Needs, feature: &str, target: TargetEnv) {
         "shaderZeroInitializeWorkgroupMemory" => Some("VK_KHR_zero_initialize_workgroup_memory"),
         "shaderImageInt64Atomics" => Some("VK_EXT_shader_image_atomic_int64"),
         _ if feature.ends_with("Float16Atomics") => Some("VK_EXT_shader_atomic_float2"),
-        _ if feature.contains("Float") && feature.ends_with("Atomics") => Some("VK_EXT_shader_atomic_float"),
+        _ if feature.contains("Float") && feature.ends_with("Atomics") => {
+            Some("VK_EXT_shader_atomic_float")
+        }
         _ => None,
     };
     needs.features.insert(feature.to_owned());
-    let lacking = |name: &&str| TABLE.promotions.get(*name).is_none_or(|&version| version > target.vulkan());
-    needs.device_extensions.extend(extension.filter(lacking).map(str::to_owned));
+    let lacking = |name: &&str| {
+        TABLE
+            .promotions
+            .get(*name)
+            .is_none_or(|&version| version > target.vulkan())
+    };
+    needs
+        .device_extensions
+        .extend(extension.filter(lacking).map(str::to_owned));
 }
 
 /// The ways that the module's use points at; else the one that asks least of a device of `version`.
-fn choose<'w>(ways: &[&'w Way], version: Version, used: &BTreeSet<String>, so_far: &Needs) -> Vec<&'w Way> {
-    let name = |way: &Way| way.feature.clone().or(way.property.clone()).or(way.subgroup_operation.clone());
-    let by_use: Vec<&Way> =
-        ways.iter().copied().filter(|way| name(way).is_some_and(|name| used.contains(&name))).collect();
+fn choose<'w>(
+    ways: &[&'w Way],
+    version: Version,
+    used: &BTreeSet<String>,
+    so_far: &Needs,
+) -> Vec<&'w Way> {
+    let name = |way: &Way| {
+        way.feature
+            .clone()
+            .or(way.property.clone())
+            .or(way.subgroup_operation.clone())
+    };
+    let by_use: Vec<&Way> = ways
+        .iter()
+        .copied()
+        .filter(|way| name(way).is_some_and(|name| used.contains(&name)))
+        .collect();
     if !by_use.is_empty() {
         return by_use;
     }
@@ -83,10 +122,22 @@ fn choose<'w>(ways: &[&'w Way], version: Version, used: &BTreeSet<String>, so_fa
         let in_core = way.version.is_some_and(|core| core <= version);
         let free = in_core && name(way).is_none();
         let out_of_reach = !in_core && way.extension.is_none();
-        let already = way.feature.as_ref().is_some_and(|feature| so_far.features.contains(feature));
-        let vendor =
-            way.extension.as_ref().is_some_and(|name| !name.contains("_KHR_") && !name.contains("_EXT_"));
-        (!free, out_of_reach, !already, vendor, name(way).is_none(), !in_core)
+        let already = way
+            .feature
+            .as_ref()
+            .is_some_and(|feature| so_far.features.contains(feature));
+        let vendor = way
+            .extension
+            .as_ref()
+            .is_some_and(|name| !name.contains("_KHR_") && !name.contains("_EXT_"));
+        (
+            !free,
+            out_of_reach,
+            !already,
+            vendor,
+            name(way).is_none(),
+            !in_core,
+        )
     };
     ways.iter().copied().min_by_key(cost).into_iter().collect()
 }
@@ -95,17 +146,29 @@ fn choose<'w>(ways: &[&'w Way], version: Version, used: &BTreeSet<String>, so_fa
 fn features_by_use(index: &Index) -> BTreeSet<String> {
     use Instruction::*;
     let feature = |encoded: Encoded| match encoded.decode() {
-        EntryPoint { execution_model, .. } => stage_feature(index, execution_model).map(str::to_owned),
-        ExecutionMode { mode, parameters, .. } | ExecutionModeId { mode, parameters, .. } => {
-            execution_mode(mode, parameters)
+        EntryPoint {
+            execution_model, ..
+        } => stage_feature(index, execution_model).map(str::to_owned),
+        ExecutionMode {
+            mode, parameters, ..
         }
-        Variable { storage_class: StorageClass::Workgroup, initializer: Some(_), .. } => {
-            Some("shaderZeroInitializeWorkgroupMemory".into())
-        }
+        | ExecutionModeId {
+            mode, parameters, ..
+        } => execution_mode(mode, parameters),
+        Variable {
+            storage_class: StorageClass::Workgroup,
+            initializer: Some(_),
+            ..
+        } => Some("shaderZeroInitializeWorkgroupMemory".into()),
         AccessChain { base, indexes, .. } | InBoundsAccessChain { base, indexes, .. } => {
             dynamic_indexing(index, base, *indexes.first()?)
         }
-        _ if encoded.opcode().grammar()?.opname.starts_with("GroupNonUniform") => {
+        _ if encoded
+            .opcode()
+            .grammar()?
+            .opname
+            .starts_with("GroupNonUniform") =>
+        {
             has_extended_type(index, encoded).then(|| "shaderSubgroupExtendedTypes".into())
         }
         other => atomic_feature(index, other),
@@ -119,7 +182,9 @@ fn stage_feature(index: &Index, model: ExecutionModel) -> Option<&'static str> {
         TaskEXT => Some("taskShader"),
         MeshEXT => Some("meshShader"),
         Fragment if has_writable_resource(index) => Some("fragmentStoresAndAtomics"),
-        Vertex | Geometry | TessellationControl | TessellationEvaluation if has_writable_resource(index) => {
+        Vertex | Geometry | TessellationControl | TessellationEvaluation
+            if has_writable_resource(index) =>
+        {
             Some("vertexPipelineStoresAndAtomics")
         }
         _ => None,
@@ -131,7 +196,10 @@ fn stage_feature(index: &Index, model: ExecutionModel) -> Option<&'static str> {
 fn dynamic_indexing(index: &Index, base: Id, subscript: Id) -> Option<String> {
     let (class, outer) = index.pointee(base)?;
     let inner = index.without_arrays(outer);
-    if inner == outer || index.slot(base).is_none() || index.definition(subscript)?.op()?.is_constant() {
+    if inner == outer
+        || index.slot(base).is_none()
+        || index.definition(subscript)?.op()?.is_constant()
+    {
         return None;
     }
     let [capability, _] = indexing(index, class, inner)?;
@@ -143,7 +211,11 @@ fn execution_mode(mode: ExecutionMode, parameters: &[u32]) -> Option<String> {
     match (mode, parameters) {
         (LocalSizeId, _) => Some("maintenance4".into()),
         (
-            DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve | RoundingModeRTE | RoundingModeRTZ,
+            DenormPreserve
+            | DenormFlushToZero
+            | SignedZeroInfNanPreserve
+            | RoundingModeRTE
+            | RoundingModeRTZ,
             [width],
         ) => Some(format!("shader{mode:?}Float{width}")),
         _ => None,
@@ -156,7 +228,8 @@ fn has_extended_type(index: &Index, encoded: Encoded) -> bool {
     index.each_operand(encoded, |operand| {
         if let Operand::Id(_, id) = operand {
             let element = index.type_of(id).map(|ty| index.element_type(ty));
-            extended |= element.is_some_and(|element| element.size() != 4 && element != ElementType::Float64);
+            extended |= element
+                .is_some_and(|element| element.size() != 4 && element != ElementType::Float64);
         }
     });
     extended
@@ -175,7 +248,9 @@ fn atomic_feature(index: &Index, instruction: Instruction) -> Option<String> {
         None => "Atomics",
     };
     match index.get(ty)? {
-        Instruction::TypeFloat { width, .. } => Some(format!("shader{place}Float{width}{operation}")),
+        Instruction::TypeFloat { width, .. } => {
+            Some(format!("shader{place}Float{width}{operation}"))
+        }
         Instruction::TypeInt { width: 64, .. } => Some(format!("shader{place}Int64Atomics")),
         _ => None,
     }

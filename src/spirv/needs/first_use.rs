@@ -13,11 +13,17 @@ use crate::spirv::ir::{Index, Instruction};
 pub fn first_line_needing(module: &Module, need: &str) -> Option<(String, u32)> {
     let index = Index::new(module);
     let names_need = |way: &&Way| {
-        [&way.feature, &way.extension, &way.property, &way.subgroup_operation]
-            .iter()
-            .any(|name| name.as_deref() == Some(need))
+        [
+            &way.feature,
+            &way.extension,
+            &way.property,
+            &way.subgroup_operation,
+        ]
+        .iter()
+        .any(|name| name.as_deref() == Some(need))
     };
-    let brings_need = |&capability: &Capability| vulkan_table::ways(capability).iter().any(names_need);
+    let brings_need =
+        |&capability: &Capability| vulkan_table::ways(capability).iter().any(names_need);
     let cause = module
         .capabilities()
         .flatten()

@@ -30,7 +30,8 @@ pub struct Table {
 }
 
 pub static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("vulkan_table.json")).expect("the generated table is well formed")
+    serde_json::from_str(include_str!("vulkan_table.json"))
+        .expect("the generated table is well formed")
 });
 
 /// The ways to have `capability`; none when Vulkan does not allow it.

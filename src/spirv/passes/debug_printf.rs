@@ -35,22 +35,36 @@ pub fn instrument(module: &Module, slot: Slot) -> Result<Option<(Module, Printf)
             _ => copy_listing(&mut editor, module, encoded, &[buffer.variable]),
         }
     }
-    let mut writer = Writer { index: &index, editor, buffer };
+    let mut writer = Writer {
+        index: &index,
+        editor,
+        buffer,
+    };
     let mut strings = Vec::new();
     for encoded in module.code() {
         match encoded.decode() {
             Instruction::ExtInst { operands, .. } if is_call(encoded) => {
                 strings.push(
-                    writer.call(operands, strings.len() as u32).map_err(|fault| encoded.damage(fault))?,
+                    writer
+                        .call(operands, strings.len() as u32)
+                        .map_err(|fault| encoded.damage(fault))?,
                 );
             }
             _ => writer.editor.copy(encoded),
         }
     }
-    let place = Place { set: Some(slot.0), binding: Some(slot.1), ..Place::default() };
+    let place = Place {
+        set: Some(slot.0),
+        binding: Some(slot.1),
+        ..Place::default()
+    };
     Ok(Some((
         declare_missing(writer.editor.finish()),
-        Printf { place, buffer_size: BUFFER_WORDS * 4, strings },
+        Printf {
+            place,
+            buffer_size: BUFFER_WORDS * 4,
+            strings,
+        },
     )))
 }
 
@@ -73,7 +87,11 @@ impl Writer<'_> {
         }
         // GLSL has a second spelling for a 64-bit number, and each call is a line.
         if argument_sizes.contains(&8) {
-            text = text.split("%%").map(|part| part.replace("%ul", "%lu")).collect::<Vec<_>>().join("%%");
+            text = text
+                .split("%%")
+                .map(|part| part.replace("%ul", "%lu"))
+                .collect::<Vec<_>>()
+                .join("%%");
         }
         text.extend((!text.ends_with('\n')).then_some('\n'));
 
@@ -81,7 +99,9 @@ impl Writer<'_> {
         let uint = editor.uint_type();
         let boolean = editor.bool_type();
         let [zero, count, spare] = [0, words.len() as u32, BUFFER_WORDS].map(|n| editor.uint(n));
-        let start = self.buffer.update(editor, AtomicUpdateOp::AtomicIAdd, zero, count);
+        let start = self
+            .buffer
+            .update(editor, AtomicUpdateOp::AtomicIAdd, zero, count);
         for (n, word) in (1..).zip(words) {
             let [step, room] = [n, BUFFER_WORDS.saturating_sub(n)].map(|n| editor.uint(n));
             let position = editor.binary(BinaryOp::IAdd, uint, start, step);
@@ -90,7 +110,11 @@ impl Writer<'_> {
             let pointer = self.buffer.pointer_to(editor, position);
             editor.store(pointer, word);
         }
-        Ok(PrintfString { id, text, argument_sizes })
+        Ok(PrintfString {
+            id,
+            text,
+            argument_sizes,
+        })
     }
 
     /// Adds the words of `value`, with each component at least 32 bits wide.

@@ -64,15 +64,23 @@ pub fn declare_missing(module: Module) -> Module {
     let of_capabilities =
         of_capabilities.map(|&capability| Enumerant::Capability(capability).required_extensions());
     // An instruction that needs a capability gets its extension through that capability; Shader brings none.
-    let of_uses = required.iter().filter(|use_| matches!(use_.capabilities[..], [] | [Capability::Shader]));
+    let of_uses = required
+        .iter()
+        .filter(|use_| matches!(use_.capabilities[..], [] | [Capability::Shader]));
     let of_uses = of_uses.map(|use_| use_.extensions.clone());
     let mut present: BTreeSet<String> = module.extensions().collect();
-    let absorbed = ABSORBED.iter().filter(|(version, _)| *version <= module.version());
+    let absorbed = ABSORBED
+        .iter()
+        .filter(|(version, _)| *version <= module.version());
     present.extend(absorbed.flat_map(|(_, names)| names.iter().map(|name| name.to_string())));
     let mut extensions = Vec::new();
     for choices in fewest_choices_first(of_capabilities.chain(of_uses)) {
         if !choices.iter().any(|name| present.contains(*name)) {
-            let best = choices.iter().copied().min_by_key(|name| vendor_rank(name)).unwrap_or(choices[0]);
+            let best = choices
+                .iter()
+                .copied()
+                .min_by_key(|name| vendor_rank(name))
+                .unwrap_or(choices[0]);
             present.insert(best.to_owned());
             extensions.push(OwnedText::new(best));
         }
@@ -82,34 +90,51 @@ pub fn declare_missing(module: Module) -> Module {
         return module;
     }
     let mut editor = Editor::for_copy_of(&module);
-    module.instructions().for_each(|encoded| editor.copy(encoded));
+    module
+        .instructions()
+        .for_each(|encoded| editor.copy(encoded));
     for capability in capabilities {
         editor.add(Instruction::Capability { capability });
     }
     for name in &extensions {
-        editor.add(Instruction::Extension { name: name.as_text() });
+        editor.add(Instruction::Extension {
+            name: name.as_text(),
+        });
     }
     editor.finish()
 }
 
 fn missing_capabilities(declared: &[Capability], required: &[Requirement]) -> Vec<Capability> {
     let mut present = BTreeSet::new();
-    declared.iter().for_each(|&capability| add_with_implied(capability, &mut present));
+    declared
+        .iter()
+        .for_each(|&capability| add_with_implied(capability, &mut present));
     let mut added = Vec::new();
     for choices in fewest_choices_first(required.iter().map(|use_| use_.capabilities.clone())) {
-        if !choices.iter().any(|capability| present.contains(capability)) {
+        if !choices
+            .iter()
+            .any(|capability| present.contains(capability))
+        {
             let rank = |&choice: &Capability| {
-                (vulkan_table::ways(choice).is_empty(), vendor_rank(&format!("{choice:?}")))
+                (
+                    vulkan_table::ways(choice).is_empty(),
+                    vendor_rank(&format!("{choice:?}")),
+                )
             };
-            let best = choices.iter().copied().min_by_key(rank).unwrap_or(choices[0]);
+            let best = choices
+                .iter()
+                .copied()
+                .min_by_key(rank)
+                .unwrap_or(choices[0]);
             add_with_implied(best, &mut present);
             added.push(best);
         }
     }
     // Declaring one capability declares those that it implies.
     let mut implied = BTreeSet::new();
-    for parent in
-        added.iter().flat_map(|&capability| Enumerant::Capability(capability).required_capabilities())
+    for parent in added
+        .iter()
+        .flat_map(|&capability| Enumerant::Capability(capability).required_capabilities())
     {
         add_with_implied(parent, &mut implied);
     }
@@ -128,7 +153,12 @@ fn fewest_choices_first<T: Ord>(lists: impl Iterator<Item = Vec<T>>) -> Vec<Vec<
 /// Core and Khronos names come before multi-vendor ones, and those before one vendor's.
 fn vendor_rank(name: &str) -> u8 {
     match name {
-        _ if ["NV", "AMD", "INTEL", "ARM", "QCOM"].iter().any(|vendor| name.contains(vendor)) => 2,
+        _ if ["NV", "AMD", "INTEL", "ARM", "QCOM"]
+            .iter()
+            .any(|vendor| name.contains(vendor)) =>
+        {
+            2
+        }
         _ => name.contains("EXT").into(),
     }
 }
@@ -149,7 +179,11 @@ mod tests {
                 decoration: Decoration::AlignmentId,
                 parameters: &[target.0],
             });
-            assert_eq!(declare_missing(editor.finish()).extensions().count(), expected, "1.{minor}");
+            assert_eq!(
+                declare_missing(editor.finish()).extensions().count(),
+                expected,
+                "1.{minor}"
+            );
         }
     }
 }

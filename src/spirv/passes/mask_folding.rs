@@ -22,10 +22,21 @@ pub fn mask(module: &Module) -> Module {
     let index = Index::new(module);
     let is_narrow = |ty: Id| (1..4).contains(&index.element_type(ty).size());
     module.with_replaced(|encoded| match encoded.decode() {
-        Instruction::Unary { op, result_type, result, operand } => {
+        Instruction::Unary {
+            op,
+            result_type,
+            result,
+            operand,
+        } => {
             let &(_, disguise) = UNARY.iter().find(|(faulty, _)| *faulty == op)?;
-            let is_at_risk = is_narrow(result_type) || index.type_of(operand).is_some_and(is_narrow);
-            is_at_risk.then_some(Instruction::Unary { op: disguise, result_type, result, operand })
+            let is_at_risk =
+                is_narrow(result_type) || index.type_of(operand).is_some_and(is_narrow);
+            is_at_risk.then_some(Instruction::Unary {
+                op: disguise,
+                result_type,
+                result,
+                operand,
+            })
         }
         other => with_function(&index, other, MIX.0, MIX.1)
             .filter(|_| encoded.result_type().is_some_and(is_narrow)),
@@ -35,9 +46,19 @@ pub fn mask(module: &Module) -> Module {
 pub fn unmask(module: &Module) -> Module {
     let index = Index::new(module);
     module.with_replaced(|encoded| match encoded.decode() {
-        Instruction::Unary { op, result_type, result, operand } if !index.is(result_type, Op::TypeBool) => {
+        Instruction::Unary {
+            op,
+            result_type,
+            result,
+            operand,
+        } if !index.is(result_type, Op::TypeBool) => {
             let &(op, _) = UNARY.iter().find(|(_, disguise)| *disguise == op)?;
-            Some(Instruction::Unary { op, result_type, result, operand })
+            Some(Instruction::Unary {
+                op,
+                result_type,
+                result,
+                operand,
+            })
         }
         other => with_function(&index, other, MIX.1, MIX.0),
     })
@@ -50,7 +71,16 @@ fn with_function<'a>(
     from: Glsl,
     to: Glsl,
 ) -> Option<Instruction<'a>> {
-    let Instruction::ExtInst { result_type, result, set, operands, .. } = call else { return None };
+    let Instruction::ExtInst {
+        result_type,
+        result,
+        set,
+        operands,
+        ..
+    } = call
+    else {
+        return None;
+    };
     (index.glsl_call(call)?.0 == from).then_some(Instruction::ExtInst {
         result_type,
         result,

@@ -11,10 +11,19 @@ use crate::spirv::ir::Instruction;
 pub fn with_one_invocation(module: &Module) -> Module {
     let mut sized = HashSet::new();
     module.rewritten(|editor, encoded| match encoded.decode() {
-        Instruction::ExecutionMode { mode: ExecutionMode::LocalSize, .. }
-        | Instruction::ExecutionModeId { mode: ExecutionMode::LocalSizeId, .. } => {}
-        Instruction::Decorate { decoration: Decoration::BuiltIn, parameters, .. }
-            if parameters == [BuiltIn::WorkgroupSize as u32] => {}
+        Instruction::ExecutionMode {
+            mode: ExecutionMode::LocalSize,
+            ..
+        }
+        | Instruction::ExecutionModeId {
+            mode: ExecutionMode::LocalSizeId,
+            ..
+        } => {}
+        Instruction::Decorate {
+            decoration: Decoration::BuiltIn,
+            parameters,
+            ..
+        } if parameters == [BuiltIn::WorkgroupSize as u32] => {}
         Instruction::EntryPoint { entry_point, .. } if sized.insert(entry_point) => {
             editor.copy(encoded);
             editor.add(Instruction::ExecutionMode {

@@ -28,11 +28,15 @@ pub fn clspv_reflection(module: &Module) -> Module {
 
 /// The sets themselves, and the results of their instructions.
 fn ids_of_sets(module: &Module, sets: &[Id]) -> HashSet<Id> {
-    let results = module.instructions().filter_map(|encoded| match encoded.decode() {
-        Instruction::ExtInst { result, set, .. }
-        | Instruction::ExtInstWithForwardRefsKHR { result, set, .. } => sets.contains(&set).then_some(result),
-        _ => None,
-    });
+    let results = module
+        .instructions()
+        .filter_map(|encoded| match encoded.decode() {
+            Instruction::ExtInst { result, set, .. }
+            | Instruction::ExtInstWithForwardRefsKHR { result, set, .. } => {
+                sets.contains(&set).then_some(result)
+            }
+            _ => None,
+        });
     results.chain(sets.iter().copied()).collect()
 }
 

@@ -21,24 +21,43 @@ impl WordBuffer {
             (StorageClass::Uniform, Decoration::BufferBlock)
         };
         let element_type = editor.uint_type();
-        let words = editor.declare(|result| Instruction::TypeRuntimeArray { result, element_type });
+        let words = editor.declare(|result| Instruction::TypeRuntimeArray {
+            result,
+            element_type,
+        });
         let member_types = &[words];
-        let structure = editor.declare(|result| Instruction::TypeStruct { result, member_types });
+        let structure = editor.declare(|result| Instruction::TypeStruct {
+            result,
+            member_types,
+        });
         let variable = editor.global_variable(class, structure, None);
         editor.decorate(words, Decoration::ArrayStride, &[4]);
         editor.decorate(structure, block, &[]);
         editor.decorate_member(structure, 0, Decoration::Offset, &[0]);
         editor.decorate(variable, Decoration::DescriptorSet, &[set]);
         editor.decorate(variable, Decoration::Binding, &[binding]);
-        let scope = if module.has_vulkan_memory_model() { Scope::QueueFamily } else { Scope::Device };
-        Self { variable, class, scope }
+        let scope = if module.has_vulkan_memory_model() {
+            Scope::QueueFamily
+        } else {
+            Scope::Device
+        };
+        Self {
+            variable,
+            class,
+            scope,
+        }
     }
 
     pub fn pointer_to(&self, editor: &mut Editor, position: Id) -> Id {
         let uint = editor.uint_type();
         let result_type = editor.pointer_type(self.class, uint);
         let indexes = &[editor.uint(0), position];
-        editor.define(|result| Instruction::AccessChain { result_type, result, base: self.variable, indexes })
+        editor.define(|result| Instruction::AccessChain {
+            result_type,
+            result,
+            base: self.variable,
+            indexes,
+        })
     }
 
     /// Gives the word's old value.
@@ -62,11 +81,19 @@ impl WordBuffer {
 /// Copies a global instruction. From SPIR-V 1.4 on, an entry point must list every variable, so it gets `variables`.
 pub fn copy_listing(editor: &mut Editor, module: &Module, encoded: Encoded, variables: &[Id]) {
     match encoded.decode() {
-        Instruction::EntryPoint { execution_model, entry_point, name, interface }
-            if module.version() >= Version(1, 4) =>
-        {
+        Instruction::EntryPoint {
+            execution_model,
+            entry_point,
+            name,
+            interface,
+        } if module.version() >= Version(1, 4) => {
             let interface = &[interface, variables].concat();
-            editor.emit(Instruction::EntryPoint { execution_model, entry_point, name, interface });
+            editor.emit(Instruction::EntryPoint {
+                execution_model,
+                entry_point,
+                name,
+                interface,
+            });
         }
         _ => editor.copy(encoded),
     }

@@ -13,9 +13,11 @@ pub fn zero_variables(module: &Module, classes: &[StorageClass]) -> Module {
     let has_zero = |ty: Id| {
         use Op::*;
         let ty = index.without_arrays(ty);
-        [TypeBool, TypeInt, TypeFloat, TypeVector, TypeMatrix, TypeStruct]
-            .into_iter()
-            .any(|op| index.is(ty, op))
+        [
+            TypeBool, TypeInt, TypeFloat, TypeVector, TypeMatrix, TypeStruct,
+        ]
+        .into_iter()
+        .any(|op| index.is(ty, op))
     };
     let mut in_function = false;
     module.rewritten(|editor, encoded| {
@@ -25,13 +27,20 @@ pub fn zero_variables(module: &Module, classes: &[StorageClass]) -> Module {
             if in_function {
                 editor.null(result_type)
             } else {
-                editor.define(|result| Instruction::ConstantNull { result_type, result })
+                editor.define(|result| Instruction::ConstantNull {
+                    result_type,
+                    result,
+                })
             }
         };
         let replacement = match encoded.decode() {
-            Instruction::Variable { result_type, result, storage_class, initializer: None }
-                if classes.contains(&storage_class)
-                    && let Some((_, ty)) = index.pointee(result).filter(|&(_, ty)| has_zero(ty)) =>
+            Instruction::Variable {
+                result_type,
+                result,
+                storage_class,
+                initializer: None,
+            } if classes.contains(&storage_class)
+                && let Some((_, ty)) = index.pointee(result).filter(|&(_, ty)| has_zero(ty)) =>
             {
                 Instruction::Variable {
                     result_type,
@@ -40,13 +49,21 @@ pub fn zero_variables(module: &Module, classes: &[StorageClass]) -> Module {
                     initializer: Some(zero(editor, ty)),
                 }
             }
-            Instruction::Undef { result_type, result }
-                if classes.contains(&StorageClass::Function) && has_zero(result_type) =>
-            {
+            Instruction::Undef {
+                result_type,
+                result,
+            } if classes.contains(&StorageClass::Function) && has_zero(result_type) => {
                 if in_function {
-                    Instruction::CopyObject { result_type, result, operand: zero(editor, result_type) }
+                    Instruction::CopyObject {
+                        result_type,
+                        result,
+                        operand: zero(editor, result_type),
+                    }
                 } else {
-                    Instruction::ConstantNull { result_type, result }
+                    Instruction::ConstantNull {
+                        result_type,
+                        result,
+                    }
                 }
             }
             unchanged => unchanged,

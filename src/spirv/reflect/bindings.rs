@@ -12,23 +12,27 @@ use crate::spirv::ir::{Index, Instruction};
 pub fn binding(layouts: &Layouts, variable: Encoded) -> Result<Option<Binding>, ReflectError> {
     use DescriptorType::{StorageBuffer, StorageImage, StorageTexelBuffer};
     let index = layouts.index;
-    let Some(id) = variable.result() else { return Ok(None) };
+    let Some(id) = variable.result() else {
+        return Ok(None);
+    };
     let (Some((set, binding)), Some((class, ty))) = (index.slot(id), index.pointee(id)) else {
         return Ok(None);
     };
     let layout = layouts.of(ty)?;
     let inner = index.without_arrays(ty);
     let image = image(index, inner)?;
-    let descriptor_type =
-        descriptor_type(index, class, inner).ok_or_else(|| variable.damage(Fault::UnknownDescriptor))?;
+    let descriptor_type = descriptor_type(index, class, inner)
+        .ok_or_else(|| variable.damage(Fault::UnknownDescriptor))?;
     let forbids = |decoration| {
         let on_member = |number: usize| index.is_decorated(inner, Some(number as u32), decoration);
         index.is_decorated(id, None, decoration)
             || (!layout.members.is_empty() && (0..layout.members.len()).all(on_member))
     };
     let readable = !forbids(Decoration::NonReadable);
-    let writable = matches!(descriptor_type, StorageBuffer | StorageImage | StorageTexelBuffer)
-        && !forbids(Decoration::NonWritable);
+    let writable = matches!(
+        descriptor_type,
+        StorageBuffer | StorageImage | StorageTexelBuffer
+    ) && !forbids(Decoration::NonWritable);
     let access = match (readable, writable) {
         (true, true) => Access::ReadWrite,
         (true, false) => Access::Read,
@@ -46,10 +50,17 @@ pub fn binding(layouts: &Layouts, variable: Encoded) -> Result<Option<Binding>, 
         binding,
         name,
         descriptor_type,
-        count: layout.lengths.iter().fold(1, |count, &length| count.saturating_mul(length)),
+        count: layout
+            .lengths
+            .iter()
+            .fold(1, |count, &length| count.saturating_mul(length)),
         access,
         block: (index.is(inner, Op::TypeStruct) && !block.is_empty()).then_some(block),
-        size: Layout { lengths: Vec::new(), ..layout.clone() }.size(),
+        size: Layout {
+            lengths: Vec::new(),
+            ..layout.clone()
+        }
+        .size(),
         members: layout.members,
         image,
         aliases: Vec::new(),
@@ -75,8 +86,8 @@ pub fn join_image_and_sampler(mut binding: Binding) -> Binding {
 /// Of a bound variable whose type, without arrays, is `ty`.
 pub fn descriptor_type(index: &Index, class: StorageClass, ty: Id) -> Option<DescriptorType> {
     use DescriptorType::*;
-    let is_stored =
-        class == StorageClass::StorageBuffer || index.is_decorated(ty, None, Decoration::BufferBlock);
+    let is_stored = class == StorageClass::StorageBuffer
+        || index.is_decorated(ty, None, Decoration::BufferBlock);
     Some(match index.get(without_sampler(index, ty))? {
         Instruction::TypeImage { dim, sampled, .. } => match (dim, sampled == 2) {
             (Dim::DimSubpassData, _) => InputAttachment,
@@ -103,9 +114,18 @@ fn without_sampler(index: &Index, ty: Id) -> Id {
 
 /// `None` when `ty` is neither an image nor a sampled one.
 fn image(index: &Index, ty: Id) -> Result<Option<Image>, ReflectError> {
-    let Some(encoded) = index.definition(without_sampler(index, ty)) else { return Ok(None) };
-    let Instruction::TypeImage { sampled_type, dim, depth, arrayed, multisampled, image_format, .. } =
-        encoded.decode()
+    let Some(encoded) = index.definition(without_sampler(index, ty)) else {
+        return Ok(None);
+    };
+    let Instruction::TypeImage {
+        sampled_type,
+        dim,
+        depth,
+        arrayed,
+        multisampled,
+        image_format,
+        ..
+    } = encoded.decode()
     else {
         return Ok(None);
     };
@@ -122,7 +142,8 @@ fn image(index: &Index, ty: Id) -> Result<Option<Image>, ReflectError> {
     Ok(Some(Image {
         dimension,
         sampled_type: index.element_type(sampled_type),
-        format: (image_format != ImageFormat::Unknown).then(|| format!("{image_format:?}").to_lowercase()),
+        format: (image_format != ImageFormat::Unknown)
+            .then(|| format!("{image_format:?}").to_lowercase()),
         depth: depth == 1,
         arrayed: arrayed == 1,
         multisampled: multisampled == 1,

@@ -11,7 +11,13 @@ use crate::target::Stage;
 
 pub fn entry_point(layouts: &Layouts, encoded: Encoded) -> Result<EntryPoint, ReflectError> {
     let unknown = || encoded.damage(Fault::UnknownStage);
-    let Instruction::EntryPoint { execution_model, entry_point, name, interface } = encoded.decode() else {
+    let Instruction::EntryPoint {
+        execution_model,
+        entry_point,
+        name,
+        interface,
+    } = encoded.decode()
+    else {
         return Err(unknown());
     };
     let stage = Stage::of_model(execution_model).ok_or_else(unknown)?;
@@ -19,8 +25,12 @@ pub fn entry_point(layouts: &Layouts, encoded: Encoded) -> Result<EntryPoint, Re
     let mut outputs = Vec::new();
     for &variable in interface {
         match layouts.index.pointee(variable) {
-            Some((StorageClass::Input, ty)) => inputs.extend(stage_variables(layouts, variable, ty)?),
-            Some((StorageClass::Output, ty)) => outputs.extend(stage_variables(layouts, variable, ty)?),
+            Some((StorageClass::Input, ty)) => {
+                inputs.extend(stage_variables(layouts, variable, ty)?)
+            }
+            Some((StorageClass::Output, ty)) => {
+                outputs.extend(stage_variables(layouts, variable, ty)?)
+            }
             _ => {}
         }
     }
@@ -39,12 +49,18 @@ pub fn entry_point(layouts: &Layouts, encoded: Encoded) -> Result<EntryPoint, Re
 }
 
 /// The variable itself if it has a location, else those of its block's members that have one.
-fn stage_variables(layouts: &Layouts, variable: Id, ty: Id) -> Result<Vec<StageVariable>, ReflectError> {
+fn stage_variables(
+    layouts: &Layouts,
+    variable: Id,
+    ty: Id,
+) -> Result<Vec<StageVariable>, ReflectError> {
     let index = layouts.index;
     let located = |id, member, layout: Layout| {
         Some(StageVariable {
             location: index.decoration(id, member, Decoration::Location)?,
-            component: index.decoration(id, member, Decoration::Component).unwrap_or(0),
+            component: index
+                .decoration(id, member, Decoration::Component)
+                .unwrap_or(0),
             name: index.name(id, member),
             layout,
         })
@@ -63,21 +79,34 @@ fn stage_variables(layouts: &Layouts, variable: Id, ty: Id) -> Result<Vec<StageV
 /// Each dimension's default, and its specialisation constant.
 fn local_size(index: &Index, function: Id) -> Option<[(u32, Option<u32>); 3]> {
     use Instruction::{ConstantComposite, ExecutionModeId, SpecConstantComposite};
-    let constant =
-        |id: Id| (index.constant(id).unwrap_or(1) as u32, index.decoration(id, None, Decoration::SpecId));
+    let constant = |id: Id| {
+        (
+            index.constant(id).unwrap_or(1) as u32,
+            index.decoration(id, None, Decoration::SpecId),
+        )
+    };
     let (mut built_in, mut by_ids, mut by_literals) = (None, None, None);
     for encoded in index.module.globals() {
         match encoded.decode() {
-            ConstantComposite { result, constituents: &[x, y, z], .. }
-            | SpecConstantComposite { result, constituents: &[x, y, z], .. }
-                if index.decoration(result, None, Decoration::BuiltIn)
-                    == Some(BuiltIn::WorkgroupSize as u32) =>
+            ConstantComposite {
+                result,
+                constituents: &[x, y, z],
+                ..
+            }
+            | SpecConstantComposite {
+                result,
+                constituents: &[x, y, z],
+                ..
+            } if index.decoration(result, None, Decoration::BuiltIn)
+                == Some(BuiltIn::WorkgroupSize as u32) =>
             {
                 built_in.get_or_insert([x, y, z].map(constant));
             }
-            ExecutionModeId { entry_point, mode: ExecutionMode::LocalSizeId, parameters: &[x, y, z] }
-                if entry_point == function =>
-            {
+            ExecutionModeId {
+                entry_point,
+                mode: ExecutionMode::LocalSizeId,
+                parameters: &[x, y, z],
+            } if entry_point == function => {
                 by_ids.get_or_insert([x, y, z].map(Id).map(constant));
             }
             Instruction::ExecutionMode {

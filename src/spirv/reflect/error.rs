@@ -18,8 +18,14 @@ pub enum Fault {
     UnknownDescriptor,
     #[error("OpTypeImage is bound, but has a dimension that no descriptor has")]
     UnknownDimension,
-    #[error("{opcode} takes the interface past the limits of {levels} levels and {members} members")]
-    TooComplex { opcode: Opcode, levels: usize, members: usize },
+    #[error(
+        "{opcode} takes the interface past the limits of {levels} levels and {members} members"
+    )]
+    TooComplex {
+        opcode: Opcode,
+        levels: usize,
+        members: usize,
+    },
     #[error("{0} uses the type {1}, which is not defined before it")]
     UndefinedType(Opcode, Id),
     /// It may ask something of the host that would then go undone.
@@ -48,7 +54,11 @@ pub enum ClspvFault {
     #[error("declares `{0}` twice")]
     RepeatedKernel(String),
     #[error("repeats the argument {ordinal}, `{name}`, of `{kernel}`")]
-    RepeatedArgument { ordinal: u32, name: String, kernel: String },
+    RepeatedArgument {
+        ordinal: u32,
+        name: String,
+        kernel: String,
+    },
     #[error("has data that is not pairs of hexadecimal digits")]
     NotHexadecimal,
     #[error("repeats the id {0}")]

@@ -10,12 +10,17 @@ use super::bindings::{binding, join_image_and_sampler};
 use super::entry_points::entry_point;
 use super::error::{Fault, ReflectError};
 use super::layouts::{Layouts, aligned, packed_size};
-use crate::manifest::{Binding, CooperativeMatrix, ElementType, Interface, MatrixRole, SpecConstant};
+use crate::manifest::{
+    Binding, CooperativeMatrix, ElementType, Interface, MatrixRole, SpecConstant,
+};
 use crate::spirv::binary::Id;
 use crate::spirv::ir::{Index, Instruction, Slot};
 
 /// The interface as it would be with only the variables that `keeps` takes.
-pub fn with_variables(index: &Index, keeps: &dyn Fn(Id) -> bool) -> Result<Interface, ReflectError> {
+pub fn with_variables(
+    index: &Index,
+    keeps: &dyn Fn(Id) -> bool,
+) -> Result<Interface, ReflectError> {
     let layouts = Layouts::new(index);
     let mut interface = Interface::default();
     let mut bindings: BTreeMap<Slot, Binding> = BTreeMap::new();
@@ -23,19 +28,25 @@ pub fn with_variables(index: &Index, keeps: &dyn Fn(Id) -> bool) -> Result<Inter
     let mut matrices = BTreeSet::new();
     for encoded in index.module.globals() {
         match encoded.decode() {
-            _ if encoded.is(Op::EntryPoint) => interface.entry_points.push(entry_point(&layouts, encoded)?),
+            _ if encoded.is(Op::EntryPoint) => {
+                interface.entry_points.push(entry_point(&layouts, encoded)?)
+            }
             Instruction::SpecConstant { result, .. }
             | Instruction::SpecConstantTrue { result, .. }
             | Instruction::SpecConstantFalse { result, .. } => {
                 if let Some(constant) = spec_constant(index, result) {
                     // A local size's id may stand twice, once without a name.
-                    let known = spec_constants.entry(constant.id).or_insert_with(|| constant.clone());
+                    let known = spec_constants
+                        .entry(constant.id)
+                        .or_insert_with(|| constant.clone());
                     if known.name.is_empty() {
                         *known = constant;
                     }
                 }
             }
-            Instruction::DecorationGroup { .. } => return Err(encoded.damage(Fault::DecorationGroup)),
+            Instruction::DecorationGroup { .. } => {
+                return Err(encoded.damage(Fault::DecorationGroup));
+            }
             matrix @ Instruction::TypeCooperativeMatrixKHR { .. } => {
                 matrices.extend(cooperative_matrix(index, matrix))
             }
@@ -52,7 +63,9 @@ pub fn with_variables(index: &Index, keeps: &dyn Fn(Id) -> bool) -> Result<Inter
                         shared_memory_with(&layouts, interface.shared_memory_size, ty)?;
                 }
                 _ => {
-                    let Some(binding) = binding(&layouts, encoded)? else { continue };
+                    let Some(binding) = binding(&layouts, encoded)? else {
+                        continue;
+                    };
                     match bindings.entry((binding.set, binding.binding)) {
                         Entry::Occupied(mut first) => first.get_mut().aliases.push(binding),
                         Entry::Vacant(slot) => _ = slot.insert(binding),
@@ -64,7 +77,9 @@ pub fn with_variables(index: &Index, keeps: &dyn Fn(Id) -> bool) -> Result<Inter
     }
     for entry in &interface.entry_points {
         for (id, axis) in entry.local_size_ids.iter().zip(["x", "y", "z"]) {
-            let unnamed = id.and_then(|id| spec_constants.get_mut(&id)).filter(|found| found.name.is_empty());
+            let unnamed = id
+                .and_then(|id| spec_constants.get_mut(&id))
+                .filter(|found| found.name.is_empty());
             if let Some(constant) = unnamed {
                 constant.name = format!("local_size_{axis}");
             }
@@ -108,11 +123,24 @@ fn spec_constant(index: &Index, result: Id) -> Option<SpecConstant> {
         Float64 => float(f64::from_bits(bits).to_string()),
         _ => bits.into(),
     };
-    Some(SpecConstant { id, name: index.name(result, None), element, default })
+    Some(SpecConstant {
+        id,
+        name: index.name(result, None),
+        element,
+        default,
+    })
 }
 
 fn cooperative_matrix(index: &Index, ty: Instruction) -> Option<CooperativeMatrix> {
-    let Instruction::TypeCooperativeMatrixKHR { component_type, scope, rows, columns, role, .. } = ty else {
+    let Instruction::TypeCooperativeMatrixKHR {
+        component_type,
+        scope,
+        rows,
+        columns,
+        role,
+        ..
+    } = ty
+    else {
         return None;
     };
     let value = |id| index.constant(id).map(|value| value as u32);

@@ -20,7 +20,10 @@ pub struct Layouts<'a> {
 
 impl<'a> Layouts<'a> {
     pub fn new(index: &'a Index<'a>) -> Self {
-        Self { index, members: Cell::new(0) }
+        Self {
+            index,
+            members: Cell::new(0),
+        }
     }
 
     pub fn of(&self, ty: Id) -> Result<Layout, ReflectError> {
@@ -29,7 +32,9 @@ impl<'a> Layouts<'a> {
 
     fn at_depth(&self, ty: Id, depth: usize) -> Result<Layout, ReflectError> {
         let index = self.index;
-        let Some(encoded) = index.definition(ty) else { return Ok(Layout::scalar(ElementType::Opaque)) };
+        let Some(encoded) = index.definition(ty) else {
+            return Ok(Layout::scalar(ElementType::Opaque));
+        };
         let opcode = encoded.opcode();
         self.members.set(self.members.get() + 1);
         if depth > DEEPEST_TYPE || self.members.get() > MOST_MEMBERS {
@@ -50,34 +55,64 @@ impl<'a> Layouts<'a> {
             if !layout.lengths.is_empty() && layout.stride != 0 {
                 layout.inner_strides.insert(0, layout.stride);
             }
-            layout.lengths.insert(0, length.try_into().unwrap_or(u32::MAX));
-            layout.stride = index.decoration(ty, None, Decoration::ArrayStride).unwrap_or(0);
+            layout
+                .lengths
+                .insert(0, length.try_into().unwrap_or(u32::MAX));
+            layout.stride = index
+                .decoration(ty, None, Decoration::ArrayStride)
+                .unwrap_or(0);
             layout
         };
         let member = |(number, &member_type): (u32, &Id)| {
             let member = Some(number);
             let layout = Layout {
-                matrix_stride: index.decoration(ty, member, Decoration::MatrixStride).unwrap_or(0),
+                matrix_stride: index
+                    .decoration(ty, member, Decoration::MatrixStride)
+                    .unwrap_or(0),
                 row_major: index.is_decorated(ty, member, Decoration::RowMajor),
                 ..inner(member_type)?
             };
-            let offset = index.decoration(ty, member, Decoration::Offset).unwrap_or(0);
-            Ok(Member { name: index.name(ty, member), offset, layout })
+            let offset = index
+                .decoration(ty, member, Decoration::Offset)
+                .unwrap_or(0);
+            Ok(Member {
+                name: index.name(ty, member),
+                offset,
+                layout,
+            })
         };
         Ok(match encoded.decode() {
-            Instruction::TypeVector { component_type, component_count, .. } => {
-                Layout { components: component_count, ..inner(component_type)? }
-            }
-            Instruction::TypeMatrix { column_type, column_count, .. } => {
-                Layout { columns: column_count, ..inner(column_type)? }
-            }
-            Instruction::TypeArray { element_type, length, .. } => {
-                array(inner(element_type)?, index.constant(length).unwrap_or(0))
-            }
+            Instruction::TypeVector {
+                component_type,
+                component_count,
+                ..
+            } => Layout {
+                components: component_count,
+                ..inner(component_type)?
+            },
+            Instruction::TypeMatrix {
+                column_type,
+                column_count,
+                ..
+            } => Layout {
+                columns: column_count,
+                ..inner(column_type)?
+            },
+            Instruction::TypeArray {
+                element_type,
+                length,
+                ..
+            } => array(inner(element_type)?, index.constant(length).unwrap_or(0)),
             Instruction::TypeRuntimeArray { element_type, .. } => array(inner(element_type)?, 0),
             Instruction::TypeStruct { member_types, .. } => {
-                let members = (0..).zip(member_types).map(member).collect::<Result<_, _>>()?;
-                Layout { members, ..Layout::scalar(ElementType::Struct) }
+                let members = (0..)
+                    .zip(member_types)
+                    .map(member)
+                    .collect::<Result<_, _>>()?;
+                Layout {
+                    members,
+                    ..Layout::scalar(ElementType::Struct)
+                }
             }
             _ => Layout::scalar(index.element_type(ty)),
         })
@@ -85,7 +120,9 @@ impl<'a> Layouts<'a> {
 }
 
 pub fn aligned(offset: u32, alignment: u32) -> u32 {
-    offset.checked_next_multiple_of(alignment.max(1)).unwrap_or(u32::MAX)
+    offset
+        .checked_next_multiple_of(alignment.max(1))
+        .unwrap_or(u32::MAX)
 }
 
 /// Size and alignment under the standard storage buffer layout, by which Vulkan counts work group memory.
@@ -94,7 +131,10 @@ pub fn packed_size(layout: &Layout) -> (u32, u32) {
         ElementType::Struct => {
             let (end, alignment) = layout.members.iter().fold((0, 1), |(end, most), member| {
                 let (size, alignment) = packed_size(&member.layout);
-                (aligned(end, alignment).saturating_add(size), alignment.max(most))
+                (
+                    aligned(end, alignment).saturating_add(size),
+                    alignment.max(most),
+                )
             });
             (aligned(end, alignment), alignment)
         }
@@ -103,7 +143,12 @@ pub fn packed_size(layout: &Layout) -> (u32, u32) {
             (size, size.checked_next_power_of_two().unwrap_or(1))
         }
     };
-    match layout.lengths.iter().fold(layout.columns, |count, &length| count.saturating_mul(length)) {
+    match layout
+        .lengths
+        .iter()
+        .fold(layout.columns, |count, &length| {
+            count.saturating_mul(length)
+        }) {
         1 => (size, alignment),
         count => (aligned(size, alignment).saturating_mul(count), alignment),
     }

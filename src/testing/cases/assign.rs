@@ -30,7 +30,9 @@ pub fn assign<'a>(
         });
         for (variant, folder) in variants {
             errors.extend(
-                check_names(case, variant, folder).err().map(|error| error.in_variant(&variant.name)),
+                check_names(case, variant, folder)
+                    .err()
+                    .map(|error| error.in_variant(&variant.name)),
             );
             let list = assigned.entry(&variant.name).or_default();
             // Two folders may each have a variant of this name.
@@ -48,20 +50,41 @@ fn variants_of<'a>(
     evaluator: &Evaluator,
 ) -> Result<Vec<(&'a Variant, &'a Path)>, Diagnostic> {
     let names = || builds.variants().map(|(variant, _)| variant.name.as_str());
-    for Located { value: pattern, location } in &case.variants {
-        if !names().chain(builds.left_out()).any(|name| WildMatch::new(pattern).matches(name)) {
+    for Located {
+        value: pattern,
+        location,
+    } in &case.variants
+    {
+        if !names()
+            .chain(builds.left_out())
+            .any(|name| WildMatch::new(pattern).matches(name))
+        {
             let message = format!("`{pattern}` in case `{}` matches no variant", case.name);
-            return Err(Diagnostic::new(message).at(location.clone()).suggest(pattern, names()));
+            return Err(Diagnostic::new(message)
+                .at(location.clone())
+                .suggest(pattern, names()));
         }
     }
-    let matches =
-        |name: &str| case.variants.iter().any(|pattern| WildMatch::new(&pattern.value).matches(name));
-    let matching = builds.variants().filter(|(variant, _)| matches(&variant.name));
-    let Some(Located { value: condition, location }) = &case.condition else { return Ok(matching.collect()) };
+    let matches = |name: &str| {
+        case.variants
+            .iter()
+            .any(|pattern| WildMatch::new(&pattern.value).matches(name))
+    };
+    let matching = builds
+        .variants()
+        .filter(|(variant, _)| matches(&variant.name));
+    let Some(Located {
+        value: condition,
+        location,
+    }) = &case.condition
+    else {
+        return Ok(matching.collect());
+    };
     let error = |message: String| Diagnostic::new(message).at(location.clone());
     let mut kept = Vec::new();
     for (variant, folder) in matching {
-        let expression = Expression::new("", &format!("bool(\n{condition}\n)"), variant, |_, _| None);
+        let expression =
+            Expression::new("", &format!("bool(\n{condition}\n)"), variant, |_, _| None);
         if evaluator
             .evaluate(expression)
             .map_err(|cause| error(cause.to_string()).in_variant(&variant.name))?
@@ -71,7 +94,10 @@ fn variants_of<'a>(
         }
     }
     if kept.is_empty() && !builds.left_out().any(matches) {
-        return Err(error(format!("case `{}` matches no variant for which `where` holds", case.name)));
+        return Err(error(format!(
+            "case `{}` matches no variant for which `where` holds",
+            case.name
+        )));
     }
     Ok(kept)
 }
@@ -82,15 +108,25 @@ fn check_names(case: &Case, variant: &Variant, folder: &Path) -> Result<(), Diag
     }
     let entry = names::entry_point(variant, case)?;
     // A variant that cannot be loaded or planned says so in its own result.
-    let Ok(subject) = Subject::load(variant, folder) else { return Ok(()) };
+    let Ok(subject) = Subject::load(variant, folder) else {
+        return Ok(());
+    };
     let subject = subject.for_entry(&entry.name);
-    case.spec.iter().try_for_each(|entry| names::spec_constant(&subject.variant, entry).map(drop))?;
-    let Ok(plan) = Plan::new(&subject, entry) else { return Ok(()) };
+    case.spec
+        .iter()
+        .try_for_each(|entry| names::spec_constant(&subject.variant, entry).map(drop))?;
+    let Ok(plan) = Plan::new(&subject, entry) else {
+        return Ok(());
+    };
     let names = Names::of(&plan);
-    case.push.iter().try_for_each(|entry| names.find(entry, true).map(drop))?;
+    case.push
+        .iter()
+        .try_for_each(|entry| names.find(entry, true).map(drop))?;
     // The case's constants may lengthen an array of descriptors, and then the run finds the name.
     let is_settled = |entry: &&Entry| {
-        !(case.sets_constants() && entry.name.contains('[') && names.meanings(&entry.name).is_empty())
+        !(case.sets_constants()
+            && entry.name.contains('[')
+            && names.meanings(&entry.name).is_empty())
     };
     case.sizes
         .iter()
@@ -98,9 +134,15 @@ fn check_names(case: &Case, variant: &Variant, folder: &Path) -> Result<(), Diag
         .filter(is_settled)
         .try_for_each(|entry| names.find(entry, false).map(drop))?;
     for entry in case.expect.iter().filter(is_settled) {
-        if !names.find(entry, false)?.resource.is_some_and(|index| plan.job.resources[index].output) {
-            let message =
-                format!("the shader cannot write `{}`, so there is nothing to expect of it", entry.name);
+        if !names
+            .find(entry, false)?
+            .resource
+            .is_some_and(|index| plan.job.resources[index].output)
+        {
+            let message = format!(
+                "the shader cannot write `{}`, so there is nothing to expect of it",
+                entry.name
+            );
             return Err(Diagnostic::new(message).at(entry.location.clone()));
         }
     }

@@ -24,11 +24,20 @@ pub struct Bound {
 }
 
 fn blame<T>(name: &str, location: &Location, result: Result<T, Fault>) -> Result<T, CaseError> {
-    result.map_err(|fault| CaseError { name: name.to_owned(), location: location.clone().into(), fault })
+    result.map_err(|fault| CaseError {
+        name: name.to_owned(),
+        location: location.clone().into(),
+        fault,
+    })
 }
 
-fn each(items: &[Entry], apply: &mut dyn FnMut(&Entry) -> Result<(), Fault>) -> Result<(), CaseError> {
-    items.iter().try_for_each(|item| blame(&item.name, &item.location, apply(item)))
+fn each(
+    items: &[Entry],
+    apply: &mut dyn FnMut(&Entry) -> Result<(), Fault>,
+) -> Result<(), CaseError> {
+    items
+        .iter()
+        .try_for_each(|item| blame(&item.name, &item.location, apply(item)))
 }
 
 /// The specialisation constants that the case runs with.
@@ -56,11 +65,21 @@ pub fn bind(
     let mut binder = Binder::new(case, &subject.variant, evaluator, names, plan);
     let named = |item: &Entry, push| names.find(item, push);
     each(&case.spec, &mut |item| binder.specialise(item, entry))?;
-    each(&case.push, &mut |item| binder.fill(named(item, true)?, &item.values))?;
-    each(&case.sizes, &mut |item| binder.size(named(item, false)?, &item.values))?;
-    each(&case.inputs, &mut |item| binder.fill(named(item, false)?, &item.values))?;
+    each(&case.push, &mut |item| {
+        binder.fill(named(item, true)?, &item.values)
+    })?;
+    each(&case.sizes, &mut |item| {
+        binder.size(named(item, false)?, &item.values)
+    })?;
+    each(&case.inputs, &mut |item| {
+        binder.fill(named(item, false)?, &item.values)
+    })?;
     let groups = match &case.dispatch {
-        Some(dispatch) => blame("dispatch", &dispatch.location, binder.dispatch(&dispatch.value))?,
+        Some(dispatch) => blame(
+            "dispatch",
+            &dispatch.location,
+            binder.dispatch(&dispatch.value),
+        )?,
         None => [1; 3],
     };
     let invocations = groups
@@ -69,22 +88,46 @@ pub fn bind(
         .fold(1usize, |count, &n| count.saturating_mul(n as usize));
     let (mut expectations, mut tolerance) = (Vec::new(), Tolerance::default());
     each(&case.expect, &mut |item| {
-        expectations.push(binder.expect(named(item, false)?, item, invocations.min(limits::CASE_VALUES))?);
+        expectations.push(binder.expect(
+            named(item, false)?,
+            item,
+            invocations.min(limits::CASE_VALUES),
+        )?);
         Ok(())
     })?;
-    each(&case.tolerance, &mut |item| tolerance.set(&item.name, binder.one(&item.values)?.float()))?;
+    each(&case.tolerance, &mut |item| {
+        tolerance.set(&item.name, binder.one(&item.values)?.float())
+    })?;
 
-    let Binder { mut plan, push, states, .. } = binder;
+    let Binder {
+        mut plan,
+        push,
+        states,
+        ..
+    } = binder;
     let contents = |(state, part): (State, &Part)| match state.bytes {
         Some(bytes) => Contents::of(bytes),
         None if part.read => Contents::default(),
         None => Contents::marked(),
     };
     let contents = states.into_iter().zip(&plan.parts).map(contents).collect();
-    let work = if plan.job.stage == Stage::Compute { Work::Grid(groups) } else { plan.drawing() };
-    plan.job.runs = vec![Run { label: format!("case `{}`", case.name), push, contents, work }];
+    let work = if plan.job.stage == Stage::Compute {
+        Work::Grid(groups)
+    } else {
+        plan.drawing()
+    };
+    plan.job.runs = vec![Run {
+        label: format!("case `{}`", case.name),
+        push,
+        contents,
+        work,
+    }];
     plan.job.linear_filter = case.linear_filter;
-    Ok(Bound { plan, expectations, tolerance })
+    Ok(Bound {
+        plan,
+        expectations,
+        tolerance,
+    })
 }
 
 /// A number that was written out must be one that its type holds; a computed one converts as in a shader.
@@ -100,7 +143,11 @@ fn check_fits(scalar: Scalar, number: Number, values: &Values) -> Result<(), Fau
             _ => !number.float().is_finite() || scalar.stored(number).float().is_finite(),
         },
     };
-    if fits { Ok(()) } else { Err(Fault::OutOfType(number, scalar)) }
+    if fits {
+        Ok(())
+    } else {
+        Err(Fault::OutOfType(number, scalar))
+    }
 }
 
 impl Binder<'_> {
@@ -113,7 +160,8 @@ impl Binder<'_> {
         for axis in (0..3).filter(|&axis| entry.local_size_ids[axis] == Some(constant.id)) {
             self.plan.local_size[axis] = count_of(number)? as u32;
         }
-        self.constants.insert(constant.name.clone(), scalar.read(&bytes));
+        self.constants
+            .insert(constant.name.clone(), scalar.read(&bytes));
         self.plan.job.constants.retain(|(id, _)| *id != constant.id);
         self.plan.job.constants.push((constant.id, bytes));
         Ok(())
@@ -121,8 +169,14 @@ impl Binder<'_> {
 
     /// One to three counts, padded with ones.
     fn triple(&self, values: &Values) -> Result<[u32; 3], Fault> {
-        let numbers = self
-            .numbers(values, &Room { count: Some(1), scalars: vec![Scalar::Uint(4)], ..Room::default() })?;
+        let numbers = self.numbers(
+            values,
+            &Room {
+                count: Some(1),
+                scalars: vec![Scalar::Uint(4)],
+                ..Room::default()
+            },
+        )?;
         if numbers.len() > 3 {
             return Err(Fault::TooManyAxes(numbers.len()));
         }
@@ -134,11 +188,18 @@ impl Binder<'_> {
     }
 
     fn dispatch(&self, values: &Values) -> Result<[u32; 3], Fault> {
-        if self.plan.job.stage == Stage::Compute { self.triple(values) } else { Err(Fault::NotCompute) }
+        if self.plan.job.stage == Stage::Compute {
+            self.triple(values)
+        } else {
+            Err(Fault::NotCompute)
+        }
     }
 
     fn size(&mut self, named: &Named, values: &Values) -> Result<(), Fault> {
-        let index = named.resource.filter(|_| named.shape.open().is_some()).ok_or(Fault::FixedSize)?;
+        let index = named
+            .resource
+            .filter(|_| named.shape.open().is_some())
+            .ok_or(Fault::FixedSize)?;
         match self.plan.job.resources[index].picture() {
             Some(_) => self.set_extent(index, self.triple(values)?),
             None => self.set_length(named, index, count_of(self.one(values)?)?),
@@ -165,12 +226,15 @@ impl Binder<'_> {
         };
         for index in (0..resources.len()).filter(together).collect::<Vec<_>>() {
             let resource = &mut self.plan.job.resources[index];
-            let (Kind::Image(picture) | Kind::Attachment { picture, .. }) = &mut resource.kind else {
+            let (Kind::Image(picture) | Kind::Attachment { picture, .. }) = &mut resource.kind
+            else {
                 continue;
             };
             let [width, height, third] = extent;
             let suits = match (picture.dimension, picture.arrayed) {
-                (Dimension::Cube, arrayed) => width == height && third % 6 == 0 && (arrayed || third == 6),
+                (Dimension::Cube, arrayed) => {
+                    width == height && third % 6 == 0 && (arrayed || third == 6)
+                }
                 (Dimension::D3, _) => true,
                 (dimension, arrayed) => {
                     (arrayed || third == 1) && (dimension != Dimension::D1 || height == 1)
@@ -179,8 +243,12 @@ impl Binder<'_> {
             if !suits {
                 return Err(Fault::Extent(picture.dimension, width, height, third));
             }
-            let texels = extent.iter().fold(1usize, |count, &side| count.saturating_mul(side as usize));
-            count_of(Number::Int(texels as i128 * i128::from(picture.format.components())))?;
+            let texels = extent
+                .iter()
+                .fold(1usize, |count, &side| count.saturating_mul(side as usize));
+            count_of(Number::Int(
+                texels as i128 * i128::from(picture.format.components()),
+            ))?;
             (picture.extent, resource.size) = (extent, texels * picture.format.size());
             self.settle(index)?;
         }
@@ -192,7 +260,10 @@ impl Binder<'_> {
         self.plan.job.resources[index].size = size;
         self.plan.over_limits().map_or(Ok(()), Err)?;
         self.states[index].sized = true;
-        self.states[index].bytes.iter_mut().for_each(|bytes| bytes.resize(size, 0));
+        self.states[index]
+            .bytes
+            .iter_mut()
+            .for_each(|bytes| bytes.resize(size, 0));
         Ok(())
     }
 
@@ -204,14 +275,19 @@ impl Binder<'_> {
         fallback: Option<usize>,
     ) -> Result<Vec<(usize, Scalar, Number)>, Fault> {
         let unsized_index = |binder: &Self| {
-            named.resource.filter(|&index| named.shape.open().is_some() && !binder.states[index].sized)
+            named
+                .resource
+                .filter(|&index| named.shape.open().is_some() && !binder.states[index].sized)
         };
-        let listed =
-            values.count.is_some() || matches!(values.source, Source::List(_) | Source::Range { .. });
+        let listed = values.count.is_some()
+            || matches!(values.source, Source::List(_) | Source::Range { .. });
         if let Some(index) = unsized_index(self) {
             let resources = &self.plan.job.resources;
-            let sized = |&other: &usize| self.states[other].sized && resources[index].picture().is_some();
-            let like = (0..resources.len()).filter(sized).find_map(|other| resources[other].picture());
+            let sized =
+                |&other: &usize| self.states[other].sized && resources[index].picture().is_some();
+            let like = (0..resources.len())
+                .filter(sized)
+                .find_map(|other| resources[other].picture());
             let own = resources[index]
                 .picture()
                 .filter(|_| matches!(resources[index].kind, Kind::Attachment { .. }));
@@ -219,15 +295,31 @@ impl Binder<'_> {
                 self.set_extent(index, picture.extent)?;
             }
         }
-        let picture = named.resource.and_then(|index| self.plan.job.resources[index].picture());
-        let sample = named.shape.places(0, named.shape.size_for(named.shape.count(0) + 1));
+        let picture = named
+            .resource
+            .and_then(|index| self.plan.job.resources[index].picture());
+        let sample = named
+            .shape
+            .places(0, named.shape.size_for(named.shape.count(0) + 1));
         let room = Room {
             count: unsized_index(self).is_none().then(|| self.length(named)),
-            fallback: self.states.iter().filter_map(|state| state.length).max().or(fallback),
-            texels: picture
-                .map(|picture| [sample.len(), picture.extent[0] as usize, picture.extent[1] as usize]),
+            fallback: self
+                .states
+                .iter()
+                .filter_map(|state| state.length)
+                .max()
+                .or(fallback),
+            texels: picture.map(|picture| {
+                [
+                    sample.len(),
+                    picture.extent[0] as usize,
+                    picture.extent[1] as usize,
+                ]
+            }),
             scalars: sample.into_iter().map(|(_, scalar)| scalar).collect(),
-            seed: named.resource.map_or(0, |index| self.plan.parts[index].seed + 1)
+            seed: named
+                .resource
+                .map_or(0, |index| self.plan.parts[index].seed + 1)
                 ^ (named.offset as u64) << 32,
         };
         if room.scalars.is_empty() || room.count.is_some_and(|count| count > limits::CASE_VALUES) {
@@ -239,7 +331,10 @@ impl Binder<'_> {
         }
         let places = named.shape.places(named.offset, self.size_of(named));
         if numbers.len() > places.len() {
-            return Err(Fault::NoRoom { found: numbers.len(), room: places.len() });
+            return Err(Fault::NoRoom {
+                found: numbers.len(),
+                room: places.len(),
+            });
         }
         let placed = |((offset, scalar), number)| {
             check_fits(scalar, number, values).map(|()| (offset, scalar, number))
@@ -250,15 +345,28 @@ impl Binder<'_> {
     fn fill(&mut self, named: &Named, values: &Values) -> Result<(), Fault> {
         let (placed, size) = (self.place(named, values, None)?, self.size_of(named));
         let bytes = match named.resource {
-            Some(index) => self.states[index].bytes.get_or_insert_with(|| vec![0; size]),
+            Some(index) => self.states[index]
+                .bytes
+                .get_or_insert_with(|| vec![0; size]),
             None => &mut self.push,
         };
-        placed.into_iter().for_each(|(offset, scalar, number)| scalar.write(number, &mut bytes[offset..]));
+        placed
+            .into_iter()
+            .for_each(|(offset, scalar, number)| scalar.write(number, &mut bytes[offset..]));
         Ok(())
     }
 
-    fn expect(&mut self, named: &Named, item: &Entry, invocations: usize) -> Result<Expectation, Fault> {
+    fn expect(
+        &mut self,
+        named: &Named,
+        item: &Entry,
+        invocations: usize,
+    ) -> Result<Expectation, Fault> {
         let values = self.place(named, &item.values, Some(invocations))?;
-        Ok(Expectation { name: item.name.clone(), resource: named.resource.unwrap_or_default(), values })
+        Ok(Expectation {
+            name: item.name.clone(),
+            resource: named.resource.unwrap_or_default(),
+            values,
+        })
     }
 }

@@ -46,7 +46,9 @@ impl<'a> Binder<'a> {
             variant,
             evaluator,
             names,
-            constants: defaults.map(|constant| (constant.name.clone(), default_of(constant))).collect(),
+            constants: defaults
+                .map(|constant| (constant.name.clone(), default_of(constant)))
+                .collect(),
             push: vec![0; plan.job.push_size as usize],
             states: vec![State::default(); plan.parts.len()],
             plan,
@@ -54,16 +56,22 @@ impl<'a> Binder<'a> {
     }
 
     pub fn bytes_of(&self, named: &Named) -> Option<&[u8]> {
-        named.resource.map_or(Some(&self.push), |index| self.states[index].bytes.as_deref())
+        named.resource.map_or(Some(&self.push), |index| {
+            self.states[index].bytes.as_deref()
+        })
     }
 
     pub fn size_of(&self, named: &Named) -> usize {
-        named.resource.map_or(self.push.len(), |index| self.plan.job.resources[index].size)
+        named
+            .resource
+            .map_or(self.push.len(), |index| self.plan.job.resources[index].size)
     }
 
     /// The values that `named` holds.
     pub fn length(&self, named: &Named) -> usize {
-        let capacity = named.shape.count(self.size_of(named).saturating_sub(named.offset));
+        let capacity = named
+            .shape
+            .count(self.size_of(named).saturating_sub(named.offset));
         let open = named.resource.filter(|_| named.shape.open().is_some());
         let given = open.and_then(|index| self.states[index].length);
         // An alias of another type counts the same bytes differently.
@@ -71,16 +79,25 @@ impl<'a> Binder<'a> {
             let size = named.offset + named.shape.size_for(*count);
             open.is_some_and(|index| self.padded(index, size) == self.size_of(named))
         };
-        given.map(|length| length + named.shape.count(0)).filter(fills_it).unwrap_or(capacity)
+        given
+            .map(|length| length + named.shape.count(0))
+            .filter(fills_it)
+            .unwrap_or(capacity)
     }
 
     /// A buffer is as long as its values, so that the shader's `length()` is right. Only where the shader
     /// may read the last of them as part of a word does it grow to hold that word.
     pub fn padded(&self, index: usize, size: usize) -> usize {
         let shapes = self.plan.parts[index].views.iter().map(|(_, shape)| shape);
-        let widest = shapes.filter_map(|shape| shape.open()).map(|(_, stride, _)| stride).max().unwrap_or(1);
-        let has_aliases =
-            self.plan.parts[index].views.iter().any(|(_, shape)| *shape != self.plan.parts[index].shape);
+        let widest = shapes
+            .filter_map(|shape| shape.open())
+            .map(|(_, stride, _)| stride)
+            .max()
+            .unwrap_or(1);
+        let has_aliases = self.plan.parts[index]
+            .views
+            .iter()
+            .any(|(_, shape)| *shape != self.plan.parts[index].shape);
         if has_aliases && self.plan.job.resources[index].kind == Kind::Buffer {
             size.next_multiple_of(widest.min(4).next_power_of_two())
         } else {

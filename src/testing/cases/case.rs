@@ -73,9 +73,15 @@ impl Case {
     pub fn runs(&self) -> bool {
         self.dispatch.is_some()
             || self.prints.is_some()
-            || [&self.spec, &self.push, &self.sizes, &self.inputs, &self.expect]
-                .iter()
-                .any(|part| !part.is_empty())
+            || [
+                &self.spec,
+                &self.push,
+                &self.sizes,
+                &self.inputs,
+                &self.expect,
+            ]
+            .iter()
+            .any(|part| !part.is_empty())
     }
 
     pub fn sets_constants(&self) -> bool {

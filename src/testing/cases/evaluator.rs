@@ -20,21 +20,32 @@ pub struct Evaluator {
 impl Evaluator {
     pub fn new(timeout: Duration) -> Self {
         // A worker starts only when all others are busy, so there are as many as threads that ask.
-        Self { pool: Pool::new(Launch::of(EVALUATOR_COMMAND), usize::MAX), timeout }
+        Self {
+            pool: Pool::new(Launch::of(EVALUATOR_COMMAND), usize::MAX),
+            timeout,
+        }
     }
 
     pub fn evaluate(&self, expression: Expression) -> Result<Vec<Number>, EvaluationError> {
         let request = (expression, self.timeout);
-        self.pool.with_worker(|worker| worker.call(&request, self.timeout)).unwrap_or_else(|death| {
-            Err(match Failure::in_last_words(&death).map(|failure| failure.cause) {
-                Some(Cause::Time) => EvaluationError::Died(Death::TimedOut(self.timeout).to_string()),
-                Some(cause) => EvaluationError::Python(cause),
-                None => EvaluationError::Died(death.to_string()),
+        self.pool
+            .with_worker(|worker| worker.call(&request, self.timeout))
+            .unwrap_or_else(|death| {
+                Err(
+                    match Failure::in_last_words(&death).map(|failure| failure.cause) {
+                        Some(Cause::Time) => {
+                            EvaluationError::Died(Death::TimedOut(self.timeout).to_string())
+                        }
+                        Some(cause) => EvaluationError::Python(cause),
+                        None => EvaluationError::Died(death.to_string()),
+                    },
+                )
             })
-        })
     }
 }
 
 pub fn serve_expressions() -> ! {
-    workers::serve(limits::WORKER_MEMORY, || |(expression, time)| expression::run(expression, time))
+    workers::serve(limits::WORKER_MEMORY, || {
+        |(expression, time)| expression::run(expression, time)
+    })
 }

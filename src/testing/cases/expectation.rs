@@ -45,8 +45,16 @@ impl Tolerance {
         if !a.is_finite() || !b.is_finite() {
             return a == b || (a.is_nan() && b.is_nan());
         }
-        let default = if matches!(scalar, Scalar::Unorm(_) | Scalar::Snorm(_)) { 1.0 } else { DEFAULT_ULP };
-        let ulp = if *self == Self::default() { Some(default) } else { self.ulp };
+        let default = if matches!(scalar, Scalar::Unorm(_) | Scalar::Snorm(_)) {
+            1.0
+        } else {
+            DEFAULT_ULP
+        };
+        let ulp = if *self == Self::default() {
+            Some(default)
+        } else {
+            self.ulp
+        };
         let error = (a - b).abs();
         error == 0.0
             || within(self.abs, error)
@@ -62,7 +70,11 @@ mod tests {
 
     #[test]
     fn no_tolerance_lets_a_nan_or_a_wrong_integer_through() {
-        let wide = Tolerance { abs: Some(0.5), rel: Some(1e9), ulp: Some(1e9) };
+        let wide = Tolerance {
+            abs: Some(0.5),
+            rel: Some(1e9),
+            ulp: Some(1e9),
+        };
         assert!(!wide.accepts(Scalar::Float(4), Float(1.0), Float(f64::NAN)));
         assert!(!wide.accepts(Scalar::Float(4), Float(1.0), Float(f64::INFINITY)));
         assert!(!wide.accepts(Scalar::Int(4), Int(7), Int(8)));
@@ -71,10 +83,21 @@ mod tests {
 
     #[test]
     fn each_kind_of_tolerance_has_an_edge() {
-        let half = |tolerance: Tolerance, got| tolerance.accepts(Scalar::Float(2), Float(1024.0), Float(got));
+        let half = |tolerance: Tolerance, got| {
+            tolerance.accepts(Scalar::Float(2), Float(1024.0), Float(got))
+        };
         assert!(half(Tolerance::default(), 1026.0) && !half(Tolerance::default(), 1027.0));
-        let rel = || Tolerance { rel: Some(0.01), ..Tolerance::default() };
+        let rel = || Tolerance {
+            rel: Some(0.01),
+            ..Tolerance::default()
+        };
         assert!(half(rel(), 1034.0) && !half(rel(), 1035.0));
-        assert!(!half(Tolerance { abs: Some(0.0), ..Tolerance::default() }, 1025.0));
+        assert!(!half(
+            Tolerance {
+                abs: Some(0.0),
+                ..Tolerance::default()
+            },
+            1025.0
+        ));
     }
 }

@@ -14,8 +14,9 @@ use crate::yaml::Value;
 
 /// The names of `math` that need no prefix.
 const MATH: [&str; 24] = [
-    "acos", "asin", "atan", "atan2", "ceil", "copysign", "cos", "cosh", "erf", "exp", "floor", "fmod", "inf",
-    "isinf", "isnan", "log", "log2", "nan", "pi", "sin", "sinh", "sqrt", "tan", "tanh",
+    "acos", "asin", "atan", "atan2", "ceil", "copysign", "cos", "cosh", "erf", "exp", "floor",
+    "fmod", "inf", "isinf", "isnan", "log", "log2", "nan", "pi", "sin", "sinh", "sqrt", "tan",
+    "tanh",
 ];
 
 /// The built-ins that our own Python uses, under names that no resource can take from them.
@@ -37,10 +38,14 @@ pub enum Datum {
 
 /// Replaces each `${NAME}` with the text of the variant's parameter, which may itself be an expression.
 pub fn substitute(code: &str, variant: &Variant) -> String {
-    let used = variant.parameters.iter().map(|(name, value)| (format!("${{{name}}}"), value));
-    used.filter(|(hole, _)| code.contains(hole)).fold(code.to_owned(), |code, (hole, value)| {
-        code.replace(&hole, &Value::from_json(value).to_string())
-    })
+    let used = variant
+        .parameters
+        .iter()
+        .map(|(name, value)| (format!("${{{name}}}"), value));
+    used.filter(|(hole, _)| code.contains(hole))
+        .fold(code.to_owned(), |code, (hole, value)| {
+            code.replace(&hole, &Value::from_json(value).to_string())
+        })
 }
 
 impl Expression {
@@ -58,11 +63,20 @@ impl Expression {
         wanted.dedup();
         let variable = |name: &str| {
             let own_name = (name == "VARIANT_NAME").then(|| variant.name.as_str().into());
-            let parameter =
-                || variant.parameters.get(name).map(Value::from_json).or(own_name).map(Datum::Parameter);
+            let parameter = || {
+                variant
+                    .parameters
+                    .get(name)
+                    .map(Value::from_json)
+                    .or(own_name)
+                    .map(Datum::Parameter)
+            };
             Some((name.to_owned(), find(name, &code).or_else(parameter)?))
         };
-        Self { variables: wanted.into_iter().filter_map(variable).collect(), code }
+        Self {
+            variables: wanted.into_iter().filter_map(variable).collect(),
+            code,
+        }
     }
 }
 
@@ -74,9 +88,14 @@ fn object(datum: Datum, vm: &VirtualMachine) -> PyResult {
     match datum {
         Datum::Parameter(value) => python::object(&value, vm),
         Datum::Number(number) => Ok(of_number(number)),
-        Datum::List(numbers) => Ok(vm.ctx.new_list(numbers.into_iter().map(of_number).collect()).into()),
+        Datum::List(numbers) => Ok(vm
+            .ctx
+            .new_list(numbers.into_iter().map(of_number).collect())
+            .into()),
         Datum::Record(members) => {
-            let members = members.into_iter().map(|(name, datum)| Ok((name, object(datum, vm)?)));
+            let members = members
+                .into_iter()
+                .map(|(name, datum)| Ok((name, object(datum, vm)?)));
             python::record(members.collect::<PyResult<_>>()?, vm)
         }
     }
@@ -84,10 +103,12 @@ fn object(datum: Datum, vm: &VirtualMachine) -> PyResult {
 
 /// The numbers that the code's last expression gives, with nested lists flattened.
 pub fn run(expression: Expression, time: Duration) -> Result<Vec<Number>, EvaluationError> {
-    let scripts =
-        [Script::with_result(&expression.code, 0)
-            .map_err(|failure| EvaluationError::Python(failure.cause))?];
-    let limits = Limits { time, memory: limits::EXPRESSION_MEMORY };
+    let scripts = [Script::with_result(&expression.code, 0)
+        .map_err(|failure| EvaluationError::Python(failure.cause))?];
+    let limits = Limits {
+        time,
+        memory: limits::EXPRESSION_MEMORY,
+    };
     let result = python::run(&scripts, None, limits, |run| {
         let (vm, math) = (run.vm, run.import("math")?);
         for name in MATH {
@@ -105,7 +126,10 @@ pub fn run(expression: Expression, time: Duration) -> Result<Vec<Number>, Evalua
     result.map_err(|failure| EvaluationError::Python(failure.cause))?
 }
 
-fn flatten(result: PyObjectRef, vm: &VirtualMachine) -> PyResult<Result<Vec<Number>, EvaluationError>> {
+fn flatten(
+    result: PyObjectRef,
+    vm: &VirtualMachine,
+) -> PyResult<Result<Vec<Number>, EvaluationError>> {
     let (mut numbers, mut pending) = (Vec::new(), vec![result]);
     while let Some(object) = pending.pop() {
         match python::unpack(&object) {
@@ -114,12 +138,18 @@ fn flatten(result: PyObjectRef, vm: &VirtualMachine) -> PyResult<Result<Vec<Numb
             Unpacked::Int(None) => return Ok(Err(EvaluationError::HugeInteger)),
             Unpacked::Float(float) => numbers.push(Number::Float(float)),
             Unpacked::Other => {
-                return Ok(Err(EvaluationError::NotANumber(object.repr(vm)?.to_string())));
+                return Ok(Err(EvaluationError::NotANumber(
+                    object.repr(vm)?.to_string(),
+                )));
             }
         }
         if numbers.len() > limits::CASE_VALUES {
             return Ok(Err(EvaluationError::TooManyValues));
         }
     }
-    Ok(if numbers.is_empty() { Err(EvaluationError::NoValues) } else { Ok(numbers) })
+    Ok(if numbers.is_empty() {
+        Err(EvaluationError::NoValues)
+    } else {
+        Ok(numbers)
+    })
 }

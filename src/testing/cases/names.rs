@@ -25,10 +25,15 @@ fn unknown<'a>(kind: &str, entry: &Entry, known: impl Iterator<Item = &'a str>) 
     let mut known: Vec<&str> = known.filter(|name| !name.is_empty()).collect();
     known.sort_unstable();
     known.dedup();
-    let error = Diagnostic::new(format!("there is no {kind} `{}`", entry.name)).at(entry.location.clone());
+    let error =
+        Diagnostic::new(format!("there is no {kind} `{}`", entry.name)).at(entry.location.clone());
     let error = error.suggest(&entry.name, known.iter().copied());
     known.retain(|name| !name.contains('.') && !name.starts_with("__"));
-    error.note(if known.is_empty() { "it has none".into() } else { format!("it has {}", known.join(", ")) })
+    error.note(if known.is_empty() {
+        "it has none".into()
+    } else {
+        format!("it has {}", known.join(", "))
+    })
 }
 
 impl Names {
@@ -63,7 +68,13 @@ impl Names {
         for field in fields {
             let (name, offset) = (format!("{prefix}{}", field.name), start + field.offset);
             self.add_members(resource, &format!("{name}."), offset, &field.shape, bare);
-            self.0.push(Named { name, resource, offset, shape: field.shape.clone(), bare });
+            self.0.push(Named {
+                name,
+                resource,
+                offset,
+                shape: field.shape.clone(),
+                bare,
+            });
         }
     }
 
@@ -77,12 +88,23 @@ impl Names {
     /// What an entry under `push` (or under any other key, if not `push`) names.
     pub fn find(&self, entry: &Entry, push: bool) -> Result<&Named, Diagnostic> {
         let fits = |named: &&Named| self.1 || named.resource.is_none() == push;
-        let found: Vec<&Named> = self.meanings(&entry.name).into_iter().filter(fits).collect();
+        let found: Vec<&Named> = self
+            .meanings(&entry.name)
+            .into_iter()
+            .filter(fits)
+            .collect();
         let Some(&best) = found.first() else {
             let known = self.0.iter().filter(fits).map(|named| named.name.as_str());
-            return Err(unknown(if push { "push constant" } else { "resource" }, entry, known));
+            return Err(unknown(
+                if push { "push constant" } else { "resource" },
+                entry,
+                known,
+            ));
         };
-        if found.iter().any(|other| other.bare == best.bare && other.resource != best.resource) {
+        if found
+            .iter()
+            .any(|other| other.bare == best.bare && other.resource != best.resource)
+        {
             let message = format!("`{}` is in more than one block", entry.name);
             return Err(Diagnostic::new(message)
                 .at(entry.location.clone())
@@ -103,13 +125,20 @@ impl Names {
     }
 }
 
-pub fn spec_constant<'a>(variant: &'a Variant, entry: &Entry) -> Result<&'a SpecConstant, Diagnostic> {
+pub fn spec_constant<'a>(
+    variant: &'a Variant,
+    entry: &Entry,
+) -> Result<&'a SpecConstant, Diagnostic> {
     let constants = &variant.interface.spec_constants;
     let found = constants
         .iter()
         .find(|constant| constant.name == entry.name || entry.name.parse() == Ok(constant.id));
     found.ok_or_else(|| {
-        unknown("specialisation constant", entry, constants.iter().map(|constant| constant.name.as_str()))
+        unknown(
+            "specialisation constant",
+            entry,
+            constants.iter().map(|constant| constant.name.as_str()),
+        )
     })
 }
 
@@ -122,8 +151,14 @@ pub fn entry_point<'a>(variant: &'a Variant, case: &Case) -> Result<&'a EntryPoi
     };
     found.ok_or_else(|| {
         let names: Vec<&str> = entries.iter().map(|entry| entry.name.as_str()).collect();
-        let location = case.entry.as_ref().map_or(&case.location, |name| &name.location);
-        Diagnostic::new(format!("`entry` must name one of the entry points {}", names.join(", ")))
-            .at(location.clone())
+        let location = case
+            .entry
+            .as_ref()
+            .map_or(&case.location, |name| &name.location);
+        Diagnostic::new(format!(
+            "`entry` must name one of the entry points {}",
+            names.join(", ")
+        ))
+        .at(location.clone())
     })
 }

@@ -31,8 +31,16 @@ const SOURCES: [&str; 3] = ["values", "range", "random"];
 
 pub fn cases_in(file: &SourceFile) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
-    for value in yaml::parse(file, resolve)?.iter().filter(|value| value.scalar() != Some(&Value::None)) {
-        let node = |value| Node { file, key: String::new(), place: value, value };
+    for value in yaml::parse(file, resolve)?
+        .iter()
+        .filter(|value| value.scalar() != Some(&Value::None))
+    {
+        let node = |value| Node {
+            file,
+            key: String::new(),
+            place: value,
+            value,
+        };
         let items = value.items().ok_or_else(|| {
             node(value).error("a case file is a list of cases, each starting with `- name:`")
         })?;
@@ -40,7 +48,11 @@ pub fn cases_in(file: &SourceFile) -> Result<Vec<Case>> {
             cases.push(node(item).case()?);
         }
     }
-    if cases.is_empty() { Err(Diagnostic::new("the file holds no case").at(file.line(0))) } else { Ok(cases) }
+    if cases.is_empty() {
+        Err(Diagnostic::new("the file holds no case").at(file.line(0)))
+    } else {
+        Ok(cases)
+    }
 }
 
 /// Types a plain scalar as YAML 1.2 does. Unlike in a variant file, `y` and `no` are names, and `1e-2` is a number.
@@ -49,7 +61,11 @@ fn resolve(text: &str) -> std::result::Result<Value, yaml::Fault> {
         ("" | "~" | "null" | "Null" | "NULL", _) => Value::None,
         ("true" | "True" | "TRUE", _) => Value::Bool(true),
         ("false" | "False" | "FALSE", _) => Value::Bool(false),
-        (_, Ok(number)) => match number.as_i64().map(i128::from).or(number.as_u64().map(i128::from)) {
+        (_, Ok(number)) => match number
+            .as_i64()
+            .map(i128::from)
+            .or(number.as_u64().map(i128::from))
+        {
             Some(whole) => Value::Int(whole),
             None => Value::Float(number.as_f64().unwrap_or(f64::NAN)),
         },
@@ -75,7 +91,11 @@ fn scalar_text(node: &yaml::Node) -> Option<String> {
 }
 
 fn string(node: &yaml::Node) -> Option<&str> {
-    if let Value::Str(text) = node.scalar()? { Some(text) } else { None }
+    if let Value::Str(text) = node.scalar()? {
+        Some(text)
+    } else {
+        None
+    }
 }
 
 impl Node<'_> {
@@ -96,26 +116,51 @@ impl Node<'_> {
     }
 
     fn get(&self, key: &str) -> Option<Self> {
-        let (place, value) = self.value.pairs()?.iter().find(|(place, _)| string(place) == Some(key))?;
-        Some(Self { file: self.file, key: key.into(), place, value })
+        let (place, value) = self
+            .value
+            .pairs()?
+            .iter()
+            .find(|(place, _)| string(place) == Some(key))?;
+        Some(Self {
+            file: self.file,
+            key: key.into(),
+            place,
+            value,
+        })
     }
 
     fn require(&self, key: &str) -> Result<Self> {
-        self.get(key).ok_or_else(|| self.error(format!("`{key}` is missing")))
+        self.get(key)
+            .ok_or_else(|| self.error(format!("`{key}` is missing")))
     }
 
     fn children(&self) -> Result<Vec<Self>> {
-        let pairs = self.value.pairs().ok_or_else(|| self.error("expected a mapping of names to values"))?;
+        let pairs = self
+            .value
+            .pairs()
+            .ok_or_else(|| self.error("expected a mapping of names to values"))?;
         let children = pairs.iter().map(|(place, value)| {
-            let key = scalar_text(place).ok_or_else(|| self.error("a key must be a name or a number"))?;
-            Ok(Self { file: self.file, key, place, value })
+            let key =
+                scalar_text(place).ok_or_else(|| self.error("a key must be a name or a number"))?;
+            Ok(Self {
+                file: self.file,
+                key,
+                place,
+                value,
+            })
         });
         children.collect()
     }
 
     fn allow_only(&self, keys: &[&str]) -> Result<()> {
-        let with_keys = |error: Diagnostic| error.note(format!("the keys here are {}", keys.join(", ")));
-        match self.children().map_err(with_keys)?.iter().find(|child| !keys.contains(&child.key())) {
+        let with_keys =
+            |error: Diagnostic| error.note(format!("the keys here are {}", keys.join(", ")));
+        match self
+            .children()
+            .map_err(with_keys)?
+            .iter()
+            .find(|child| !keys.contains(&child.key()))
+        {
             Some(child) => {
                 let error = child.error(format!("unknown key `{}`", child.key()));
                 Err(with_keys(error.suggest(child.key(), keys.iter().copied())))
@@ -125,28 +170,43 @@ impl Node<'_> {
     }
 
     fn text(&self) -> Result<String> {
-        scalar_text(self.value).filter(|text| !text.trim().is_empty()).ok_or_else(|| self.expected("text"))
+        scalar_text(self.value)
+            .filter(|text| !text.trim().is_empty())
+            .ok_or_else(|| self.expected("text"))
     }
 
     fn located_text(&self) -> Result<Located<String>> {
-        Ok(Located { value: self.text()?, location: self.location() })
+        Ok(Located {
+            value: self.text()?,
+            location: self.location(),
+        })
     }
 
     fn case(&self) -> Result<Case> {
         self.allow_only(&CASE_KEYS)?;
         let text = |key| self.get(key).map(|node| node.located_text()).transpose();
-        let entries = |key| self.get(key).map_or(Ok(Vec::new()), |node| node.entries(""));
+        let entries = |key| {
+            self.get(key)
+                .map_or(Ok(Vec::new()), |node| node.entries(""))
+        };
         let variants = self.require("variants")?;
         let variants = match variants.value.items() {
             Some(patterns) if !patterns.is_empty() => patterns
                 .iter()
                 .map(|value| {
-                    Node { value, place: value, key: variants.key.clone(), ..variants }.located_text()
+                    Node {
+                        value,
+                        place: value,
+                        key: variants.key.clone(),
+                        ..variants
+                    }
+                    .located_text()
                 })
                 .collect::<Result<_>>()?,
             _ => vec![variants.located_text()?],
         };
-        self.get("tolerance").map_or(Ok(()), |node| node.allow_only(&["abs", "rel", "ulp"]))?;
+        self.get("tolerance")
+            .map_or(Ok(()), |node| node.allow_only(&["abs", "rel", "ulp"]))?;
         let linear_filter = self.get("filter").map(|node| match string(node.value) {
             Some(filter @ ("linear" | "nearest")) => Ok(filter == "linear"),
             _ => Err(node.expected("linear or nearest")),
@@ -160,8 +220,12 @@ impl Node<'_> {
             let Ok(device) = node.require("device")?.text()?.parse();
             Ok((device, node.require("reason")?.text()?))
         });
-        let dispatch =
-            self.get("dispatch").map(|node| Ok(Located { value: node.values()?, location: node.location() }));
+        let dispatch = self.get("dispatch").map(|node| {
+            Ok(Located {
+                value: node.values()?,
+                location: node.location(),
+            })
+        });
         let case = Case {
             name: self.require("name")?.text()?,
             location: self.location(),
@@ -183,12 +247,22 @@ impl Node<'_> {
         };
         let says_more = case.prints.is_some() || !case.generated || case.expected_failure.is_some();
         if case.expect.is_empty() && !says_more {
-            let error =
-                self.error(format!("case `{}` has no `expect`, so it would check nothing", case.name));
-            return Err(match self.children()?.iter().find_map(|child| child.get("expect")) {
-                Some(nested) => error.at(nested.location()).note("this `expect` is indented too far"),
-                None => error,
-            });
+            let error = self.error(format!(
+                "case `{}` has no `expect`, so it would check nothing",
+                case.name
+            ));
+            return Err(
+                match self
+                    .children()?
+                    .iter()
+                    .find_map(|child| child.get("expect"))
+                {
+                    Some(nested) => error
+                        .at(nested.location())
+                        .note("this `expect` is indented too far"),
+                    None => error,
+                },
+            );
         }
         Ok(case)
     }
@@ -198,11 +272,21 @@ impl Node<'_> {
         let mut entries = Vec::new();
         for child in self.children()? {
             let name = format!("{prefix}{}", child.key());
-            if child.value.pairs().is_some_and(|members| !members.is_empty()) && !child.is_source() {
+            if child
+                .value
+                .pairs()
+                .is_some_and(|members| !members.is_empty())
+                && !child.is_source()
+            {
                 entries.extend(child.entries(&format!("{name}."))?);
             } else {
                 let source_key = SOURCES.into_iter().find(|key| child.get(key).is_some());
-                entries.push(Entry { name, values: child.values()?, source_key, location: child.location() });
+                entries.push(Entry {
+                    name,
+                    values: child.values()?,
+                    source_key,
+                    location: child.location(),
+                });
             }
         }
         Ok(entries)
@@ -228,19 +312,36 @@ impl Node<'_> {
 
     fn values(&self) -> Result<Values> {
         let Some(node) = SOURCES.iter().find_map(|key| self.get(key)) else {
-            return Ok(Values { source: self.plain()?, count: None });
+            return Ok(Values {
+                source: self.plain()?,
+                count: None,
+            });
         };
-        self.allow_only(&[node.key(), "count", "seed"][..if node.key() == "random" { 3 } else { 2 }])?;
+        self.allow_only(
+            &[node.key(), "count", "seed"][..if node.key() == "random" { 3 } else { 2 }],
+        )?;
         let whole = |number| Term::Number(Number::Int(number));
         let source = match (node.key(), node.plain()?) {
             ("values", source) => source,
-            ("range", Source::Each(stop)) => Source::Range { start: whole(0), stop, step: whole(1) },
+            ("range", Source::Each(stop)) => Source::Range {
+                start: whole(0),
+                stop,
+                step: whole(1),
+            },
             ("range", Source::List(mut terms)) if (1..=3).contains(&terms.len()) => {
                 if terms.len() == 1 {
                     terms.insert(0, whole(0));
                 }
-                let step = if terms.len() == 3 { terms.remove(2) } else { whole(1) };
-                Source::Range { step, stop: terms.remove(1), start: terms.remove(0) }
+                let step = if terms.len() == 3 {
+                    terms.remove(2)
+                } else {
+                    whole(1)
+                };
+                Source::Range {
+                    step,
+                    stop: terms.remove(1),
+                    start: terms.remove(0),
+                }
             }
             ("random", Source::List(mut terms)) if terms.len() == 2 => {
                 let seed = self.get("seed").map(|seed| match seed.value.scalar() {
@@ -256,7 +357,13 @@ impl Node<'_> {
             ("range", _) => return Err(node.expected("[start, stop] or [start, stop, step]")),
             _ => return Err(node.expected("[low, high]")),
         };
-        Ok(Values { source, count: self.get("count").map(|count| count.term(count.value)).transpose()? })
+        Ok(Values {
+            source,
+            count: self
+                .get("count")
+                .map(|count| count.term(count.value))
+                .transpose()?,
+        })
     }
 
     fn plain(&self) -> Result<Source> {

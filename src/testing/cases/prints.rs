@@ -32,7 +32,8 @@ impl Prints {
                         }
                     }
                 }
-                got.first().map(|line| format!("it also printed the line {:?}", start(line)))
+                got.first()
+                    .map(|line| format!("it also printed the line {:?}", start(line)))
             }
         }
     }

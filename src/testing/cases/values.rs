@@ -26,39 +26,58 @@ pub struct Room {
 
 impl Binder<'_> {
     pub(super) fn numbers(&self, values: &Values, room: &Room) -> Result<Vec<Number>, Fault> {
-        let given = values.count.as_ref().map(|term| self.term(term).and_then(count_of)).transpose()?;
+        let given = values
+            .count
+            .as_ref()
+            .map(|term| self.term(term).and_then(count_of))
+            .transpose()?;
         let count = |implied: Option<usize>| {
             let count = given.or(room.count).or(implied).or(room.fallback);
             count.ok_or(Fault::UnknownLength)
         };
         let numbers = match &values.source {
             Source::Each(Term::Number(number)) => vec![*number; count(None)?],
-            Source::Each(Term::Expression(code)) => self.each(code, count(self.longest_in(code)), room)?,
-            Source::List(terms) => terms.iter().map(|term| self.term(term)).collect::<Result<_, _>>()?,
+            Source::Each(Term::Expression(code)) => {
+                self.each(code, count(self.longest_in(code)), room)?
+            }
+            Source::List(terms) => terms
+                .iter()
+                .map(|term| self.term(term))
+                .collect::<Result<_, _>>()?,
             Source::Range { start, stop, step } => {
                 range(self.term(start)?, self.term(stop)?, self.term(step)?)?
             }
             Source::Random { low, high, seed } => {
-                let (low, high, mut random) =
-                    (self.term(low)?, self.term(high)?, Random::new(&[*seed, room.seed]));
+                let (low, high, mut random) = (
+                    self.term(low)?,
+                    self.term(high)?,
+                    Random::new(&[*seed, room.seed]),
+                );
                 let scalars = room.scalars.iter().cycle().take(count(None)?);
-                scalars.map(|&scalar| draw(scalar, low, high, &mut random)).collect::<Result<_, _>>()?
+                scalars
+                    .map(|&scalar| draw(scalar, low, high, &mut random))
+                    .collect::<Result<_, _>>()?
             }
         };
         match given {
-            Some(count) if count < numbers.len() => Err(Fault::OverCount { found: numbers.len(), count }),
+            Some(count) if count < numbers.len() => Err(Fault::OverCount {
+                found: numbers.len(),
+                count,
+            }),
             Some(count) => Ok(numbers.into_iter().cycle().take(count).collect()),
             None => Ok(numbers),
         }
     }
 
     pub(super) fn one(&self, values: &Values) -> Result<Number, Fault> {
-        single(
-            self.numbers(
-                values,
-                &Room { count: Some(1), scalars: vec![Scalar::Float(8)], ..Room::default() },
-            )?,
-        )
+        single(self.numbers(
+            values,
+            &Room {
+                count: Some(1),
+                scalars: vec![Scalar::Float(8)],
+                ..Room::default()
+            },
+        )?)
     }
 
     fn term(&self, term: &Term) -> Result<Number, Fault> {
@@ -69,7 +88,12 @@ impl Binder<'_> {
     }
 
     /// An expression gives either the value at `i`, or a list of all values.
-    fn each(&self, code: &str, count: Result<usize, Fault>, room: &Room) -> Result<Vec<Number>, Fault> {
+    fn each(
+        &self,
+        code: &str,
+        count: Result<usize, Fault>,
+        room: &Room,
+    ) -> Result<Vec<Number>, Fault> {
         let mut body = "def _value(i):\n".to_owned();
         if let Some([components, width, height]) = room.texels {
             let (row, plane) = (components * width, components * width * height);
@@ -79,7 +103,10 @@ impl Binder<'_> {
                 ("y", format!("i // {row} % {height}")),
                 ("z", format!("i // {plane}")),
             ];
-            for (name, value) in coordinates.iter().filter(|(name, _)| self.names.meanings(name).is_empty()) {
+            for (name, value) in coordinates
+                .iter()
+                .filter(|(name, _)| self.names.meanings(name).is_empty())
+            {
                 body += &format!("    {name} = {value}\n");
             }
         }
@@ -87,23 +114,35 @@ impl Binder<'_> {
         let is_list = "_isinstance(_first, (_list, _tuple))";
         body += &match count {
             Ok(count) => format!("_first if {is_list} else [_value(_i) for _i in _range({count})]"),
-            Err(cause) => format!("if not {is_list}:\n    raise ValueError({:?})\n_first", cause.to_string()),
+            Err(cause) => format!(
+                "if not {is_list}:\n    raise ValueError({:?})\n_first",
+                cause.to_string()
+            ),
         };
         self.evaluate(&body)
     }
 
     fn evaluate(&self, body: &str) -> Result<Vec<Number>, Fault> {
         let find = |name: &str, code: &str| {
-            let resource =
-                self.known(name).map(|named| self.datum(named, code.contains(&format!("{name}."))));
+            let resource = self
+                .known(name)
+                .map(|named| self.datum(named, code.contains(&format!("{name}."))));
             resource.or_else(|| self.constants.get(name).copied().map(Datum::Number))
         };
-        Ok(self.evaluator.evaluate(Expression::new(&self.case.definitions, body, self.variant, find))?)
+        Ok(self.evaluator.evaluate(Expression::new(
+            &self.case.definitions,
+            body,
+            self.variant,
+            find,
+        ))?)
     }
 
     /// What `name` means, among the things that have values so far.
     fn known(&self, name: &str) -> Option<&Named> {
-        self.names.meanings(name).into_iter().find(|named| self.bytes_of(named).is_some())
+        self.names
+            .meanings(name)
+            .into_iter()
+            .find(|named| self.bytes_of(named).is_some())
     }
 
     /// The length of the longest open array that `code` names.
@@ -122,15 +161,20 @@ impl Binder<'_> {
             Shape::Struct(fields) if dotted => {
                 let member = |field: &Field| {
                     let mut inner = named.clone();
-                    (inner.offset, inner.shape) = (named.offset + field.offset, field.shape.clone());
+                    (inner.offset, inner.shape) =
+                        (named.offset + field.offset, field.shape.clone());
                     (field.name.clone(), self.datum(&inner, true))
                 };
                 Datum::Record(fields.iter().map(member).collect())
             }
             shape => {
-                let places = shape.places(named.offset, bytes.len()).into_iter().take(self.length(named));
-                let numbers: Vec<Number> =
-                    places.map(|(offset, scalar)| scalar.read(&bytes[offset..])).collect();
+                let places = shape
+                    .places(named.offset, bytes.len())
+                    .into_iter()
+                    .take(self.length(named));
+                let numbers: Vec<Number> = places
+                    .map(|(offset, scalar)| scalar.read(&bytes[offset..]))
+                    .collect();
                 match numbers[..] {
                     [only] if shape.is_one_scalar() => Datum::Number(only),
                     _ => Datum::List(numbers),
@@ -148,8 +192,12 @@ fn single(numbers: Vec<Number>) -> Result<Number, Fault> {
 }
 
 pub fn count_of(number: Number) -> Result<usize, Fault> {
-    let count = number.whole().filter(|count| (1..=limits::CASE_VALUES as i128).contains(count));
-    count.map(|count| count as usize).ok_or(Fault::NotACount(number))
+    let count = number
+        .whole()
+        .filter(|count| (1..=limits::CASE_VALUES as i128).contains(count));
+    count
+        .map(|count| count as usize)
+        .ok_or(Fault::NotACount(number))
 }
 
 /// As Python's `range`, but for floats too.
@@ -178,7 +226,17 @@ fn draw(scalar: Scalar, low: Number, high: Number, random: &mut Random) -> Resul
             .ok_or_else(empty)?;
         return Ok(Number::Float(low.float() + span * random.fraction()));
     };
-    let low = low.whole().unwrap_or(low.float().ceil() as i128).max(*range.start());
-    let high = high.whole().unwrap_or(high.float().floor() as i128).min(*range.end());
-    if low <= high { Ok(Number::Int(random.between(low, high))) } else { Err(empty()) }
+    let low = low
+        .whole()
+        .unwrap_or(low.float().ceil() as i128)
+        .max(*range.start());
+    let high = high
+        .whole()
+        .unwrap_or(high.float().floor() as i128)
+        .min(*range.end());
+    if low <= high {
+        Ok(Number::Int(random.between(low, high)))
+    } else {
+        Err(empty())
+    }
 }

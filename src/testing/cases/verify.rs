@@ -31,18 +31,32 @@ pub fn run(
     evaluator: &Evaluator,
     progress: &mut Progress,
 ) -> Result<(), Stop> {
-    let entry =
-        names::entry_point(&side.subject.variant, case).map_err(|error| Stop::BadInput(error.message))?;
-    let side = Side { subject: &side.subject.for_entry(&entry.name), ..side };
+    let entry = names::entry_point(&side.subject.variant, case)
+        .map_err(|error| Stop::BadInput(error.message))?;
+    let side = Side {
+        subject: &side.subject.for_entry(&entry.name),
+        ..side
+    };
     let mut plan = Plan::new(side.subject, entry)?;
     // Constants can size arrays, so the resources are planned again once they are known.
     let constants = constants(case, side.subject, evaluator, entry, plan.clone())?;
     plan.job.constants = constants;
     let variant = specialised(&side.subject.variant, &plan.job);
-    side.executor.device().refuses(&variant).map_or(Ok(()), |cause| Err(Stop::Skipped(cause)))?;
-    let side = Side { subject: &Subject { variant, ..side.subject.clone() }, ..side };
+    side.executor
+        .device()
+        .refuses(&variant)
+        .map_or(Ok(()), |cause| Err(Stop::Skipped(cause)))?;
+    let side = Side {
+        subject: &Subject {
+            variant,
+            ..side.subject.clone()
+        },
+        ..side
+    };
     let (variant, plan) = (&side.subject.variant, Plan::new(side.subject, entry)?);
-    plan.obstacle.clone().map_or(Ok(()), |obstacle| Err(obstacle))?;
+    plan.obstacle
+        .clone()
+        .map_or(Ok(()), |obstacle| Err(obstacle))?;
     let bound = bind(case, side.subject, evaluator, entry, plan)?;
     let job = &bound.plan.job;
     // A case's author vouches for its inputs where lavapipe cannot run them, and for the length of its loops.
@@ -54,14 +68,20 @@ pub fn run(
             .filter(|&hazard| hazard != Hazard::LongLoop)
     {
         progress.keep(job.clone());
-        return Err(Stop::Failed(format!("its inputs cause {hazard}, so they were not sent to the device")));
+        return Err(Stop::Failed(format!(
+            "its inputs cause {hazard}, so they were not sent to the device"
+        )));
     }
     let outcome = progress.execute(side.executor, job)?;
     let reports: Vec<String> = bound
         .expectations
         .iter()
         .filter_map(|expected| mismatch(&bound, expected, &outcome.runs[0]))
-        .chain(case.prints.as_ref().and_then(|prints| prints.mismatch(outcome.printed.first())))
+        .chain(
+            case.prints
+                .as_ref()
+                .and_then(|prints| prints.mismatch(outcome.printed.first())),
+        )
         .collect();
     progress
         .reached
@@ -76,10 +96,16 @@ pub fn run(
 fn mismatch(bound: &Bound, expected: &Expectation, written: &Written) -> Option<String> {
     let (job, index) = (&bound.plan.job, expected.resource);
     let (resource, before) = (&job.resources[index], &job.runs[0].contents[index]);
-    let (bytes, marked) = (before.after(resource.size, &written[index]), *before == Contents::marked());
+    let (bytes, marked) = (
+        before.after(resource.size, &written[index]),
+        *before == Contents::marked(),
+    );
     let mut mismatches = Mismatches::new();
     for (number, &(offset, scalar, value)) in expected.values.iter().enumerate() {
-        if !bound.tolerance.accepts(scalar, value, scalar.read(&bytes[offset..])) {
+        if !bound
+            .tolerance
+            .accepts(scalar, value, scalar.read(&bytes[offset..]))
+        {
             mismatches.add(|| {
                 let place = place(&expected.name, resource, &bound.plan.parts[index], number);
                 format!(

@@ -31,23 +31,46 @@ impl Side<'_> {
         let (plan, mut subject) = (generated.plan, self.subject.clone());
         // Otherwise an index that screening saw as zero could be anything on hardware.
         if !generated.only_lavapipe() {
-            subject.module =
-                zero_variables(&subject.module, &[StorageClass::Function, StorageClass::Private]);
+            subject.module = zero_variables(
+                &subject.module,
+                &[StorageClass::Function, StorageClass::Private],
+            );
         }
         if subject.usage.has_shared_memory {
             if !self.executor.device().has(ZEROING) {
-                return Err(Gap::NoZeroedSharedMemory(self.executor.device().name().to_owned()));
+                return Err(Gap::NoZeroedSharedMemory(
+                    self.executor.device().name().to_owned(),
+                ));
             }
             subject.module = zero_variables(&subject.module, &[StorageClass::Workgroup]);
-            add_feature(&mut subject.variant.needs, ZEROING, subject.variant.target_env);
+            add_feature(
+                &mut subject.variant.needs,
+                ZEROING,
+                subject.variant.target_env,
+            );
         }
         let mut enabled = subject.enabled();
-        enabled.features.extend(plan.job.enabled.features.get("independentBlend").cloned());
-        let module = if alone { with_one_invocation(&subject.module) } else { subject.module };
+        enabled
+            .features
+            .extend(plan.job.enabled.features.get("independentBlend").cloned());
+        let module = if alone {
+            with_one_invocation(&subject.module)
+        } else {
+            subject.module
+        };
         let subgroup_size = subject.variant.required_subgroup_size;
         let mut runtime = plan.job.runtime.clone();
-        runtime.printf = subject.debug_printf.or_else(|| subject.variant.interface.opencl?.printf);
-        Ok(Job { runtime, enabled, module, subgroup_size, runs, ..plan.job.clone() })
+        runtime.printf = subject
+            .debug_printf
+            .or_else(|| subject.variant.interface.opencl?.printf);
+        Ok(Job {
+            runtime,
+            enabled,
+            module,
+            subgroup_size,
+            runs,
+            ..plan.job.clone()
+        })
     }
 }
 
@@ -76,17 +99,27 @@ struct Difference {
 
 impl Generated<'_> {
     fn runs(&self, wanted: impl Fn(Tier) -> bool) -> Vec<Run> {
-        fills::all().filter(|fill| wanted(fill.tier)).map(|fill| fill.run(self.plan)).collect()
+        fills::all()
+            .filter(|fill| wanted(fill.tier))
+            .map(|fill| fill.run(self.plan))
+            .collect()
     }
 
     /// The module as it was built, on one tier of fills. Lavapipe takes any index but one past an array
     /// of descriptors, so only a module with such an array is screened for this.
     fn as_built(&self, tier: Tier) -> Job {
-        let mut job = Job { runs: self.runs(|other| other == tier), ..self.plan.job.clone() };
+        let mut job = Job {
+            runs: self.runs(|other| other == tier),
+            ..self.plan.job.clone()
+        };
         if job.slots.iter().any(|slot| slot.resources.len() > 1)
-            && let Ok(hazards) = self.screen.hazards(&self.tested.subject.variant, &job, false, LOOP_BUDGET)
+            && let Ok(hazards) =
+                self.screen
+                    .hazards(&self.tested.subject.variant, &job, false, LOOP_BUDGET)
         {
-            let mut safe = hazards.into_iter().map(|hazards| hazards.0 & Hazard::IndexOutOfRange.bit() == 0);
+            let mut safe = hazards
+                .into_iter()
+                .map(|hazards| hazards.0 & Hazard::IndexOutOfRange.bit() == 0);
             job.runs.retain(|_| safe.next() == Some(true));
         }
         job
@@ -95,7 +128,11 @@ impl Generated<'_> {
     /// Runs the variant, then compares it. Hardware gets only what screening has passed.
     pub fn run(&self, progress: &mut Progress) -> Result<(), Stop> {
         let on_lavapipe = self.tested.on_lavapipe();
-        let first = if on_lavapipe { self.as_built(Tier::Always) } else { self.plan.job.clone() };
+        let first = if on_lavapipe {
+            self.as_built(Tier::Always)
+        } else {
+            self.plan.job.clone()
+        };
         if !progress.execute(self.tested.executor, &first)?.wrote() && on_lavapipe {
             progress.execute(self.tested.executor, &self.as_built(Tier::Large))?;
         }
@@ -106,12 +143,20 @@ impl Generated<'_> {
         for plan in self.alternatives() {
             if self.reference.is_some() || !progress.reached.contains(&Step::Wrote) {
                 let with_constants = |stop| match stop {
-                    Stop::Failed(cause) => {
-                        Stop::Failed(format!("with other constants ({}), {cause}", self.constants(&plan)))
-                    }
+                    Stop::Failed(cause) => Stop::Failed(format!(
+                        "with other constants ({}), {cause}",
+                        self.constants(&plan)
+                    )),
                     other => other,
                 };
-                comparison.join(Generated { plan: &plan, ..*self }.rounds(progress).map_err(with_constants)?);
+                comparison.join(
+                    Generated {
+                        plan: &plan,
+                        ..*self
+                    }
+                    .rounds(progress)
+                    .map_err(with_constants)?,
+                );
             }
         }
         let cause = comparison.gaps();
@@ -138,20 +183,40 @@ impl Generated<'_> {
         };
         let fits = |plan: &Plan| {
             self.reference.into_iter().chain([self.tested]).all(|side| {
-                let (theirs, job) =
-                    (&side.subject.variant, Job { module: side.subject.module.clone(), ..plan.job.clone() });
+                let (theirs, job) = (
+                    &side.subject.variant,
+                    Job {
+                        module: side.subject.module.clone(),
+                        ..plan.job.clone()
+                    },
+                );
                 types(theirs) == types(variant)
-                    && side.executor.device().refuses(&specialised(theirs, &job)).is_none()
+                    && side
+                        .executor
+                        .device()
+                        .refuses(&specialised(theirs, &job))
+                        .is_none()
             })
         };
-        alternatives(variant, self.plan).into_iter().filter(fits).collect()
+        alternatives(variant, self.plan)
+            .into_iter()
+            .filter(fits)
+            .collect()
     }
 
     /// The constants that `plan` sets, as a case file would give them.
     fn constants(&self, plan: &Plan) -> String {
         let shown = |constant: &SpecConstant| {
-            let (_, bytes) = plan.job.constants.iter().find(|(id, _)| *id == constant.id)?;
-            Some(format!("{}: {}", constant.id, Scalar::of(constant.element).read(bytes)))
+            let (_, bytes) = plan
+                .job
+                .constants
+                .iter()
+                .find(|(id, _)| *id == constant.id)?;
+            Some(format!(
+                "{}: {}",
+                constant.id,
+                Scalar::of(constant.element).read(bytes)
+            ))
         };
         self.tested
             .subject
@@ -170,7 +235,13 @@ impl Generated<'_> {
         let met = |hazard| comparison.left_out.contains(&Gap::Explained(hazard));
         let depends_on_order = met(Hazard::Race) || met(Hazard::AtomicOrder);
         let can_run_alone = self.plan.local_size != [1; 3]
-            && self.tested.subject.variant.interface.cooperative_matrices.is_empty();
+            && self
+                .tested
+                .subject
+                .variant
+                .interface
+                .cooperative_matrices
+                .is_empty();
         if depends_on_order && can_run_alone {
             comparison.join(self.attempt(progress, true)?);
         }
@@ -178,7 +249,10 @@ impl Generated<'_> {
     }
 
     fn only_lavapipe(&self) -> bool {
-        self.reference.into_iter().chain([self.tested]).all(|side| side.on_lavapipe())
+        self.reference
+            .into_iter()
+            .chain([self.tested])
+            .all(|side| side.on_lavapipe())
     }
 
     fn side_by_side(&self, alone: bool) -> bool {
@@ -189,47 +263,87 @@ impl Generated<'_> {
         let runs = self.fills.get_or_init(|| self.runs(|_| true));
         let mut hazards = vec![Hazards::default(); runs.len()];
         // On lavapipe, a hazard that only the variant under test meets is a difference to be found.
-        let same =
-            self.reference.is_some_and(|reference| reference.subject.module == self.tested.subject.module);
+        let same = self
+            .reference
+            .is_some_and(|reference| reference.subject.module == self.tested.subject.module);
         let tested = (!self.tested.on_lavapipe() && !same).then_some(self.tested);
         for side in self.reference.into_iter().chain(tested) {
             let job = side.job(self, runs.clone(), alone)?;
             let races = self.reference.is_some() && self.side_by_side(alone);
-            let found = self.screen.hazards(&side.subject.variant, &job, races, LOOP_BUDGET)?;
-            hazards.iter_mut().zip(found).for_each(|(all, new)| all.0 |= new.0);
+            let found = self
+                .screen
+                .hazards(&side.subject.variant, &job, races, LOOP_BUDGET)?;
+            hazards
+                .iter_mut()
+                .zip(found)
+                .for_each(|(all, new)| all.0 |= new.0);
         }
-        let held = hazards.iter().filter_map(|hazards| hazards.forbidding()).collect();
-        let passed = runs.iter().zip(hazards).filter(|(_, hazards)| hazards.forbidding().is_none());
+        let held = hazards
+            .iter()
+            .filter_map(|hazards| hazards.forbidding())
+            .collect();
+        let passed = runs
+            .iter()
+            .zip(hazards)
+            .filter(|(_, hazards)| hazards.forbidding().is_none());
         let (runs, hazards) = passed.map(|(run, hazards)| (run.clone(), hazards)).unzip();
-        Ok(Screened { runs, hazards, held })
+        Ok(Screened {
+            runs,
+            hazards,
+            held,
+        })
     }
 
     /// One round of screening, running and comparing; with `alone`, in work groups of one invocation.
     fn attempt(&self, progress: &mut Progress, alone: bool) -> Result<Comparison, Stop> {
-        let prepared = self
-            .screened(alone)
-            .and_then(|screened| Ok((self.tested.job(self, screened.runs.clone(), alone)?, screened)));
+        let prepared = self.screened(alone).and_then(|screened| {
+            Ok((
+                self.tested.job(self, screened.runs.clone(), alone)?,
+                screened,
+            ))
+        });
         let (job, screened) = match prepared {
             Ok(prepared) => prepared,
             Err(cause) => return Ok(Comparison::not_made(cause)),
         };
         let mut comparison = Comparison::default();
-        screened.held.iter().for_each(|&hazard| comparison.leave_out(Gap::Hazardous(hazard)));
+        screened
+            .held
+            .iter()
+            .for_each(|&hazard| comparison.leave_out(Gap::Hazardous(hazard)));
         if job.runs.is_empty() {
             return Ok(comparison);
         }
         let ours = progress.execute(self.tested.executor, &job)?;
-        let Some(reference) = self.reference else { return Ok(comparison) };
-        let theirs = reference.job(self, screened.runs.clone(), alone).and_then(|job| {
-            let outcome = reference.executor.execute(&job);
-            outcome.failure().map_or(Ok(outcome), |cause| Err(Gap::ReferenceFailed(cause)))
-        });
+        let Some(reference) = self.reference else {
+            return Ok(comparison);
+        };
+        let theirs = reference
+            .job(self, screened.runs.clone(), alone)
+            .and_then(|job| {
+                let outcome = reference.executor.execute(&job);
+                outcome
+                    .failure()
+                    .map_or(Ok(outcome), |cause| Err(Gap::ReferenceFailed(cause)))
+            });
         match theirs {
             Ok(theirs) => self
-                .compare(&screened, [&ours, &theirs], reference, alone, &mut comparison)
+                .compare(
+                    &screened,
+                    [&ours, &theirs],
+                    reference,
+                    alone,
+                    &mut comparison,
+                )
                 .map_err(|Difference { run, report }| {
-                    progress.compared(Comparison { verdict: Verdict::Different, ..comparison.clone() });
-                    progress.keep(Job { runs: vec![screened.runs[run].clone()], ..job.clone() });
+                    progress.compared(Comparison {
+                        verdict: Verdict::Different,
+                        ..comparison.clone()
+                    });
+                    progress.keep(Job {
+                        runs: vec![screened.runs[run].clone()],
+                        ..job.clone()
+                    });
                     Stop::Failed(report)
                 })?,
             Err(cause) => comparison.leave_out(cause),
@@ -251,23 +365,51 @@ impl Generated<'_> {
         let only_lavapipe = self.only_lavapipe();
         let two_devices = !ptr::addr_eq(self.tested.executor, reference.executor);
         let widths = [self.tested, reference].map(|side| {
-            side.subject.variant.required_subgroup_size.unwrap_or(side.executor.device().subgroup_size)
+            side.subject
+                .variant
+                .required_subgroup_size
+                .unwrap_or(side.executor.device().subgroup_size)
         });
         let standing = [
             (
                 Hazard::SubgroupSize,
-                widths[0] != widths[1] && !self.tested.subject.variant.needs.subgroup_operations.is_empty(),
+                widths[0] != widths[1]
+                    && !self
+                        .tested
+                        .subject
+                        .variant
+                        .needs
+                        .subgroup_operations
+                        .is_empty(),
             ),
-            (Hazard::AtomicOrder, !only_lavapipe && usages[1].has_atomics && self.side_by_side(alone)),
-            (Hazard::Rasterization, two_devices && self.plan.job.stage == Stage::Vertex),
+            (
+                Hazard::AtomicOrder,
+                !only_lavapipe && usages[1].has_atomics && self.side_by_side(alone),
+            ),
+            (
+                Hazard::Rasterization,
+                two_devices && self.plan.job.stage == Stage::Vertex,
+            ),
         ];
-        let standing: u32 = standing.iter().filter(|(_, holds)| *holds).map(|(hazard, _)| hazard.bit()).sum();
+        let standing: u32 = standing
+            .iter()
+            .filter(|(_, holds)| *holds)
+            .map(|(hazard, _)| hazard.bit())
+            .sum();
         for (index, (run, hazards)) in screened.runs.iter().zip(&screened.hazards).enumerate() {
-            match agreement(self.plan, run, sides.map(|side| &side.runs[index]), low_precision) {
+            match agreement(
+                self.plan,
+                run,
+                sides.map(|side| &side.runs[index]),
+                low_precision,
+            ) {
                 Agreement::Silent => {}
                 Agreement::Equal => comparison.count(Verdict::Equal),
                 Agreement::Close => comparison.count(Verdict::WithinTolerance),
-                Agreement::Different { report, all_involve_non_finite } => {
+                Agreement::Different {
+                    report,
+                    all_involve_non_finite,
+                } => {
                     // One driver settles what the specification leaves open in one way for both modules.
                     let explains = |hazard: &Hazard| {
                         !only_lavapipe
@@ -278,7 +420,10 @@ impl Generated<'_> {
                         let how = if alone { " with one invocation" } else { "" };
                         return Err(Difference {
                             run: index,
-                            report: format!("differs from the reference on {}{how}: {report}", run.label),
+                            report: format!(
+                                "differs from the reference on {}{how}: {report}",
+                                run.label
+                            ),
                         });
                     };
                     comparison.leave_out(Gap::Explained(hazard));

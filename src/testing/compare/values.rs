@@ -19,7 +19,10 @@ impl Mismatches {
     const SHOWN: usize = 4;
 
     pub fn new() -> Self {
-        Self { count: 0, shown: Vec::new() }
+        Self {
+            count: 0,
+            shown: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, describe: impl FnOnce() -> String) {
@@ -31,8 +34,13 @@ impl Mismatches {
 
     /// `None` when there are none.
     pub fn report(&self, name: &str, total: usize) -> Option<String> {
-        (self.count > 0)
-            .then(|| format!("{} of {total} values of {name} differ\n{}", self.count, self.shown.join("\n")))
+        (self.count > 0).then(|| {
+            format!(
+                "{} of {total} values of {name} differ\n{}",
+                self.count,
+                self.shown.join("\n")
+            )
+        })
     }
 }
 
@@ -41,9 +49,15 @@ pub fn place(name: &str, resource: &Resource, part: &Part, index: usize) -> Stri
     let (Some(picture), Some((.., texel))) = (resource.picture(), part.shape.open()) else {
         return format!("{name}[{index}]");
     };
-    let (components, [width, height, _]) = (texel.count(0), picture.extent.map(|side| side as usize));
+    let (components, [width, height, _]) =
+        (texel.count(0), picture.extent.map(|side| side as usize));
     let (at, c) = (index / components, index % components);
-    format!("{name}[{index}] (x={}, y={}, z={}, c={c})", at % width, at / width % height, at / width / height)
+    format!(
+        "{name}[{index}] (x={}, y={}, z={}, c={c})",
+        at % width,
+        at / width % height,
+        at / width / height
+    )
 }
 
 pub enum Agreement {
@@ -59,7 +73,11 @@ pub enum Agreement {
 
 fn close(scalar: Scalar, a: Number, b: Number, low_precision: bool, floor: f64) -> bool {
     let (x, y) = (a.float(), b.float());
-    let tolerance = if low_precision || scalar.size() < 4 { LOW_PRECISION_TOLERANCE } else { TOLERANCE };
+    let tolerance = if low_precision || scalar.size() < 4 {
+        LOW_PRECISION_TOLERANCE
+    } else {
+        TOLERANCE
+    };
     match scalar {
         _ if a == b || (x.is_nan() && y.is_nan()) => true,
         Scalar::Unorm(_) | Scalar::Snorm(_) if !low_precision => scalar.steps(a, b) <= 1.0,
@@ -74,7 +92,11 @@ fn largest_written(part: &Part, before: &[u8], after: &[u8]) -> f64 {
     part.shape.each(0, after.len(), &mut |offset, scalar| {
         if before[offset..][..scalar.size()] != after[offset..][..scalar.size()] {
             let size = scalar.read(&after[offset..]).float().abs();
-            largest = if size.is_finite() { largest.max(size) } else { largest };
+            largest = if size.is_finite() {
+                largest.max(size)
+            } else {
+                largest
+            };
         }
     });
     largest
@@ -83,17 +105,27 @@ fn largest_written(part: &Part, before: &[u8], after: &[u8]) -> f64 {
 /// `sides` are the variant under test and its reference.
 pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], low_precision: bool) -> Agreement {
     if sides[0] == sides[1] {
-        return if sides[0].iter().all(Vec::is_empty) { Agreement::Silent } else { Agreement::Equal };
+        return if sides[0].iter().all(Vec::is_empty) {
+            Agreement::Silent
+        } else {
+            Agreement::Equal
+        };
     }
     for (index, (resource, part)) in plan.job.resources.iter().zip(&plan.parts).enumerate() {
         if sides[0][index] == sides[1][index] {
             continue;
         }
-        let [ours, theirs] = sides.map(|side| run.contents[index].after(resource.size, &side[index]));
+        let [ours, theirs] =
+            sides.map(|side| run.contents[index].after(resource.size, &side[index]));
         // A sum of halves that nearly cancels is as far off as its terms are large, and its neighbours
         // are the best sign of how large those are.
         let floor = if low_precision {
-            largest_written(part, &run.contents[index].after(resource.size, &[]), &theirs).max(1.0)
+            largest_written(
+                part,
+                &run.contents[index].after(resource.size, &[]),
+                &theirs,
+            )
+            .max(1.0)
         } else {
             1.0
         };
@@ -106,7 +138,8 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], low_precision: bo
             let (a, b) = (scalar.read(&ours[offset..]), scalar.read(&theirs[offset..]));
             if !close(scalar, a, b, low_precision, floor) {
                 all_involve_non_finite &= !a.float().is_finite() || !b.float().is_finite();
-                let [a, b] = [&ours, &theirs].map(|bytes| shown(scalar, &bytes[offset..], !part.read));
+                let [a, b] =
+                    [&ours, &theirs].map(|bytes| shown(scalar, &bytes[offset..], !part.read));
                 mismatches.add(|| {
                     format!(
                         "{}: got {a}, the reference has {b}",
@@ -116,7 +149,10 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], low_precision: bo
             }
         });
         if let Some(report) = mismatches.report(&resource.name, count) {
-            return Agreement::Different { report, all_involve_non_finite };
+            return Agreement::Different {
+                report,
+                all_involve_non_finite,
+            };
         }
     }
     Agreement::Close
@@ -124,8 +160,15 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], low_precision: bo
 
 /// A value in a report. In an output that was `marked`, the mark means that nothing was written.
 pub fn shown(scalar: Scalar, bytes: &[u8], marked: bool) -> String {
-    let untouched = marked && bytes[..scalar.size()].iter().all(|&byte| byte == Contents::MARK);
-    format!("{}{}", scalar.read(bytes), if untouched { " (not written)" } else { "" })
+    let untouched = marked
+        && bytes[..scalar.size()]
+            .iter()
+            .all(|&byte| byte == Contents::MARK);
+    format!(
+        "{}{}",
+        scalar.read(bytes),
+        if untouched { " (not written)" } else { "" }
+    )
 }
 
 #[cfg(test)]
@@ -138,7 +181,19 @@ mod tests {
         let single = |a, b| close(Scalar::Float(4), Float(a), Float(b), false, 1.0);
         assert!(single(1000.0, 1000.05) && single(f64::NAN, f64::NAN) && single(0.0, 5e-5));
         assert!(!single(1.0, 1.001) && !single(f64::INFINITY, 1e38) && !single(f64::NAN, 0.0));
-        assert!(close(Scalar::Float(2), Float(1.0), Float(1.005), false, 1.0));
-        assert!(!close(Scalar::Int(4), Int(1_000_000), Int(1_000_001), true, 1.0));
+        assert!(close(
+            Scalar::Float(2),
+            Float(1.0),
+            Float(1.005),
+            false,
+            1.0
+        ));
+        assert!(!close(
+            Scalar::Int(4),
+            Int(1_000_000),
+            Int(1_000_001),
+            true,
+            1.0
+        ));
     }
 }

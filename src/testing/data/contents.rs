@@ -24,11 +24,17 @@ impl Contents {
     pub const MARK: u8 = 0x5a;
 
     pub fn marked() -> Self {
-        Self { head: Vec::new(), tile: vec![Self::MARK; 512] }
+        Self {
+            head: Vec::new(),
+            tile: vec![Self::MARK; 512],
+        }
     }
 
     pub fn of(bytes: Vec<u8>) -> Self {
-        Self { head: bytes, tile: Vec::new() }
+        Self {
+            head: bytes,
+            tile: Vec::new(),
+        }
     }
 
     pub fn write_to(&self, bytes: &mut [u8]) {
@@ -36,7 +42,9 @@ impl Contents {
         head.copy_from_slice(&self.head[..head.len()]);
         match self.tile.len() {
             0 => rest.fill(0),
-            length => rest.chunks_mut(length).for_each(|part| part.copy_from_slice(&self.tile[..part.len()])),
+            length => rest
+                .chunks_mut(length)
+                .for_each(|part| part.copy_from_slice(&self.tile[..part.len()])),
         }
     }
 
@@ -57,9 +65,15 @@ pub fn changes(before: &[u8], after: &[u8]) -> Vec<Change> {
     let mut found: Vec<Change> = Vec::new();
     let steps = before.chunks(STEP).zip(after.chunks(STEP)).enumerate();
     for (index, (_, new)) in steps.filter(|(_, (old, new))| old != new) {
-        match found.last_mut().filter(|last| last.offset + last.bytes.len() == index * STEP) {
+        match found
+            .last_mut()
+            .filter(|last| last.offset + last.bytes.len() == index * STEP)
+        {
             Some(last) => last.bytes.extend(new),
-            None => found.push(Change { offset: index * STEP, bytes: new.to_vec() }),
+            None => found.push(Change {
+                offset: index * STEP,
+                bytes: new.to_vec(),
+            }),
         }
     }
     found
@@ -71,11 +85,16 @@ mod tests {
 
     #[test]
     fn changes_rebuild_the_bytes_they_were_taken_from() {
-        let contents = Contents { head: vec![9, 9], tile: vec![1, 2, 3] };
+        let contents = Contents {
+            head: vec![9, 9],
+            tile: vec![1, 2, 3],
+        };
         let before = contents.after(1000, &[]);
         assert_eq!(before[..7], [9, 9, 1, 2, 3, 1, 2]);
         let mut after = before.clone();
-        [0, 300, 999].into_iter().for_each(|index| after[index] = 77);
+        [0, 300, 999]
+            .into_iter()
+            .for_each(|index| after[index] = 77);
         assert_eq!(contents.after(1000, &changes(&before, &after)), after);
         assert_eq!(changes(&before, &before), []);
     }

@@ -109,7 +109,9 @@ impl TryFrom<String> for Format {
     type Error = NotOneOf;
 
     fn try_from(name: String) -> Result<Self, NotOneOf> {
-        Self::named(&name)
-            .ok_or_else(|| NotOneOf { found: name, known: Self::all().map(Self::name).collect() })
+        Self::named(&name).ok_or_else(|| NotOneOf {
+            found: name,
+            known: Self::all().map(Self::name).collect(),
+        })
     }
 }

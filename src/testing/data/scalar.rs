@@ -36,7 +36,9 @@ impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::Int(value) => write!(f, "{value}"),
-            Self::Float(value) if f64::from(value as f32) == value => write!(f, "{:?}", value as f32),
+            Self::Float(value) if f64::from(value as f32) == value => {
+                write!(f, "{:?}", value as f32)
+            }
             Self::Float(value) => write!(f, "{value:?}"),
         }
     }
@@ -173,7 +175,10 @@ mod tests {
     fn values_are_stored_as_a_shader_would_store_them() {
         assert_eq!(Scalar::Int(1).stored(Int(200)), Int(-56));
         assert_eq!(Scalar::Int(4).stored(Float(-2.9)), Int(-2));
-        assert_eq!(Scalar::Uint(8).stored(Int(u64::MAX.into())), Int(u64::MAX.into()));
+        assert_eq!(
+            Scalar::Uint(8).stored(Int(u64::MAX.into())),
+            Int(u64::MAX.into())
+        );
         assert_eq!(Scalar::Float(2).stored(Int(2049)), Float(2048.0));
         assert_eq!(Scalar::Unorm(1).stored(Float(0.2)), Float(0.2));
         assert_eq!(Scalar::Snorm(1).stored(Float(-3.0)), Float(-1.0));

@@ -24,7 +24,11 @@ pub struct Field {
 
 impl Shape {
     fn array(length: u32, stride: usize, inner: Self) -> Self {
-        Self::Array { length: (length > 0).then_some(length as usize), stride, inner: Box::new(inner) }
+        Self::Array {
+            length: (length > 0).then_some(length as usize),
+            stride,
+            inner: Box::new(inner),
+        }
     }
 
     pub fn block(members: &[Member]) -> Self {
@@ -38,14 +42,22 @@ impl Shape {
 
     /// Any number of texels, of which the first `components` components count.
     pub fn texels(format: Format, components: u32) -> Self {
-        let texel = Self::array(components, format.scalar().size(), Self::Scalar(format.scalar()));
+        let texel = Self::array(
+            components,
+            format.scalar().size(),
+            Self::Scalar(format.scalar()),
+        );
         Self::array(0, format.size(), texel)
     }
 
     fn of(layout: &Layout) -> Self {
         let scalar = Scalar::of(layout.element);
         let (near, far) = (scalar.size(), layout.matrix_stride as usize);
-        let (row_stride, column_stride) = if layout.row_major { (far, near) } else { (near, far) };
+        let (row_stride, column_stride) = if layout.row_major {
+            (far, near)
+        } else {
+            (near, far)
+        };
         let vector = |stride| Self::array(layout.components.max(1), stride, Self::Scalar(scalar));
         let mut shape = match (layout.element, layout.components, layout.columns) {
             (ElementType::Struct, ..) => Self::block(&layout.members),
@@ -53,10 +65,18 @@ impl Shape {
             (_, 2.., _) => vector(near),
             _ => Self::Scalar(scalar),
         };
-        let strides: Vec<u32> = [layout.stride].into_iter().chain(layout.inner_strides.clone()).collect();
+        let strides: Vec<u32> = [layout.stride]
+            .into_iter()
+            .chain(layout.inner_strides.clone())
+            .collect();
         for (depth, &length) in layout.lengths.iter().enumerate().rev() {
-            shape =
-                Self::array(length, strides.get(depth).map_or(1, |&stride| stride.max(1) as usize), shape);
+            shape = Self::array(
+                length,
+                strides
+                    .get(depth)
+                    .map_or(1, |&stride| stride.max(1) as usize),
+                shape,
+            );
         }
         shape
     }
@@ -69,9 +89,11 @@ impl Shape {
     /// The same for the array at the end, if it is open or has over `bytes` bytes.
     pub fn trailing_array(&self, bytes: usize) -> Option<(usize, usize, &Self)> {
         match self {
-            Self::Array { length, stride, inner }
-                if length.is_none_or(|length| length.saturating_mul(*stride) > bytes) =>
-            {
+            Self::Array {
+                length,
+                stride,
+                inner,
+            } if length.is_none_or(|length| length.saturating_mul(*stride) > bytes) => {
                 Some((0, *stride, inner))
             }
             Self::Struct(fields) => {
@@ -97,9 +119,13 @@ impl Shape {
     pub fn count(&self, size: usize) -> usize {
         match self {
             Self::Scalar(_) => 1,
-            Self::Array { length, stride, inner } => {
-                length.unwrap_or(size / stride).saturating_mul(inner.count(0))
-            }
+            Self::Array {
+                length,
+                stride,
+                inner,
+            } => length
+                .unwrap_or(size / stride)
+                .saturating_mul(inner.count(0)),
             Self::Struct(fields) => (fields.iter())
                 .map(|field| field.shape.count(size.saturating_sub(field.offset)))
                 .fold(0, usize::saturating_add),
@@ -109,14 +135,20 @@ impl Shape {
     /// The fewest bytes that hold the fixed part, and at least `count` scalars if the length is open.
     pub fn size_for(&self, count: usize) -> usize {
         if let Some((offset, stride, inner)) = self.open() {
-            let elements = count.saturating_sub(self.count(0)).div_ceil(inner.count(0).max(1));
+            let elements = count
+                .saturating_sub(self.count(0))
+                .div_ceil(inner.count(0).max(1));
             return offset.saturating_add(elements.saturating_mul(stride));
         }
         match self {
             Self::Scalar(scalar) => scalar.size(),
-            Self::Array { length, stride, inner } => {
-                (length.unwrap_or(1) - 1).saturating_mul(*stride).saturating_add(inner.size_for(0))
-            }
+            Self::Array {
+                length,
+                stride,
+                inner,
+            } => (length.unwrap_or(1) - 1)
+                .saturating_mul(*stride)
+                .saturating_add(inner.size_for(0)),
             Self::Struct(fields) => fields
                 .iter()
                 .map(|field| field.offset.saturating_add(field.shape.size_for(0)))
@@ -130,16 +162,23 @@ impl Shape {
         match self {
             Self::Scalar(scalar) if start + scalar.size() <= size => visit(start, *scalar),
             Self::Scalar(_) => {}
-            Self::Array { length, stride, inner } => {
+            Self::Array {
+                length,
+                stride,
+                inner,
+            } => {
                 let room = size.saturating_sub(start);
-                for index in 0..length
-                    .map_or_else(|| room / stride, |length| length.min(room.div_ceil((*stride).max(1))))
-                {
+                for index in 0..length.map_or_else(
+                    || room / stride,
+                    |length| length.min(room.div_ceil((*stride).max(1))),
+                ) {
                     inner.each(start + index * stride, size, visit);
                 }
             }
             Self::Struct(fields) => {
-                fields.iter().for_each(|field| field.shape.each(start + field.offset, size, visit));
+                fields
+                    .iter()
+                    .for_each(|field| field.shape.each(start + field.offset, size, visit));
             }
         }
     }
@@ -147,7 +186,9 @@ impl Shape {
     /// The same places, as a list.
     pub fn places(&self, start: usize, size: usize) -> Vec<(usize, Scalar)> {
         let mut places = Vec::new();
-        self.each(start, size, &mut |offset, scalar| places.push((offset, scalar)));
+        self.each(start, size, &mut |offset, scalar| {
+            places.push((offset, scalar))
+        });
         places
     }
 }
@@ -157,17 +198,40 @@ mod tests {
     use super::*;
 
     fn offsets(layout: Layout, size: usize) -> Vec<usize> {
-        Shape::of(&layout).places(0, size).into_iter().map(|(offset, _)| offset).collect()
+        Shape::of(&layout)
+            .places(0, size)
+            .into_iter()
+            .map(|(offset, _)| offset)
+            .collect()
     }
 
     #[test]
     fn padding_is_left_out_and_matrices_go_column_by_column() {
         let float = Layout::scalar(ElementType::Float32);
-        let vectors = Layout { components: 3, lengths: vec![0], stride: 16, ..float.clone() };
+        let vectors = Layout {
+            components: 3,
+            lengths: vec![0],
+            stride: 16,
+            ..float.clone()
+        };
         assert_eq!(Shape::of(&vectors).size_for(4), 32);
         assert_eq!(offsets(vectors, 32), [0, 4, 8, 16, 20, 24]);
-        let matrix = Layout { components: 2, columns: 2, matrix_stride: 16, ..float };
+        let matrix = Layout {
+            components: 2,
+            columns: 2,
+            matrix_stride: 16,
+            ..float
+        };
         assert_eq!(offsets(matrix.clone(), 32), [0, 4, 16, 20]);
-        assert_eq!(offsets(Layout { row_major: true, ..matrix }, 32), [0, 16, 4, 20]);
+        assert_eq!(
+            offsets(
+                Layout {
+                    row_major: true,
+                    ..matrix
+                },
+                32
+            ),
+            [0, 16, 4, 20]
+        );
     }
 }

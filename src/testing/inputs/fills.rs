@@ -66,14 +66,35 @@ const PLAIN: [((i128, i128), Data, Tier); 5] = [
 ];
 
 /// Each is drawn with each kind of data. Compiling is what costs; a further run is almost free.
-const SCREENED: [(i128, i128); 11] =
-    [(0, 1), (0, 3), (1, 2), (1, 3), (2, 5), (1, 8), (3, 8), (5, 12), (1, 20), (32, 40), (60, 140)];
+const SCREENED: [(i128, i128); 11] = [
+    (0, 1),
+    (0, 3),
+    (1, 2),
+    (1, 3),
+    (2, 5),
+    (1, 8),
+    (3, 8),
+    (5, 12),
+    (1, 20),
+    (32, 40),
+    (60, 140),
+];
 
 pub fn all() -> impl Iterator<Item = Fill> {
-    let kinds =
-        |settings| [Data::Small, Data::Positive, Data::Wide].map(|data| (settings, data, Tier::Screened));
-    let rows = PLAIN.into_iter().chain(SCREENED.into_iter().flat_map(kinds));
-    (1..).zip(rows).map(|(number, (settings, data, tier))| Fill { number, settings, data, tier })
+    let kinds = |settings| {
+        [Data::Small, Data::Positive, Data::Wide].map(|data| (settings, data, Tier::Screened))
+    };
+    let rows = PLAIN
+        .into_iter()
+        .chain(SCREENED.into_iter().flat_map(kinds));
+    (1..)
+        .zip(rows)
+        .map(|(number, (settings, data, tier))| Fill {
+            number,
+            settings,
+            data,
+            tier,
+        })
 }
 
 impl Fill {
@@ -82,9 +103,14 @@ impl Fill {
         self.seed(&plan.push, &mut push, PUSH_SEED, true, plan.job.stage);
         let parts = plan.job.resources.iter().zip(&plan.parts);
         Run {
-            label: format!("fill {} (integers from {} to {})", self.number, self.settings.0, self.settings.1),
+            label: format!(
+                "fill {} (integers from {} to {})",
+                self.number, self.settings.0, self.settings.1
+            ),
             push,
-            contents: parts.map(|(resource, part)| self.contents(resource, part, plan.job.stage)).collect(),
+            contents: parts
+                .map(|(resource, part)| self.contents(resource, part, plan.job.stage))
+                .collect(),
             work: match plan.job.stage {
                 Stage::Compute => Work::Groups(self.groups()),
                 _ => plan.drawing(),
@@ -99,7 +125,10 @@ impl Fill {
         }
         let mut random = Random::new(&[self.number as u64]);
         let drawn = [8, 2, 2].map(|most| random.between(0, most) as u32);
-        GROUPS.into_iter().chain((!GROUPS.contains(&drawn)).then_some(drawn)).collect()
+        GROUPS
+            .into_iter()
+            .chain((!GROUPS.contains(&drawn)).then_some(drawn))
+            .collect()
     }
 
     fn contents(&self, resource: &Resource, part: &Part, stage: Stage) -> Contents {
@@ -114,7 +143,11 @@ impl Fill {
         let mut tile = Vec::new();
         if let Some((_, stride, element)) = open {
             tile.resize((stride * PERIOD).min(resource.size), 0);
-            let row = Shape::Array { length: None, stride, inner: Box::new(element.clone()) };
+            let row = Shape::Array {
+                length: None,
+                stride,
+                inner: Box::new(element.clone()),
+            };
             self.seed(&row, &mut tile, !part.seed, false, stage);
         }
         Contents { head, tile }
@@ -123,7 +156,10 @@ impl Fill {
     fn seed(&self, shape: &Shape, bytes: &mut [u8], place: u64, control: bool, stage: Stage) {
         let mut random = Random::new(&[self.number as u64, place]);
         shape.each(0, bytes.len(), &mut |offset, scalar| {
-            scalar.write(self.value(scalar, control, &mut random), &mut bytes[offset..]);
+            scalar.write(
+                self.value(scalar, control, &mut random),
+                &mut bytes[offset..],
+            );
         });
         if control && stage == Stage::Vertex {
             identities(shape, 0, bytes);
@@ -137,7 +173,11 @@ impl Fill {
             // A negative step can make a loop endless, so only screened fills have them.
             (_, None) if control && self.tier == Tier::Screened && self.data != Data::Positive => {
                 let size = sixteenths(4, 32).float();
-                Number::Float(if random.bits().is_multiple_of(4) { -size } else { size })
+                Number::Float(if random.bits().is_multiple_of(4) {
+                    -size
+                } else {
+                    size
+                })
             }
             (_, None) if control || self.data == Data::Positive => sixteenths(4, 32),
             (_, None) if self.data == Data::Wide => sixteenths(-256, 256),
@@ -155,19 +195,29 @@ impl Fill {
 /// Makes each 4x4 matrix the identity, so that a vertex variant's triangles land on the target.
 fn identities(shape: &Shape, start: usize, bytes: &mut [u8]) {
     match shape {
-        Shape::Struct(fields) => {
-            fields.iter().for_each(|field| identities(&field.shape, start + field.offset, bytes))
-        }
-        Shape::Array { length: Some(4), inner, .. }
-            if shape.count(0) == 16 && matches!(**inner, Shape::Array { .. }) =>
-        {
-            for (index, (offset, scalar)) in shape.places(start, bytes.len()).into_iter().enumerate() {
+        Shape::Struct(fields) => fields
+            .iter()
+            .for_each(|field| identities(&field.shape, start + field.offset, bytes)),
+        Shape::Array {
+            length: Some(4),
+            inner,
+            ..
+        } if shape.count(0) == 16 && matches!(**inner, Shape::Array { .. }) => {
+            for (index, (offset, scalar)) in
+                shape.places(start, bytes.len()).into_iter().enumerate()
+            {
                 scalar.write(Number::Int((index % 5 == 0).into()), &mut bytes[offset..]);
             }
         }
-        Shape::Array { length: Some(length), stride, inner } => {
+        Shape::Array {
+            length: Some(length),
+            stride,
+            inner,
+        } => {
             let size = bytes.len();
-            let starts = (0..*length).map(|index| start + index * stride).take_while(|&start| start < size);
+            let starts = (0..*length)
+                .map(|index| start + index * stride)
+                .take_while(|&start| start < size);
             starts.for_each(|start| identities(inner, start, bytes));
         }
         _ => {}

@@ -15,12 +15,20 @@ pub struct Lane {
 /// Splits arrays, matrices and structures into the locations that they take.
 pub fn lanes(variable: &StageVariable) -> Result<Vec<Lane>, Unsupported> {
     fn split(layout: &Layout, component: u32, next: &mut u32, lanes: &mut Vec<Lane>) -> Option<()> {
-        let repeats =
-            layout.lengths.iter().fold(layout.columns, |count, &length| count.saturating_mul(length));
-        (repeats as usize + lanes.len() <= LOCATIONS && (*next as usize) < LOCATIONS).then_some(())?;
+        let repeats = layout
+            .lengths
+            .iter()
+            .fold(layout.columns, |count, &length| {
+                count.saturating_mul(length)
+            });
+        (repeats as usize + lanes.len() <= LOCATIONS && (*next as usize) < LOCATIONS)
+            .then_some(())?;
         for _ in 0..repeats {
             if layout.element == ElementType::Struct {
-                layout.members.iter().try_for_each(|member| split(&member.layout, 0, next, lanes))?;
+                layout
+                    .members
+                    .iter()
+                    .try_for_each(|member| split(&member.layout, 0, next, lanes))?;
             } else {
                 lanes.push(Lane {
                     location: *next,
@@ -34,7 +42,12 @@ pub fn lanes(variable: &StageVariable) -> Result<Vec<Lane>, Unsupported> {
         Some(())
     }
     let mut lanes = Vec::new();
-    split(&variable.layout, variable.component, &mut { variable.location }, &mut lanes)
-        .ok_or_else(|| Unsupported::TooManyLocations(variable.name.clone()))?;
+    split(
+        &variable.layout,
+        variable.component,
+        &mut { variable.location },
+        &mut lanes,
+    )
+    .ok_or_else(|| Unsupported::TooManyLocations(variable.name.clone()))?;
     Ok(lanes)
 }

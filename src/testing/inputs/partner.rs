@@ -8,7 +8,14 @@ use crate::testing::data::Scalar;
 
 fn type_of(lane: &Lane) -> Result<(Type, Type), Unsupported> {
     let scalar = Type::of_element(lane.element).ok_or(Unsupported::PartnerType(lane.element))?;
-    Ok((scalar, if lane.components == 1 { scalar } else { scalar.vector(lane.components) }))
+    Ok((
+        scalar,
+        if lane.components == 1 {
+            scalar
+        } else {
+            scalar.vector(lane.components)
+        },
+    ))
 }
 
 /// One triangle over the whole target. With `u` and `v` going from 0 to 1 across it, each float input
@@ -24,11 +31,18 @@ pub fn vertex<'a>(inputs: impl Iterator<Item = &'a Lane>) -> Result<Module, Unsu
         let (scalar, _) = type_of(lane)?;
         let whole_numbers = Scalar::of(lane.element).range().is_some();
         let sources = if whole_numbers { [one; 4] } else { floats };
-        let parts = sources.iter().take(lane.components as usize).map(|&part| b.cast(part, scalar));
+        let parts = sources
+            .iter()
+            .take(lane.components as usize)
+            .map(|&part| b.cast(part, scalar));
         let parts = parts.collect::<Result<Vec<_>, _>>()?;
         b.output(
             (lane.location, lane.component),
-            if let [only] = parts[..] { only } else { b.vector(&parts)? },
+            if let [only] = parts[..] {
+                only
+            } else {
+                b.vector(&parts)?
+            },
         )?;
     }
     Ok(b.finish()?.0)
@@ -41,7 +55,11 @@ pub fn fragment<'a>(outputs: impl Iterator<Item = &'a Lane>) -> Result<Module, U
     for lane in outputs {
         let value = b.input((lane.location, lane.component), type_of(lane)?.1)?;
         for (component, sum) in (0..lane.components).zip(&mut sums) {
-            let part = if lane.components == 1 { value } else { b.extract(value, component)? };
+            let part = if lane.components == 1 {
+                value
+            } else {
+                b.extract(value, component)?
+            };
             *sum = b.add(*sum, b.cast(part, Type::F32)?)?;
         }
     }

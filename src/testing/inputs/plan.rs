@@ -40,10 +40,17 @@ pub struct Part {
 impl Plan {
     pub fn over_limits(&self) -> Option<Unsupported> {
         let resources = &self.job.resources;
-        if let Some(large) = resources.iter().find(|resource| resource.size > limits::RESOURCE_BYTES) {
+        if let Some(large) = resources
+            .iter()
+            .find(|resource| resource.size > limits::RESOURCE_BYTES)
+        {
             return Some(Unsupported::ResourceTooLarge(large.name.clone()));
         }
-        (resources.iter().map(|resource| resource.size).sum::<usize>() > limits::RUN_BYTES)
+        (resources
+            .iter()
+            .map(|resource| resource.size)
+            .sum::<usize>()
+            > limits::RUN_BYTES)
             .then_some(Unsupported::RunTooLarge)
     }
 
@@ -59,7 +66,14 @@ impl Plan {
             })
         };
         let bound = |theirs: &Slot| {
-            let key = |slot: &Slot| (slot.set, slot.binding, slot.descriptor_type, slot.resources.len());
+            let key = |slot: &Slot| {
+                (
+                    slot.set,
+                    slot.binding,
+                    slot.descriptor_type,
+                    slot.resources.len(),
+                )
+            };
             self.job.slots.iter().any(|ours| key(ours) == key(theirs))
         };
         other.obstacle.is_none()
@@ -71,20 +85,32 @@ impl Plan {
 
     /// The draw call of a graphics stage, over the whole of its attachments.
     pub fn drawing(&self) -> Work {
-        let (mut extent, mut vertices) =
-            ([IMAGE_SIDE; 2], if self.job.stage == Stage::Vertex { VERTICES } else { 3 });
+        let (mut extent, mut vertices) = (
+            [IMAGE_SIDE; 2],
+            if self.job.stage == Stage::Vertex {
+                VERTICES
+            } else {
+                3
+            },
+        );
         for resource in &self.job.resources {
             if let Kind::Attachment { picture, .. } = resource.kind {
                 extent = [picture.extent[0], picture.extent[1]];
             }
         }
         let held = |resource: &Resource| match resource.kind {
-            Kind::Attribute { locations, format, .. } => {
-                Some((resource.size / format.size()) as u32 / locations)
-            }
+            Kind::Attribute {
+                locations, format, ..
+            } => Some((resource.size / format.size()) as u32 / locations),
             _ => None,
         };
-        vertices = self.job.resources.iter().filter_map(held).min().unwrap_or(vertices);
+        vertices = self
+            .job
+            .resources
+            .iter()
+            .filter_map(held)
+            .min()
+            .unwrap_or(vertices);
         Work::Draw { vertices, extent }
     }
 }

@@ -19,7 +19,10 @@ impl Plan {
     /// Fails, with the reason, when not even a pipeline can be made.
     pub fn new(subject: &Subject, entry: &EntryPoint) -> Result<Self, Unsupported> {
         let (variant, interface) = (&subject.variant, &subject.variant.interface);
-        if !matches!(entry.stage, Stage::Compute | Stage::Vertex | Stage::Fragment) {
+        if !matches!(
+            entry.stage,
+            Stage::Compute | Stage::Vertex | Stage::Fragment
+        ) {
             return Err(Unsupported::Stage(entry.stage));
         }
         let job = Job {
@@ -39,7 +42,13 @@ impl Plan {
         };
         let push = Shape::block(&interface.push_constants);
         let local_size = entry.local_size.unwrap_or([1; 3]);
-        let mut plan = Self { job, parts: Vec::new(), push, local_size, obstacle: None };
+        let mut plan = Self {
+            job,
+            parts: Vec::new(),
+            push,
+            local_size,
+            obstacle: None,
+        };
         let usage = &subject.usage;
         for binding in &interface.bindings {
             plan.bind(binding, usage.reads((binding.set, binding.binding)))?;
@@ -47,7 +56,9 @@ impl Plan {
         runtime_resources::adopt(&mut plan, subject);
         constants::unify(&mut plan, interface, entry);
         let blocks = interface.bindings.iter().map(|binding| &binding.members);
-        if blocks.chain([&interface.push_constants]).any(|members| holds_pointer(members))
+        if blocks
+            .chain([&interface.push_constants])
+            .any(|members| holds_pointer(members))
             || usage.follows_addresses
         {
             plan.obstacle = Some(Unsupported::BufferAddresses);
@@ -61,28 +72,48 @@ impl Plan {
 
     fn bind(&mut self, binding: &Binding, read: bool) -> Result<(), Unsupported> {
         use DescriptorType::*;
-        if matches!(binding.descriptor_type, InputAttachment | AccelerationStructure) {
-            return Err(Unsupported::Descriptor(binding.descriptor_type, binding.name.clone()));
+        if matches!(
+            binding.descriptor_type,
+            InputAttachment | AccelerationStructure
+        ) {
+            return Err(Unsupported::Descriptor(
+                binding.descriptor_type,
+                binding.name.clone(),
+            ));
         }
         if binding.count > limits::DESCRIPTORS {
             return Err(Unsupported::TooManyDescriptors(binding.name.clone()));
         }
-        if binding.image.as_ref().is_some_and(|image| image.multisampled) {
+        if binding
+            .image
+            .as_ref()
+            .is_some_and(|image| image.multisampled)
+        {
             self.obstacle = Some(Unsupported::Multisampled(binding.name.clone()));
         }
         let (kind, shape, size) = match &binding.image {
             Some(image) => {
-                let format = format_of(image).ok_or_else(|| Unsupported::NoFormat(binding.name.clone()))?;
+                let format =
+                    format_of(image).ok_or_else(|| Unsupported::NoFormat(binding.name.clone()))?;
                 let (kind, texels) = match image.dimension {
                     Dimension::Buffer => (Kind::TexelBuffer(format), BUFFER_BYTES / 16),
                     _ => {
                         let picture = picture_of(image, format);
-                        (Kind::Image(picture), picture.extent.iter().product::<u32>() as usize)
+                        (
+                            Kind::Image(picture),
+                            picture.extent.iter().product::<u32>() as usize,
+                        )
                     }
                 };
-                (kind, Shape::texels(format, format.components()), texels * format.size())
+                (
+                    kind,
+                    Shape::texels(format, format.components()),
+                    texels * format.size(),
+                )
             }
-            None if binding.descriptor_type == Sampler => (Kind::Sampler, Shape::Struct(Vec::new()), 0),
+            None if binding.descriptor_type == Sampler => {
+                (Kind::Sampler, Shape::Struct(Vec::new()), 0)
+            }
             None => {
                 let size = |declared: &Binding| match Shape::block(&declared.members).open() {
                     Some((offset, stride, _)) => offset + BUFFER_BYTES.next_multiple_of(stride),
@@ -95,15 +126,27 @@ impl Plan {
                 )
             }
         };
-        let count = if binding.count == 0 { OPEN_DESCRIPTORS } else { binding.count };
+        let count = if binding.count == 0 {
+            OPEN_DESCRIPTORS
+        } else {
+            binding.count
+        };
         let (first, distinct) = (self.parts.len(), count.min(DISTINCT_DESCRIPTORS));
         for element in 0..distinct {
-            let named =
-                |name: &str| if binding.count == 1 { name.to_owned() } else { format!("{name}[{element}]") };
+            let named = |name: &str| {
+                if binding.count == 1 {
+                    name.to_owned()
+                } else {
+                    format!("{name}[{element}]")
+                }
+            };
             let mut views = Vec::new();
             for declared in binding.declarations() {
-                let seen_as =
-                    if kind == Kind::Buffer { Shape::block(&declared.members) } else { shape.clone() };
+                let seen_as = if kind == Kind::Buffer {
+                    Shape::block(&declared.members)
+                } else {
+                    shape.clone()
+                };
                 views.extend(
                     [&declared.name]
                         .into_iter()
@@ -116,12 +159,27 @@ impl Plan {
                 name => named(name),
             };
             let output = binding.is_writable();
-            self.job.resources.push(Resource { name, kind: kind.clone(), size, output });
+            self.job.resources.push(Resource {
+                name,
+                kind: kind.clone(),
+                size,
+                output,
+            });
             let control = binding.descriptor_type == UniformBuffer;
-            let seed = u64::from(binding.set) << 48 | u64::from(binding.binding) << 16 | u64::from(element);
-            self.parts.push(Part { shape: shape.clone(), views, control, read, seed });
+            let seed = u64::from(binding.set) << 48
+                | u64::from(binding.binding) << 16
+                | u64::from(element);
+            self.parts.push(Part {
+                shape: shape.clone(),
+                views,
+                control,
+                read,
+                seed,
+            });
         }
-        let resources = (0..count).map(|element| first + (element % distinct) as usize).collect();
+        let resources = (0..count)
+            .map(|element| first + (element % distinct) as usize)
+            .collect();
         self.job.slots.push(Slot {
             set: binding.set,
             binding: binding.binding,
@@ -133,9 +191,9 @@ impl Plan {
 }
 
 fn holds_pointer(members: &[Member]) -> bool {
-    members
-        .iter()
-        .any(|member| member.layout.element == ElementType::Pointer || holds_pointer(&member.layout.members))
+    members.iter().any(|member| {
+        member.layout.element == ElementType::Pointer || holds_pointer(&member.layout.members)
+    })
 }
 
 /// The declared format, or else one that holds any value of the sampled type.
@@ -155,5 +213,10 @@ fn picture_of(image: &Image, format: Format) -> Picture {
         Dimension::Cube => [IMAGE_SIDE, IMAGE_SIDE, 6 * layers],
         _ => [IMAGE_SIDE, IMAGE_SIDE, layers],
     };
-    Picture { dimension: image.dimension, arrayed: image.arrayed, format, extent }
+    Picture {
+        dimension: image.dimension,
+        arrayed: image.arrayed,
+        format,
+        extent,
+    }
 }

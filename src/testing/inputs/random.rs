@@ -5,7 +5,9 @@ pub struct Random(u64);
 
 impl Random {
     pub fn new(seeds: &[u64]) -> Self {
-        seeds.iter().fold(Self(0), |mut random, &seed| Self(random.bits() ^ seed))
+        seeds
+            .iter()
+            .fold(Self(0), |mut random, &seed| Self(random.bits() ^ seed))
     }
 
     pub fn bits(&mut self) -> u64 {

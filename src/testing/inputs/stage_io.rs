@@ -10,17 +10,29 @@ use crate::testing::data::{Format, Scalar, Shape};
 use crate::testing::job::{Kind, Picture, Resource};
 
 pub fn add(plan: &mut Plan, entry: &EntryPoint) -> Result<(), Unsupported> {
-    let all = |variables: &[StageVariable]| variables.iter().map(lanes).collect::<Result<Vec<_>, _>>();
+    let all =
+        |variables: &[StageVariable]| variables.iter().map(lanes).collect::<Result<Vec<_>, _>>();
     let partner = if entry.stage == Stage::Vertex {
-        entry.inputs.iter().try_for_each(|input| attribute(plan, input))?;
-        let color = Lane { location: 0, component: 0, element: ElementType::Float32, components: 4 };
+        entry
+            .inputs
+            .iter()
+            .try_for_each(|input| attribute(plan, input))?;
+        let color = Lane {
+            location: 0,
+            component: 0,
+            element: ElementType::Float32,
+            components: 4,
+        };
         attachment(plan, "color".into(), &color)?;
         partner::fragment(all(&entry.outputs)?.iter().flatten())
     } else {
         for (output, lanes) in entry.outputs.iter().zip(all(&entry.outputs)?) {
             for (index, lane) in lanes.iter().enumerate() {
-                let name =
-                    if lanes.len() == 1 { output.name.clone() } else { format!("{}[{index}]", output.name) };
+                let name = if lanes.len() == 1 {
+                    output.name.clone()
+                } else {
+                    format!("{}[{index}]", output.name)
+                };
                 attachment(plan, name, lane)?;
             }
         }
@@ -43,8 +55,17 @@ fn format(name: &str, lane: &Lane, components: u32) -> Result<Format, Unsupporte
 }
 
 fn push(plan: &mut Plan, resource: Resource, shape: Shape, location: u32) {
-    let (views, read) = (vec![(resource.name.clone(), shape.clone())], !resource.output);
-    plan.parts.push(Part { shape, views, control: false, read, seed: 1 << 63 | u64::from(location) });
+    let (views, read) = (
+        vec![(resource.name.clone(), shape.clone())],
+        !resource.output,
+    );
+    plan.parts.push(Part {
+        shape,
+        views,
+        control: false,
+        read,
+        seed: 1 << 63 | u64::from(location),
+    });
     plan.job.resources.push(resource);
 }
 
@@ -54,31 +75,66 @@ fn attribute(plan: &mut Plan, input: &StageVariable) -> Result<(), Unsupported> 
         return Err(Unsupported::SharedInput(input.name.clone()));
     };
     let format = format(&input.name, first, first.components)?;
-    let kind = Kind::Attribute { location: first.location, locations: lanes.len() as u32, format };
+    let kind = Kind::Attribute {
+        location: first.location,
+        locations: lanes.len() as u32,
+        format,
+    };
     let size = VERTICES as usize * lanes.len() * format.size();
-    let resource = Resource { name: input.name.clone(), kind, size, output: false };
-    push(plan, resource, Shape::texels(format, first.components), first.location);
+    let resource = Resource {
+        name: input.name.clone(),
+        kind,
+        size,
+        output: false,
+    };
+    push(
+        plan,
+        resource,
+        Shape::texels(format, first.components),
+        first.location,
+    );
     Ok(())
 }
 
 fn attachment(plan: &mut Plan, name: String, lane: &Lane) -> Result<(), Unsupported> {
-    let &Lane { location, components, .. } = lane;
+    let &Lane {
+        location,
+        components,
+        ..
+    } = lane;
     let taken = |resource: &Resource| matches!(resource.kind, Kind::Attachment { location: used, .. } if used == location);
     if lane.component > 0 || plan.job.resources.iter().any(taken) {
         return Err(Unsupported::SharedOutput(name));
     }
     let other_mask = |resource: &Resource| matches!(resource.kind, Kind::Attachment { components: other, .. } if other != components);
     let gap = location as usize
-        != plan.job.resources.iter().filter(|r| matches!(r.kind, Kind::Attachment { .. })).count();
+        != plan
+            .job
+            .resources
+            .iter()
+            .filter(|r| matches!(r.kind, Kind::Attachment { .. }))
+            .count();
     if gap || plan.job.resources.iter().any(other_mask) {
         plan.job.enabled.features.insert("independentBlend".into());
     }
     let format = format(&name, lane, 4)?;
-    let picture =
-        Picture { dimension: Dimension::D2, arrayed: false, format, extent: [IMAGE_SIDE, IMAGE_SIDE, 1] };
+    let picture = Picture {
+        dimension: Dimension::D2,
+        arrayed: false,
+        format,
+        extent: [IMAGE_SIDE, IMAGE_SIDE, 1],
+    };
     let size = (IMAGE_SIDE * IMAGE_SIDE) as usize * format.size();
-    let resource =
-        Resource { name, kind: Kind::Attachment { location, components, picture }, size, output: true };
+    let resource = Resource {
+        name,
+        kind: Kind::Attachment {
+            location,
+            components,
+            picture,
+        },
+        size,
+        output: true,
+    };
     push(plan, resource, Shape::texels(format, components), location);
     Ok(())
 }

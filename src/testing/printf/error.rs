@@ -10,7 +10,9 @@ pub enum PrintfError {
     UnknownFormat { at: usize, id: u32 },
     #[error("the printf buffer is damaged: its counter ends inside the record at byte {at}")]
     CutRecord { at: usize },
-    #[error("the printf buffer is damaged: the record at byte {at} passes the unknown string id {id} to %s")]
+    #[error(
+        "the printf buffer is damaged: the record at byte {at} passes the unknown string id {id} to %s"
+    )]
     UnknownString { at: usize, id: u32 },
     #[error("the printf format {0:?} {1}")]
     Format(String, FormatFault),

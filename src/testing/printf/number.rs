@@ -14,9 +14,20 @@ pub struct Field {
 
 impl Field {
     pub fn new(flags: &str, width: usize, precision: Option<usize>, conversion: char) -> Self {
-        let plus = ["+", " "].into_iter().find(|sign| flags.contains(sign)).unwrap_or("");
+        let plus = ["+", " "]
+            .into_iter()
+            .find(|sign| flags.contains(sign))
+            .unwrap_or("");
         let [left, zeros, alternate] = ['-', '0', '#'].map(|flag| flags.contains(flag));
-        Self { left, zeros, alternate, plus, width, precision, conversion }
+        Self {
+            left,
+            zeros,
+            alternate,
+            plus,
+            width,
+            precision,
+            conversion,
+        }
     }
 
     pub fn is_float(&self) -> bool {
@@ -24,7 +35,12 @@ impl Field {
     }
 
     pub fn text(&self, text: &[u8], out: &mut Vec<u8>) {
-        self.pad(b"", &text[..text.len().min(self.precision.unwrap_or(usize::MAX))], false, out);
+        self.pad(
+            b"",
+            &text[..text.len().min(self.precision.unwrap_or(usize::MAX))],
+            false,
+            out,
+        );
     }
 
     /// Prints the number that `bits` holds in its lowest `width`.
@@ -32,11 +48,21 @@ impl Field {
         let signed = (bits << (64 - width)) as i64 >> (64 - width);
         let (prefix, mut digits) = match self.conversion {
             'c' => return self.pad(b"", &[bits as u8], false, out),
-            'd' | 'i' => (if signed < 0 { "-" } else { self.plus }, signed.unsigned_abs().to_string()),
+            'd' | 'i' => (
+                if signed < 0 { "-" } else { self.plus },
+                signed.unsigned_abs().to_string(),
+            ),
             'u' => ("", bits.to_string()),
             'o' => ("", format!("{bits:o}")),
             'p' => ("0x", format!("{bits:x}")),
-            _ => (if self.alternate && bits != 0 { "0x" } else { "" }, format!("{bits:x}")),
+            _ => (
+                if self.alternate && bits != 0 {
+                    "0x"
+                } else {
+                    ""
+                },
+                format!("{bits:x}"),
+            ),
         };
         if let Some(precision) = self.precision {
             digits = format!("{:0>precision$}", digits.trim_start_matches('0'));
@@ -48,12 +74,23 @@ impl Field {
     }
 
     pub fn float(&self, value: f64, out: &mut Vec<u8>) {
-        let (sign, size) = (if value.is_sign_negative() { "-" } else { self.plus }, value.abs());
+        let (sign, size) = (
+            if value.is_sign_negative() {
+                "-"
+            } else {
+                self.plus
+            },
+            value.abs(),
+        );
         if !value.is_finite() {
             return self.number(sign, if value.is_nan() { "nan" } else { "inf" }, false, out);
         }
-        let (conversion, precision) = (self.conversion.to_ascii_lowercase(), self.precision.unwrap_or(6));
-        let with_exponent = |(digits, exponent): (String, i32)| (digits, format!("e{exponent:+03}"));
+        let (conversion, precision) = (
+            self.conversion.to_ascii_lowercase(),
+            self.precision.unwrap_or(6),
+        );
+        let with_exponent =
+            |(digits, exponent): (String, i32)| (digits, format!("e{exponent:+03}"));
         let (mut digits, suffix) = match conversion {
             'f' => (format!("{size:.precision$}"), String::new()),
             'e' => with_exponent(scientific(size, precision)),
@@ -61,9 +98,10 @@ impl Field {
             _ => {
                 let decimals = precision.saturating_sub(1);
                 match scientific(size, decimals) {
-                    (_, exponent) if (-4..=decimals as i32).contains(&exponent) => {
-                        (format!("{size:.*}", (decimals as i32 - exponent) as usize), String::new())
-                    }
+                    (_, exponent) if (-4..=decimals as i32).contains(&exponent) => (
+                        format!("{size:.*}", (decimals as i32 - exponent) as usize),
+                        String::new(),
+                    ),
                     parts => with_exponent(parts),
                 }
             }
@@ -107,15 +145,25 @@ fn scientific(size: f64, decimals: usize) -> (String, i32) {
 /// The digits and the suffix of `%a`. With no precision there are as many digits as it takes.
 fn hexadecimal(size: f64, precision: Option<usize>) -> (String, String) {
     const DIGITS: usize = 13;
-    let (biased, fraction) = ((size.to_bits() >> 52) as i32, size.to_bits() & ((1 << 52) - 1));
+    let (biased, fraction) = (
+        (size.to_bits() >> 52) as i32,
+        size.to_bits() & ((1 << 52) - 1),
+    );
     let exponent = if size == 0.0 { 0 } else { biased.max(1) - 1023 };
     let needed = DIGITS - (fraction.trailing_zeros() as usize / 4).min(DIGITS);
     let precision = precision.unwrap_or(needed);
-    let (kept, significand) = (precision.min(DIGITS), u64::from(biased > 0) << 52 | fraction);
+    let (kept, significand) = (
+        precision.min(DIGITS),
+        u64::from(biased > 0) << 52 | fraction,
+    );
     let unit = 1u64 << (4 * (DIGITS - kept));
     let (whole, rest) = (significand / unit, significand % unit);
     let rounded = whole + u64::from(2 * rest + whole % 2 > unit);
-    let mut digits = format!("{rounded:0width$x}{}", "0".repeat(precision - kept), width = kept + 1);
+    let mut digits = format!(
+        "{rounded:0width$x}{}",
+        "0".repeat(precision - kept),
+        width = kept + 1
+    );
     if precision > 0 {
         digits.insert(1, '.');
     }

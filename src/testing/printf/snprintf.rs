@@ -20,9 +20,16 @@ enum Argument {
 }
 
 fn snprintf(format: &str, argument: Argument) -> String {
-    let (format, literal) = (CString::new(format).unwrap(), CString::new(LITERAL).unwrap());
+    let (format, literal) = (
+        CString::new(format).unwrap(),
+        CString::new(LITERAL).unwrap(),
+    );
     let mut out = [0u8; 1024];
-    let (to, room, format) = (out.as_mut_ptr().cast::<c_char>(), out.len(), format.as_ptr());
+    let (to, room, format) = (
+        out.as_mut_ptr().cast::<c_char>(),
+        out.len(),
+        format.as_ptr(),
+    );
     // SAFETY: `to` has `room` bytes, and each format has one conversion, of its argument's type.
     let length = unsafe {
         match argument {
@@ -37,12 +44,23 @@ fn snprintf(format: &str, argument: Argument) -> String {
 
 /// Any bits, or a round number: ties and carries are where printing goes wrong.
 fn float(rng: &mut Rng, size: usize) -> (u64, f64) {
-    let special = [0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 5e-324, 0.0001, 0.00001, 1e15];
+    let special = [
+        0.0,
+        -0.0,
+        f64::INFINITY,
+        f64::NEG_INFINITY,
+        f64::NAN,
+        5e-324,
+        0.0001,
+        0.00001,
+        1e15,
+    ];
     let chosen = match rng.u8(..8) {
         0 => rng.choice(special),
-        1..4 => {
-            Some(f64::from(rng.i32(-20000..20000)) / rng.choice([1.0, 2.0, 8.0, 10.0, 1024.0, 1e6]).unwrap())
-        }
+        1..4 => Some(
+            f64::from(rng.i32(-20000..20000))
+                / rng.choice([1.0, 2.0, 8.0, 10.0, 1024.0, 1e6]).unwrap(),
+        ),
         _ => None,
     };
     match size {
@@ -63,17 +81,25 @@ fn float(rng: &mut Rng, size: usize) -> (u64, f64) {
 
 /// A random conversion: as OpenCL writes it, its argument's bytes, and what C prints for it.
 fn conversion(rng: &mut Rng) -> (String, Vec<u8>, String) {
-    let letter = rng.choice("diouxXfFeEgGaAcs".chars().collect::<Vec<_>>()).unwrap();
+    let letter = rng
+        .choice("diouxXfFeEgGaAcs".chars().collect::<Vec<_>>())
+        .unwrap();
     let (is_float, is_text) = ("fFeEgGaA".contains(letter), "cs".contains(letter));
     let flags = if is_text { "-" } else { "-+ #0" };
-    let mut field: String = "%".chars().chain(flags.chars().filter(|_| rng.u8(..4) == 0)).collect();
+    let mut field: String = "%"
+        .chars()
+        .chain(flags.chars().filter(|_| rng.u8(..4) == 0))
+        .collect();
     if rng.bool() {
         field += &rng.u8(1..30).to_string();
     }
     if rng.bool() && letter != 'c' {
         field += &format!(".{}", rng.u8(..20));
     }
-    let lanes = rng.choice([1, 1, 1, 2, 3, 4, 8, 16]).filter(|_| !is_text).unwrap_or(1);
+    let lanes = rng
+        .choice([1, 1, 1, 2, 3, 4, 8, 16])
+        .filter(|_| !is_text)
+        .unwrap_or(1);
     let sizes: &[usize] = match (is_text, is_float, lanes) {
         (true, ..) => &[4],
         (_, true, 1) => &[4, 8],
@@ -90,9 +116,9 @@ fn conversion(rng: &mut Rng) -> (String, Vec<u8>, String) {
         let (bits, argument) = match letter {
             's' => (1, Argument::Literal),
             'c' => (32 + any % 95, Argument::Int(32 + (any % 95) as c_int)),
-            _ if is_float => {
-                Some(float(rng, size)).map(|(bits, value)| (bits, Argument::Double(value))).unwrap()
-            }
+            _ if is_float => Some(float(rng, size))
+                .map(|(bits, value)| (bits, Argument::Double(value)))
+                .unwrap(),
             _ if size == 8 => (any, Argument::LongLong(any as c_longlong)),
             _ => (any, Argument::Int(any as c_int)),
         };
@@ -103,7 +129,11 @@ fn conversion(rng: &mut Rng) -> (String, Vec<u8>, String) {
         bytes.extend(vec![0xee; size]);
     }
     bytes.resize(bytes.len().next_multiple_of(4), 0);
-    let middle = if lanes > 1 { format!("v{lanes}{length}") } else { c_length.replace("ll", "l") };
+    let middle = if lanes > 1 {
+        format!("v{lanes}{length}")
+    } else {
+        c_length.replace("ll", "l")
+    };
     (format!("{field}{middle}{letter}"), bytes, texts.join(","))
 }
 
@@ -129,8 +159,16 @@ fn the_decoder_agrees_with_snprintf() {
         }
         let buffer = [&(record.len() as u32 / 4).to_le_bytes()[..], &record].concat();
         let strings = [
-            PrintfString { id: 0, text: format.clone(), argument_sizes: sizes },
-            PrintfString { id: 1, text: LITERAL.into(), argument_sizes: Vec::new() },
+            PrintfString {
+                id: 0,
+                text: format.clone(),
+                argument_sizes: sizes,
+            },
+            PrintfString {
+                id: 1,
+                text: LITERAL.into(),
+                argument_sizes: Vec::new(),
+            },
         ];
         assert_eq!(
             decode(&buffer, &strings).map(|printed| printed.text),

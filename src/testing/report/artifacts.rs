@@ -9,11 +9,19 @@ use crate::diagnostic::Diagnostic;
 use crate::output::{Reserved, write_whole};
 use crate::testing::job::Job;
 
-pub fn write(root: &Path, record: &Record, job: &Job, reserved: &Reserved) -> Result<(), Diagnostic> {
+pub fn write(
+    root: &Path,
+    record: &Record,
+    job: &Job,
+    reserved: &Reserved,
+) -> Result<(), Diagnostic> {
     let folder = root.join(&record.variant);
     let file = |name: String, bytes: &[u8]| {
         let path = folder.join(&name);
-        reserved.check(&path).and_then(|()| write_whole(&path, bytes)).map(|()| name)
+        reserved
+            .check(&path)
+            .and_then(|()| write_whole(&path, bytes))
+            .map(|()| name)
     };
     file("module.spv".into(), &job.module.to_bytes())?;
     if let Some(partner) = &job.partner {
@@ -23,7 +31,10 @@ pub fn write(root: &Path, record: &Record, job: &Job, reserved: &Reserved) -> Re
     for (number, run) in job.runs.iter().enumerate() {
         let mut inputs = Vec::new();
         for (index, (resource, contents)) in job.resources.iter().zip(&run.contents).enumerate() {
-            let name = file(format!("run{number}-resource{index}.bin"), &contents.after(resource.size, &[]))?;
+            let name = file(
+                format!("run{number}-resource{index}.bin"),
+                &contents.after(resource.size, &[]),
+            )?;
             inputs.push(json!({"name": resource.name, "kind": resource.kind, "file": name}));
         }
         runs.push(
@@ -38,5 +49,9 @@ pub fn write(root: &Path, record: &Record, job: &Job, reserved: &Reserved) -> Re
         "bindings": job.slots,
         "runs": runs,
     });
-    file("failure.json".into(), format!("{description:#}\n").as_bytes()).map(drop)
+    file(
+        "failure.json".into(),
+        format!("{description:#}\n").as_bytes(),
+    )
+    .map(drop)
 }

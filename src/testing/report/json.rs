@@ -16,7 +16,10 @@ fn device(device: &Device) -> Value {
 }
 
 pub fn devices(devices: &[Device]) -> String {
-    format!("{:#}\n", json!({"devices": devices.iter().map(device).collect::<Vec<_>>()}))
+    format!(
+        "{:#}\n",
+        json!({"devices": devices.iter().map(device).collect::<Vec<_>>()})
+    )
 }
 
 pub fn report(report: &Report) -> String {

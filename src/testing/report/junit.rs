@@ -10,7 +10,9 @@ use crate::diagnostic::printable;
 pub fn report(report: &Report) -> String {
     let time = Duration::from_secs_f64(report.time.wall);
     let mut suite = TestSuite::new(legal(report.device.name()));
-    suite.set_time(time).add_test_cases(report.results.iter().map(test_case));
+    suite
+        .set_time(time)
+        .add_test_cases(report.results.iter().map(test_case));
     let mut junit = quick_junit::Report::unnamed();
     junit.set_time(time).add_test_suite(suite);
     junit.to_string().expect("writing to memory does not fail")
@@ -23,7 +25,9 @@ fn test_case(record: &Record) -> TestCase {
     match record.status {
         Status::Passed => {
             status = TestCaseStatus::success();
-            output = format!("{}\n{output}", record.reason).trim_matches('\n').to_owned();
+            output = format!("{}\n{output}", record.reason)
+                .trim_matches('\n')
+                .to_owned();
         }
         Status::Failed => {
             let repeat = record.repeat.as_deref().unwrap_or_default();
@@ -33,7 +37,9 @@ fn test_case(record: &Record) -> TestCase {
                 .set_description(legal(&format!("{}\nrepeat: {repeat}", record.reason)));
         }
         Status::Skipped => _ = status.set_message(legal(headline)),
-        Status::ExpectedFailure => _ = status.set_message(legal(&format!("expected failure: {headline}"))),
+        Status::ExpectedFailure => {
+            _ = status.set_message(legal(&format!("expected failure: {headline}")))
+        }
     }
     let mut case = TestCase::new(legal(&record.variant), status);
     case.set_classname(legal(record.folder.as_deref().unwrap_or("spvkiln")))
@@ -47,5 +53,7 @@ fn test_case(record: &Record) -> TestCase {
 /// With the characters that XML cannot hold spelt out or replaced.
 fn legal(text: &str) -> String {
     let lines: Vec<String> = text.lines().map(printable).collect();
-    lines.join("\n").replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+    lines
+        .join("\n")
+        .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

@@ -11,4 +11,6 @@ mod snapshot_tests;
 pub mod summary;
 
 pub use self::gap::Gap;
-pub use self::record::{CaseResult, Comparison, Printout, Record, Report, Status, Step, Time, Verdict};
+pub use self::record::{
+    CaseResult, Comparison, Printout, Record, Report, Status, Step, Time, Verdict,
+};

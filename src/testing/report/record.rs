@@ -53,11 +53,18 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn not_made(cause: Gap) -> Self {
-        Self { left_out: vec![cause], ..Self::default() }
+        Self {
+            left_out: vec![cause],
+            ..Self::default()
+        }
     }
 
     pub fn count(&mut self, verdict: Verdict) {
-        self.join(Self { verdict, fills: 1, left_out: Vec::new() });
+        self.join(Self {
+            verdict,
+            fills: 1,
+            left_out: Vec::new(),
+        });
     }
 
     pub fn leave_out(&mut self, cause: Gap) {
@@ -68,13 +75,20 @@ impl Comparison {
 
     /// All that was left out, in words.
     pub fn gaps(&self) -> String {
-        self.left_out.iter().map(Gap::to_string).collect::<Vec<_>>().join("; ")
+        self.left_out
+            .iter()
+            .map(Gap::to_string)
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 
     pub fn join(&mut self, other: Self) {
         self.verdict = self.verdict.max(other.verdict);
         self.fills += other.fills;
-        other.left_out.into_iter().for_each(|cause| self.leave_out(cause));
+        other
+            .left_out
+            .into_iter()
+            .for_each(|cause| self.leave_out(cause));
     }
 }
 
@@ -133,6 +147,9 @@ pub struct Report<'a> {
 
 impl Report<'_> {
     pub fn count(&self, status: Status) -> usize {
-        self.results.iter().filter(|record| record.status == status).count()
+        self.results
+            .iter()
+            .filter(|record| record.status == status)
+            .count()
     }
 }

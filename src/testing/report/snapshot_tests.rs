@@ -17,7 +17,11 @@ fn results() -> Vec<Record> {
         seconds: 0.25,
         ..Record::default()
     };
-    let printed = Printed { text: "a < b\n".into(), asked_bytes: 16, lost_bytes: 4 };
+    let printed = Printed {
+        text: "a < b\n".into(),
+        asked_bytes: 16,
+        lost_bytes: 4,
+    };
     vec![
         Record {
             reached: [Step::Created, Step::Ran, Step::Wrote, Step::Compared].into(),
@@ -26,7 +30,11 @@ fn results() -> Vec<Record> {
                 fills: 3,
                 left_out: vec![Gap::Hazardous(Hazard::LongLoop)],
             }),
-            printed: vec![Printout { entry: "main".into(), run: "fill 1".into(), printed }],
+            printed: vec![Printout {
+                entry: "main".into(),
+                run: "fill 1".into(),
+                printed,
+            }],
             ..record("add_half", Status::Passed, "")
         },
         Record {
@@ -37,11 +45,19 @@ fn results() -> Vec<Record> {
                 reason: "1 value differs".into(),
             }],
             repeat: Some("spvkiln test out --filter 'scale&\"'".into()),
-            ..record("scale&\"", Status::Failed, "1 of 4 values of y differ\ny[2]: expected 4.0, got \x1b5.0")
+            ..record(
+                "scale&\"",
+                Status::Failed,
+                "1 of 4 values of y differ\ny[2]: expected 4.0, got \x1b5.0",
+            )
         },
         record("wide", Status::Skipped, "needs shaderFloat64"),
         record("wider", Status::Skipped, "needs shaderFloat64"),
-        record("known", Status::ExpectedFailure, "a driver's fault\nthe driver crashed"),
+        record(
+            "known",
+            Status::ExpectedFailure,
+            "a driver's fault\nthe driver crashed",
+        ),
     ]
 }
 
@@ -55,11 +71,22 @@ fn each_form_of_report_is_as_recorded() {
         matrices: Vec::new(),
         formats: Default::default(),
     };
-    let time = Time { wall: 1.5, driver: 1.0, runner: 0.25 };
-    let report = Report { device: &device, reference: Some(&device), results: results(), time };
+    let time = Time {
+        wall: 1.5,
+        driver: 1.0,
+        runner: 0.25,
+    };
+    let report = Report {
+        device: &device,
+        reference: Some(&device),
+        results: results(),
+        time,
+    };
     assert_snapshot!("json", json::report(&report));
     assert_snapshot!("junit", junit::report(&report));
-    let [passed, failed, ..] = &report.results[..] else { panic!("there are five results") };
+    let [passed, failed, ..] = &report.results[..] else {
+        panic!("there are five results")
+    };
     assert_snapshot!(
         "terminal",
         printouts::text(passed) + &summary::failure(failed) + &summary::totals(&report)

@@ -6,15 +6,31 @@ use super::{Record, Report, Status, Step, Verdict};
 use crate::diagnostic::{counted, printable};
 
 pub fn failure(record: &Record) -> String {
-    let repeat = record.repeat.iter().map(|command| format!("repeat: {command}"));
-    let lines: Vec<String> =
-        record.reason.lines().map(str::to_owned).chain(repeat).map(|line| printable(&line)).collect();
-    format!("FAILED {}: {}\n", printable(&record.variant), lines.join("\n    "))
+    let repeat = record
+        .repeat
+        .iter()
+        .map(|command| format!("repeat: {command}"));
+    let lines: Vec<String> = record
+        .reason
+        .lines()
+        .map(str::to_owned)
+        .chain(repeat)
+        .map(|line| printable(&line))
+        .collect();
+    format!(
+        "FAILED {}: {}\n",
+        printable(&record.variant),
+        lines.join("\n    ")
+    )
 }
 
 pub fn totals(report: &Report) -> String {
     let mut remarks: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
-    for record in report.results.iter().filter(|record| !record.reason.is_empty()) {
+    for record in report
+        .results
+        .iter()
+        .filter(|record| !record.reason.is_empty())
+    {
         let title = match record.status {
             Status::Failed => continue,
             Status::Skipped => "skipped",
@@ -28,15 +44,24 @@ pub fn totals(report: &Report) -> String {
     }
     let mut text = String::new();
     for ((title, reason), variants) in remarks {
-        let more =
-            if variants.len() > 1 { format!(" and {} more", variants.len() - 1) } else { String::new() };
+        let more = if variants.len() > 1 {
+            format!(" and {} more", variants.len() - 1)
+        } else {
+            String::new()
+        };
         text += &(printable(&format!("{title}: {}{more}: {reason}", variants[0])) + "\n");
     }
-    let count =
-        |holds: &dyn Fn(&Record) -> bool| report.results.iter().filter(|record| holds(record)).count();
-    let [created, ran, wrote, compared, checked] =
-        [Step::Created, Step::Ran, Step::Wrote, Step::Compared, Step::Checked]
-            .map(|step| count(&|record| record.reached.contains(&step)));
+    let count = |holds: &dyn Fn(&Record) -> bool| {
+        report.results.iter().filter(|record| holds(record)).count()
+    };
+    let [created, ran, wrote, compared, checked] = [
+        Step::Created,
+        Step::Ran,
+        Step::Wrote,
+        Step::Compared,
+        Step::Checked,
+    ]
+    .map(|step| count(&|record| record.reached.contains(&step)));
     text += &format!(
         "{created} created, {ran} ran, {wrote} wrote output, {compared} compared, {checked} checked by a case\n"
     );
@@ -44,7 +69,12 @@ pub fn totals(report: &Report) -> String {
         use Verdict::*;
         let [equal, close, different, same, unmade] =
             [Equal, WithinTolerance, Different, SameModule, NotMade].map(|verdict| {
-                count(&|record| record.comparison.as_ref().is_some_and(|made| made.verdict == verdict))
+                count(&|record| {
+                    record
+                        .comparison
+                        .as_ref()
+                        .is_some_and(|made| made.verdict == verdict)
+                })
             });
         text += &format!(
             "comparison: {equal} equal, {close} within tolerance, {different} different, {same} the same module, {unmade} not compared\n"

@@ -19,6 +19,11 @@ fn kernel() -> Builder {
 fn validated(module: &Module, env: &str) -> String {
     let project = Project::new();
     project.write("m.spv", module.to_bytes());
-    run(project.command(tool("vulkan/bin/spirv-val")).args(["--target-env", env, "m.spv"])).succeeds();
-    run(project.command(tool("vulkan/bin/spirv-dis")).arg("m.spv")).succeeds().stdout
+    run(project
+        .command(tool("vulkan/bin/spirv-val"))
+        .args(["--target-env", env, "m.spv"]))
+    .succeeds();
+    run(project.command(tool("vulkan/bin/spirv-dis")).arg("m.spv"))
+        .succeeds()
+        .stdout
 }

@@ -87,7 +87,11 @@ pub fn constant(b: &Builder, ty: Type, lanes: &[i128]) -> Result<Value> {
         scalar => b.constant(scalar, lane as u64),
     };
     let parts = lanes.iter().map(scalar).collect::<Result<Vec<_>>>()?;
-    if let [only] = parts[..] { Ok(only) } else { b.vector(&parts) }
+    if let [only] = parts[..] {
+        Ok(only)
+    } else {
+        b.vector(&parts)
+    }
 }
 
 /// A step with one result, from the operands at `places`.
@@ -99,9 +103,16 @@ fn step<const N: usize>(
 ) -> Step {
     Step {
         types: vec![ty],
-        build: Box::new(move |b, values| Ok(vec![tamed(b, build(b, places.map(|at| values[at]))?)?])),
+        build: Box::new(move |b, values| {
+            Ok(vec![tamed(b, build(b, places.map(|at| values[at]))?)?])
+        }),
         evaluate: Box::new(move |values| {
-            vec![evaluate(places.map(|at| &values[at])).into_iter().map(|lane| fitted(lane, ty)).collect()]
+            vec![
+                evaluate(places.map(|at| &values[at]))
+                    .into_iter()
+                    .map(|lane| fitted(lane, ty))
+                    .collect(),
+            ]
         }),
     }
 }
@@ -113,13 +124,21 @@ fn each<const N: usize>(
     build: impl Fn(&Builder, [Value; N]) -> Result<Value> + 'static,
     evaluate: impl Fn([i128; N]) -> i128 + 'static,
 ) -> Option<Step> {
-    let lane = move |operands: [&Lanes; N], n: usize| evaluate(operands.map(|lanes| lanes[n % lanes.len()]));
-    Some(step(ty, places, build, move |operands| (0..lanes(ty)).map(|n| lane(operands, n)).collect()))
+    let lane = move |operands: [&Lanes; N], n: usize| {
+        evaluate(operands.map(|lanes| lanes[n % lanes.len()]))
+    };
+    Some(step(ty, places, build, move |operands| {
+        (0..lanes(ty)).map(|n| lane(operands, n)).collect()
+    }))
 }
 
 /// The place of a value whose type passes `test`.
 fn find(rng: &mut Rng, types: &[Type], test: impl Fn(Type) -> bool) -> Option<usize> {
-    rng.choice((0..types.len()).filter(|&at| test(types[at])).collect::<Vec<_>>())
+    rng.choice(
+        (0..types.len())
+            .filter(|&at| test(types[at]))
+            .collect::<Vec<_>>(),
+    )
 }
 
 pub fn random_step(rng: &mut Rng, types: &[Type], depth: u32) -> Step {
@@ -143,15 +162,31 @@ fn arithmetic(rng: &mut Rng, types: &[Type]) -> Option<Step> {
     let (float, integer, signed) = (ty.is_float(), ty.is_integer(), ty.is_signed_integer());
     let (number, truth, bits) = (float || integer, Type::BOOL.vector(ty.lanes()?), ty.bits());
     // Neither 0 nor -1, by which the least integer cannot be divided.
-    let divisor = move |b: &Builder, y: Value| b.select(b.lt(b.cast(b.add(y, 1)?, unsigned(ty))?, 2)?, 3, y);
+    let divisor =
+        move |b: &Builder, y: Value| b.select(b.lt(b.cast(b.add(y, 1)?, unsigned(ty))?, 2)?, 3, y);
     let safe = move |y: i128| if y == 0 || y == fitted(-1, ty) { 3 } else { y };
     let one = if float { 4 } else { 1 };
     match rng.u8(..29) {
         0 | 1 if number => each(ty, xy, |b, [x, y]| b.add(x, y), |[x, y]| x + y),
         2 if number => each(ty, xy, |b, [x, y]| b.sub(x, y), |[x, y]| x - y),
-        3 if number => each(ty, xy, |b, [x, y]| b.mul(x, y), move |[x, y]| x.wrapping_mul(y) / one),
-        4 if integer => each(ty, xy, move |b, [x, y]| b.div(x, divisor(b, y)?), move |[x, y]| x / safe(y)),
-        5 if integer => each(ty, xy, move |b, [x, y]| b.rem(x, divisor(b, y)?), move |[x, y]| x % safe(y)),
+        3 if number => each(
+            ty,
+            xy,
+            |b, [x, y]| b.mul(x, y),
+            move |[x, y]| x.wrapping_mul(y) / one,
+        ),
+        4 if integer => each(
+            ty,
+            xy,
+            move |b, [x, y]| b.div(x, divisor(b, y)?),
+            move |[x, y]| x / safe(y),
+        ),
+        5 if integer => each(
+            ty,
+            xy,
+            move |b, [x, y]| b.rem(x, divisor(b, y)?),
+            move |[x, y]| x % safe(y),
+        ),
         5 if float => each(ty, [x], |b, [x]| b.rem(x, 2.0), |[x]| x % 8),
         6 if !float => each(ty, xy, |b, [x, y]| b.and(x, y), |[x, y]| x & y),
         7 if !float => each(ty, xy, |b, [x, y]| b.or(x, y), |[x, y]| x | y),
@@ -159,7 +194,12 @@ fn arithmetic(rng: &mut Rng, types: &[Type]) -> Option<Step> {
         9 if !float => each(ty, [x], |b, [x]| b.not(x), |[x]| !x),
         10 if float || signed => each(ty, [x], |b, [x]| b.neg(x), |[x]| -x),
         11 | 12 if integer => {
-            let places = [x, find(rng, types, |other| other.is_integer() && other.lanes() == ty.lanes())?];
+            let places = [
+                x,
+                find(rng, types, |other| {
+                    other.is_integer() && other.lanes() == ty.lanes()
+                })?,
+            ];
             let count = move |n: i128| n & i128::from(bits - 1);
             match rng.bool() {
                 true => each(
@@ -183,24 +223,55 @@ fn arithmetic(rng: &mut Rng, types: &[Type]) -> Option<Step> {
         17 if number => each(truth, xy, |b, [x, y]| b.gt(x, y), |[x, y]| (x > y).into()),
         18 if number => each(truth, xy, |b, [x, y]| b.ge(x, y), |[x, y]| (x >= y).into()),
         19 | 20 => {
-            let places = [find(rng, types, |other| other == truth || other == Type::BOOL)?, x, xy[1]];
-            each(ty, places, |b, [c, x, y]| b.select(c, x, y), |[c, x, y]| if c == 1 { x } else { y })
+            let places = [
+                find(rng, types, |other| other == truth || other == Type::BOOL)?,
+                x,
+                xy[1],
+            ];
+            each(
+                ty,
+                places,
+                |b, [c, x, y]| b.select(c, x, y),
+                |[c, x, y]| if c == 1 { x } else { y },
+            )
         }
         21 if number => each(ty, xy, |b, xy| b.math(Math::Min, &xy), |[x, y]| x.min(y)),
         22 if number => each(ty, xy, |b, xy| b.math(Math::Max, &xy), |[x, y]| x.max(y)),
         23 if float || signed => each(ty, [x], |b, x| b.math(Math::Abs, &x), |[x]| x.abs()),
-        24 if float || signed => each(ty, [x], |b, x| b.math(Math::Sign, &x), move |[x]| x.signum() * one),
+        24 if float || signed => each(
+            ty,
+            [x],
+            |b, x| b.math(Math::Sign, &x),
+            move |[x]| x.signum() * one,
+        ),
         25 if float => each(ty, [x], |b, x| b.math(Math::Floor, &x), |[x]| x & !3),
-        26 if float => {
-            each(ty, [x, xy[1], x], |b, xyx| b.math(Math::Fma, &xyx), |[x, y, z]| (x * y + z * 4) / 4)
-        }
-        27 if float && bits > 16 && lanes(ty) > 1 => {
-            Some(step(ty.scalar(), xy, |b, [x, y]| b.dot(x, y), |[x, y]| vec![dot(x, y) / 4]))
-        }
+        26 if float => each(
+            ty,
+            [x, xy[1], x],
+            |b, xyx| b.math(Math::Fma, &xyx),
+            |[x, y, z]| (x * y + z * 4) / 4,
+        ),
+        27 if float && bits > 16 && lanes(ty) > 1 => Some(step(
+            ty.scalar(),
+            xy,
+            |b, [x, y]| b.dot(x, y),
+            |[x, y]| vec![dot(x, y) / 4],
+        )),
         27 | 28 if integer && bits <= 16 && lanes(ty) > 1 => {
-            let y = find(rng, types, |other| other.is_integer() && unsigned(other) == unsigned(ty))?;
-            let sum = if signed || types[y].is_signed_integer() { Type::I32 } else { Type::U32 };
-            Some(step(sum, [x, y], move |b, [x, y]| b.integer_dot(sum, x, y), |[x, y]| vec![dot(x, y)]))
+            let y = find(rng, types, |other| {
+                other.is_integer() && unsigned(other) == unsigned(ty)
+            })?;
+            let sum = if signed || types[y].is_signed_integer() {
+                Type::I32
+            } else {
+                Type::U32
+            };
+            Some(step(
+                sum,
+                [x, y],
+                move |b, [x, y]| b.integer_dot(sum, x, y),
+                |[x, y]| vec![dot(x, y)],
+            ))
         }
         27 | 28 if ty == Type::I32 || ty == Type::U32 => {
             let byte = if signed { Type::I8 } else { Type::U8 };
@@ -208,7 +279,12 @@ fn arithmetic(rng: &mut Rng, types: &[Type]) -> Option<Step> {
             let saturated = move |[x, y, sum]: [i128; 3]| {
                 (dot(&bytes(x), &bytes(y)) + sum).clamp(range(ty).0, range(ty).1)
             };
-            each(ty, [x, xy[1], x], |b, [x, y, sum]| b.integer_dot_add(x, y, sum), saturated)
+            each(
+                ty,
+                [x, xy[1], x],
+                |b, [x, y, sum]| b.integer_dot_add(x, y, sum),
+                saturated,
+            )
         }
         _ => None,
     }
@@ -232,49 +308,105 @@ fn reshape(rng: &mut Rng, types: &[Type]) -> Option<Step> {
         0 => {
             let lanes = random_lanes(rng, ty);
             let copy = lanes.clone();
-            Some(step(ty, [], move |b, []| constant(b, ty, &lanes), move |[]| copy.clone()))
+            Some(step(
+                ty,
+                [],
+                move |b, []| constant(b, ty, &lanes),
+                move |[]| copy.clone(),
+            ))
         }
         // Only what the other type can hold passes between integers and floats.
-        1..4 if ty.is_integer() && to.is_float() => {
-            each(to, [x], move |b, [x]| b.cast(b.rem(x, 9)?, to), |[x]| x % 9 * 4)
-        }
-        1..4 if ty.is_float() && to.is_integer() && !to.is_signed_integer() => {
-            each(to, [x], move |b, x| b.cast(b.math(Math::Abs, &x)?, to), |[x]| x.abs() / 4)
-        }
-        1..4 => each(to, [x], move |b, [x]| b.cast(x, to), move |[x]| x * to_one / from_one),
-        4 => each(Type::BOOL.vector(ty.lanes()?), [x], |b, [x]| b.cast(x, Type::BOOL), |[x]| (x != 0).into()),
+        1..4 if ty.is_integer() && to.is_float() => each(
+            to,
+            [x],
+            move |b, [x]| b.cast(b.rem(x, 9)?, to),
+            |[x]| x % 9 * 4,
+        ),
+        1..4 if ty.is_float() && to.is_integer() && !to.is_signed_integer() => each(
+            to,
+            [x],
+            move |b, x| b.cast(b.math(Math::Abs, &x)?, to),
+            |[x]| x.abs() / 4,
+        ),
+        1..4 => each(
+            to,
+            [x],
+            move |b, [x]| b.cast(x, to),
+            move |[x]| x * to_one / from_one,
+        ),
+        4 => each(
+            Type::BOOL.vector(ty.lanes()?),
+            [x],
+            |b, [x]| b.cast(x, Type::BOOL),
+            |[x]| (x != 0).into(),
+        ),
         5 if ty.is_integer() && other.is_integer() => {
             let count = ty.bits() * ty.lanes()? / other.bits();
             let to = other.vector(count);
             let bit = move |x: &Lanes, n: u32| x[(n / ty.bits()) as usize] >> (n % ty.bits()) & 1;
             let regrouped = move |[x]: [&Lanes; 1]| {
                 (0..count)
-                    .map(|lane| (0..to.bits()).map(|n| bit(x, lane * to.bits() + n) << n).sum())
+                    .map(|lane| {
+                        (0..to.bits())
+                            .map(|n| bit(x, lane * to.bits() + n) << n)
+                            .sum()
+                    })
                     .collect()
             };
             (count <= 4 && count * to.bits() == ty.bits() * ty.lanes()?)
                 .then(|| step(to, [x], move |b, [x]| b.bitcast(x, to), regrouped))
         }
-        6 if lanes(ty) > 1 => {
-            Some(step(ty.scalar(), [x], move |b, [x]| b.extract(x, lane as u32), move |[x]| vec![x[lane]]))
-        }
+        6 if lanes(ty) > 1 => Some(step(
+            ty.scalar(),
+            [x],
+            move |b, [x]| b.extract(x, lane as u32),
+            move |[x]| vec![x[lane]],
+        )),
         7 if lanes(ty) > 1 => {
             let replaced = move |[x, y]: [&Lanes; 2]| [&x[..lane], y, &x[lane + 1..]].concat();
             let y = find(rng, types, |other| other == ty.scalar())?;
-            Some(step(ty, [x, y], move |b, [x, y]| b.insert(x, lane as u32, y), replaced))
+            Some(step(
+                ty,
+                [x, y],
+                move |b, [x, y]| b.insert(x, lane as u32, y),
+                replaced,
+            ))
         }
         8 => {
-            let y = find(rng, types, |other| other.scalar() == ty.scalar() && lanes(other) + lanes(ty) <= 4)?;
+            let y = find(rng, types, |other| {
+                other.scalar() == ty.scalar() && lanes(other) + lanes(ty) <= 4
+            })?;
             let joined = ty.vector(ty.lanes()? + types[y].lanes()?);
-            Some(step(joined, [x, y], |b, xy| b.vector(&xy), |[x, y]| [&x[..], y].concat()))
+            Some(step(
+                joined,
+                [x, y],
+                |b, xy| b.vector(&xy),
+                |[x, y]| [&x[..], y].concat(),
+            ))
         }
-        9 if lanes(ty) == 1 => each(ty.vector(3), [x], move |b, [x]| b.splat(ty.vector(3), x), |[x]| x),
+        9 if lanes(ty) == 1 => each(
+            ty.vector(3),
+            [x],
+            move |b, [x]| b.splat(ty.vector(3), x),
+            |[x]| x,
+        ),
         10 if ty.scalar() == Type::BOOL => Some(match rng.bool() {
-            true => step(Type::BOOL, [x], |b, [x]| b.any(x), |[x]| vec![x.contains(&1).into()]),
-            false => step(Type::BOOL, [x], |b, [x]| b.all(x), |[x]| vec![(!x.contains(&0)).into()]),
+            true => step(
+                Type::BOOL,
+                [x],
+                |b, [x]| b.any(x),
+                |[x]| vec![x.contains(&1).into()],
+            ),
+            false => step(
+                Type::BOOL,
+                [x],
+                |b, [x]| b.all(x),
+                |[x]| vec![(!x.contains(&0)).into()],
+            ),
         }),
         11 => {
-            let [i, j] = [(); 2].map(|()| find(rng, types, |other| other.is_integer() && lanes(other) == 1));
+            let [i, j] =
+                [(); 2].map(|()| find(rng, types, |other| other.is_integer() && lanes(other) == 1));
             // Both elements are written, so the array's state does not outlast the step.
             let through_array = move |b: &Builder, [x, y, i, j]: [Value; 4]| {
                 let (array, i) = (b.private_array(ty, 2)?, b.and(i, 1)?);
@@ -283,7 +415,9 @@ fn reshape(rng: &mut Rng, types: &[Type]) -> Option<Step> {
                 b.load(array, b.and(j, 1)?)
             };
             let places = [x, find(rng, types, |other| other == ty)?, i?, j?];
-            each(ty, places, through_array, |[x, y, i, j]| if (i ^ j) & 1 == 0 { x } else { y })
+            each(ty, places, through_array, |[x, y, i, j]| {
+                if (i ^ j) & 1 == 0 { x } else { y }
+            })
         }
         _ => None,
     }
@@ -297,10 +431,14 @@ fn block(rng: &mut Rng, types: &[Type], results: &[Type], depth: u32) -> Step {
         types.extend(&step.types);
         step
     };
-    let (builds, evaluations): (Vec<Build>, Vec<Evaluate>) =
-        (0..6).map(|_| next()).map(|step| (step.build, step.evaluate)).unzip();
-    let places: Vec<usize> =
-        results.iter().map(|ty| types.iter().rposition(|other| other == ty).unwrap()).collect();
+    let (builds, evaluations): (Vec<Build>, Vec<Evaluate>) = (0..6)
+        .map(|_| next())
+        .map(|step| (step.build, step.evaluate))
+        .unzip();
+    let places: Vec<usize> = results
+        .iter()
+        .map(|ty| types.iter().rposition(|other| other == ty).unwrap())
+        .collect();
     let same_places = places.clone();
     Step {
         types: results.to_vec(),
@@ -313,7 +451,9 @@ fn block(rng: &mut Rng, types: &[Type], results: &[Type], depth: u32) -> Step {
         }),
         evaluate: Box::new(move |values| {
             let mut values = values.to_vec();
-            evaluations.iter().for_each(|evaluate| values.extend(evaluate(&values)));
+            evaluations
+                .iter()
+                .for_each(|evaluate| values.extend(evaluate(&values)));
             same_places.iter().map(|&at| values[at].clone()).collect()
         }),
     }
@@ -326,7 +466,11 @@ fn branch(rng: &mut Rng, types: &[Type], depth: u32) -> Option<Step> {
     Some(Step {
         types: results.to_vec(),
         build: Box::new(move |b, values| {
-            b.if_else(b.all(values[condition])?, || (then.build)(b, values), || (otherwise.build)(b, values))
+            b.if_else(
+                b.all(values[condition])?,
+                || (then.build)(b, values),
+                || (otherwise.build)(b, values),
+            )
         }),
         evaluate: Box::new(move |values| {
             if values[condition].contains(&0) {
@@ -340,28 +484,53 @@ fn branch(rng: &mut Rng, types: &[Type], depth: u32) -> Option<Step> {
 
 /// A loop of 0 to 3 turns, counted up by `for_range` or down by `while_loop`. The body sees the counter.
 fn repeat(rng: &mut Rng, types: &[Type], depth: u32) -> Option<Step> {
-    let (count, up) = (find(rng, types, |ty| ty.is_integer() && lanes(ty) == 1)?, rng.bool());
+    let (count, up) = (
+        find(rng, types, |ty| ty.is_integer() && lanes(ty) == 1)?,
+        rng.bool(),
+    );
     let initial = [(); 3].map(|()| rng.usize(..types.len()));
     let results = initial.map(|at| types[at]);
-    let body = block(rng, &[types, &[types[count]], &results].concat(), &results, depth);
+    let body = block(
+        rng,
+        &[types, &[types[count]], &results].concat(),
+        &results,
+        depth,
+    );
     Some(Step {
         types: results.to_vec(),
         build: Box::new(move |b, values| {
             let (turns, initial) = (b.and(values[count], 3)?, initial.map(|at| values[at]));
-            let turn = |counter, carried: &[Value]| (body.build)(b, &[values, &[counter], carried].concat());
+            let turn = |counter, carried: &[Value]| {
+                (body.build)(b, &[values, &[counter], carried].concat())
+            };
             if up {
                 return b.for_range(0, turns, 1, &initial, turn);
             }
-            let down =
-                |state: &[Value]| Ok([vec![b.sub(state[0], 1)?], turn(state[0], &state[1..])?].concat());
-            Ok(b.while_loop(&[&[turns], &initial[..]].concat(), |state| b.ne(state[0], 0), down)?
-                .split_off(1))
+            let down = |state: &[Value]| {
+                Ok([vec![b.sub(state[0], 1)?], turn(state[0], &state[1..])?].concat())
+            };
+            Ok(b.while_loop(
+                &[&[turns], &initial[..]].concat(),
+                |state| b.ne(state[0], 0),
+                down,
+            )?
+            .split_off(1))
         }),
         evaluate: Box::new(move |values| {
             let turns = values[count][0] & 3;
-            (0..turns).fold(initial.map(|at| values[at].clone()).to_vec(), |carried, turn| {
-                (body.evaluate)(&[values, &[vec![if up { turn } else { turns - turn }]], &carried].concat())
-            })
+            (0..turns).fold(
+                initial.map(|at| values[at].clone()).to_vec(),
+                |carried, turn| {
+                    (body.evaluate)(
+                        &[
+                            values,
+                            &[vec![if up { turn } else { turns - turn }]],
+                            &carried,
+                        ]
+                        .concat(),
+                    )
+                },
+            )
         }),
     })
 }

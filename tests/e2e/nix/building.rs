@@ -13,7 +13,9 @@ const SHADERS: &str = r#"shaders = buildShaders { name = "shaders"; src = ./shad
 /// A consumer with the template's shaders in `flake/shaders`.
 pub fn with_shaders(packages: &str) -> Consumer {
     let consumer = Consumer::new();
-    consumer.project.copy("examples/nix/shaders", "flake/shaders");
+    consumer
+        .project
+        .copy("examples/nix/shaders", "flake/shaders");
     consumer.define(&format!("{SHADERS} {packages}"));
     consumer
 }
@@ -22,7 +24,10 @@ pub fn with_shaders(packages: &str) -> Consumer {
 #[track_caller]
 fn assert_like_command_line(consumer: &Consumer, package: &str, arguments: &str) {
     let built = files_in(&consumer.build(&format!(".#{package}")));
-    consumer.project.spvkiln(&format!("build {arguments} -o out-{package}")).succeeds();
+    consumer
+        .project
+        .spvkiln(&format!("build {arguments} -o out-{package}"))
+        .succeeds();
     assert_same_files(&built, &consumer.project.files(&format!("out-{package}")));
 }
 
@@ -42,7 +47,10 @@ fn the_sandbox_hides_the_host() {
     let consumer = with_shaders(
         r#"host = derivation { name = "host"; inherit (shaders) system; builder = "/usr/bin/env"; };"#,
     );
-    consumer.nix("build --no-link .#host").exits(1).says("'/usr/bin/env': No such file or directory");
+    consumer
+        .nix("build --no-link .#host")
+        .exits(1)
+        .says("'/usr/bin/env': No such file or directory");
 }
 
 #[test]
@@ -56,13 +64,21 @@ fn only_an_edit_to_a_source_changes_the_derivation() {
         "shaders/scale.glsl~",
         "shaders/scale.test.yaml",
     ] {
-        consumer.project.write(&format!("flake/{unrelated}"), "edited");
+        consumer
+            .project
+            .write(&format!("flake/{unrelated}"), "edited");
     }
     symlink("/nowhere", consumer.project.path("flake/result")).unwrap();
     assert_eq!(consumer.derivation(".#all"), before);
 
     let mut seen = vec![before];
-    for source in ["shaders/scale.glsl", "shaders/scale.yaml", "new/a.glslh", "SKY.VERT", "b.glsl.tera"] {
+    for source in [
+        "shaders/scale.glsl",
+        "shaders/scale.yaml",
+        "new/a.glslh",
+        "SKY.VERT",
+        "b.glsl.tera",
+    ] {
         consumer.project.write(&format!("flake/{source}"), "edited");
         let after = consumer.derivation(".#all");
         assert!(!seen.contains(&after), "{source} is not an input");
@@ -75,17 +91,23 @@ fn every_option_reaches_the_compiler() {
     let consumer = with_shaders("");
     let project = &consumer.project;
     let includes = "#include \"../common/gain.glslh\"\n#include \"bias.def\"\n";
-    let body = "${PRECISION} float x = float(u16vec2(${twice(int(TILE))}).x); t_out[0] = x * GAIN + BIAS;";
+    let body =
+        "${PRECISION} float x = float(u16vec2(${twice(int(TILE))}).x); t_out[0] = x * GAIN + BIAS;";
     project.write("flake/shaders/gain.glsl", shader_with(includes, body));
-    let half =
-        "gain:\n  parameter_names_with_default_values: {DTYPE: half}\n  shader_variants: [{NAME: gain}]\n";
+    let half = "gain:\n  parameter_names_with_default_values: {DTYPE: half}\n  shader_variants: [{NAME: gain}]\n";
     project.write("flake/shaders/gain.yaml", half);
     project.write("flake/common/gain.glslh", "#define GAIN 3.0\n");
     project.write("flake/tables/bias.def", "#define BIAS 0.5\n");
     project.write("flake/helpers.py", "def twice(n):\n    return 2 * n\n");
-    project.write("flake/first.glslh", "#if LEVEL != 3\n#error no level\n#endif\n");
+    project.write(
+        "flake/first.glslh",
+        "#if LEVEL != 3\n#error no level\n#endif\n",
+    );
     project.write("flake/required.txt", "gain\n");
-    project.write("flake/names.txt.tera", "{% for variant in variants %}{{ variant.name }}\n{% endfor %}");
+    project.write(
+        "flake/names.txt.tera",
+        "{% for variant in variants %}{{ variant.name }}\n{% endfor %}",
+    );
     consumer.define(&format!(
         r#"{} rest = buildShaders {{
              name = "rest"; src = [ ./shaders/gain.glsl ./shaders/gain.yaml ];
@@ -106,18 +128,36 @@ fn every_option_reaches_the_compiler() {
     assert_like_command_line(&consumer, "rest", &format!("{second} {shared}"));
 
     project.write("flake/required.txt", "absent\n");
-    consumer.nix("build --no-link .#kernels").fails_with(&["absent", "required.txt"]);
+    consumer
+        .nix("build --no-link .#kernels")
+        .fails_with(&["absent", "required.txt"]);
 }
 
 #[test]
 fn the_library_has_every_flag_of_build_that_means_something_in_a_sandbox() {
-    let not_for_nix =
-        ["cache", "cache-size", "depfile", "depfile-target", "help", "jobs", "slowest", "trace", "watch"];
+    let not_for_nix = [
+        "cache",
+        "cache-size",
+        "depfile",
+        "depfile-target",
+        "help",
+        "jobs",
+        "slowest",
+        "trace",
+        "watch",
+    ];
     let library = include_str!("../../../nix/buildShaders.nix");
-    let help = crate::project::Project::new().spvkiln("build -h").succeeds().stdout;
-    let lines = help.lines().map(str::trim).filter(|line| line.starts_with('-'));
-    let flags: Vec<&str> =
-        lines.filter_map(|line| line.split("--").nth(1)?.split([' ', '[']).next()).collect();
+    let help = crate::project::Project::new()
+        .spvkiln("build -h")
+        .succeeds()
+        .stdout;
+    let lines = help
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.starts_with('-'));
+    let flags: Vec<&str> = lines
+        .filter_map(|line| line.split("--").nth(1)?.split([' ', '[']).next())
+        .collect();
     assert!(flags.contains(&"optimize"), "{help}");
     let missing = flags
         .iter()
@@ -132,7 +172,9 @@ fn sources_that_a_derivation_makes_need_no_import_from_derivation() {
              name = "again"; src = [ "${shaders}/spv/scale_int.spv" ]; require = builtins.toFile "names" "scale_int";
            };"#,
     );
-    let modules: Vec<String> = files_in(&consumer.build(".#again").join("spv")).into_keys().collect();
+    let modules: Vec<String> = files_in(&consumer.build(".#again").join("spv"))
+        .into_keys()
+        .collect();
     assert_eq!(modules, ["scale_int.spv"]);
 }
 
@@ -145,7 +187,9 @@ fn mistakes_are_reported_with_their_place() {
            registry = buildRegistry { name = "a"; inherit shaders; };
            test = testShaders { inherit shaders; };"#,
     );
-    consumer.project.write("flake/shaders/broken.glsl", shader("t_out[0] = sacle;"));
+    consumer
+        .project
+        .write("flake/shaders/broken.glsl", shader("t_out[0] = sacle;"));
     for (package, message) in [
         ("shaders", "broken.glsl:5:12"),
         ("absent", "/absent does not exist"),
@@ -154,7 +198,9 @@ fn mistakes_are_reported_with_their_place() {
         ("registry", "pass `pkgs` to mkLib"),
         ("test", "without `lavapipe`, pass `pkgs`"),
     ] {
-        consumer.nix(&format!("build --no-link .#{package}")).fails_with(&[message]);
+        consumer
+            .nix(&format!("build --no-link .#{package}"))
+            .fails_with(&[message]);
     }
 }
 
@@ -163,9 +209,13 @@ fn a_linked_folder_is_never_dropped_in_silence() {
     let consumer = with_shaders(
         r#"linked = buildShaders { name = "linked"; src = ./shaders; includes = [ ./shared ]; };"#,
     );
-    consumer.project.write("flake/shared/clear.glsl", shader("t_out[0] = 0.0;"));
+    consumer
+        .project
+        .write("flake/shared/clear.glsl", shader("t_out[0] = 0.0;"));
     symlink("../shared", consumer.project.path("flake/shaders/more")).unwrap();
-    consumer.nix("build --no-link .#shaders").fails_with(&["more leads outside the declared sources"]);
+    consumer
+        .nix("build --no-link .#shaders")
+        .fails_with(&["more leads outside the declared sources"]);
     assert!(consumer.build(".#linked").join("spv/clear.spv").exists());
 }
 
@@ -182,15 +232,25 @@ fn a_profile_refuses_a_misfit_or_leaves_it_out() {
             "phone": {"api-version": "1.1.0", "capabilities": ["plain"]},
         },
     });
-    consumer.project.write("flake/devices.json", profiles.to_string());
-    consumer.project.write("flake/shaders/wide.glsl", shader("t_out[0] = float(sqrt(double(t_out[1])));"));
-    consumer.nix("build --no-link .#baseline").fails_with(&["wide", "shaderFloat64"]);
+    consumer
+        .project
+        .write("flake/devices.json", profiles.to_string());
+    consumer.project.write(
+        "flake/shaders/wide.glsl",
+        shader("t_out[0] = float(sqrt(double(t_out[1])));"),
+    );
+    consumer
+        .nix("build --no-link .#baseline")
+        .fails_with(&["wide", "shaderFloat64"]);
     assert_like_command_line(
         &consumer,
         "phone",
         "flake/shaders --profile flake/devices.json#phone --leave-out-misfits",
     );
-    assert_eq!(consumer.project.json("out-phone/manifest.json")["left_out"][0]["name"], "wide");
+    assert_eq!(
+        consumer.project.json("out-phone/manifest.json")["left_out"][0]["name"],
+        "wide"
+    );
 }
 
 #[test]
@@ -209,13 +269,30 @@ fn an_external_compiler_is_a_declared_input() {
         }"#;
     project.write("launcher.c", launcher);
     let glslc = tool("vulkan/bin/glslc");
-    project.write("flake/tools/bin/glslc-files/glslc", std::fs::read(&glslc).unwrap());
+    project.write(
+        "flake/tools/bin/glslc-files/glslc",
+        std::fs::read(&glslc).unwrap(),
+    );
     let libraries = run(project.command("ldd").arg(&glslc)).succeeds().stdout;
-    for library in libraries.split_whitespace().filter(|word| word.starts_with('/')) {
-        let name = library.rsplit('/').next().filter(|name| !name.starts_with("ld-")).unwrap_or("ld.so");
-        std::fs::copy(library, project.path("flake/tools/bin/glslc-files").join(name)).unwrap();
+    for library in libraries
+        .split_whitespace()
+        .filter(|word| word.starts_with('/'))
+    {
+        let name = library
+            .rsplit('/')
+            .next()
+            .filter(|name| !name.starts_with("ld-"))
+            .unwrap_or("ld.so");
+        std::fs::copy(
+            library,
+            project.path("flake/tools/bin/glslc-files").join(name),
+        )
+        .unwrap();
     }
-    run(project.command("gcc").args(["-static", "launcher.c", "-o", "flake/tools/bin/glslc"])).succeeds();
+    run(project
+        .command("gcc")
+        .args(["-static", "launcher.c", "-o", "flake/tools/bin/glslc"]))
+    .succeeds();
 
     assert_like_command_line(
         &consumer,
@@ -235,19 +312,28 @@ fn a_lock_check_passes_until_a_module_changes() {
     let consumer = with_shaders(&snippet("verifyShaders"));
     let project = &consumer.project;
     project.spvkiln("build flake/shaders -o out").succeeds();
-    project.spvkiln("verify out --lock flake/shaders.lock --update").succeeds();
+    project
+        .spvkiln("verify out --lock flake/shaders.lock --update")
+        .succeeds();
     consumer.build(".#locked");
     let source = project.read("flake/shaders/scale.glsl");
     project.write("flake/shaders/scale.glsl", source.replace("max(", "min("));
-    consumer.nix("build --no-link .#locked").fails_with(&["changed rectify_int: source scale.glsl changed"]);
+    consumer
+        .nix("build --no-link .#locked")
+        .fails_with(&["changed rectify_int: source scale.glsl changed"]);
 }
 
 #[test]
 fn the_library_works_without_flakes() {
     let consumer = with_shaders("");
-    consumer.project.write("flake/default.nix", snippet("import ../spvkiln"));
+    consumer
+        .project
+        .write("flake/default.nix", snippet("import ../spvkiln"));
     let built = run(consumer.command("nix-build").arg("--no-out-link")).succeeds();
-    assert_same_files(&files_in(built.stdout.trim().as_ref()), &files_in(&consumer.build(".#shaders")));
+    assert_same_files(
+        &files_in(built.stdout.trim().as_ref()),
+        &files_in(&consumer.build(".#shaders")),
+    );
 }
 
 #[test]
@@ -255,7 +341,10 @@ fn a_flake_can_be_its_own_source_in_a_store_under_another_root() {
     let consumer = with_shaders(r#"own = buildShaders { name = "own"; src = inputs.self; };"#);
     let store = consumer.project.path("root");
     consumer
-        .nix(&format!("build --no-link --store {} .#own .#shaders", store.display()))
+        .nix(&format!(
+            "build --no-link --store {} .#own .#shaders",
+            store.display()
+        ))
         .succeeds()
         .says("own> built 4");
 }
@@ -272,5 +361,10 @@ fn folders_may_be_absolute_strings_with_nothing_in_common() {
         project.path("caf\u{e9} noir").display(),
     );
     project.write("flake/default.nix", expression);
-    assert!(consumer.build("--file default.nix").join("spv/a.spv").exists());
+    assert!(
+        consumer
+            .build("--file default.nix")
+            .join("spv/a.spv")
+            .exists()
+    );
 }

@@ -22,17 +22,33 @@ impl Consumer {
         for folder in ["nix", "src", "cmake", "examples/nix", "examples/kernels"] {
             project.copy(folder, &format!("spvkiln/{folder}"));
         }
-        for file in
-            ["flake.nix", "flake.lock", "default.nix", "Cargo.toml", "Cargo.lock", "examples/kernels.lock"]
-        {
-            project.write(&format!("spvkiln/{file}"), std::fs::read(checkout(file)).unwrap());
+        for file in [
+            "flake.nix",
+            "flake.lock",
+            "default.nix",
+            "Cargo.toml",
+            "Cargo.lock",
+            "examples/kernels.lock",
+        ] {
+            project.write(
+                &format!("spvkiln/{file}"),
+                std::fs::read(checkout(file)).unwrap(),
+            );
         }
         project.write("programs/.keep", "");
-        run(project.command("cp").arg("-r").arg(dist()).arg("programs/bin")).succeeds();
+        run(project
+            .command("cp")
+            .arg("-r")
+            .arg(dist())
+            .arg("programs/bin"))
+        .succeeds();
 
         let to = serde_json::json!({"type": "path", "path": project.path("spvkiln")});
         let entry = serde_json::json!({"from": {"type": "indirect", "id": "spvkiln"}, "to": to});
-        project.write("registry.json", serde_json::json!({"version": 2, "flakes": [entry]}).to_string());
+        project.write(
+            "registry.json",
+            serde_json::json!({"version": 2, "flakes": [entry]}).to_string(),
+        );
         project.write("flake/.gitignore", "");
 
         let settings = format!(
@@ -58,17 +74,26 @@ impl Consumer {
         self.project.add_lavapipe();
         self.project.copy("tests/nixpkgs", "nixpkgs");
         let [programs, lavapipe] = ["programs", "lavapipe"].map(|folder| self.project.path(folder));
-        self.project
-            .write("nixpkgs/host.nix", format!("{{ programs = {programs:?}; lavapipe = {lavapipe:?}; }}"));
+        self.project.write(
+            "nixpkgs/host.nix",
+            format!("{{ programs = {programs:?}; lavapipe = {lavapipe:?}; }}"),
+        );
         self.open_sandbox();
-        self.set(&format!("extra-sandbox-paths = {} {}", programs.display(), lavapipe.display()));
+        self.set(&format!(
+            "extra-sandbox-paths = {} {}",
+            programs.display(),
+            lavapipe.display()
+        ));
     }
 
     /// Writes a flake whose packages are `packages`: Nix attributes that may use each other and the library.
     pub fn define(&self, packages: &str) {
         let folder = |name: &str| format!("path:{}", self.project.path(name).display());
         let lavapipe = match self.project.path("lavapipe").exists() {
-            true => format!("inputs.lavapipe = {{ url = {:?}; flake = false; }};", folder("lavapipe")),
+            true => format!(
+                "inputs.lavapipe = {{ url = {:?}; flake = false; }};",
+                folder("lavapipe")
+            ),
             false => String::new(),
         };
         let (programs, system) = (folder("programs"), system());
@@ -91,11 +116,18 @@ impl Consumer {
     pub fn command(&self, program: &str) -> Command {
         let mut command = self.project.command(program);
         let nowhere = self.project.path("no-settings");
-        command.current_dir(self.project.path("flake")).env("NIX_CONFIG", &self.settings);
-        command.env("NIX_CONF_DIR", &nowhere).env("XDG_CONFIG_HOME", &nowhere).env_remove("NIX_PATH");
-        for (variable, folder) in
-            [("NIX_STORE_DIR", "nix/store"), ("NIX_STATE_DIR", "nix/state"), ("NIX_LOG_DIR", "nix/log")]
-        {
+        command
+            .current_dir(self.project.path("flake"))
+            .env("NIX_CONFIG", &self.settings);
+        command
+            .env("NIX_CONF_DIR", &nowhere)
+            .env("XDG_CONFIG_HOME", &nowhere)
+            .env_remove("NIX_PATH");
+        for (variable, folder) in [
+            ("NIX_STORE_DIR", "nix/store"),
+            ("NIX_STATE_DIR", "nix/state"),
+            ("NIX_LOG_DIR", "nix/log"),
+        ] {
             command.env(variable, self.project.path(folder));
         }
         command.env("NIX_REMOTE", "local");
@@ -104,13 +136,18 @@ impl Consumer {
 
     /// Runs `nix` with these arguments, split at spaces.
     pub fn nix(&self, arguments: &str) -> Run {
-        run(self.command("nix").arg("--print-build-logs").args(arguments.split_whitespace()))
+        run(self
+            .command("nix")
+            .arg("--print-build-logs")
+            .args(arguments.split_whitespace()))
     }
 
     /// Builds what `arguments` name, and gives its output.
     #[track_caller]
     pub fn build(&self, arguments: &str) -> PathBuf {
-        let built = self.nix(&format!("build --no-link --json {arguments}")).succeeds();
+        let built = self
+            .nix(&format!("build --no-link --json {arguments}"))
+            .succeeds();
         let built: serde_json::Value = serde_json::from_str(&built.stdout).unwrap();
         built[0]["outputs"]["out"].as_str().unwrap().into()
     }
@@ -118,7 +155,9 @@ impl Consumer {
     /// The derivation of a package, whose name changes exactly when Nix would build it again.
     #[track_caller]
     pub fn derivation(&self, package: &str) -> String {
-        self.nix(&format!("eval --raw {package}.drvPath")).succeeds().stdout
+        self.nix(&format!("eval --raw {package}.drvPath"))
+            .succeeds()
+            .stdout
     }
 }
 

@@ -7,5 +7,7 @@ mod testing;
 
 /// The `nix` code block in docs/nix.md that holds `text`.
 fn snippet(text: &str) -> String {
-    crate::pages::Page::read("docs/nix.md").holding("nix", text).to_owned()
+    crate::pages::Page::read("docs/nix.md")
+        .holding("nix", text)
+        .to_owned()
 }

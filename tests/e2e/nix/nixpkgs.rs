@@ -10,7 +10,10 @@ use crate::project::{assert_same_files, checkout, files_in, run};
 fn with_stand_in(input: &str) -> (Consumer, String) {
     let mut consumer = Consumer::new();
     consumer.add_nixpkgs();
-    let flags = format!("--override-input {input} path:{}", consumer.project.path("nixpkgs").display());
+    let flags = format!(
+        "--override-input {input} path:{}",
+        consumer.project.path("nixpkgs").display()
+    );
     (consumer, flags)
 }
 
@@ -24,11 +27,20 @@ fn the_flake_evaluates_for_every_system_and_its_checks_pass() {
         .says("kernels-verified");
 
     let package = consumer.build(&format!("spvkiln {flags}"));
-    for file in ["share/man/man1/spvkiln.1", "share/completions/spvkiln.zsh", "share/cmake/spvkiln"] {
+    for file in [
+        "share/man/man1/spvkiln.1",
+        "share/completions/spvkiln.zsh",
+        "share/cmake/spvkiln",
+    ] {
         assert!(package.join(file).exists(), "{file} is missing");
     }
     let runner = package.join("bin/spvkiln-test");
-    run(consumer.command("patchelf").arg("--print-rpath").arg(runner)).succeeds().says("vulkan-loader/lib");
+    run(consumer
+        .command("patchelf")
+        .arg("--print-rpath")
+        .arg(runner))
+    .succeeds()
+    .says("vulkan-loader/lib");
 }
 
 #[test]
@@ -40,10 +52,28 @@ fn the_template_is_what_init_writes_and_it_builds_and_passes_its_checks() {
     project.spvkiln("init nix written").succeeds();
     assert_same_files(&project.files("flake"), &project.files("written"));
 
-    project.write("flake/flake.nix", project.read("flake/flake.nix").replace("x86_64-linux", &system()));
-    assert!(consumer.build(&format!(". {flags}")).join("spv/rectify_int.spv").exists());
-    assert!(consumer.build(&format!(".#registry {flags}")).join("lib/libshaders.a").exists());
-    consumer.nix(&format!("flake check {flags}")).succeeds().says("shaders-test");
+    project.write(
+        "flake/flake.nix",
+        project
+            .read("flake/flake.nix")
+            .replace("x86_64-linux", &system()),
+    );
+    assert!(
+        consumer
+            .build(&format!(". {flags}"))
+            .join("spv/rectify_int.spv")
+            .exists()
+    );
+    assert!(
+        consumer
+            .build(&format!(".#registry {flags}"))
+            .join("lib/libshaders.a")
+            .exists()
+    );
+    consumer
+        .nix(&format!("flake check {flags}"))
+        .succeeds()
+        .says("shaders-test");
 }
 
 #[test]
@@ -64,14 +94,18 @@ fn a_registry_from_the_overlay_links_with_every_storage() {
 
         let mut query = consumer.command("pkg-config");
         query.env("PKG_CONFIG_PATH", package.join("lib/pkgconfig"));
-        let flags = run(query.args(["--cflags", "--libs", "shaders"])).succeeds().stdout;
+        let flags = run(query.args(["--cflags", "--libs", "shaders"]))
+            .succeeds()
+            .stdout;
         let mut compile = project.command("gcc");
         run(compile
             .arg(checkout("src/init/list_shaders.c"))
             .args(flags.split_whitespace())
             .args(["-o", "list"]))
         .succeeds();
-        run(&mut project.command(project.path("list"))).succeeds().says("rectify_int");
+        run(&mut project.command(project.path("list")))
+            .succeeds()
+            .says("rectify_int");
         assert!(package.join("include/shaders.hpp").exists());
     }
 }
@@ -83,9 +117,11 @@ fn the_package_is_built_from_the_files_of_the_published_crate_alone() {
     let source = || {
         let pkgs = "import ../nixpkgs { system = builtins.currentSystem; }";
         let expression = format!("\"${{(import ../spvkiln {{ pkgs = {pkgs}; }}).spvkiln.src}}\"");
-        run(consumer.command("nix").args(["eval", "--impure", "--raw", "--expr", &expression]))
-            .succeeds()
-            .stdout
+        run(consumer
+            .command("nix")
+            .args(["eval", "--impure", "--raw", "--expr", &expression]))
+        .succeeds()
+        .stdout
     };
     let before = source();
     let taken: BTreeSet<String> = files_in(before.as_ref()).into_keys().collect();

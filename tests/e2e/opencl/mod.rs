@@ -20,7 +20,11 @@ fn example() -> Project {
 fn example_with(old: &str, new: &str) -> Project {
     let project = example();
     let assembly = project.read("src/kernels.spvasm");
-    assert_eq!(assembly.matches(old).count(), 1, "`{old}` is not in the example once");
+    assert_eq!(
+        assembly.matches(old).count(),
+        1,
+        "`{old}` is not in the example once"
+    );
     project.write("src/kernels.spvasm", assembly.replace(old, new));
     project
 }
@@ -28,6 +32,8 @@ fn example_with(old: &str, new: &str) -> Project {
 /// Builds `src` with `flags`, and runs its cases under the validation layers.
 #[track_caller]
 fn tested(project: &Project, flags: &str) -> Run {
-    project.spvkiln(&format!("build src -o out {flags}")).succeeds();
+    project
+        .spvkiln(&format!("build src -o out {flags}"))
+        .succeeds();
     project.spvkiln("test out --cases src --validate --json report.json --junit report.xml")
 }

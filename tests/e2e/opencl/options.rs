@@ -5,7 +5,8 @@ use serde_json::json;
 use super::example;
 use crate::project::Project;
 
-const TEMPLATE: &str = "#include \"gain.h\"\nkernel void scale(global ${T}* data) {\n  data[0] *= GAIN;\n}\n";
+const TEMPLATE: &str =
+    "#include \"gain.h\"\nkernel void scale(global ${T}* data) {\n  data[0] *= GAIN;\n}\n";
 
 /// A project with an OpenCL C template, and a stand-in for clspv. That notes its arguments and its source,
 /// and answers with the example's module, or with an error when the source has a misspelling.
@@ -31,9 +32,15 @@ const BUILD: &str = "build cl -o out --compiler clspv=clspv --env T=int";
 fn options(project: &Project, flags: &str) -> Vec<String> {
     project.spvkiln(&format!("{BUILD} {flags}")).succeeds();
     let line = project.read("arguments").replace("__opencl_c_", "");
-    let fixed = "-cl-std=CL3.0 -cl-kernel-arg-info -enable-printf -global-offset -long-vector -Werror ";
-    let own = line.strip_prefix(fixed).and_then(|line| line.strip_suffix(" ./scale.cl -o .output.spv\n"));
-    own.unwrap_or_else(|| panic!("{line}")).split(' ').map(str::to_owned).collect()
+    let fixed =
+        "-cl-std=CL3.0 -cl-kernel-arg-info -enable-printf -global-offset -long-vector -Werror ";
+    let own = line
+        .strip_prefix(fixed)
+        .and_then(|line| line.strip_suffix(" ./scale.cl -o .output.spv\n"));
+    own.unwrap_or_else(|| panic!("{line}"))
+        .split(' ')
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -41,11 +48,28 @@ fn a_template_is_expanded_for_clspv_and_its_kernels_reach_the_manifest() {
     let project = project();
     assert_eq!(
         options(&project, "")[..5],
-        ["-arch=spir", "-spv-version=1.3", "-int8=1", "-fp16=1", "-fp64=1"]
+        [
+            "-arch=spir",
+            "-spv-version=1.3",
+            "-int8=1",
+            "-fp16=1",
+            "-fp64=1"
+        ]
     );
-    assert_eq!(project.read("source"), TEMPLATE.replace("${T}", "int") + "#define GAIN 2\n");
-    assert_eq!(project.variant("scale")["opencl"]["kernels"][0]["name"], "scale");
-    assert!(project.json("out/manifest.json")["toolchain"]["clspv"].as_str().unwrap().starts_with("sha256:"));
+    assert_eq!(
+        project.read("source"),
+        TEMPLATE.replace("${T}", "int") + "#define GAIN 2\n"
+    );
+    assert_eq!(
+        project.variant("scale")["opencl"]["kernels"][0]["name"],
+        "scale"
+    );
+    assert!(
+        project.json("out/manifest.json")["toolchain"]["clspv"]
+            .as_str()
+            .unwrap()
+            .starts_with("sha256:")
+    );
 }
 
 #[test]
@@ -83,8 +107,10 @@ fn each_feature_of_a_profile_sets_its_option() {
         },
     });
     let profiles = json!({"phone": {"api-version": "1.3.0", "capabilities": ["device"]}});
-    project
-        .write("phone.json", json!({"capabilities": {"device": device}, "profiles": profiles}).to_string());
+    project.write(
+        "phone.json",
+        json!({"capabilities": {"device": device}, "profiles": profiles}).to_string(),
+    );
     assert_eq!(
         options(&project, "--profile phone.json --target-env vulkan1.3"),
         [
@@ -109,10 +135,14 @@ fn each_feature_of_a_profile_sets_its_option() {
 fn an_error_from_clspv_points_at_the_template() {
     let project = project();
     project.write("cl/scale.cl", TEMPLATE.replace("GAIN", "GIAN"));
-    project.spvkiln(BUILD).fails_with(&["use of undeclared identifier 'GIAN'", "cl/scale.cl:3:14"]);
+    project
+        .spvkiln(BUILD)
+        .fails_with(&["use of undeclared identifier 'GIAN'", "cl/scale.cl:3:14"]);
 }
 
 #[test]
 fn a_template_without_a_declared_clspv_says_how_to_declare_one() {
-    project().spvkiln("build cl/scale.cl -o out --env T=int").fails_with(&["--compiler clspv=PATH"]);
+    project()
+        .spvkiln("build cl/scale.cl -o out --env T=int")
+        .fails_with(&["--compiler clspv=PATH"]);
 }

@@ -6,19 +6,28 @@ use super::{example, example_with};
 use crate::project::Project;
 
 fn reflection(project: &Project, flags: &str) -> Value {
-    project.spvkiln(&format!("build src -o out {flags}")).succeeds();
+    project
+        .spvkiln(&format!("build src -o out {flags}"))
+        .succeeds();
     project.variant("kernels")["opencl"].clone()
 }
 
 /// One field of each item of a list.
 fn each(list: &Value, field: &str) -> Value {
-    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[field].clone())
+        .collect()
 }
 
 #[test]
 fn kernels_arguments_constants_and_samplers_are_in_the_manifest() {
     let opencl = reflection(&example(), "");
-    assert_eq!(each(&opencl["kernels"], "name"), json!(["scale", "reverse", "look_up", "report"]));
+    assert_eq!(
+        each(&opencl["kernels"], "name"),
+        json!(["scale", "reverse", "look_up", "report"])
+    );
     let reverse = &opencl["kernels"][1];
     assert_eq!(reverse["required_local_size"], json!([4, 1, 1]));
     assert_eq!(
@@ -34,7 +43,10 @@ fn kernels_arguments_constants_and_samplers_are_in_the_manifest() {
         opencl["spec_ids"],
         json!({"local_size_x": 0, "local_size_y": 1, "local_size_z": 2, "work_dim": 4})
     );
-    assert_eq!(opencl["host_values"], json!({"global_size": {"offset": 0, "size": 12}}));
+    assert_eq!(
+        opencl["host_values"],
+        json!({"global_size": {"offset": 0, "size": 12}})
+    );
     assert_eq!(
         opencl["literal_samplers"],
         json!([
@@ -54,15 +66,31 @@ fn kernels_that_share_a_binding_each_see_their_own_name_and_type() {
     let kernels = &reflection(&example(), "")["kernels"];
     let first_argument = |kernel: usize| {
         let bindings = kernels[kernel]["interface"]["bindings"].as_array().unwrap();
-        let binding = bindings.iter().find(|binding| binding["set"] == 1 && binding["binding"] == 0).unwrap();
-        json!([binding["name"], binding["type"], binding["members"][0]["type"]])
+        let binding = bindings
+            .iter()
+            .find(|binding| binding["set"] == 1 && binding["binding"] == 0)
+            .unwrap();
+        json!([
+            binding["name"],
+            binding["type"],
+            binding["members"][0]["type"]
+        ])
     };
-    assert_eq!(first_argument(0), json!(["data", "storage_buffer", "int32"]));
-    assert_eq!(first_argument(1), json!(["out", "storage_buffer", "float32"]));
+    assert_eq!(
+        first_argument(0),
+        json!(["data", "storage_buffer", "int32"])
+    );
+    assert_eq!(
+        first_argument(1),
+        json!(["out", "storage_buffer", "float32"])
+    );
     assert_eq!(first_argument(2), json!(["image", "sampled_image", null]));
     let pushed = &kernels[0]["interface"]["push_constants"];
     assert_eq!(each(pushed, "name"), json!(["__global_size", "factor"]));
-    assert_eq!(pushed[1], json!({"name": "factor", "offset": 16, "type": "int32"}));
+    assert_eq!(
+        pushed[1],
+        json!({"name": "factor", "offset": 16, "type": "int32"})
+    );
 }
 
 #[test]
@@ -80,9 +108,15 @@ fn a_device_without_non_semantic_instructions_gets_the_reflection_in_the_manifes
     let project = example();
     let whole = reflection(&project, "");
     for level in ["none", "performance"] {
-        assert_eq!(reflection(&project, &format!("--profile vulkan1.1 -O {level}")), whole);
+        assert_eq!(
+            reflection(&project, &format!("--profile vulkan1.1 -O {level}")),
+            whole
+        );
         assert_eq!(project.variant("kernels")["extensions"], json!([]));
-        assert!(!String::from_utf8_lossy(&project.bytes("out/spv/kernels.spv")).contains("ClspvReflection"));
+        assert!(
+            !String::from_utf8_lossy(&project.bytes("out/spv/kernels.spv"))
+                .contains("ClspvReflection")
+        );
     }
 }
 
@@ -94,14 +128,40 @@ fn reflection_that_makes_no_sense_is_an_error() {
             "LiteralSampler %u0 %u0 %u12",
             "LiteralSampler has the mask 0xc, which is no sampler's",
         ),
-        ("%k_scale %u0 %u1 %u0", "%i_data %u0 %u1 %u0", "ArgumentStorageBuffer takes a Kernel, which %"),
-        ("%k_scale %u1 %u16", "%k_scale %u0 %u16", "repeats the argument 0, `factor`, of `scale`"),
-        ("Kernel %report %s_report", "Kernel %report %s_item", "names `item`, which is not an entry point"),
-        ("SpecConstantWorkDim %u4", "SpecConstantWorkDim %s_item", "SpecConstantWorkDim takes an OpConstant"),
-        ("\"01000000fe", "\"0g000000fe", "has data that is not pairs of hexadecimal digits"),
-        ("PrintfInfo %u1", "PrintfInfo %u0", "PrintfInfo repeats the id 0"),
+        (
+            "%k_scale %u0 %u1 %u0",
+            "%i_data %u0 %u1 %u0",
+            "ArgumentStorageBuffer takes a Kernel, which %",
+        ),
+        (
+            "%k_scale %u1 %u16",
+            "%k_scale %u0 %u16",
+            "repeats the argument 0, `factor`, of `scale`",
+        ),
+        (
+            "Kernel %report %s_report",
+            "Kernel %report %s_item",
+            "names `item`, which is not an entry point",
+        ),
+        (
+            "SpecConstantWorkDim %u4",
+            "SpecConstantWorkDim %s_item",
+            "SpecConstantWorkDim takes an OpConstant",
+        ),
+        (
+            "\"01000000fe",
+            "\"0g000000fe",
+            "has data that is not pairs of hexadecimal digits",
+        ),
+        (
+            "PrintfInfo %u1",
+            "PrintfInfo %u0",
+            "PrintfInfo repeats the id 0",
+        ),
     ] {
-        example_with(old, new).spvkiln("build src -o out").fails_with(&["kernels.spvasm", cause]);
+        example_with(old, new)
+            .spvkiln("build src -o out")
+            .fails_with(&["kernels.spvasm", cause]);
     }
 }
 
@@ -109,7 +169,10 @@ fn reflection_that_makes_no_sense_is_an_error() {
 fn inspect_lists_kernels_with_their_arguments() {
     let project = example();
     let opencl = reflection(&project, "");
-    let text = project.spvkiln("inspect out/spv/kernels.spv").succeeds().stdout;
+    let text = project
+        .spvkiln("inspect out/spv/kernels.spv")
+        .succeeds()
+        .stdout;
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     for part in [
         "kernels: scale 0 data int* storage_buffer set 1 binding 0 1 factor int pod_push_constant push constants, 4 bytes at 16",
@@ -120,8 +183,14 @@ fn inspect_lists_kernels_with_their_arguments() {
     ] {
         assert!(text.contains(part), "expected `{part}` in {text}");
     }
-    let json = project.spvkiln("inspect out/spv/kernels.spv --json").succeeds().stdout;
-    assert_eq!(serde_json::from_str::<Value>(&json).unwrap()["opencl"], opencl);
+    let json = project
+        .spvkiln("inspect out/spv/kernels.spv --json")
+        .succeeds()
+        .stdout;
+    assert_eq!(
+        serde_json::from_str::<Value>(&json).unwrap()["opencl"],
+        opencl
+    );
 }
 
 #[test]
@@ -132,12 +201,20 @@ fn pointer_arguments_unnamed_arguments_and_program_variables_are_read() {
         "ProgramScopeVariablePointerRelocation %u0 %u8 %u8",
         "WorkgroupVariableSize %scratch %u4",
     ];
-    let lines = (0..).zip(more).map(|(n, line)| format!("%more{n} = OpExtInst %void %clspv {line}\n"));
-    let opencl = reflection(&example_with("%r13 =", &(lines.collect::<String>() + "%r13 =")), "");
+    let lines = (0..)
+        .zip(more)
+        .map(|(n, line)| format!("%more{n} = OpExtInst %void %clspv {line}\n"));
+    let opencl = reflection(
+        &example_with("%r13 =", &(lines.collect::<String>() + "%r13 =")),
+        "",
+    );
     assert_eq!(
         opencl["kernels"][3]["arguments"][1],
         json!({"ordinal": 1, "name": "arg1", "kind": "pointer_push_constant", "offset": 32, "size": 8})
     );
     assert_eq!(each(&opencl["data"], "writable"), json!([true, false]));
-    assert_eq!(opencl["relocations"], json!([{"object_offset": 0, "pointer_offset": 8, "pointer_size": 8}]));
+    assert_eq!(
+        opencl["relocations"],
+        json!([{"object_offset": 0, "pointer_offset": 8, "pointer_size": 8}])
+    );
 }

@@ -39,14 +39,20 @@ fn c_and_rust_see_the_same_kernels() {
     let project = example();
     project.write("main.c", C);
     project.write("main.rs", RUST);
-    project.spvkiln("build src -o out --registry c --registry rust").succeeds();
+    project
+        .spvkiln("build src -o out --registry c --registry rust")
+        .succeeds();
     for build in [
         "cc -std=c99 -Wall -Wextra -Wpedantic -Werror main.c out/shaders*.c -o main",
         "c++ -x c++ -Wall -Wextra -Werror main.c out/shaders*.c -o main",
         "rustc --edition 2021 -D warnings main.rs",
     ] {
         assert_eq!(
-            run(project.command("sh").args(["-c", &format!("{build} && ./main")])).succeeds().stdout,
+            run(project
+                .command("sh")
+                .args(["-c", &format!("{build} && ./main")]))
+            .succeeds()
+            .stdout,
             "4 reverse 4 4\nfactor pod_push_constant int 1 16\nscratch 3 4 local_size_x\nclamp linear 1 image 2\n\
              constants 16 254\nprintf 16 %s %2u: %.1v4hlf (100%%)\n"
         );

@@ -6,11 +6,20 @@ use crate::project::Project;
 
 #[test]
 fn the_examples_cases_pass_however_it_is_built() {
-    for flags in ["", "-O none", "--target-env vulkan1.0", "--profile vulkan1.1"] {
+    for flags in [
+        "",
+        "-O none",
+        "--target-env vulkan1.0",
+        "--profile vulkan1.1",
+    ] {
         let project = example();
         tested(&project, flags).succeeds();
         let cases = project.json("report.json")["results"][0]["cases"].clone();
-        let passed = cases.as_array().unwrap().iter().filter(|case| case["status"] == "passed");
+        let passed = cases
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|case| case["status"] == "passed");
         assert_eq!(passed.count(), 4, "with `{flags}`: {cases}");
     }
 }
@@ -18,10 +27,26 @@ fn the_examples_cases_pass_however_it_is_built() {
 #[test]
 fn each_thing_that_the_host_supplies_decides_a_result() {
     for (old, new, report) in [
-        ("\"01000000fe", "\"02000000fe", "data[0]: expected -3, got -2"),
-        ("PushConstantGlobalSize", "PushConstantNumWorkgroups", "data[0]: expected -3, got -6"),
-        ("LiteralSampler %u0 %u1 %u36", "LiteralSampler %u0 %u1 %u4", "out[1]: expected 6"),
-        ("LiteralSampler %u0 %u0 %u23", "LiteralSampler %u0 %u0 %u5", "out[0]: expected 8"),
+        (
+            "\"01000000fe",
+            "\"02000000fe",
+            "data[0]: expected -3, got -2",
+        ),
+        (
+            "PushConstantGlobalSize",
+            "PushConstantNumWorkgroups",
+            "data[0]: expected -3, got -6",
+        ),
+        (
+            "LiteralSampler %u0 %u1 %u36",
+            "LiteralSampler %u0 %u1 %u4",
+            "out[1]: expected 6",
+        ),
+        (
+            "LiteralSampler %u0 %u0 %u23",
+            "LiteralSampler %u0 %u0 %u5",
+            "out[0]: expected 8",
+        ),
     ] {
         tested(&example_with(old, new), "").fails_with(&[report]);
     }
@@ -35,8 +60,7 @@ fn an_images_format_reaches_the_kernel_as_opencl_names_it() {
         "ArgumentSampledImage %k_scale %u1 %u1 %u1 %i_factor\n\
          %extra = OpExtInst %void %clspv ImageArgumentInfoChannelDataTypePushConstant %k_scale %u1 %u16 %u4",
     );
-    let case =
-        "- {name: c, variants: kernels, entry: scale, inputs: {data: [1]}, expect: {data: [\"0x10DE + 2\"]}}";
+    let case = "- {name: c, variants: kernels, entry: scale, inputs: {data: [1]}, expect: {data: [\"0x10DE + 2\"]}}";
     project.write("src/kernels.test.yaml", case);
     tested(&project, "").succeeds().says("1 checked by a case");
 }
@@ -46,8 +70,16 @@ fn a_case_is_held_to_its_own_kernel() {
     let project = example();
     let cases = project.read("src/kernels.test.yaml");
     for (old, new, reports) in [
-        ("factor: -10", "gain: -10", &["there is no resource `gain`", "it has data, factor"][..]),
-        ("spec: {local_size_x: 2}", "spec: {scratch: 2}", &["there is no specialisation constant `scratch`"]),
+        (
+            "factor: -10",
+            "gain: -10",
+            &["there is no resource `gain`", "it has data, factor"][..],
+        ),
+        (
+            "spec: {local_size_x: 2}",
+            "spec: {scratch: 2}",
+            &["there is no specialisation constant `scratch`"],
+        ),
         (
             "spec: {scratch: 4}",
             "spec: {local_size_x: 2}",
@@ -69,7 +101,10 @@ fn every_kernel_is_compared_with_its_unoptimised_form() {
     let project = example();
     project.spvkiln("build src -o plain -O none").succeeds();
     project.spvkiln("build src -o out").succeeds();
-    project.spvkiln("test out --against plain").succeeds().says("comparison: 1 equal");
+    project
+        .spvkiln("test out --against plain")
+        .succeeds()
+        .says("comparison: 1 equal");
 }
 
 #[test]

@@ -37,17 +37,34 @@ fn a_changed_operation_constant_or_index_is_found() {
         "the reference has",
         "(not written)",
     ]);
-    assert_result(&project, "index", "failed", "values of t_out differ\nt_out[0]: got");
+    assert_result(
+        &project,
+        "index",
+        "failed",
+        "values of t_out differ\nt_out[0]: got",
+    );
 }
 
 #[test]
 fn undefined_inputs_are_left_out_and_the_rest_are_compared() {
     let with_n = |body| shader_with(SETTINGS, body);
     let project = pairs(&[
-        same("sometimes", with_n("t_out[gl_GlobalInvocationID.x] = 12 / (n - 2);")),
-        same("division", with_n("t_out[0] = (ivec2(7) % ivec2(1, n >> 20)).y;")),
-        same("index", with_n("float a[4] = float[](1, 2, 3, 4); t_out[0] = a[n + 4];")),
-        same("component", with_n("t_out[0] = vec3(t_out[1], 2, 3)[n + 3];")),
+        same(
+            "sometimes",
+            with_n("t_out[gl_GlobalInvocationID.x] = 12 / (n - 2);"),
+        ),
+        same(
+            "division",
+            with_n("t_out[0] = (ivec2(7) % ivec2(1, n >> 20)).y;"),
+        ),
+        same(
+            "index",
+            with_n("float a[4] = float[](1, 2, 3, 4); t_out[0] = a[n + 4];"),
+        ),
+        same(
+            "component",
+            with_n("t_out[0] = vec3(t_out[1], 2, 3)[n + 3];"),
+        ),
         same(
             "shared_memory",
             shader_with(
@@ -80,7 +97,9 @@ fn a_constant_that_divides_by_zero_is_compared_only_under_other_constants() {
         "t_out[gl_GlobalInvocationID.x] = 12 / K + 1;",
     );
     let project = pairs(&[same("folded", source)]);
-    test(&project, "--against old --validate").succeeds().says("1 equal");
+    test(&project, "--against old --validate")
+        .succeeds()
+        .says("1 equal");
     assert_eq!(
         result(&project, "folded")["comparison"]["left_out"][0],
         "the inputs cause an integer division by zero"
@@ -89,9 +108,16 @@ fn a_constant_that_divides_by_zero_is_compared_only_under_other_constants() {
 
 #[test]
 fn a_race_is_no_alarm_and_hides_no_fault() {
-    let (first, second) = ("t_out[gl_LocalInvocationID.x] = 5;", "t_out[gl_LocalInvocationID.x + 1] = 6;");
+    let (first, second) = (
+        "t_out[gl_LocalInvocationID.x] = 5;",
+        "t_out[gl_LocalInvocationID.x + 1] = 6;",
+    );
     let project = pairs(&[
-        ("race", shader(&format!("{first}{second}")), shader(&format!("{second}{first}"))),
+        (
+            "race",
+            shader(&format!("{first}{second}")),
+            shader(&format!("{second}{first}")),
+        ),
         ("fault", shader("t_out[0] = 5;"), shader("t_out[0] = 6;")),
     ]);
     test(&project, "--against old --validate").fails_with(&["1 passed, 1 failed"]);
@@ -99,7 +125,9 @@ fn a_race_is_no_alarm_and_hides_no_fault() {
     let comparison = &result(&project, "race")["comparison"];
     assert!(
         comparison["verdict"] == "equal"
-            && comparison["left_out"].to_string().contains("race for one address"),
+            && comparison["left_out"]
+                .to_string()
+                .contains("race for one address"),
         "{comparison}"
     );
 }
@@ -107,9 +135,11 @@ fn a_race_is_no_alarm_and_hides_no_fault() {
 #[test]
 fn code_that_the_default_constants_turn_off_is_compared_too() {
     let source = |value| {
-        let constants =
-            "layout(constant_id = 0) const bool BIAS = false;\nlayout(constant_id = 1) const int K = 0;\n";
-        shader_with(constants, &format!("t_out[gl_GlobalInvocationID.x] = BIAS && K > 0 ? {value} : 9;"))
+        let constants = "layout(constant_id = 0) const bool BIAS = false;\nlayout(constant_id = 1) const int K = 0;\n";
+        shader_with(
+            constants,
+            &format!("t_out[gl_GlobalInvocationID.x] = BIAS && K > 0 ? {value} : 9;"),
+        )
     };
     test(&pairs(&[("bias", source(5), source(6))]), "--against old")
         .fails_with(&["other constants", "got 5.0, the reference has 6.0"]);
@@ -118,13 +148,22 @@ fn code_that_the_default_constants_turn_off_is_compared_too() {
 #[test]
 fn a_comparison_that_cannot_be_made_says_so_and_alone_it_fails_the_run() {
     let project = pairs(&[
-        ("moved", DOUBLE.replace("binding = 1", "binding = 2"), DOUBLE.into()),
+        (
+            "moved",
+            DOUBLE.replace("binding = 1", "binding = 2"),
+            DOUBLE.into(),
+        ),
         same("silent", shader("float x = 1;")),
     ]);
     project.write("new/added.glsl", DOUBLE);
     project.spvkiln("build new -o out").succeeds();
     test(&project, "--against old").fails_with(&["3 not compared", "none could be made"]);
-    assert_result(&project, "added", "passed", "the other build has no such variant");
+    assert_result(
+        &project,
+        "added",
+        "passed",
+        "the other build has no such variant",
+    );
     assert_result(&project, "moved", "passed", "different interfaces");
     assert_result(&project, "silent", "passed", "neither side wrote anything");
 }
@@ -142,12 +181,24 @@ fn modules_with_checks_are_valid_for_the_oldest_and_newest_targets() {
     let body = "float a[3] = float[](1, 2, 3); float x = 0;
         for (int i = 0; i < n % 3; i++) { if (x > 50) break; x += sqrt(abs(a[i] / t_out[9])); }
         t_out[gl_GlobalInvocationID.x + 20] = round(x) + (bitfieldExtract(n, 1, n & 7) << (n & 3)) + uint(clamp(x, 0, 9));";
-    let fragment = "#version 450\nlayout(location = 0) in vec2 uv;\nlayout(location = 0) out vec4 colour;
+    let fragment =
+        "#version 450\nlayout(location = 0) in vec2 uv;\nlayout(location = 0) out vec4 colour;
         void main() { if (uv.x > 0.9) discard; colour = vec4(8 / (int(uv.y * 4) + 1)); }";
-    let project = Project::with(&[("src/a.glsl", &shader_with(SETTINGS, body)), ("src/b.frag", fragment)]);
+    let project = Project::with(&[
+        ("src/a.glsl", &shader_with(SETTINGS, body)),
+        ("src/b.frag", fragment),
+    ]);
     for target in ["vulkan1.0", "vulkan1.3"] {
-        project.spvkiln(&format!("build src -o out --target-env {target}")).succeeds();
-        project.spvkiln(&format!("build src -o old --target-env {target} -O none -g")).succeeds();
-        test(&project, "--against old --validate").succeeds().says("2 compared");
+        project
+            .spvkiln(&format!("build src -o out --target-env {target}"))
+            .succeeds();
+        project
+            .spvkiln(&format!(
+                "build src -o old --target-env {target} -O none -g"
+            ))
+            .succeeds();
+        test(&project, "--against old --validate")
+            .succeeds()
+            .says("2 compared");
     }
 }

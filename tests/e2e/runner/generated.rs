@@ -11,11 +11,21 @@ fn every_example_kernel_passes_its_case_under_the_validation_layers() {
     project.copy("examples/kernels", "kernels");
     project.spvkiln("build kernels -o out").succeeds();
     test(&project, "--cases kernels --validate").succeeds();
-    let (report, manifest) = (project.json("report.json"), project.json("out/manifest.json"));
+    let (report, manifest) = (
+        project.json("report.json"),
+        project.json("out/manifest.json"),
+    );
     let results = report["results"].as_array().unwrap();
-    assert_eq!(results.len(), manifest["variants"].as_array().unwrap().len());
+    assert_eq!(
+        results.len(),
+        manifest["variants"].as_array().unwrap().len()
+    );
     for result in results {
-        assert_eq!(result["reached"], json!(["created", "ran", "wrote", "checked"]), "{result}");
+        assert_eq!(
+            result["reached"],
+            json!(["created", "ran", "wrote", "checked"]),
+            "{result}"
+        );
     }
 }
 
@@ -28,10 +38,20 @@ fn the_shaders_of_every_other_example_run_under_the_validation_layers() {
             let project = Project::new();
             project.copy(folder.to_str().unwrap(), "shaders");
             project.spvkiln("build shaders -o out").succeeds();
-            let has_cases = project.files("shaders").keys().any(|name| name.ends_with(".test.yaml"));
-            test(&project, if has_cases { "--validate --cases shaders" } else { "--validate" })
-                .succeeds()
-                .says(" 0 skipped");
+            let has_cases = project
+                .files("shaders")
+                .keys()
+                .any(|name| name.ends_with(".test.yaml"));
+            test(
+                &project,
+                if has_cases {
+                    "--validate --cases shaders"
+                } else {
+                    "--validate"
+                },
+            )
+            .succeeds()
+            .says(" 0 skipped");
             tested += 1;
         }
     }
@@ -57,9 +77,17 @@ fn every_kind_of_resource_is_made_from_reflection() {
         sum += texture(sampler1D(ramps[2], plain), gain) + texture(shadow, vec3(0.5));
         imageAtomicAdd(counts, 0, 1u);
         imageStore(volume, ivec3(gl_GlobalInvocationID), sum);";
-    let project = built(&[("all.glsl", &shader_with(declarations, body)), ("idle.glsl", &shader(""))]);
-    test(&project, "--validate").succeeds().says("2 created, 2 ran, 1 wrote output");
-    assert_eq!(result(&project, "all")["reached"], json!(["created", "ran", "wrote"]));
+    let project = built(&[
+        ("all.glsl", &shader_with(declarations, body)),
+        ("idle.glsl", &shader("")),
+    ]);
+    test(&project, "--validate")
+        .succeeds()
+        .says("2 created, 2 ran, 1 wrote output");
+    assert_eq!(
+        result(&project, "all")["reached"],
+        json!(["created", "ran", "wrote"])
+    );
     assert_result(&project, "idle", "passed", "wrote nothing");
 }
 
@@ -68,7 +96,12 @@ fn generated_inputs_neither_index_past_descriptors_nor_step_backwards() {
     let declarations = "layout(binding = 1) uniform sampler2D maps[3];
         layout(push_constant) uniform Arguments { int chosen; float steps[16]; };\n";
     let body = "for (int i = 0; i < 16; i++) for (float u = 0; u < 1; u += steps[i]) t_out[i] = texture(maps[chosen], vec2(u)).x;";
-    test(&built(&[("pick.glsl", &shader_with(declarations, body))]), "").succeeds().says("1 wrote output");
+    test(
+        &built(&[("pick.glsl", &shader_with(declarations, body))]),
+        "",
+    )
+    .succeeds()
+    .says("1 wrote output");
 }
 
 #[test]
@@ -90,33 +123,62 @@ fn vertex_and_fragment_variants_draw_with_a_generated_partner() {
         layout(location = 0) out vec3 colour;
         layout(location = 2) out uint picked;
         void main() { colour = normal; picked = id.y; }";
-    let geometry = "#version 450\nlayout(points) in;\nlayout(points, max_vertices = 1) out;\nvoid main() {}";
-    let project = built(&[("a.vert", vertex), ("a.frag", fragment), ("a.geom", geometry)]);
-    test(&project, "--validate").succeeds().says("2 created, 2 ran, 2 wrote output");
-    assert_result(&project, "a_geom", "skipped", "no pipeline for the geometry stage");
+    let geometry =
+        "#version 450\nlayout(points) in;\nlayout(points, max_vertices = 1) out;\nvoid main() {}";
+    let project = built(&[
+        ("a.vert", vertex),
+        ("a.frag", fragment),
+        ("a.geom", geometry),
+    ]);
+    test(&project, "--validate")
+        .succeeds()
+        .says("2 created, 2 ran, 2 wrote output");
+    assert_result(
+        &project,
+        "a_geom",
+        "skipped",
+        "no pipeline for the geometry stage",
+    );
 }
 
 #[test]
 fn a_skip_names_the_limit_feature_or_matrix_shape_that_is_missing() {
     let extended = |extensions: &[&str], body| {
-        let lines: String = extensions.iter().map(|name| format!("#extension {name} : require\n")).collect();
+        let lines: String = extensions
+            .iter()
+            .map(|name| format!("#extension {name} : require\n"))
+            .collect();
         shader(body).replacen('\n', &format!("\n{lines}"), 1)
     };
     let matrix = extended(
         &["GL_KHR_cooperative_matrix", "GL_KHR_memory_scope_semantics"],
         "#pragma use_vulkan_memory_model\ncoopMatStore(coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator>(1), t_out, 0, 16, 0);",
     );
-    let partitioned =
-        extended(&["GL_NV_shader_subgroup_partitioned"], "t_out[0] = subgroupPartitionNV(t_out[1]).x;");
+    let partitioned = extended(
+        &["GL_NV_shader_subgroup_partitioned"],
+        "t_out[0] = subgroupPartitionNV(t_out[1]).x;",
+    );
     let project = built(&[
         ("wide.glsl", WIDE_GROUP),
         ("matrix.glsl", &matrix),
         ("nv.glsl", &partitioned),
         ("ok.glsl", &shader("")),
     ]);
-    test(&project, "").succeeds().says("1 passed, 0 failed, 3 skipped");
-    assert_result(&project, "wide", "skipped", "maxComputeWorkGroupInvocations of 65536");
-    assert_result(&project, "matrix", "skipped", "cooperative matrix of 16x16 float32");
+    test(&project, "")
+        .succeeds()
+        .says("1 passed, 0 failed, 3 skipped");
+    assert_result(
+        &project,
+        "wide",
+        "skipped",
+        "maxComputeWorkGroupInvocations of 65536",
+    );
+    assert_result(
+        &project,
+        "matrix",
+        "skipped",
+        "cooperative matrix of 16x16 float32",
+    );
     assert_result(&project, "nv", "skipped", "partitioned");
 }
 
@@ -128,16 +190,28 @@ fn a_run_in_which_everything_was_skipped_fails() {
 #[test]
 fn a_shader_that_never_ends_fails_alone() {
     let slow = shader("while (t_out[0] != 0.123) t_out[1] += 1;");
-    let project = built(&[("a_slow.glsl", &slow), ("b_fine.glsl", &shader("t_out[0] = 1.5;"))]);
+    let project = built(&[
+        ("a_slow.glsl", &slow),
+        ("b_fine.glsl", &shader("t_out[0] = 1.5;")),
+    ]);
     test(&project, "-j 1 --timeout 15").fails_with(&["1 passed, 1 failed"]);
-    assert_result(&project, "a_slow", "failed", "ran past the time limit of 15 s");
+    assert_result(
+        &project,
+        "a_slow",
+        "failed",
+        "ran past the time limit of 15 s",
+    );
 }
 
 #[test]
 fn a_validation_error_fails_its_variant_and_a_changed_module_fails_its_own() {
     let doubles = shader("t_out[0] = float(double(t_out[1]) * 1.1lf);");
-    let project =
-        built(&[("a.glsl", &doubles), ("b.glsl", &doubles), ("c.glsl", &doubles), ("d.glsl", &doubles)]);
+    let project = built(&[
+        ("a.glsl", &doubles),
+        ("b.glsl", &doubles),
+        ("c.glsl", &doubles),
+        ("d.glsl", &doubles),
+    ]);
     let mut manifest = project.json("out/manifest.json");
     (1..3).for_each(|index| manifest["variants"][index]["features"] = json!([]));
     project.write("out/manifest.json", manifest.to_string());
@@ -145,5 +219,10 @@ fn a_validation_error_fails_its_variant_and_a_changed_module_fails_its_own() {
     test(&project, "--validate -j 1").fails_with(&["1 passed, 3 failed"]);
     assert_result(&project, "b", "failed", "shaderFloat64");
     assert_result(&project, "c", "failed", "validation error VUID-");
-    assert_result(&project, "d", "failed", "not the module that the manifest describes");
+    assert_result(
+        &project,
+        "d",
+        "failed",
+        "not the module that the manifest describes",
+    );
 }

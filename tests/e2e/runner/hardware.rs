@@ -10,20 +10,30 @@ fn with_mock(files: &[(&str, &str)]) -> Project {
     let project = built(files);
     let (real, mock) = (tool("vulkan/lib/libvulkan_lvp.so"), project.path("mock.so"));
     let mut compile = project.command("cc");
-    compile.args(["-shared", "-fPIC", "-o", "mock.so", "-I"]).arg(tool("vulkan/include"));
+    compile
+        .args(["-shared", "-fPIC", "-o", "mock.so", "-I"])
+        .arg(tool("vulkan/include"));
     compile
         .arg(format!("-DLAVAPIPE={real:?}"))
         .arg(format!("-DSUBMISSIONS={:?}", project.path("submissions")));
-    run(compile.arg(checkout("tests/e2e/runner/mock_gpu.c")).arg("-ldl")).succeeds();
-    let manifest =
-        json!({"file_format_version": "1.0.1", "ICD": {"library_path": mock, "api_version": "1.4.0"}});
+    run(compile
+        .arg(checkout("tests/e2e/runner/mock_gpu.c"))
+        .arg("-ldl"))
+    .succeeds();
+    let manifest = json!({"file_format_version": "1.0.1", "ICD": {"library_path": mock, "api_version": "1.4.0"}});
     project.write("mock.json", manifest.to_string());
     project
 }
 
 fn on_mock(project: &Project, arguments: &str) -> Run {
-    let mut command = spvkiln(project, &format!("test out --json report.json --device hardware {arguments}"));
-    run(command.arg("--lavapipe").arg(tool("vulkan")).env("VK_DRIVER_FILES", project.path("mock.json")))
+    let mut command = spvkiln(
+        project,
+        &format!("test out --json report.json --device hardware {arguments}"),
+    );
+    run(command
+        .arg("--lavapipe")
+        .arg(tool("vulkan"))
+        .env("VK_DRIVER_FILES", project.path("mock.json")))
 }
 
 fn storing(value: u32) -> String {
@@ -55,7 +65,10 @@ fn a_crash_a_hang_and_a_lost_device_each_fail_one_variant() {
 #[test]
 fn variants_run_side_by_side() {
     let waits_for_another = storing(1005);
-    let project = with_mock(&[("a.glsl", &waits_for_another), ("b.glsl", &waits_for_another)]);
+    let project = with_mock(&[
+        ("a.glsl", &waits_for_another),
+        ("b.glsl", &waits_for_another),
+    ]);
     on_mock(&project, "-j 2").succeeds();
 }
 
@@ -65,7 +78,13 @@ fn a_wrong_result_on_hardware_is_found_against_lavapipe() {
     on_mock(&project, "--against-device").fails_with(&["got 2008.0, the reference has 1004.0"]);
     assert_eq!(result(&project, "right")["comparison"]["verdict"], "equal");
     let report = project.json("report.json");
-    assert_eq!([&report["device"]["name"], &report["reference_device"]["kind"]], ["Mock GPU", "lavapipe"]);
+    assert_eq!(
+        [
+            &report["device"]["name"],
+            &report["reference_device"]["kind"]
+        ],
+        ["Mock GPU", "lavapipe"]
+    );
 }
 
 #[test]
@@ -73,28 +92,54 @@ fn unset_variables_reach_hardware_as_zeroes_in_a_valid_module() {
     let body = "vec4 partly; partly[int(t_out[9]) & 1] = 1004.0; t_out[gl_GlobalInvocationID.x] = partly.x + partly.y + loose;";
     let project = with_mock(&[("unset.glsl", &shader_with("float loose;\n", body))]);
     for level in ["performance", "none"] {
-        project.spvkiln(&format!("build src -o out -O {level}")).succeeds();
+        project
+            .spvkiln(&format!("build src -o out -O {level}"))
+            .succeeds();
         on_mock(&project, "--against-device --validate --artifacts kept")
             .fails_with(&["got 2008.0, the reference has 1004.0"]);
-        let sent = run(project.command(tool("vulkan/bin/spirv-dis")).arg("kept/unset/module.spv"))
-            .says("OpConstantNull");
+        let sent = run(project
+            .command(tool("vulkan/bin/spirv-dis"))
+            .arg("kept/unset/module.spv"))
+        .says("OpConstantNull");
         assert!(!sent.stdout.contains("OpUndef"));
     }
 }
 
 #[test]
 fn undefined_inputs_and_endless_loops_never_reach_hardware() {
-    let with_n = |body| shader_with("layout(push_constant) uniform Arguments { int n; };\n", body);
+    let with_n = |body| {
+        shader_with(
+            "layout(push_constant) uniform Arguments { int n; };\n",
+            body,
+        )
+    };
     let project = with_mock(&[
         ("divide.glsl", &with_n("t_out[0] = 5 / (n >> 20);")),
-        ("index.glsl", &with_n("float a[2] = float[](1, 2); t_out[0] = a[n + 2];")),
-        ("spin.glsl", &with_n("for (int i = 0; i != n + 1; i += n + 2) t_out[gl_LocalInvocationID.x] += 1;")),
+        (
+            "index.glsl",
+            &with_n("float a[2] = float[](1, 2); t_out[0] = a[n + 2];"),
+        ),
+        (
+            "spin.glsl",
+            &with_n("for (int i = 0; i != n + 1; i += n + 2) t_out[gl_LocalInvocationID.x] += 1;"),
+        ),
         ("fine.glsl", DOUBLE),
     ]);
-    project.write("c.test.yaml", "- {name: zero, variants: divide, push: {n: 0}, expect: {t_out: [0]}}");
-    on_mock(&project, "--filter divide --filter index --filter spin --cases c.test.yaml")
-        .fails_with(&["3 created, 0 ran"]);
-    assert_result(&project, "divide", "failed", "division by zero, so they were not sent to the device");
+    project.write(
+        "c.test.yaml",
+        "- {name: zero, variants: divide, push: {n: 0}, expect: {t_out: [0]}}",
+    );
+    on_mock(
+        &project,
+        "--filter divide --filter index --filter spin --cases c.test.yaml",
+    )
+    .fails_with(&["3 created, 0 ran"]);
+    assert_result(
+        &project,
+        "divide",
+        "failed",
+        "division by zero, so they were not sent to the device",
+    );
     assert_result(
         &project,
         "index",
@@ -117,5 +162,10 @@ fn without_lavapipe_hardware_gets_only_what_needs_no_screening() {
     run(command.env("VK_DRIVER_FILES", project.path("mock.json")))
         .succeeds()
         .says("warning: there is no lavapipe device");
-    assert_result(&project, "risky", "skipped", "no lavapipe to screen its inputs on");
+    assert_result(
+        &project,
+        "risky",
+        "skipped",
+        "no lavapipe to screen its inputs on",
+    );
 }

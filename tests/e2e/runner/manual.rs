@@ -11,18 +11,28 @@ fn the_manuals_commands_and_cases_pass() {
     // The whole library has a test of its own.
     for line in page.first("sh").lines() {
         let command = line.strip_prefix("spvkiln ").unwrap();
-        let filter = if command.starts_with("test") { "--filter scale_float_*" } else { "" };
+        let filter = if command.starts_with("test") {
+            "--filter scale_float_*"
+        } else {
+            ""
+        };
         run(&mut spvkiln(&project, &format!("{command} {filter}"))).succeeds();
     }
     project.write("manual.test.yaml", page.all("yaml").concat());
-    test(&project, "--cases manual.test.yaml --filter scale_* --filter reduce_sum_*_16")
-        .succeeds()
-        .says(" 0 skipped");
+    test(
+        &project,
+        "--cases manual.test.yaml --filter scale_* --filter reduce_sum_*_16",
+    )
+    .succeeds()
+    .says(" 0 skipped");
 }
 
 #[test]
 fn the_planted_fault_benchmark_plants_faults_that_are_found() {
-    let source = DOUBLE.replace("if (i < count) t_out[i] = t_in[i] * factor", "t_out[i] = t_in[i] * 3.0");
+    let source = DOUBLE.replace(
+        "if (i < count) t_out[i] = t_in[i] * factor",
+        "t_out[i] = t_in[i] * 3.0",
+    );
     let project = built(&["a.glsl", "b.glsl", "c.glsl"].map(|name| (name, source.as_str())));
     let mut command = project.command(checkout("benches/planted_faults.py"));
     run(command.args(["out", "--runner", &format!("{SPVKILN}-test")]))

@@ -27,12 +27,15 @@ void main() {
 }
 ";
 
-const WIDE_GROUP: &str = "#version 450\nlayout(local_size_x = 1024, local_size_y = 64) in;\nvoid main() {}";
+const WIDE_GROUP: &str =
+    "#version 450\nlayout(local_size_x = 1024, local_size_y = 64) in;\nvoid main() {}";
 
 /// A project whose files have been built to `out`.
 fn built(files: &[(&str, &str)]) -> Project {
     let project = Project::new();
-    files.iter().for_each(|(name, text)| project.write(&format!("src/{name}"), text));
+    files
+        .iter()
+        .for_each(|(name, text)| project.write(&format!("src/{name}"), text));
     project.spvkiln("build src -o out").succeeds();
     project
 }
@@ -46,18 +49,30 @@ fn spvkiln(project: &Project, arguments: &str) -> Command {
 
 /// Tests `out`, and leaves the report for `result`.
 fn test(project: &Project, arguments: &str) -> Run {
-    run(&mut spvkiln(project, &format!("test out --json report.json {arguments}")))
+    run(&mut spvkiln(
+        project,
+        &format!("test out --json report.json {arguments}"),
+    ))
 }
 
 fn result(project: &Project, variant: &str) -> Value {
     let report = project.json("report.json");
-    let found = report["results"].as_array().unwrap().iter().find(|result| result["variant"] == variant);
-    found.unwrap_or_else(|| panic!("no result for {variant}")).clone()
+    let found = report["results"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|result| result["variant"] == variant);
+    found
+        .unwrap_or_else(|| panic!("no result for {variant}"))
+        .clone()
 }
 
 /// Asserts a variant's status, and part of its reason.
 #[track_caller]
 fn assert_result(project: &Project, variant: &str, status: &str, reason: &str) {
     let result = result(project, variant);
-    assert!(result["status"] == status && result["reason"].as_str().unwrap().contains(reason), "{result:#}");
+    assert!(
+        result["status"] == status && result["reason"].as_str().unwrap().contains(reason),
+        "{result:#}"
+    );
 }

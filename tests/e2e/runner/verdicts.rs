@@ -5,13 +5,16 @@ use crate::project::{SPVKILN, run, shader, shader_with};
 
 #[test]
 fn shards_fail_when_none_of_them_can_test_anything() {
-    let geometry = "#version 450\nlayout(points) in;\nlayout(points, max_vertices = 1) out;\nvoid main() {}";
+    let geometry =
+        "#version 450\nlayout(points) in;\nlayout(points, max_vertices = 1) out;\nvoid main() {}";
     let project = built(&[("a.geom", geometry), ("b.geom", geometry)]);
     test(&project, "--shard 1/2").fails_with(&["every variant was skipped"]);
 
     project.write("src/c.glsl", DOUBLE);
     project.write("other/d.glsl", DOUBLE);
-    project.shell("spvkiln build src -o out; spvkiln build other -o old").succeeds();
+    project
+        .shell("spvkiln build src -o out; spvkiln build other -o old")
+        .succeeds();
     test(&project, "--shard 1/3").succeeds();
     test(&project, "--shard 3/3 --against old").fails_with(&["has none of these variants"]);
 }
@@ -34,7 +37,9 @@ fn a_damaged_module_fails_on_either_side_and_is_no_expected_failure() {
 #[test]
 fn the_report_is_written_when_nothing_can_be_printed() {
     let project = built(&[("a.glsl", DOUBLE)]);
-    project.shell("spvkiln test out --json report.json >/dev/full 2>/dev/full").succeeds();
+    project
+        .shell("spvkiln test out --json report.json >/dev/full 2>/dev/full")
+        .succeeds();
     assert_eq!(result(&project, "a")["status"], "passed");
 }
 

@@ -33,7 +33,10 @@ impl Hazard {
 
 impl Hazards {
     pub fn iter(self) -> impl Iterator<Item = Hazard> {
-        Hazard::ALL.iter().copied().filter(move |hazard| self.0 & hazard.bit() != 0)
+        Hazard::ALL
+            .iter()
+            .copied()
+            .filter(move |hazard| self.0 & hazard.bit() != 0)
     }
 
     /// What makes the run unfit to compare or to send to hardware.

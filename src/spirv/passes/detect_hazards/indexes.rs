@@ -35,10 +35,14 @@ impl Bounds {
                         below(recorder, subscript, length, Hazard::IndexOutOfRange)?
                     }
                 },
-                Instruction::TypeVector { component_count: count, .. }
-                | Instruction::TypeMatrix { column_count: count, .. } => {
-                    below_number(recorder, subscript, count)?
+                Instruction::TypeVector {
+                    component_count: count,
+                    ..
                 }
+                | Instruction::TypeMatrix {
+                    column_count: count,
+                    ..
+                } => below_number(recorder, subscript, count)?,
                 Instruction::TypeRuntimeArray { .. } if step == 0 && index.slot(base).is_some() => {
                     below_number(recorder, subscript, self.open_descriptors)?
                 }
@@ -83,7 +87,11 @@ pub fn check_component(recorder: &mut Recorder, vector: Id, subscript: Id) -> Op
 }
 
 fn below_number(recorder: &mut Recorder, subscript: Id, length: u32) -> Option<Id> {
-    if recorder.index.fixed_constant(subscript).is_some_and(|known| known < u64::from(length)) {
+    if recorder
+        .index
+        .fixed_constant(subscript)
+        .is_some_and(|known| known < u64::from(length))
+    {
         return Some(subscript);
     }
     let length = recorder.editor.uint(length);

@@ -20,12 +20,18 @@ pub struct LoopLimit {
 
 impl LoopLimit {
     pub fn new(recorder: &mut Recorder, budget: u32) -> Result<Self, ParseError> {
-        Ok(Self { exits: exits(recorder.index)?, turns: recorder.private_word(), budget })
+        Ok(Self {
+            exits: exits(recorder.index)?,
+            turns: recorder.private_word(),
+            budget,
+        })
     }
 
     /// The condition for the branch at `offset`: its own, unless it can leave a loop and the budget is spent.
     pub fn condition(&self, recorder: &mut Recorder, offset: usize, own: Id) -> Id {
-        let Some(&leaves_if) = self.exits.get(&offset) else { return own };
+        let Some(&leaves_if) = self.exits.get(&offset) else {
+            return own;
+        };
         let [one, budget] = [1, self.budget].map(|n| recorder.editor.uint(n));
         let before = recorder.editor.load(recorder.uint, self.turns);
         let turns = recorder.compute(BinaryOp::IAdd, before, one);
@@ -50,13 +56,21 @@ fn exits(index: &Index) -> Result<HashMap<usize, bool>, ParseError> {
         let loops = Loops::of(blocks, &flow)?;
         let is_empty = |block: usize| {
             let mut instructions = index.module.between(blocks[block].offsets.clone());
-            instructions
-                .all(|encoded| matches!(encoded.op(), Some(Op::Label | Op::Line | Op::NoLine | Op::Branch)))
+            instructions.all(|encoded| {
+                matches!(
+                    encoded.op(),
+                    Some(Op::Label | Op::Line | Op::NoLine | Op::Branch)
+                )
+            })
         };
         for (position, block) in blocks.iter().enumerate() {
             let branch = block.terminator;
             if let Some(holder) = loops.innermost(position)
-                && let Instruction::BranchConditional { true_label, false_label, .. } = branch.decode()
+                && let Instruction::BranchConditional {
+                    true_label,
+                    false_label,
+                    ..
+                } = branch.decode()
             {
                 for (condition, label) in [(false, false_label), (true, true_label)] {
                     let target = flow.position(label, branch)?;

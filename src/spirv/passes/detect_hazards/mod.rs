@@ -58,10 +58,14 @@ pub fn instrument(module: &Module, options: Options) -> Result<Option<Module>, P
     let mut merge = None;
     for encoded in module.code() {
         use Op::{ExtInst, FunctionParameter, Label, Line, NoLine, Phi, Variable};
-        let may_lead =
-            matches!(encoded.op(), Some(FunctionParameter | Label | Variable | Line | NoLine | ExtInst));
+        let may_lead = matches!(
+            encoded.op(),
+            Some(FunctionParameter | Label | Variable | Line | NoLine | ExtInst)
+        );
         if !may_lead && std::mem::take(&mut needs_number) {
-            races.iter().for_each(|races| races.number_invocation(recorder));
+            races
+                .iter()
+                .for_each(|races| races.number_invocation(recorder));
         }
         if undefined.contains(&encoded.offset) && !encoded.is(Phi) && !encoded.is(Variable) {
             let always = recorder.editor.boolean(true);
@@ -91,7 +95,9 @@ pub fn instrument(module: &Module, options: Options) -> Result<Option<Module>, P
             Instruction::AccessChain { base, indexes, .. }
             | Instruction::InBoundsAccessChain { base, indexes, .. } => {
                 safe_indexes = indexes.to_vec();
-                options.bounds.check_chain(recorder, *base, &mut safe_indexes);
+                options
+                    .bounds
+                    .check_chain(recorder, *base, &mut safe_indexes);
                 *indexes = &safe_indexes;
             }
             Instruction::VectorExtractDynamic { vector, index, .. }
@@ -99,7 +105,9 @@ pub fn instrument(module: &Module, options: Options) -> Result<Option<Module>, P
                 *index = indexes::check_component(recorder, *vector, *index).unwrap_or(*index);
             }
             _ => {
-                races.as_ref().and_then(|races| races.claim(recorder, encoded.decode()));
+                races
+                    .as_ref()
+                    .and_then(|races| races.claim(recorder, encoded.decode()));
                 operations::check(recorder, encoded.decode());
             }
         }

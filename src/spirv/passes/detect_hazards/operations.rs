@@ -18,7 +18,9 @@ pub fn check<'a>(recorder: &mut Recorder<'a>, instruction: Instruction<'a>) -> O
     let index = recorder.index;
     let width = |value: Id| Some(index.element_type(index.type_of(value)?).size() * 8);
     match instruction {
-        Instruction::Binary { op, left, right, .. } => match op {
+        Instruction::Binary {
+            op, left, right, ..
+        } => match op {
             SDiv | UDiv | UMod => note_if(recorder, Hazard::DivisionByZero, right, IEqual, 0.0),
             SMod | SRem => {
                 note_if(recorder, Hazard::DivisionByZero, right, IEqual, 0.0)?;
@@ -26,14 +28,33 @@ pub fn check<'a>(recorder: &mut Recorder<'a>, instruction: Instruction<'a>) -> O
                 note_if(recorder, Hazard::NegativeRemainder, right, SLessThan, 0.0)
             }
             FDiv | FMod | FRem => note_if(recorder, Hazard::FloatDomain, right, FUnordEqual, 0.0),
-            ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic => {
-                note_if(recorder, Hazard::Shift, right, UGreaterThanEqual, width(left)?.into())
-            }
+            ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic => note_if(
+                recorder,
+                Hazard::Shift,
+                right,
+                UGreaterThanEqual,
+                width(left)?.into(),
+            ),
             _ => None,
         },
-        Instruction::BitFieldSExtract { base, offset, count, .. }
-        | Instruction::BitFieldUExtract { base, offset, count, .. }
-        | Instruction::BitFieldInsert { base, offset, count, .. } => {
+        Instruction::BitFieldSExtract {
+            base,
+            offset,
+            count,
+            ..
+        }
+        | Instruction::BitFieldUExtract {
+            base,
+            offset,
+            count,
+            ..
+        }
+        | Instruction::BitFieldInsert {
+            base,
+            offset,
+            count,
+            ..
+        } => {
             let start = *recorder.as_words(offset).first()?;
             let count = *recorder.as_words(count).first()?;
             let end = recorder.compute(IAdd, start, count);
@@ -54,8 +75,20 @@ pub fn check<'a>(recorder: &mut Recorder<'a>, instruction: Instruction<'a>) -> O
             // From 2^24 on, how a 32-bit float was rounded shows in the integer.
             let exact_bits = if width(operand)? == 64 { 53 } else { 24 };
             let top = 2f64.powi((width(result)? as i32 - i32::from(is_signed)).min(exact_bits));
-            note_if(recorder, Hazard::Conversion, operand, FUnordGreaterThanEqual, top)?;
-            note_if(recorder, Hazard::Conversion, operand, FOrdLessThan, if is_signed { -top } else { 0.0 })
+            note_if(
+                recorder,
+                Hazard::Conversion,
+                operand,
+                FUnordGreaterThanEqual,
+                top,
+            )?;
+            note_if(
+                recorder,
+                Hazard::Conversion,
+                operand,
+                FOrdLessThan,
+                if is_signed { -top } else { 0.0 },
+            )
         }
         _ => check_function(recorder, instruction),
     }
@@ -63,7 +96,12 @@ pub fn check<'a>(recorder: &mut Recorder<'a>, instruction: Instruction<'a>) -> O
 
 fn check_function<'a>(recorder: &mut Recorder<'a>, call: Instruction<'a>) -> Option<()> {
     use BinaryOp::*;
-    let Instruction::ExtInst { result_type, set, .. } = call else { return None };
+    let Instruction::ExtInst {
+        result_type, set, ..
+    } = call
+    else {
+        return None;
+    };
     let domain = Hazard::FloatDomain;
     match recorder.index.glsl_call(call)? {
         (Glsl::Sqrt, &[x]) => note_if(recorder, domain, x, FUnordLessThan, 0.0),
@@ -90,15 +128,33 @@ fn check_function<'a>(recorder: &mut Recorder<'a>, call: Instruction<'a>) -> Opt
                 instruction,
                 operands,
             });
-            note_typed_if(recorder, Hazard::RoundingTie, (fraction, result_type), FOrdEqual, 0.5)
+            note_typed_if(
+                recorder,
+                Hazard::RoundingTie,
+                (fraction, result_type),
+                FOrdEqual,
+                0.5,
+            )
         }
         _ => None,
     }
 }
 
 /// Notes `hazard` when any component of `value` stands in the relation `op` to `limit`.
-fn note_if(recorder: &mut Recorder, hazard: Hazard, value: Id, op: BinaryOp, limit: f64) -> Option<()> {
-    note_typed_if(recorder, hazard, (value, recorder.index.type_of(value)?), op, limit)
+fn note_if(
+    recorder: &mut Recorder,
+    hazard: Hazard,
+    value: Id,
+    op: BinaryOp,
+    limit: f64,
+) -> Option<()> {
+    note_typed_if(
+        recorder,
+        hazard,
+        (value, recorder.index.type_of(value)?),
+        op,
+        limit,
+    )
 }
 
 fn note_typed_if(
@@ -140,5 +196,7 @@ pub fn after_constant_division_by_zero(index: &Index) -> BTreeSet<usize> {
     if divisions.is_empty() {
         return BTreeSet::new();
     }
-    Uses::of(index).dependents(divisions, |user| user.op().is_some_and(|op| op.is_constant()))
+    Uses::of(index).dependents(divisions, |user| {
+        user.op().is_some_and(|op| op.is_constant())
+    })
 }

@@ -22,12 +22,18 @@ pub struct Races {
 
 impl Races {
     pub fn new(recorder: &mut Recorder) -> Self {
-        Self { usage: ResourceUsage::of(recorder.index.module), invocation: recorder.private_word() }
+        Self {
+            usage: ResourceUsage::of(recorder.index.module),
+            invocation: recorder.private_word(),
+        }
     }
 
     pub fn number_invocation(&self, recorder: &mut Recorder) {
         let [one, mask] = [1, (1 << INVOCATION_BITS) - 1].map(|n| recorder.editor.uint(n));
-        let count = recorder.buffer.update(&mut recorder.editor, AtomicUpdateOp::AtomicIAdd, one, one);
+        let count =
+            recorder
+                .buffer
+                .update(&mut recorder.editor, AtomicUpdateOp::AtomicIAdd, one, one);
         let number = recorder.compute(BinaryOp::BitwiseAnd, count, mask);
         recorder.editor.store(self.invocation, number);
     }
@@ -42,14 +48,22 @@ impl Races {
             {
                 (pointer, None)
             }
-            Instruction::ImageRead { image, coordinate, .. }
-            | Instruction::ImageWrite { image, coordinate, .. } => (image, Some(coordinate)),
+            Instruction::ImageRead {
+                image, coordinate, ..
+            }
+            | Instruction::ImageWrite {
+                image, coordinate, ..
+            } => (image, Some(coordinate)),
             _ => return None,
         };
         let (variable, path) = origin(index, target)?;
-        let (set, binding) = index.slot(variable).filter(|&slot| self.usage.writes(slot))?;
+        let (set, binding) = index
+            .slot(variable)
+            .filter(|&slot| self.usage.writes(slot))?;
 
-        let mut hash = recorder.editor.uint((set << 16 ^ binding).wrapping_mul(0x85eb_ca6b) ^ 0x5bd1_e995);
+        let mut hash = recorder
+            .editor
+            .uint((set << 16 ^ binding).wrapping_mul(0x85eb_ca6b) ^ 0x5bd1_e995);
         let factor = recorder.editor.uint(0x9e37_79b1);
         for step in path.into_iter().chain(coordinate) {
             for word in recorder.as_words(step) {
@@ -57,15 +71,24 @@ impl Races {
                 hash = recorder.compute(IMul, mixed, factor);
             }
         }
-        let [owners, first, top, span] = [OWNERS, FIRST_OWNER, !0 << INVOCATION_BITS, 1 << INVOCATION_BITS]
-            .map(|n| recorder.editor.uint(n));
+        let [owners, first, top, span] = [
+            OWNERS,
+            FIRST_OWNER,
+            !0 << INVOCATION_BITS,
+            1 << INVOCATION_BITS,
+        ]
+        .map(|n| recorder.editor.uint(n));
         let bucket = recorder.compute(UMod, hash, owners);
         let position = recorder.compute(IAdd, bucket, first);
         let tag = recorder.compute(BitwiseAnd, hash, top);
         let number = recorder.editor.load(recorder.uint, self.invocation);
         let mine = recorder.compute(BitwiseOr, tag, number);
-        let theirs =
-            recorder.buffer.update(&mut recorder.editor, AtomicUpdateOp::AtomicExchange, position, mine);
+        let theirs = recorder.buffer.update(
+            &mut recorder.editor,
+            AtomicUpdateOp::AtomicExchange,
+            position,
+            mine,
+        );
         let difference = recorder.compute(BitwiseXor, mine, theirs);
         let same_address = recorder.test(ULessThan, difference, span);
         let other_invocation = recorder.test(INotEqual, mine, theirs);

@@ -58,7 +58,11 @@ impl<'a> Recorder<'a> {
         let boolean = self.editor.bool_type();
         let ty = self.editor.vector_type(boolean, components);
         let each = self.editor.binary(op, ty, left, right);
-        if components > 1 { self.editor.unary(UnaryOp::Any, boolean, each) } else { each }
+        if components > 1 {
+            self.editor.unary(UnaryOp::Any, boolean, each)
+        } else {
+            each
+        }
     }
 
     pub fn note_if(&mut self, hazard: Hazard, condition: Id) {
@@ -73,13 +77,20 @@ impl<'a> Recorder<'a> {
     pub fn report(&mut self) {
         let position = self.editor.uint(0);
         let hazards = self.editor.load(self.uint, self.hazards);
-        self.buffer.update(&mut self.editor, AtomicUpdateOp::AtomicOr, position, hazards);
+        self.buffer.update(
+            &mut self.editor,
+            AtomicUpdateOp::AtomicOr,
+            position,
+            hazards,
+        );
     }
 
     /// The components of an integer value, each as a 32-bit word; none for another type.
     pub fn as_words(&mut self, value: Id) -> Vec<Id> {
         use ElementType::*;
-        let Some(ty) = self.index.type_of(value) else { return Vec::new() };
+        let Some(ty) = self.index.type_of(value) else {
+            return Vec::new();
+        };
         let conversion = match self.index.element_type(ty) {
             Uint32 => None,
             Int32 => Some(UnaryOp::Bitcast),

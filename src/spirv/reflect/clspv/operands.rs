@@ -19,12 +19,19 @@ impl<'a> Operands<'a> {
     }
 
     pub fn id(&mut self) -> Result<Id, ClspvFault> {
-        self.rest.split_off_first().copied().ok_or(ClspvFault::MissingOperand)
+        self.rest
+            .split_off_first()
+            .copied()
+            .ok_or(ClspvFault::MissingOperand)
     }
 
     pub fn defined_as(&mut self, op: Op) -> Result<Id, ClspvFault> {
         let id = self.id()?;
-        if self.index.is(id, op) { Ok(id) } else { Err(ClspvFault::WrongOperand(op, id)) }
+        if self.index.is(id, op) {
+            Ok(id)
+        } else {
+            Err(ClspvFault::WrongOperand(op, id))
+        }
     }
 
     pub fn number(&mut self) -> Result<u32, ClspvFault> {
@@ -37,7 +44,9 @@ impl<'a> Operands<'a> {
 
     pub fn string(&mut self) -> Result<String, ClspvFault> {
         let id = self.id()?;
-        self.index.string(id).ok_or(ClspvFault::WrongOperand(Op::String, id))
+        self.index
+            .string(id)
+            .ok_or(ClspvFault::WrongOperand(Op::String, id))
     }
 
     pub fn optional<T>(
@@ -56,7 +65,11 @@ impl<'a> Operands<'a> {
             offset: number(range)?,
             size: number(range)?,
         };
-        place.offset.unwrap_or(0).checked_add(place.size.unwrap_or(0)).ok_or(ClspvFault::RangeTooLong)?;
+        place
+            .offset
+            .unwrap_or(0)
+            .checked_add(place.size.unwrap_or(0))
+            .ok_or(ClspvFault::RangeTooLong)?;
         Ok(place)
     }
 }
