@@ -74,8 +74,8 @@ NAMES = {
 
 
 def field_name(instruction: str, operand: Json) -> str:
-    text = {"IdResultType": "result type", "IdResult": "result"}.get(operand["kind"])
-    text = text or operand.get("name", operand["kind"])
+    results = {"IdResultType": "result type", "IdResult": "result"}
+    text: str = results.get(operand["kind"], str(operand.get("name", operand["kind"])))
     if "..." in text:
         text = text.split()[0].rstrip(",") + "s"
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text.replace("~", ""))
@@ -110,7 +110,8 @@ def main() -> None:
     kinds = [kind for kind in grammar["operand_kinds"] if "enumerants" in kind]
     with_parameters = {kind["kind"] for kind in kinds if any("parameters" in e for e in kind["enumerants"])}
 
-    singles, used = [], set()
+    singles = []
+    used: set[str] = set()
     members: dict[str, list[str]] = {family: [] for family, _, _ in FAMILIES}
     for instruction in grammar["instructions"]:
         name = instruction["opname"][2:]

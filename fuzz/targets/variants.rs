@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = spvkiln::fuzzing::variants(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    spvkiln::fuzzing::variants(bytes);
+});

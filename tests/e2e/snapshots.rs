@@ -58,7 +58,8 @@ fn errors_and_warnings_are_as_recorded() {
         "layout(binding = 1) buffer D { double d; };\n",
         "d *= 2.0lf;",
     );
-    let cases: [(&str, &[(&str, &str)], &str); 7] = [
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let cases: [(&str, Files, &str); 7] = [
         (
             "compiler",
             &[("k.glsl", &shader("float scale = 1.0; t_out[0] = sacle;"))],

@@ -1,4 +1,4 @@
-//! Changes to a module, one to a file. Each takes a module and gives a new one.
+//! Changes to a module, each in its own file. Each takes a module and gives a new one.
 
 pub mod debug_printf;
 mod declare;

@@ -54,9 +54,9 @@ pub fn run(
         ..side
     };
     let (variant, plan) = (&side.subject.variant, Plan::new(side.subject, entry)?);
-    plan.obstacle
-        .clone()
-        .map_or(Ok(()), |obstacle| Err(obstacle))?;
+    if let Some(obstacle) = plan.obstacle {
+        return Err(obstacle.into());
+    }
     let bound = bind(case, side.subject, evaluator, entry, plan)?;
     let job = &bound.plan.job;
     // A case's author vouches for its inputs where lavapipe cannot run them, and for the length of its loops.
