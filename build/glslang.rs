@@ -10,12 +10,16 @@ use std::path::{Path, PathBuf};
 
 /// The folder name of the crate that `Cargo.toml` pins.
 const CRATE: &str = "glslang-sys-0.9.2+e1b562a";
-const LINKED: &str = "shaderc/linked.cpp";
+/// Our own C++. The second file stands in for one of glslang's.
+const OWN: [&str; 2] = ["shaderc/linked.cpp", "shaderc/parse_helper.cpp"];
+const REPLACED: &str = "ParseHelper.cpp";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 pub fn link() -> Result<()> {
-    println!("cargo::rerun-if-changed={LINKED}");
+    for file in OWN {
+        println!("cargo::rerun-if-changed={file}");
+    }
     match env::var_os("DEP_SHADERC_ROOT") {
         Some(built) => {
             let shaderc = shaderc_source(Path::new(&built))?;
@@ -78,7 +82,7 @@ fn compile(shaderc: &Path, glslang: &Path) -> Result<()> {
     for name in ["NDEBUG", "ENABLE_HLSL", "ENABLE_SPIRV", "ENABLE_OPT"] {
         build.define(name, "1");
     }
-    build.include(&generated).include(glslang).file(LINKED);
+    build.include(&generated).include(glslang).files(OWN);
     for part in [
         "shaderc/libshaderc",
         "shaderc/libshaderc_util",
@@ -109,12 +113,12 @@ fn compile(shaderc: &Path, glslang: &Path) -> Result<()> {
         .try_compile("spvkiln_glslang")?)
 }
 
-/// Sorted, and without tests.
+/// Sorted, and without tests and the file that we replace.
 fn sources_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))? {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        if (name.ends_with(".cpp") || name.ends_with(".cc")) && !name.ends_with("_test.cc") {
+        if (name.ends_with(".cpp") || name.ends_with(".cc")) && !name.ends_with("_test.cc") && name != REPLACED {
             files.push(folder.join(name));
         }
     }

@@ -62,7 +62,8 @@ def lay_out(work: Path, shaderc: Path, glslang: Path) -> None:
     source.mkdir()
     for part in shaderc.resolve().iterdir():
         (source / part.name).symlink_to(glslang.resolve() if part.name == "glslang" else part)
-    (source / "linked.cpp").symlink_to(HERE / "linked.cpp")
+    for own in ("linked.cpp", "parse_helper.cpp"):
+        (source / own).symlink_to(HERE / own)
 
 
 def configure(work: Path) -> dict[str, Unit]:
@@ -83,7 +84,7 @@ def configure(work: Path) -> dict[str, Unit]:
         if target is None or target[1] not in linked or re.search(UNUSED, file):
             continue
         unit = next(units[name] for name, pattern in UNITS.items() if re.search(pattern, file))
-        unit.files.append(file)
+        unit.files.append("source/parse_helper.cpp" if Path(file).name == "ParseHelper.cpp" else file)
         unit.flags = [word for word in arguments if re.match(r"-[DI]|-std=|-fno-(rtti|exceptions)", word)]
     units["shaderc_util"].files.append("source/linked.cpp")
     return units

@@ -91,6 +91,10 @@ pub fn warn_of_module(
         }
         _ => {}
     }
+    // clspv's kernels share binding numbers, and each runs by itself.
+    if interface.opencl.is_some() {
+        return;
+    }
     interface
         .bindings
         .iter()

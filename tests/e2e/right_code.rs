@@ -82,6 +82,45 @@ fn constants_of_narrow_types_are_folded_right_or_not_at_all() {
 }
 
 #[test]
+fn a_narrow_type_that_is_only_stored_is_made_rightly_from_any_other_kind_of_number() {
+    let stores = [
+        ("float16_t", "float16_t(3)", "3"),
+        ("float16_t", "float16_t(0)", "0"),
+        ("float16_t", "float16_t(-7)", "-7"),
+        ("float16_t", "float16_t(9u)", "9"),
+        ("float16_t", "float16_t(true)", "1"),
+        ("float16_t", "float16_t(whole)", "6"),
+        ("float16_t", "float16_t(whole > 0)", "1"),
+        ("float16_t", "float16_t(SPECIAL)", "4"),
+        ("f16vec2", "f16vec2(ivec2(2, 5))", "2, 5"),
+        ("f16vec2", "f16vec2(ivec2(whole, 5))", "6, 5"),
+        ("int16_t", "int16_t(-2.75)", "-2"),
+        ("int16_t", "int16_t(real)", "2"),
+        ("uint16_t", "uint16_t(300.0)", "300"),
+        ("i16vec2", "i16vec2(vec2(1.5, -3.0))", "1, -3"),
+        ("int8_t", "int8_t(-5.0)", "-5"),
+        ("uint8_t", "uint8_t(true)", "1"),
+        ("uint8_t", "uint8_t(whole)", "6"),
+    ];
+    let project = Project::new();
+    for (number, (ty, expression, values)) in stores.iter().enumerate() {
+        let text = format!(
+            "#version 450\n#extension GL_EXT_shader_16bit_storage : require\n\
+             #extension GL_EXT_shader_8bit_storage : require\nlayout(constant_id = 0) const int SPECIAL = 4;\n\
+             layout(binding = 0) buffer Out {{ {ty} stored; }};\nlayout(binding = 1) buffer In {{ int whole; float real; }};\n\
+             void main() {{ stored = {expression}; }}\n"
+        );
+        project.write(&format!("s/k{number}.comp"), text);
+        let inputs = "{whole: 6, real: 2.5, stored: 99}";
+        let case = format!(
+            "- {{name: stores, variants: k{number}, inputs: {inputs}, expect: {{stored: [{values}]}}}}"
+        );
+        project.write(&format!("s/k{number}.test.yaml"), case);
+    }
+    pass_at_every_level(&project, stores.len());
+}
+
+#[test]
 fn every_copy_of_an_unrolled_body_keeps_its_decorations() {
     let data = "layout(binding = 0) buffer Data { float v[]; };";
     let layers = "#extension GL_EXT_nonuniform_qualifier : require\nlayout(binding = 0) buffer Layer { float v[]; } layer[4];";

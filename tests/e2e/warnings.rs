@@ -320,3 +320,10 @@ fn the_examples_draw_no_warning() {
         .spvkiln("build s -o out -O none --deny-warnings")
         .succeeds();
 }
+
+#[test]
+fn kernels_that_share_a_binding_number_draw_no_warning() {
+    let project = Project::new();
+    project.copy("examples/opencl", "s");
+    project.spvkiln("build s -o out --deny-warnings").succeeds();
+}

@@ -241,7 +241,7 @@ fn a_profile_refuses_a_misfit_or_leaves_it_out() {
     );
     consumer
         .nix("build --no-link .#baseline")
-        .fails_with(&["wide", "shaderFloat64"]);
+        .fails_with(&["wide", "shaderFloat64", "`leaveOutMisfits = true`"]);
     assert_like_command_line(
         &consumer,
         "phone",
