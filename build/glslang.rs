@@ -118,7 +118,10 @@ fn sources_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))? {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        if (name.ends_with(".cpp") || name.ends_with(".cc")) && !name.ends_with("_test.cc") && name != REPLACED {
+        if (name.ends_with(".cpp") || name.ends_with(".cc"))
+            && !name.ends_with("_test.cc")
+            && name != REPLACED
+        {
             files.push(folder.join(name));
         }
     }

@@ -239,9 +239,11 @@ fn a_profile_refuses_a_misfit_or_leaves_it_out() {
         "flake/shaders/wide.glsl",
         shader("t_out[0] = float(sqrt(double(t_out[1])));"),
     );
-    consumer
-        .nix("build --no-link .#baseline")
-        .fails_with(&["wide", "shaderFloat64", "`leaveOutMisfits = true`"]);
+    consumer.nix("build --no-link .#baseline").fails_with(&[
+        "wide",
+        "shaderFloat64",
+        "`leaveOutMisfits = true`",
+    ]);
     assert_like_command_line(
         &consumer,
         "phone",
