@@ -266,6 +266,12 @@ impl Program {
         &self.operands[step.split as usize..step.end as usize]
     }
 
+    /// The invocation with this index in a workgroup.
+    pub fn local_id(&self, index: usize) -> [u32; 3] {
+        let ([width, height, _], index) = (self.local_size.map(|side| side.max(1)), index as u32);
+        [index % width, index / width % height, index / width / height]
+    }
+
     pub fn name(&self, name: Name) -> &str {
         &self.names[name.0 as usize]
     }

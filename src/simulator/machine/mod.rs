@@ -1,0 +1,24 @@
+//! Runs a [`Program`](super::program::Program) for a whole workgroup in step, and says what happens. It judges nothing.
+
+mod access;
+mod arithmetic;
+mod control;
+mod event;
+mod images;
+mod lanes;
+mod matrices;
+mod memory;
+mod registers;
+mod sampling;
+mod state;
+mod subgroups;
+mod texels;
+mod variables;
+
+pub use self::control::{Meter, Spent};
+pub use self::event::{At, Event, Holder, Mark, Observer, Position, Touch, Unobserved, Use};
+pub use self::lanes::Lanes;
+pub use self::memory::Memory;
+pub use self::registers::{RegisterFile, Registers};
+pub use self::state::Machine;
+pub use self::texels::{read_texel, write_texel};
