@@ -13,7 +13,6 @@ use crate::source::{self, Scan, SourceFile};
 use crate::spirv::analysis::ResourceUsage;
 use crate::spirv::binary::Module;
 use crate::spirv::ir::Index;
-use crate::spirv::passes::detect_hazards::{self, Bounds, Options};
 use crate::spirv::passes::{self, debug_printf, keep_decorations, mask_folding, strip};
 use crate::spirv::{needs, reflect};
 use crate::target::{TargetEnv, Version};
@@ -141,19 +140,6 @@ pub fn module(bytes: &[u8]) -> bool {
     needs::first_line_needing(&module, "shaderFloat16");
     ResourceUsage::of(&module);
 
-    let bounds = Bounds {
-        robust: false,
-        open_descriptors: 4,
-    };
-    let checked = detect_hazards::instrument(
-        &module,
-        Options {
-            slot: (0, 9),
-            loop_budget: 9,
-            races: true,
-            bounds,
-        },
-    );
     let printing = debug_printf::instrument(&module, (0, 9));
     let unrolled =
         keep_decorations::across(&module, |marked| Module::from_bytes(&marked.to_bytes()));
@@ -166,7 +152,7 @@ pub fn module(bytes: &[u8]) -> bool {
         strip::shader_debug_info(&strip::clspv_reflection(&module)),
     ];
     inspect::diff_modules(("old", &module), ("new", &changed[0]));
-    reflect::reflect(&index).is_ok() && checked.is_ok() && printing.is_ok() && unrolled.is_ok()
+    reflect::reflect(&index).is_ok() && printing.is_ok() && unrolled.is_ok()
 }
 
 #[cfg(test)]

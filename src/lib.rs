@@ -33,15 +33,21 @@ mod target;
 mod text;
 
 #[cfg(feature = "programs")]
+mod checker;
+#[cfg(feature = "programs")]
 mod environment;
 #[cfg(feature = "programs")]
 mod output;
 #[cfg(feature = "programs")]
 mod python;
 #[cfg(feature = "programs")]
+mod simulator;
+#[cfg(feature = "programs")]
 mod source;
 #[cfg(feature = "programs")]
 mod terminal;
+#[cfg(feature = "programs")]
+mod testing;
 #[cfg(feature = "programs")]
 mod workers;
 #[cfg(feature = "programs")]
@@ -73,8 +79,6 @@ mod variants;
 mod verify;
 
 #[cfg(feature = "runner")]
-mod testing;
-#[cfg(feature = "runner")]
 mod vulkan;
 
 #[cfg(feature = "compiler")]
@@ -86,6 +90,6 @@ pub mod cli;
 ))]
 #[doc(hidden)]
 pub mod fuzzing;
-#[cfg(feature = "runner")]
+#[cfg(feature = "programs")]
 #[doc(hidden)]
 pub mod runner;

@@ -1,13 +1,14 @@
 //! `spvkiln test` and `spvkiln devices`, which are the work of `spvkiln-test`. That program loads Vulkan
-//! and so is linked dynamically; this one is static.
+//! and so is linked dynamically; this one is static, and has only the simulator.
 
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
-use clap::Args;
+use clap::{Args, Parser};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::output::Inputs;
+use crate::runner;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -17,14 +18,26 @@ pub struct Arguments {
 }
 
 pub fn run(first: &[&str], arguments: &Arguments) -> Result<ExitCode> {
+    let mut line = Vec::new();
+    for file in Inputs::of_command_line().files {
+        line.extend(["--argument-file".into(), file.into_os_string()]);
+    }
+    line.extend(
+        first
+            .iter()
+            .map(OsString::from)
+            .chain(arguments.arguments.iter().cloned()),
+    );
+    if let Ok(parsed) = runner::Arguments::try_parse_from([OsString::new()].iter().chain(&line))
+        && parsed.needs_no_driver()
+    {
+        return runner::test_on_simulator(&parsed.checked()).map(|()| ExitCode::SUCCESS);
+    }
     let own = std::env::current_exe()
         .map_err(|error| Diagnostic::new(format!("cannot find this program's folder: {error}")))?;
     let runner = own.with_file_name(format!("spvkiln-test{}", std::env::consts::EXE_SUFFIX));
     let mut command = Command::new(&runner);
-    for file in Inputs::of_command_line().files {
-        command.arg("--argument-file").arg(file);
-    }
-    command.args(first).args(&arguments.arguments);
+    command.args(line);
     #[cfg(unix)]
     let result: std::io::Result<std::process::ExitStatus> =
         Err(std::os::unix::process::CommandExt::exec(&mut command));

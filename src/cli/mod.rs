@@ -5,6 +5,7 @@ mod bazel;
 #[cfg(feature = "internals")]
 mod benchmark;
 mod build;
+mod check;
 mod depfile;
 mod drop_in;
 mod expand;
@@ -30,6 +31,7 @@ use crate::diagnostic::Entrance;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::output::argument_file;
 use crate::python::Counting;
+use crate::testing::cases;
 use crate::{context, terminal, workers};
 
 /// Turns shader templates into reproducible SPIR-V, registries and tests.
@@ -59,7 +61,9 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Compare two modules or two builds; exits 1 when they differ
     Diff(inspect::DiffArguments),
-    /// Run every variant of a build on lavapipe or on hardware
+    /// Look for races, overruns and unset values in every variant, with no test and no GPU
+    Check(Box<check::Arguments>),
+    /// Run every variant of a build on lavapipe, on hardware or on the simulator
     #[command(disable_help_flag = true)]
     Test(hand_over::Arguments),
     /// List the Vulkan devices that `test` can use
@@ -98,6 +102,7 @@ fn start(command: impl FnOnce(Vec<OsString>) -> Result<ExitCode>) -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     match arguments.get(1).and_then(|first| first.to_str()) {
         Some(context::WORKER_COMMAND) => context::serve(),
+        Some(cases::EVALUATOR_COMMAND) => cases::serve_expressions(),
         Some(workers::TETHER_COMMAND) => workers::hold_tether(),
         _ => {}
     }
@@ -116,6 +121,7 @@ fn start(command: impl FnOnce(Vec<OsString>) -> Result<ExitCode>) -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Build(arguments) => build::run(&arguments)?,
+        Command::Check(arguments) => check::run(&arguments)?,
         Command::List(arguments) => expand::list(&arguments)?,
         Command::Expand(arguments) => expand::run(&arguments)?,
         Command::Registry(arguments) => registry::run(&arguments)?,

@@ -57,7 +57,11 @@ fn draw(diagnostic: &Diagnostic, level: Level, entrance: Entrance) -> String {
         .iter()
         .enumerate()
         .map(|(number, location)| place(location, number == 0));
-    let group = Group::with_title(level.primary_title(lines(&diagnostic.message)))
+    let mut title = level.primary_title(lines(&diagnostic.message));
+    if !diagnostic.code.is_empty() {
+        title = title.id(&diagnostic.code);
+    }
+    let group = Group::with_title(title)
         .elements(places)
         .elements(notes.map(|note| Level::NOTE.no_name().message(lines(&note))));
     Renderer::styled().term_width(WIDTH).render(&[group]) + "\n"

@@ -1,14 +1,18 @@
 //! The command line of `spvkiln-test`.
 
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::time::Duration;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
+use super::selection::{Expected, Shard};
 use crate::output::report_path;
+use crate::simulator::SUBGROUP_SIZES;
+use crate::testing::device::{Choice, DeviceKind};
 
-/// Runs every variant of a build on a Vulkan device.
+const LAVAPIPE_SIZES: [u32; 3] = [4, 8, 16];
+
+/// Runs every variant of a build on a Vulkan device, or on the simulator.
 #[derive(Parser)]
 #[command(
     name = "spvkiln-test",
@@ -26,7 +30,7 @@ pub struct Arguments {
     /// Compare each variant with the one of the same name in another build; may be repeated
     #[arg(long, value_name = "OTHER_OUT")]
     pub against: Vec<PathBuf>,
-    /// lavapipe, hardware, discrete, integrated, or part of a device's name
+    /// lavapipe, simulator, hardware, discrete, integrated, or part of a device's name
     #[arg(long, default_value = "lavapipe", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub device: String,
     /// Compare with the results of another device [default: lavapipe]
@@ -35,9 +39,12 @@ pub struct Arguments {
     /// A folder that scripts/lavapipe made [env: SPVKILN_LAVAPIPE]
     #[arg(long, value_name = "DIR")]
     pub lavapipe: Option<PathBuf>,
-    /// Lavapipe's subgroup size: 4, 8 or 16
-    #[arg(long, value_name = "N", default_value = "8", value_parser = subgroup_size)]
-    pub subgroup_size: u32,
+    /// The subgroup size: 4, 8 or 16 for lavapipe [default: 8], and up to 128 for the simulator [default: 32]
+    #[arg(long, value_name = "N", value_parser = simulated_size)]
+    pub subgroup_size: Option<u32>,
+    /// Fail a variant that has a finding, even if that is only a warning
+    #[arg(long)]
+    pub deny_warnings: bool,
     /// Run under the Khronos validation layers; an error of theirs fails the variant
     #[arg(long)]
     pub validate: bool,
@@ -59,6 +66,9 @@ pub struct Arguments {
     /// Write a JUnit report
     #[arg(long, value_name = "FILE", value_parser = report_path())]
     pub junit: Option<PathBuf>,
+    /// Write the findings in SARIF
+    #[arg(long, value_name = "FILE", value_parser = report_path())]
+    pub sarif: Option<PathBuf>,
     /// Write the module and inputs of each failure under this folder
     #[arg(long, value_name = "DIR")]
     pub artifacts: Option<PathBuf>,
@@ -70,41 +80,11 @@ pub struct Arguments {
     pub devices: bool,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("expected {0}")]
-pub struct Expected(&'static str);
-
-#[derive(Clone, Copy)]
-pub struct Shard {
-    number: usize,
-    count: usize,
-}
-
-impl Shard {
-    pub fn holds(self, index: usize) -> bool {
-        index % self.count + 1 == self.number
-    }
-}
-
-impl FromStr for Shard {
-    type Err = Expected;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parts = text
-            .split_once('/')
-            .and_then(|(number, count)| Some((number.parse().ok()?, count.parse().ok()?)));
-        let (number, count) = parts
-            .filter(|&(number, count)| (1..=count).contains(&number))
-            .ok_or(Expected("I/N, with I from 1 to N"))?;
-        Ok(Self { number, count })
-    }
-}
-
-fn subgroup_size(text: &str) -> Result<u32, Expected> {
+pub fn simulated_size(text: &str) -> Result<u32, Expected> {
     text.parse()
         .ok()
-        .filter(|size| [4, 8, 16].contains(size))
-        .ok_or(Expected("4, 8 or 16"))
+        .filter(|size| SUBGROUP_SIZES.contains(size))
+        .ok_or(Expected("4, 8, 16, 32, 64 or 128"))
 }
 
 fn seconds(text: &str) -> Result<Duration, Expected> {
@@ -118,6 +98,44 @@ fn seconds(text: &str) -> Result<Duration, Expected> {
 }
 
 impl Arguments {
+    /// The device under test, then the one to compare with.
+    pub fn choices(&self) -> impl Iterator<Item = Choice> {
+        [&self.device]
+            .into_iter()
+            .chain(&self.against_device)
+            .flat_map(|name| name.parse())
+    }
+
+    pub fn needs_no_driver(&self) -> bool {
+        !self.devices
+            && self
+                .choices()
+                .all(|choice| choice == Choice::Kind(DeviceKind::Simulator))
+    }
+
+    pub fn lavapipe_subgroup_size(&self) -> u32 {
+        self.subgroup_size
+            .filter(|size| LAVAPIPE_SIZES.contains(size))
+            .unwrap_or(8)
+    }
+
+    /// Ends the program if the flags do not go together.
+    pub fn checked(self) -> Self {
+        let has_simulator = self
+            .choices()
+            .any(|choice| choice == Choice::Kind(DeviceKind::Simulator));
+        let fault = match self.subgroup_size {
+            Some(size) if !has_simulator && !LAVAPIPE_SIZES.contains(&size) => {
+                "--subgroup-size: expected 4, 8 or 16, unless a device is the simulator"
+            }
+            _ if self.validate && self.needs_no_driver() => "--validate needs a Vulkan device",
+            _ => return self,
+        };
+        Self::command()
+            .error(clap::error::ErrorKind::ArgumentConflict, fault)
+            .exit()
+    }
+
     /// The command that runs `variant` alone, as this run did.
     pub fn repeat(&self, variant: &str) -> String {
         let path = |path: &Path| path.display().to_string();
@@ -137,7 +155,13 @@ impl Arguments {
             .for_each(|device| add("--against-device", device.clone()));
         let settings = [
             ("--device", self.device.clone(), "lavapipe"),
-            ("--subgroup-size", self.subgroup_size.to_string(), "8"),
+            (
+                "--subgroup-size",
+                self.subgroup_size
+                    .map(|size| size.to_string())
+                    .unwrap_or_default(),
+                "",
+            ),
             ("--timeout", self.timeout.as_secs_f64().to_string(), "60"),
         ];
         settings
@@ -146,19 +170,22 @@ impl Arguments {
             .for_each(|(flag, value, _)| add(flag, value));
         add("--filter", variant.to_owned());
         words.extend(self.validate.then(|| "--validate".to_owned()));
-        let quoted = |word: &String| {
-            let is_plain = word
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_./+=:,@".contains(c));
-            if is_plain {
-                word.clone()
-            } else {
-                format!("'{}'", word.replace('\'', r"'\''"))
-            }
-        };
-        format!(
-            "spvkiln test {}",
-            words.iter().map(quoted).collect::<Vec<_>>().join(" ")
-        )
+        words.extend(self.deny_warnings.then(|| "--deny-warnings".to_owned()));
+        format!("spvkiln test {}", quoted(&words))
     }
+}
+
+/// As a shell would read them back.
+pub fn quoted(words: &[String]) -> String {
+    let quoted = |word: &String| {
+        let is_plain = word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./+=:,@".contains(c));
+        if is_plain && !word.is_empty() {
+            word.clone()
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        }
+    };
+    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
 }

@@ -1,83 +1,48 @@
-//! Chooses and opens the devices that a command line asks for.
+//! The devices of one run.
 
 use super::arguments::Arguments;
-use crate::diagnostic::{Diagnostic, Result, printable};
-use crate::output::write_whole;
-use crate::terminal;
-use crate::testing::device::{Choice, Device, DeviceKind};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::simulator::Simulator;
+use crate::testing::device::{Choice, DeviceKind};
 use crate::testing::executor::Executor;
-use crate::testing::report;
-use crate::vulkan::{self, Connection};
 
-const LAVAPIPE: Choice = Choice::Kind(DeviceKind::Lavapipe);
+/// As on most desktop GPUs.
+const USUAL_SUBGROUP_SIZE: u32 = 32;
 
-fn no_lavapipe(error: Diagnostic) -> Diagnostic {
-    error.note("install lavapipe with scripts/setup or as Mesa's Vulkan drivers, or name it with --lavapipe or VK_DRIVER_FILES")
-}
+pub type OpenDriver<'a> = &'a dyn Fn(&Choice) -> Result<Box<dyn Executor>>;
 
-pub fn list(arguments: &Arguments) -> Result<()> {
-    let (mut devices, mut error) = (
-        Vec::<Device>::new(),
-        Diagnostic::new("there is no Vulkan device"),
-    );
-    for source in vulkan::sources(
-        arguments.lavapipe.as_deref(),
-        arguments.subgroup_size,
-        false,
-    )? {
-        match vulkan::devices(&source) {
-            Ok(found) => devices.extend(
-                found
-                    .into_iter()
-                    .filter(|new| !devices.contains(new))
-                    .collect::<Vec<_>>(),
-            ),
-            Err(cause) => error.notes.push(cause.to_string()),
-        }
-    }
-    terminal::print(
-        &devices
-            .iter()
-            .map(|device| printable(&device.to_string()) + "\n")
-            .collect::<String>(),
-    )?;
-    if let Some(path) = &arguments.json {
-        write_whole(path, report::json::devices(&devices).as_ref())?;
-    }
-    if devices.is_empty() {
-        Err(no_lavapipe(error).into())
-    } else {
-        Ok(())
-    }
-}
-
-/// The devices of one run.
 pub struct Devices {
-    pub tested: Connection,
-    pub other: Option<Connection>,
-    /// For screening, when neither of the others is lavapipe.
-    spare: Option<Connection>,
+    pub tested: Box<dyn Executor>,
+    pub other: Option<Box<dyn Executor>>,
 }
 
 impl Devices {
-    pub fn open(arguments: &Arguments) -> Result<Self> {
-        let sources = vulkan::sources(
-            arguments.lavapipe.as_deref(),
-            arguments.subgroup_size,
-            arguments.validate,
-        )?;
-        let open = |name: &str| {
-            let Ok(choice) = name.parse();
-            let opened = Connection::open(&sources, &choice, arguments.timeout);
-            if choice == LAVAPIPE {
-                opened.map_err(no_lavapipe)
-            } else {
-                opened
-            }
-        };
+    pub fn simulator(subgroup_size: Option<u32>) -> Self {
+        Self {
+            tested: Box::new(Simulator::new(subgroup_size.unwrap_or(USUAL_SUBGROUP_SIZE))),
+            other: None,
+        }
+    }
+
+    /// Beside another device, the simulator has that one's subgroup size unless it is given its own.
+    pub(super) fn open(arguments: &Arguments, open_driver: OpenDriver) -> Result<Self> {
+        let drivers = arguments.choices().map(|choice| match choice {
+            Choice::Kind(DeviceKind::Simulator) => Ok(None),
+            _ => open_driver(&choice).map(Some),
+        });
+        let drivers: Vec<_> = drivers.collect::<Result<_>>()?;
+        let theirs = drivers
+            .iter()
+            .flatten()
+            .next()
+            .map(|driver| driver.device().subgroup_size);
+        let simulator = || Self::simulator(arguments.subgroup_size.or(theirs)).tested;
+        let mut opened = drivers
+            .into_iter()
+            .map(|driver| driver.unwrap_or_else(simulator));
         let (tested, other) = (
-            open(&arguments.device)?,
-            arguments.against_device.as_deref().map(open).transpose()?,
+            opened.next().expect("--device has a default"),
+            opened.next(),
         );
         if other
             .as_ref()
@@ -92,31 +57,13 @@ impl Devices {
                 .note("add --device hardware")
                 .into());
         }
-        let mut devices = Self {
-            tested,
-            other,
-            spare: None,
-        };
-        if devices.lavapipe().is_none() {
-            let warning = |error: Diagnostic| {
-                terminal::warn(&[
-                    error.note("generated inputs that need screening will not be run")
-                ]);
-            };
-            devices.spare = open("lavapipe").map_err(warning).ok();
-        }
-        Ok(devices)
+        Ok(Self { tested, other })
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Connection> {
+    pub fn all(&self) -> impl Iterator<Item = &dyn Executor> {
         [&self.tested]
             .into_iter()
             .chain(&self.other)
-            .chain(&self.spare)
-    }
-
-    pub fn lavapipe(&self) -> Option<&Connection> {
-        self.all()
-            .find(|connection| connection.device().is(&LAVAPIPE))
+            .map(Box::as_ref)
     }
 }

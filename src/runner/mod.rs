@@ -1,44 +1,22 @@
-//! The command line of `spvkiln-test`, which joins `testing` to `vulkan`. Not part of the library's interface.
+//! Runs tests for `spvkiln test` and `spvkiln check`, on the simulator or on Vulkan. Not part of the library's
+//! interface.
 
 mod arguments;
+#[cfg(feature = "runner")]
 mod bazel;
+mod command;
 mod devices;
+#[cfg(feature = "runner")]
+mod drivers;
+#[cfg(feature = "runner")]
+mod program;
+mod selection;
 mod suite;
 
-use std::alloc::System;
-use std::process::ExitCode;
-
-use clap::Parser;
-
-use self::arguments::Arguments;
-use crate::diagnostic::Result;
-use crate::python::Counting;
-use crate::testing::cases;
-use crate::{terminal, vulkan};
-
-pub type Allocator = Counting<System>;
-pub const ALLOCATOR: Allocator = Counting(System);
-
-pub fn main() -> ExitCode {
-    match std::env::args_os().nth(1).unwrap_or_default().to_str() {
-        Some(vulkan::WORKER_FLAG) => vulkan::serve(),
-        Some(cases::EVALUATOR_COMMAND) => cases::serve_expressions(),
-        _ => {}
-    }
-    match run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => {
-            terminal::report(&failure);
-            ExitCode::FAILURE
-        }
-    }
-}
-
-fn run() -> Result<()> {
-    let arguments = Arguments::parse_from(bazel::command_line()?);
-    if arguments.devices {
-        devices::list(&arguments)
-    } else {
-        suite::run(&arguments)
-    }
-}
+pub(crate) use self::arguments::{Arguments, quoted, simulated_size};
+pub(crate) use self::command::{DEFAULT_TIMEOUT, test_on_simulator};
+pub(crate) use self::devices::Devices;
+#[cfg(feature = "runner")]
+pub use self::program::{ALLOCATOR, Allocator, main};
+pub(crate) use self::selection::{Selection, Shard};
+pub(crate) use self::suite::{Reports, Suite};

@@ -1,205 +1,218 @@
-//! One run of the program: choose variants and devices, check each variant, and report.
+//! Tests each chosen variant, and reports.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use wildmatch::WildMatch;
-
-use super::arguments::Arguments;
 use super::devices::Devices;
+use super::selection::Selection;
 use crate::diagnostic::{Diagnostic, Failure, Result, counted, printable};
 use crate::manifest::Variant;
-use crate::output::{Inputs, write_whole};
-use crate::testing::builds::Builds;
+use crate::output::{Inputs, Reserved, write_whole};
+use crate::simulator::Simulator;
+use crate::testing::builds::{Builds, Stored};
 use crate::testing::cases::{self, Case, Evaluator};
-use crate::testing::check::Checker;
-use crate::testing::compare::Screen;
 use crate::testing::executor::Executor;
 use crate::testing::inputs::plan::Plan;
-use crate::testing::report::{self, Record, Report, Status, Time, Verdict};
+use crate::testing::inspector::Inspector;
+use crate::testing::report::{self, Record, Report, Severity, Status, Time, Verdict};
 use crate::testing::subject::Subject;
-use crate::vulkan::Connection;
+use crate::testing::tester::Tester;
 use crate::{terminal, workers};
+
+pub struct Suite<'a> {
+    pub builds: &'a Builds,
+    /// The builds to compare with.
+    pub others: Option<&'a Builds>,
+    pub cases: &'a [Case],
+    pub selection: Selection<'a>,
+    pub devices: &'a Devices,
+    pub inspector: &'a dyn Inspector,
+    pub deny_warnings: bool,
+    pub timeout: Duration,
+    pub jobs: Option<u16>,
+    /// From a variant's name to what messages call it, and to the command that runs it alone.
+    pub label: &'a (dyn Fn(&str) -> String + Sync),
+    pub repeat: &'a (dyn Fn(&str) -> String + Sync),
+    pub reports: Reports<'a>,
+    pub reserved: Reserved,
+    pub start: Instant,
+}
+
+pub struct Reports<'a> {
+    pub json: Option<&'a Path>,
+    pub junit: Option<&'a Path>,
+    pub sarif: Option<&'a Path>,
+    pub artifacts: Option<&'a Path>,
+}
+
+impl Reports<'_> {
+    /// Fails if a report would land on an input, or on another report.
+    pub fn reserve(&self, inputs: &Inputs) -> Result<Reserved> {
+        let mut reserved = inputs.reserved();
+        for path in [self.json, self.junit, self.sarif].into_iter().flatten() {
+            reserved.claim(path)?;
+        }
+        Ok(reserved)
+    }
+
+    fn write(&self, report: &Report) -> Vec<Diagnostic> {
+        let write = |path: Option<&Path>, form: fn(&Report) -> String| {
+            write_whole(path?, form(report).as_ref()).err()
+        };
+        let errors = [
+            write(self.json, report::json::report),
+            write(self.junit, report::junit::report),
+            write(self.sarif, report::sarif::report),
+        ];
+        errors.into_iter().flatten().collect()
+    }
+}
 
 /// Standard output that cannot be written is no reason to lose the reports.
 fn print(text: &str) {
     let _ = terminal::print(text);
 }
 
-fn select<'a>(builds: &'a Builds, filters: &[String]) -> Result<Vec<(&'a Variant, &'a Path)>> {
-    let names = || builds.variants().map(|(variant, _)| variant.name.as_str());
-    if names().next().is_none() {
-        return Err(Diagnostic::new("the build has no variants").into());
-    }
-    let wanted = |name: &str| {
-        filters.is_empty()
-            || filters
+impl Suite<'_> {
+    pub fn run(&self) -> Result<()> {
+        let (devices, shard) = (self.devices, self.selection.shard);
+        let selected = Vec::from_iter(
+            self.builds
+                .variants()
+                .filter(|(variant, _)| self.selection.matches(&variant.name)),
+        );
+        let evaluator = &Evaluator::new(self.timeout);
+        let cases_of = cases::assign(self.cases, self.builds, evaluator)?;
+        let cases_for = |variant: &Variant| {
+            cases_of
+                .get(variant.name.as_str())
+                .map_or(&[][..], Vec::as_slice)
+        };
+        let tested: &dyn Executor = &*devices.tested;
+        let tester = Tester {
+            executor: tested,
+            reference_executor: devices.other.as_deref().or(self.others.map(|_| tested)),
+            others: self.others,
+            screen: &Simulator::new(tested.device().subgroup_size),
+            inspector: self.inspector,
+            deny_warnings: self.deny_warnings,
+            evaluator,
+        };
+        let in_shard = |(index, _): &(usize, _)| shard.is_none_or(|shard| shard.holds(*index));
+        let work = Vec::from_iter(
+            selected
                 .iter()
-                .any(|filter| WildMatch::new(filter).matches(name))
-    };
-    let idle = filters
-        .iter()
-        .filter(|filter| !names().any(|name| WildMatch::new(filter).matches(name)));
-    Failure::check(
-        idle.map(|filter| {
-            Diagnostic::new(format!("--filter {filter} matches no variant"))
-                .suggest(filter, names())
-        })
-        .collect(),
-    )?;
-    Ok(builds
-        .variants()
-        .filter(|(variant, _)| wanted(&variant.name))
-        .collect())
+                .enumerate()
+                .filter(in_shard)
+                .map(|(_, item)| *item),
+        );
+        let device = printable(&tested.device().to_string());
+        terminal::say(&format!(
+            "testing {} on {device}\n",
+            counted(work.len(), "variant")
+        ));
+
+        let (before, done) = (self.start.elapsed(), AtomicUsize::new(0));
+        let threads = self.jobs.map_or_else(workers::default_count, usize::from);
+        let tested_all = workers::parallel_map(threads, &work, |&(variant, stored)| {
+            let (record, error) = self.test(&tester, variant, stored, cases_for(variant));
+            show_progress(
+                &record,
+                done.fetch_add(1, Ordering::Relaxed) + 1,
+                work.len(),
+            );
+            (record, error)
+        });
+        let (results, errors): (Vec<Record>, Vec<_>) = tested_all.into_iter().unzip();
+        let mut errors: Vec<Diagnostic> = errors.into_iter().flatten().collect();
+
+        let busy = before.as_secs_f64() + results.iter().map(|record| record.seconds).sum::<f64>();
+        let driver = devices
+            .all()
+            .map(Executor::busy)
+            .sum::<Duration>()
+            .as_secs_f64();
+        let report = Report {
+            device: tested.device(),
+            reference: tester.reference_executor.map(|executor| executor.device()),
+            results,
+            time: Time {
+                wall: self.start.elapsed().as_secs_f64(),
+                driver,
+                runner: (busy - driver).max(0.0),
+            },
+        };
+        show_findings(&report);
+        print(&report::summary::totals(&report));
+        errors.extend(self.reports.write(&report));
+        // A shard that drew only variants which cannot run says nothing about the rest.
+        let others_can_run = |with_case: bool| {
+            let can_run = |(index, &(variant, stored)): (usize, &(&Variant, Stored))| {
+                let fits = report.device.refuses(variant).is_none();
+                // A case's constants may make the variant fit, and its own shard finds out.
+                let has_case = cases_for(variant)
+                    .iter()
+                    .any(|case| case.runs() && (fits || case.sets_constants()));
+                shard.is_some_and(|shard| !shard.holds(index))
+                    && (has_case || (fits && !with_case))
+                    && is_runnable(variant, stored)
+            };
+            selected.iter().enumerate().any(can_run)
+        };
+        // Cases can name variants that a profile left out of the build.
+        let none_applies = self.cases.iter().any(Case::runs)
+            && !cases_of.values().flatten().any(|case| case.runs());
+        errors.extend(verdict(&report, none_applies, others_can_run).map(Diagnostic::new));
+        Failure::check(errors)
+    }
+
+    /// Also gives the error that kept its artifacts from being written.
+    fn test(
+        &self,
+        tester: &Tester,
+        variant: &Variant,
+        stored: Stored,
+        cases: &[&Case],
+    ) -> (Record, Option<Diagnostic>) {
+        let began = Instant::now();
+        let (mut record, evidence) = tester.test(variant, stored, cases);
+        let has_failed = record.status == Status::Failed;
+        record.seconds = began.elapsed().as_secs_f64();
+        record.label = (self.label)(&variant.name);
+        record.folder = match stored {
+            Stored::Folder(folder) if self.builds.are_several() => {
+                Some(folder.display().to_string())
+            }
+            _ => None,
+        };
+        record.repeat =
+            (has_failed || !record.findings.is_empty()).then(|| (self.repeat)(&variant.name));
+        let error = match (self.reports.artifacts, evidence) {
+            (Some(root), Some(job)) if has_failed => {
+                report::artifacts::write(root, &record, &job, &self.reserved).err()
+            }
+            _ => None,
+        };
+        (record, error)
+    }
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
-    let start = Instant::now();
-    let builds = Builds::read(&arguments.builds)?;
-    let others = (!arguments.against.is_empty())
-        .then(|| Builds::read(&arguments.against))
-        .transpose()?;
-    let selected = select(&builds, &arguments.filter)?;
-    if others.as_ref().is_some_and(|others| {
-        selected
-            .iter()
-            .all(|(variant, _)| others.find(&variant.name).is_none())
-    }) {
-        let error = Diagnostic::new("a comparison was asked for, and none could be made");
-        return Err(error
-            .note("the other build has none of these variants")
-            .into());
-    }
-    let mut inputs = Inputs::default();
-    let cases = cases::read_all(&arguments.cases, &mut inputs)?;
-    inputs.add(&arguments.argument_file);
-    inputs.add(others.iter().chain([&builds]).flat_map(Builds::files));
-    let mut reserved = inputs.reserved();
-    arguments
-        .json
-        .iter()
-        .chain(&arguments.junit)
-        .try_for_each(|path| reserved.claim(path))?;
-    let devices = Devices::open(arguments)?;
-    let evaluator = &Evaluator::new(arguments.timeout);
-    let cases_of = cases::assign(&cases, &builds, evaluator)?;
-    let checker = Checker {
-        executor: &devices.tested,
-        reference_executor: devices
-            .other
-            .as_ref()
-            .or(others.as_ref().map(|_| &devices.tested))
-            .map(|found| found as &dyn Executor),
-        evaluator,
-        others: others.as_ref(),
-        screen: Screen {
-            lavapipe: devices.lavapipe().map(|found| found as &dyn Executor),
-            robust: devices
-                .all()
-                .all(|executor| executor.device().has("robustBufferAccess2")),
-        },
-    };
-    let cases_for = |variant: &Variant| {
-        cases_of
-            .get(variant.name.as_str())
-            .map_or(&[][..], Vec::as_slice)
-    };
-    let in_shard =
-        |(index, _): &(usize, _)| arguments.shard.is_none_or(|shard| shard.holds(*index));
-    let work: Vec<_> = selected
-        .iter()
-        .enumerate()
-        .filter(in_shard)
-        .map(|(_, item)| *item)
-        .collect();
-    let device = printable(&devices.tested.device().to_string());
-    terminal::say(&format!(
-        "testing {} on {device}\n",
-        counted(work.len(), "variant")
-    ));
-
-    let (before, done) = (start.elapsed(), AtomicUsize::new(0));
-    let threads = arguments
-        .jobs
-        .map_or_else(workers::default_count, usize::from);
-    let checked = workers::parallel_map(threads, &work, |&(variant, folder)| {
-        let began = Instant::now();
-        let (mut record, evidence) = checker.check(variant, folder, cases_for(variant));
-        record.seconds = began.elapsed().as_secs_f64();
-        record.folder = (arguments.builds.len() > 1).then(|| folder.display().to_string());
-        record.repeat = (record.status == Status::Failed).then(|| arguments.repeat(&variant.name));
-        let kept = match (&arguments.artifacts, evidence) {
-            (Some(root), Some(job)) if record.status == Status::Failed => {
-                report::artifacts::write(root, &record, &job, &reserved)
+fn show_findings(report: &Report) {
+    for cause in report::causes::of(report) {
+        match cause.finding.severity {
+            Severity::Warning => terminal::warn(&[cause.diagnostic()]),
+            Severity::Error => {
+                terminal::report(&cause.diagnostic().into());
+                terminal::say("\n");
             }
-            _ => Ok(()),
-        };
-        show_progress(
-            &record,
-            done.fetch_add(1, Ordering::Relaxed) + 1,
-            work.len(),
-        );
-        (record, kept.err())
-    });
-    let (results, errors): (Vec<Record>, Vec<_>) = checked.into_iter().unzip();
-    let mut errors: Vec<Diagnostic> = errors.into_iter().flatten().collect();
-
-    let busy = before.as_secs_f64() + results.iter().map(|record| record.seconds).sum::<f64>();
-    let driver = devices
-        .all()
-        .map(Connection::in_driver)
-        .sum::<Duration>()
-        .as_secs_f64();
-    let time = Time {
-        wall: start.elapsed().as_secs_f64(),
-        driver,
-        runner: (busy - driver).max(0.0),
-    };
-    let reference = checker.reference_executor.map(|executor| executor.device());
-    let report = Report {
-        device: devices.tested.device(),
-        reference,
-        results,
-        time,
-    };
-    print(&report::summary::totals(&report));
-    errors.extend(
-        arguments
-            .json
-            .as_ref()
-            .and_then(|path| write_whole(path, report::json::report(&report).as_ref()).err()),
-    );
-    errors.extend(
-        arguments
-            .junit
-            .as_ref()
-            .and_then(|path| write_whole(path, report::junit::report(&report).as_ref()).err()),
-    );
-    // A shard that drew only variants which cannot run says nothing about the rest.
-    let others_can_run = |with_case: bool| {
-        let can_run = |(index, &(variant, folder)): (usize, &(&Variant, &Path))| {
-            let fits = report.device.refuses(variant).is_none();
-            // A case's constants may make the variant fit, and its own shard finds out.
-            let has_case = cases_for(variant)
-                .iter()
-                .any(|case| case.runs() && (fits || case.sets_constants()));
-            arguments.shard.is_some_and(|shard| !shard.holds(index))
-                && (has_case || (fits && !with_case))
-                && is_runnable(variant, folder)
-        };
-        selected.iter().enumerate().any(can_run)
-    };
-    // Cases can name variants that a profile left out of the build.
-    let none_applies =
-        cases.iter().any(Case::runs) && !cases_of.values().flatten().any(|case| case.runs());
-    errors.extend(verdict(&report, none_applies, others_can_run).map(Diagnostic::new));
-    Failure::check(errors)
+        }
+    }
 }
 
 fn show_progress(record: &Record, done: usize, total: usize) {
     print(&report::printouts::text(record));
-    if record.status == Status::Failed {
+    if record.status == Status::Failed && !record.failed_for_findings {
         print(&report::summary::failure(record));
     }
     if done < total {
@@ -208,8 +221,8 @@ fn show_progress(record: &Record, done: usize, total: usize) {
 }
 
 /// Whether the runner can supply all that one of the variant's entry points needs.
-fn is_runnable(variant: &Variant, folder: &Path) -> bool {
-    Subject::load(variant, folder).is_ok_and(|subject| {
+fn is_runnable(variant: &Variant, stored: Stored) -> bool {
+    Subject::load(variant, stored).is_ok_and(|subject| {
         let plans = variant
             .interface
             .entry_points

@@ -27,14 +27,19 @@ pub struct Simulation {
 pub struct Ran {
     pub written: Written,
     pub stopped: Option<Spent>,
-    /// For each block of the program, whether it ran.
-    pub reached: Vec<bool>,
+    /// For each block of the program, the most lanes that ran it at once.
+    pub reached: Vec<u16>,
     pub cost: u64,
 }
 
 impl Simulation {
     /// `source` is that of the job's module.
-    pub fn new(source: &Source, job: &Job, subgroup_size: u32, precision: Precision) -> Result<Self, Unsupported> {
+    pub fn new(
+        source: &Source,
+        job: &Job,
+        subgroup_size: u32,
+        precision: Precision,
+    ) -> Result<Self, Unsupported> {
         Self::of(Program::lower(source, job, subgroup_size, precision)?, job)
     }
 
@@ -44,12 +49,18 @@ impl Simulation {
                 entry: "main".into(),
                 ..job.clone()
             };
-            let program = Program::lower(&Source::of(module)?, &job, program.subgroup_size, Precision::Declared)?;
+            let program = Program::lower(
+                &Source::of(module)?,
+                &job,
+                program.subgroup_size,
+                Precision::Declared,
+            )?;
             Shader::new(program, BATCH)
         });
         let partner = partner.transpose()?;
         let width = match job.stage {
-            Stage::Compute => (program.local_size.iter()).fold(1usize, |count, &side| count.saturating_mul(side as usize)),
+            Stage::Compute => (program.local_size.iter())
+                .fold(1usize, |count, &side| count.saturating_mul(side as usize)),
             _ => BATCH,
         };
         Ok(Self {
@@ -63,15 +74,24 @@ impl Simulation {
     }
 
     /// `job` may differ from the one that this was made for in the sizes of its resources.
-    pub fn run(&mut self, job: &Job, run: &Run, budget: Budget, observer: &mut dyn Observer) -> Ran {
+    pub fn run(
+        &mut self,
+        job: &Job,
+        run: &Run,
+        budget: Budget,
+        observer: &mut dyn Observer,
+    ) -> Ran {
         let meter_for = |shader: &Shader| Meter {
             cost: 0,
-            reached: vec![false; shader.program.blocks.len()],
+            reached: vec![0; shader.program.blocks.len()],
             most_turns: budget.turns,
             most_for_group: budget.group,
             most_for_run: budget.run,
         };
-        let (mut memory, mut meter) = (Memory::new(self.program(), job, run), meter_for(&self.shader));
+        let (mut memory, mut meter) = (
+            Memory::new(self.program(), job, run),
+            meter_for(&self.shader),
+        );
         let mut own = Surroundings {
             memory: &mut memory,
             meter: &mut meter,
@@ -84,7 +104,9 @@ impl Simulation {
                 let groups = (0..depth).flat_map(|z| (0..height).flat_map(move |y| row(y, z)));
                 stages::dispatch(shader, &mut own, groups, counts, false)
             }
-            (Work::Groups(groups), _) => stages::dispatch(shader, &mut own, groups.iter().copied(), [1; 3], true),
+            (Work::Groups(groups), _) => {
+                stages::dispatch(shader, &mut own, groups.iter().copied(), [1; 3], true)
+            }
             (&Work::Draw { vertices, extent }, Some(partner)) => {
                 stages::draw(job, vertices, extent, &mut |is_vertex_stage, work| {
                     if is_vertex_stage == (job.stage == Stage::Vertex) {

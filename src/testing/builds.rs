@@ -1,41 +1,82 @@
-//! The built folders of one run, as one list of variants.
+//! The builds of one run, as one list of variants.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_bytes::ByteBuf;
 
 use crate::diagnostic::Diagnostic;
 use crate::manifest::{Manifest, Variant};
 
-pub struct Builds(Vec<(PathBuf, Manifest)>);
+pub struct Builds(Vec<(Modules, Manifest)>);
+
+enum Modules {
+    Folder(PathBuf),
+    /// One for each variant.
+    InMemory(Vec<Arc<ByteBuf>>),
+}
+
+/// Where one variant's module is.
+#[derive(Clone, Copy)]
+pub enum Stored<'a> {
+    Folder(&'a Path),
+    Bytes(&'a [u8]),
+}
+
+impl<'a> Stored<'a> {
+    pub fn read(self, variant: &Variant) -> Result<Cow<'a, [u8]>, Diagnostic> {
+        match self {
+            Self::Folder(folder) => variant.read_module(folder).map(Cow::Owned),
+            Self::Bytes(bytes) => Ok(bytes.into()),
+        }
+    }
+}
 
 impl Builds {
     pub fn read(folders: &[PathBuf]) -> Result<Self, Diagnostic> {
         folders
             .iter()
-            .map(|folder| Ok((folder.clone(), Manifest::read(folder)?)))
+            .map(|folder| Ok((Modules::Folder(folder.clone()), Manifest::read(folder)?)))
             .collect::<Result<_, _>>()
             .map(Self)
     }
 
-    pub fn variants(&self) -> impl Iterator<Item = (&Variant, &Path)> {
-        self.0.iter().flat_map(|(folder, manifest)| {
+    pub fn in_memory(manifest: Manifest, modules: Vec<Arc<ByteBuf>>) -> Self {
+        Self(vec![(Modules::InMemory(modules), manifest)])
+    }
+
+    pub fn variants(&self) -> impl Iterator<Item = (&Variant, Stored<'_>)> {
+        self.0.iter().flat_map(|(modules, manifest)| {
             manifest
                 .variants
                 .iter()
-                .map(move |variant| (variant, folder.as_path()))
+                .enumerate()
+                .map(move |(index, variant)| match modules {
+                    Modules::Folder(folder) => (variant, Stored::Folder(folder)),
+                    Modules::InMemory(all) => (variant, Stored::Bytes(&all[index])),
+                })
         })
     }
 
-    /// Every manifest and module.
+    /// Every manifest and module that is a file.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.0
+        let files = self
+            .0
             .iter()
-            .flat_map(|(folder, manifest)| manifest.files_in(folder))
+            .filter_map(|(modules, manifest)| match modules {
+                Modules::Folder(folder) => Some(manifest.files_in(folder)),
+                Modules::InMemory(_) => None,
+            });
+        files.flatten()
     }
 
-    pub fn find(&self, name: &str) -> Option<(&Variant, &Path)> {
-        self.0
-            .iter()
-            .find_map(|(folder, manifest)| Some((manifest.find(name)?, folder.as_path())))
+    pub fn are_several(&self) -> bool {
+        self.0.len() > 1
+    }
+
+    pub fn find(&self, name: &str) -> Option<(&Variant, Stored<'_>)> {
+        self.variants().find(|(variant, _)| variant.name == name)
     }
 
     /// The variants that a device profile kept out of the builds.

@@ -8,6 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::data::Format;
+use super::inputs::Unsupported;
 use super::job::{Job, Kind, Work};
 use crate::manifest::{
     CooperativeMatrix, DescriptorType, Dimension, ElementType, MatrixRole, Variant,
@@ -23,6 +24,7 @@ spelt! {
         Virtual = "virtual",
         Lavapipe = "lavapipe",
         Software = "software",
+        Simulator = "simulator",
     }
 }
 
@@ -119,11 +121,14 @@ impl Device {
     }
 
     pub fn has(&self, feature: &str) -> bool {
-        self.profile.features.contains(feature)
+        self.kind == DeviceKind::Simulator || self.profile.features.contains(feature)
     }
 
-    /// Why `variant` cannot run here.
+    /// Why `variant` cannot run here. The simulator finds that out as it reads the module.
     pub fn refuses(&self, variant: &Variant) -> Option<String> {
+        if self.kind == DeviceKind::Simulator {
+            return None;
+        }
         let mut needs: Vec<String> = self
             .profile
             .misfits(variant)
@@ -149,6 +154,12 @@ impl Device {
 
     /// Why the resources or the dispatch of `job` cannot be had here.
     pub fn refuses_job(&self, job: &Job) -> Option<String> {
+        if self.kind == DeviceKind::Simulator {
+            return None;
+        }
+        if !job.addresses.is_empty() {
+            return Some(Unsupported::BufferAddresses.to_string());
+        }
         let over = |name: &str, axis: usize, needed: u64| {
             let offered = *self.profile.limits.get(name)?.get(axis)?;
             (needed > offered).then(|| {

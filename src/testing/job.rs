@@ -31,6 +31,8 @@ pub struct Job {
     pub push_size: u32,
     pub slots: Vec<Slot>,
     pub resources: Vec<Resource>,
+    /// Only the simulator is given any.
+    pub addresses: Vec<Link>,
     pub linear_filter: bool,
     pub runtime: Runtime,
     /// With none, the pipeline is only created.
@@ -55,6 +57,16 @@ impl Runtime {
     }
 }
 
+/// A buffer address among the inputs.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Link {
+    /// The resource that holds it; with none, the push constants do.
+    pub holder: Option<usize>,
+    pub offset: usize,
+    /// The resource that it points at.
+    pub target: usize,
+}
+
 /// One binding of a descriptor set.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Slot {
@@ -73,6 +85,8 @@ pub struct Resource {
     pub size: usize,
     /// Whether the shader may write it.
     pub output: bool,
+    /// Whether its size is one that a host would give it, so that an access past its end is a fault.
+    pub is_exact: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -138,6 +152,8 @@ pub struct Outcome {
     pub printed: Vec<Printed>,
     /// Why the job stopped early.
     pub error: Option<String>,
+    /// Why the device would not take the job.
+    pub refusal: Option<String>,
     /// Errors from the validation layers.
     pub violations: Vec<String>,
 }

@@ -2,16 +2,18 @@
 
 pub mod builds;
 pub mod cases;
-pub mod check;
 pub mod compare;
 pub mod data;
 pub mod device;
 pub mod executor;
+pub mod hazard;
 pub mod inputs;
+pub mod inspector;
 pub mod job;
 pub mod limits;
 pub mod printf;
-mod progress;
+pub mod progress;
 pub mod report;
-mod runtime;
+pub mod runtime;
 pub mod subject;
+pub mod tester;

@@ -5,13 +5,15 @@ use std::collections::BTreeSet;
 use super::executor::Executor;
 use super::inputs::Unsupported;
 use super::job::{Job, Outcome};
-use super::report::{Comparison, Printout, Step, Verdict};
+use super::report::{Comparison, Finding, Printout, Step, Verdict, add_finding};
 use super::subject::LoadError;
 
 /// Why a check ended early.
 #[derive(Clone, Debug)]
 pub enum Stop {
     Failed(String),
+    /// A finding is an error.
+    Faulty(String),
     Skipped(String),
     /// The case file or the built folder is at fault, so no expected failure covers it.
     BadInput(String),
@@ -37,6 +39,7 @@ pub struct Progress {
     pub evidence: Option<Job>,
     /// Of each job, the first run that printed.
     pub printed: Vec<Printout>,
+    pub findings: Vec<Finding>,
 }
 
 impl Progress {
@@ -44,7 +47,10 @@ impl Progress {
         if let Some(cause) = executor.device().refuses_job(job) {
             return Err(Stop::Skipped(cause));
         }
-        let outcome = executor.execute(job);
+        let mut outcome = executor.execute(job);
+        if let Some(cause) = outcome.refusal.take() {
+            return Err(Stop::Skipped(cause));
+        }
         if let Some((run, printed)) = job
             .runs
             .iter()
@@ -74,6 +80,12 @@ impl Progress {
         };
         self.keep(job.clone());
         Err(Stop::Failed(cause))
+    }
+
+    pub fn found(&mut self, findings: Vec<Finding>) {
+        findings
+            .into_iter()
+            .for_each(|finding| add_finding(&mut self.findings, finding));
     }
 
     pub fn keep(&mut self, job: Job) {

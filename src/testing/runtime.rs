@@ -1,10 +1,12 @@
 //! Does what an OpenCL runtime does for a kernel: supplies sizes, constant data and samplers, and reads the
 //! printf buffer. Cases and generated inputs see none of this; it is added as a job is sent to a device.
 
+use std::borrow::Cow;
+
 use super::data::{Contents, Scalar};
-use super::job::{Job, Kind, Outcome, Run, Runtime, Work};
+use super::job::{Job, Kind, Outcome, Run, Work};
 use super::printf;
-use crate::manifest::{Argument, Kernel, OpenCl, Place};
+use crate::manifest::{Argument, Kernel, OpenCl, Place, Printf};
 
 /// A `local` argument that no case sizes gets this many elements, or one for each invocation if that is more.
 const LOCAL_ELEMENTS: u32 = 256;
@@ -12,7 +14,7 @@ const LOCAL_ELEMENTS: u32 = 256;
 const LOCAL_BYTES: u32 = 16384;
 
 #[derive(Debug, thiserror::Error)]
-enum CannotSupply {
+pub enum CannotSupply {
     #[error("the manifest gives the kernel no entry point")]
     NoEntryPoint,
     #[error("`{kernel}` requires a work group of {required:?}, not {given:?}")]
@@ -25,34 +27,43 @@ enum CannotSupply {
     BadData,
 }
 
+/// The job with all that its runtime supplies.
+pub fn supplied(job: &Job, subgroup_size: u32) -> Result<Cow<'_, Job>, CannotSupply> {
+    let mut supplied = Cow::Borrowed(job);
+    if let Some(program) = &job.runtime.opencl {
+        for kernel in &program.kernels {
+            supply(supplied.to_mut(), program, kernel, subgroup_size)?;
+        }
+    }
+    if let Some((_, index)) = printf_buffer(job) {
+        let job = supplied.to_mut();
+        job.resources[index].output = true;
+        job.runs
+            .iter_mut()
+            .for_each(|run| run.contents[index] = Contents::default());
+    }
+    Ok(supplied)
+}
+
+fn printf_buffer(job: &Job) -> Option<(&Printf, usize)> {
+    let printf = job.runtime.printf.as_ref()?;
+    Some((printf, job.resource_at(printf.place)?))
+}
+
 /// Runs `job` through `execute`, with all that its runtime supplies.
 pub fn run(job: &Job, subgroup_size: u32, execute: impl FnOnce(&Job) -> Outcome) -> Outcome {
-    let Runtime { opencl, printf } = &job.runtime;
-    if opencl.is_none() && printf.is_none() {
-        return execute(job);
-    }
-    let mut job = job.clone();
-    if let Some(program) = opencl
-        && let Err(cause) = program
-            .kernels
-            .iter()
-            .try_for_each(|kernel| supply(&mut job, program, kernel, subgroup_size))
-    {
-        return Outcome {
-            error: Some(cause.to_string()),
-            ..Outcome::default()
-        };
-    }
-    let Some((printf, index)) = printf
-        .as_ref()
-        .and_then(|printf| Some((printf, job.resource_at(printf.place)?)))
-    else {
+    let job = match supplied(job, subgroup_size) {
+        Ok(job) => job,
+        Err(cause) => {
+            return Outcome {
+                error: Some(cause.to_string()),
+                ..Outcome::default()
+            };
+        }
+    };
+    let Some((printf, index)) = printf_buffer(&job) else {
         return execute(&job);
     };
-    job.resources[index].output = true;
-    job.runs
-        .iter_mut()
-        .for_each(|run| run.contents[index] = Contents::default());
     let mut outcome = execute(&job);
     for written in &mut outcome.runs {
         let mut buffer = Contents::default().after(

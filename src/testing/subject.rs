@@ -1,9 +1,9 @@
 //! A variant together with its module.
 
 use std::borrow::Cow;
-use std::path::Path;
 use std::sync::Arc;
 
+use super::builds::Stored;
 use super::job::Enabled;
 use crate::diagnostic::Diagnostic;
 use crate::manifest::{Binding, OpenCl, Printf, Variant};
@@ -41,8 +41,8 @@ pub fn is_runtimes(name: &str) -> bool {
 }
 
 impl Subject {
-    pub fn load(variant: &Variant, folder: &Path) -> Result<Self, LoadError> {
-        let bytes = variant.read_module(folder)?;
+    pub fn load(variant: &Variant, stored: Stored) -> Result<Self, LoadError> {
+        let bytes = stored.read(variant)?;
         let module = Module::from_bytes(&bytes)?;
         Self {
             variant: variant.clone(),

@@ -80,14 +80,6 @@ impl Connection {
         Err(error)
     }
 
-    /// The time that all workers have spent in the driver.
-    pub fn in_driver(&self) -> Duration {
-        *self
-            .in_driver
-            .lock()
-            .expect("nothing panics under this lock")
-    }
-
     fn ask<T: DeserializeOwned>(
         &self,
         worker: &mut Worker,
@@ -106,6 +98,13 @@ impl Connection {
 impl Executor for Connection {
     fn device(&self) -> &Device {
         &self.device
+    }
+
+    fn busy(&self) -> Duration {
+        *self
+            .in_driver
+            .lock()
+            .expect("nothing panics under this lock")
     }
 
     fn dispatch(&self, job: &Job) -> Outcome {

@@ -6,7 +6,7 @@ use super::registers::Marked;
 use super::state::Machine;
 use crate::simulator::address::{self, NOWHERE};
 use crate::simulator::number::{FloatOp, Operation, Primitive};
-use crate::simulator::program::{Access, Atomic, Register, Update};
+use crate::simulator::program::{Access, Array, Atomic, Name, Register, Update};
 
 /// One scalar of an access.
 #[derive(Clone, Copy)]
@@ -31,6 +31,23 @@ impl<'a> Spot<'a> {
             is_collective: false,
         }
     }
+
+    #[inline]
+    fn place(&self) -> (Name, Position) {
+        match self.access.array {
+            Some(Array {
+                name,
+                start,
+                stride,
+            }) => (
+                name,
+                Position::Element(
+                    (self.offset - i64::from(start)).div_euclid(stride.max(1).into()),
+                ),
+            ),
+            None => (self.access.name, Position::Byte(self.offset)),
+        }
+    }
 }
 
 impl Machine<'_> {
@@ -38,23 +55,26 @@ impl Machine<'_> {
     #[inline]
     fn reach(&mut self, lane: usize, spot: &Spot, writes: bool) -> Result<usize, Mark> {
         let (store, size) = (self.memory.at(spot.address.0), spot.primitive.size());
-        let (holder, name) = (store.holder, spot.access.name);
+        let holder = store.holder;
         let Some(offset) = store.holds(spot.offset, size) else {
             return Err(self.miss(lane, spot, holder, writes));
         };
         if store.is_writable {
+            let (name, position) = spot.place();
             let touch = Touch {
                 holder,
                 offset,
                 size,
                 name,
+                position,
                 writes,
                 is_atomic: spot.atomic.is_some(),
                 releases: spot.atomic.is_some_and(|atomic| atomic.releases),
                 is_collective: spot.is_collective,
             };
             let site = self.site;
-            self.observer.observe(At { site, lane }, Event::Touched(touch));
+            self.observer
+                .observe(At { site, lane }, Event::Touched(touch));
         }
         Ok(offset)
     }
@@ -62,15 +82,14 @@ impl Machine<'_> {
     #[cold]
     fn miss(&mut self, lane: usize, spot: &Spot, holder: Holder, writes: bool) -> Mark {
         // What led there has been told of already.
-        if address::region(spot.address.0) == address::region(NOWHERE) || spot.address.1 != Mark::NONE {
+        if address::region(spot.address.0) == address::region(NOWHERE)
+            || spot.address.1 != Mark::NONE
+        {
             return spot.address.1;
         }
-        let position = match spot.access.array {
-            Some((start, stride)) => Position::Element((spot.offset - i64::from(start)).div_euclid(stride.max(1).into())),
-            None => Position::Byte(spot.offset),
-        };
+        let (name, position) = spot.place();
         let event = Event::Outside {
-            name: spot.access.name,
+            name,
             holder,
             position,
             writes,
@@ -111,7 +130,13 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn load(&mut self, access: &Access, address: Register, outputs: &[Register], lanes: &Lanes) {
+    pub(super) fn load(
+        &mut self,
+        access: &Access,
+        address: Register,
+        outputs: &[Register],
+        lanes: &Lanes,
+    ) {
         let registers = self.registers;
         let (addresses, first) = (registers.row(address), usize::from(lanes.0[0]));
         let common = addresses[first].get();
@@ -133,7 +158,13 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn store(&mut self, access: &Access, address: Register, values: &[Register], lanes: &Lanes) {
+    pub(super) fn store(
+        &mut self,
+        access: &Access,
+        address: Register,
+        values: &[Register],
+        lanes: &Lanes,
+    ) {
         let registers = self.registers;
         for lane in lanes.iter() {
             for (&field, &value) in access.fields.iter().zip(values) {
@@ -143,7 +174,13 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn atomic(&mut self, atomic: &Atomic, inputs: [Register; 3], output: Register, lanes: &Lanes) {
+    pub(super) fn atomic(
+        &mut self,
+        atomic: &Atomic,
+        inputs: [Register; 3],
+        output: Register,
+        lanes: &Lanes,
+    ) {
         let registers = self.registers;
         for lane in lanes.iter() {
             let [address, value, comparator] = inputs.map(|input| registers.get(input, lane));
@@ -155,19 +192,30 @@ impl Machine<'_> {
             let new = match atomic.update {
                 Update::None => None,
                 Update::Exchange => Some(value),
-                Update::CompareExchange => (old.0 == comparator.0).then_some((value.0, value.1.max(old.1))),
-                Update::Combine(operation) => Some(self.compute_one(lane, operation, [old, value, value])),
+                Update::CompareExchange => {
+                    (old.0 == comparator.0).then_some((value.0, value.1.max(old.1)))
+                }
+                Update::Combine(operation) => {
+                    Some(self.compute_one(lane, operation, [old, value, value]))
+                }
             };
             new.into_iter().for_each(|new| self.write(lane, &spot, new));
             registers.set(output, lane, old);
         }
     }
 
-    pub(super) fn array_length(&mut self, stride: u32, address: Register, output: Register, lanes: &Lanes) {
+    pub(super) fn array_length(
+        &mut self,
+        stride: u32,
+        address: Register,
+        output: Register,
+        lanes: &Lanes,
+    ) {
         for lane in lanes.iter() {
             let (address, mark) = self.registers.get(address, lane);
             let rest = self.memory.at(address).bytes.len() as i64 - address::offset(address);
-            self.registers.set(output, lane, (rest.max(0) as u64 / u64::from(stride), mark));
+            self.registers
+                .set(output, lane, (rest.max(0) as u64 / u64::from(stride), mark));
         }
     }
 

@@ -43,7 +43,13 @@ impl Kernel for Rows<'_> {
 impl Machine<'_> {
     /// No input is the output.
     #[inline]
-    pub(super) fn compute(&mut self, operation: Operation, inputs: [Register; 3], output: Register, lanes: &Lanes) {
+    pub(super) fn compute(
+        &mut self,
+        operation: Operation,
+        inputs: [Register; 3],
+        output: Register,
+        lanes: &Lanes,
+    ) {
         let registers = self.registers;
         self.unmark(output, lanes);
         let rows = Rows {
@@ -51,9 +57,17 @@ impl Machine<'_> {
             output: registers.row(output),
             lanes,
         };
-        if inputs.iter().any(|&input| registers.is_marked_in(input, lanes)) || operation.run(rows) {
+        if inputs
+            .iter()
+            .any(|&input| registers.is_marked_in(input, lanes))
+            || operation.run(rows)
+        {
             for lane in lanes.iter() {
-                let result = self.compute_one(lane, operation, inputs.map(|input| registers.get(input, lane)));
+                let result = self.compute_one(
+                    lane,
+                    operation,
+                    inputs.map(|input| registers.get(input, lane)),
+                );
                 registers.set(output, lane, result);
             }
         }

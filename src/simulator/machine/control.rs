@@ -17,8 +17,8 @@ const STEP_COST: u64 = 16;
 pub struct Meter {
     /// Steps times the lanes that take them.
     pub cost: u64,
-    /// For each block, whether it has run.
-    pub reached: Vec<bool>,
+    /// For each block, the most lanes that have run it at once.
+    pub reached: Vec<u16>,
     pub most_turns: u64,
     pub most_for_group: u64,
     pub most_for_run: u64,
@@ -54,7 +54,7 @@ impl Machine<'_> {
             if meter.cost > meter.most_for_run {
                 return Err(Spent::Run);
             }
-            (meter.reached[at], previous) = (true, at);
+            (meter.reached[at], previous) = (meter.reached[at].max(lanes.0.len() as u16), at);
             meter.cost += (block.steps.len() as u64 + 1) * (lanes.0.len() as u64 + STEP_COST);
             for step in &program.steps[block.steps.clone()] {
                 self.site = step.site;
@@ -62,7 +62,10 @@ impl Machine<'_> {
             }
             let next = self.leave(block, &mut lanes, &mut waiting);
             if let Some(next) = next {
-                if waiting.first_key_value().is_none_or(|(&first, _)| next < first) {
+                if waiting
+                    .first_key_value()
+                    .is_none_or(|(&first, _)| next < first)
+                {
                     at = next;
                     continue;
                 }
@@ -79,11 +82,23 @@ impl Machine<'_> {
     /// Blames the loop that has turned most, of those that the group is in.
     fn stuck(&mut self, turns: &[u64], at: usize, lanes: &Lanes) -> Spent {
         let blocks = &self.program.blocks;
-        let is_open = |&header: &usize| blocks[at..].iter().any(|later| later.end.targets().contains(&header));
-        let header = (0..=at).filter(|&header| turns[header] > 0).filter(is_open).max_by_key(|&header| turns[header]);
+        let is_open = |&header: &usize| {
+            blocks[at..]
+                .iter()
+                .any(|later| later.end.targets().contains(&header))
+        };
+        let header = (0..=at)
+            .filter(|&header| turns[header] > 0)
+            .filter(is_open)
+            .max_by_key(|&header| turns[header]);
         let header = header.unwrap_or(at);
         self.site = blocks[header].loop_site.unwrap_or(blocks[header].site);
-        self.tell(lanes.0[0].into(), Event::Stuck { turns: turns[header] });
+        self.tell(
+            lanes.0[0].into(),
+            Event::Stuck {
+                turns: turns[header],
+            },
+        );
         Spent::Group
     }
 
@@ -108,16 +123,30 @@ impl Machine<'_> {
         let registers = self.registers;
         self.site = block.site;
         if registers.has_marks(selector) {
-            lanes.iter().for_each(|lane| self.used(lane, registers.mark(selector, lane), Use::Branch));
+            lanes
+                .iter()
+                .for_each(|lane| self.used(lane, registers.mark(selector, lane), Use::Branch));
         }
         let row = registers.row(selector);
-        let target = |value: u64| cases.iter().find(|case| case.0 == value).map_or(default, |case| case.1);
+        let target = |value: u64| {
+            cases
+                .iter()
+                .find(|case| case.0 == value)
+                .map_or(default, |case| case.1)
+        };
         let first = row[usize::from(lanes.0[0])].get();
         if lanes.iter().any(|lane| row[lane].get() != first) {
-            let (others, same): (Vec<u16>, Vec<u16>) = lanes.0.iter().partition(|&&lane| row[usize::from(lane)].get() != first);
+            let (others, same): (Vec<u16>, Vec<u16>) = lanes
+                .0
+                .iter()
+                .partition(|&&lane| row[usize::from(lane)].get() != first);
             let target_of = |lane: u16| target(row[usize::from(lane)].get());
             for part in others.chunk_by(|a, b| target_of(*a) == target_of(*b)) {
-                waiting.entry(target_of(part[0])).or_default().0.extend(part);
+                waiting
+                    .entry(target_of(part[0]))
+                    .or_default()
+                    .0
+                    .extend(part);
             }
             lanes.0 = same;
         }
@@ -133,10 +162,14 @@ impl Machine<'_> {
             &Action::Compute(operation) => self.compute(operation, three(), outputs[0], lanes),
             Action::Copy => self.copy(None, inputs[0], outputs[0], lanes),
             &Action::Read(name) => self.copy(Some(name), inputs[0], outputs[0], lanes),
-            Action::Forget => lanes.iter().for_each(|lane| registers.set(outputs[0], lane, (0, Mark::UNSET))),
+            Action::Forget => lanes
+                .iter()
+                .for_each(|lane| registers.set(outputs[0], lane, (0, Mark::UNSET))),
             &Action::Pick(name) => self.pick(name, inputs[0], &inputs[1..], outputs[0], lanes),
             Action::Place => self.place([inputs[0], inputs[1]], outputs, lanes),
-            &Action::Index(indexing) => self.index(indexing, [inputs[0], inputs[1]], outputs[0], lanes),
+            &Action::Index(indexing) => {
+                self.index(indexing, [inputs[0], inputs[1]], outputs[0], lanes)
+            }
             Action::Load(access) => {
                 meter.cost += (4 * outputs.len() * lanes.0.len()) as u64;
                 self.load(access, inputs[0], outputs, lanes);
@@ -171,8 +204,12 @@ impl Machine<'_> {
             }
             Action::Image(action) => {
                 meter.cost += 24 * lanes.0.len() as u64;
-                outputs.iter().for_each(|&output| self.unmark(output, lanes));
-                lanes.iter().for_each(|lane| self.image(action, inputs, outputs, lane));
+                outputs
+                    .iter()
+                    .for_each(|&output| self.unmark(output, lanes));
+                lanes
+                    .iter()
+                    .for_each(|lane| self.image(action, inputs, outputs, lane));
             }
             &Action::Emit(primitive) => {
                 for lane in lanes.iter() {
@@ -182,7 +219,9 @@ impl Machine<'_> {
             }
             Action::Demote => lanes.iter().for_each(|lane| self.helpers[lane] = true),
             Action::IsHelper => {
-                lanes.iter().for_each(|lane| registers.set(outputs[0], lane, (self.helpers[lane].into(), Mark::NONE)));
+                lanes.iter().for_each(|lane| {
+                    registers.set(outputs[0], lane, (self.helpers[lane].into(), Mark::NONE))
+                });
             }
         }
     }

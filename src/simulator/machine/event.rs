@@ -59,6 +59,7 @@ pub struct Touch {
     pub offset: usize,
     pub size: usize,
     pub name: Name,
+    pub position: Position,
     pub writes: bool,
     pub is_atomic: bool,
     /// Whether an atomic write has release semantics.
@@ -67,7 +68,7 @@ pub struct Touch {
     pub is_collective: bool,
 }
 
-/// Where a marked value matters.
+/// Where a value with a lasting mark matters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Use {
     Branch,
@@ -81,7 +82,10 @@ pub enum Use {
 #[derive(Clone, Copy)]
 pub enum Event<'a> {
     /// Another workgroup starts, or another batch of vertices or fragments.
-    Start { group: [u32; 3], follows_others: bool },
+    Start {
+        group: [u32; 3],
+        follows_others: bool,
+    },
     /// A result is undefined, left to the device, or not finite.
     Unusual {
         operation: Operation,
@@ -90,7 +94,11 @@ pub enum Event<'a> {
     },
     UnsetRead(Name),
     /// An index is outside something whose length the module gives.
-    BadIndex { name: Name, index: i64, length: u32 },
+    BadIndex {
+        name: Name,
+        index: i64,
+        length: u32,
+    },
     /// An access is outside the memory or the image that it names.
     Outside {
         name: Name,
@@ -108,9 +116,14 @@ pub enum Event<'a> {
     AbsentLane(u64),
     Used(Mark, Use),
     /// An infinity or a NaN is written to a resource, or leaves the stage.
-    NonFiniteOutput,
+    NonFiniteOutput {
+        mark: Mark,
+        is_nan: bool,
+    },
     /// The budget is spent in this loop.
-    Stuck { turns: u64 },
+    Stuck {
+        turns: u64,
+    },
 }
 
 pub trait Observer {

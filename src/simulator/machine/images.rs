@@ -14,22 +14,37 @@ use crate::testing::data::Format;
 const TEXEL_INPUTS: usize = 5;
 
 impl Machine<'_> {
-    pub(super) fn image(&mut self, action: &ImageAction, inputs: &[Register], outputs: &[Register], lane: usize) {
+    pub(super) fn image(
+        &mut self,
+        action: &ImageAction,
+        inputs: &[Register],
+        outputs: &[Register],
+        lane: usize,
+    ) {
         let registers = self.registers;
         let value = |at: usize| registers.value(inputs[at], lane);
         let image = value(0);
-        let placing = if action.kind == ImageUse::Write { &inputs[..TEXEL_INPUTS] } else { inputs };
+        let placing = if action.kind == ImageUse::Write {
+            &inputs[..TEXEL_INPUTS]
+        } else {
+            inputs
+        };
         let marks = placing.iter().map(|&input| registers.mark(input, lane));
         let mark = marks.filter(|mark| mark.lasts()).max().unwrap_or_default();
         self.used(lane, mark, Use::Index);
         let place = || [1, 2, 3, 4].map(|at| value(at) as i32);
         let (results, mark) = match action.kind {
             ImageUse::Size => {
-                let [width, height, depth] = self.memory.at(image).texels.map_or([0; 3], |(_, extent)| extent);
+                let [width, height, depth] = self
+                    .memory
+                    .at(image)
+                    .texels
+                    .map_or([0; 3], |(_, extent)| extent);
                 ([width, height, depth, 0].map(u64::from), mark)
             }
             ImageUse::Sample { compares, gathers } => {
-                let [sampler, u, v, w, layer, reference, x, y, z] = std::array::from_fn(|at| value(at + 1));
+                let [sampler, u, v, w, layer, reference, x, y, z] =
+                    std::array::from_fn(|at| value(at + 1));
                 let point = Point {
                     coordinates: [u, v, w].map(f64::from_bits),
                     layer: f64::from_bits(layer),
@@ -37,18 +52,27 @@ impl Machine<'_> {
                     offsets: [x, y, z].map(|offset| (offset as i32).into()),
                 };
                 let sampler = self.memory.at(sampler).sampler;
-                (sample(self.memory.at(image), sampler, action, point, gathers), mark)
+                (
+                    sample(self.memory.at(image), sampler, action, point, gathers),
+                    mark,
+                )
             }
             ImageUse::Write if self.helpers[lane] => return,
             kind => match self.find_texel(lane, action, (image, mark), place()) {
                 Err(mark) if kind == ImageUse::Address => ([NOWHERE; 4], mark),
                 Err(mark) => ([0; 4], mark),
                 Ok((_, offset)) if kind == ImageUse::Address => ([image + offset as u64; 4], mark),
-                Ok((format, offset)) if kind == ImageUse::Read => {
-                    (read_texel(format, &self.memory.at(image).bytes[offset..], action.texel), mark)
-                }
+                Ok((format, offset)) if kind == ImageUse::Read => (
+                    read_texel(format, &self.memory.at(image).bytes[offset..], action.texel),
+                    mark,
+                ),
                 Ok((format, offset)) => {
-                    return self.put_texel(lane, action, (image, format, offset), &inputs[TEXEL_INPUTS..]);
+                    return self.put_texel(
+                        lane,
+                        action,
+                        (image, format, offset),
+                        &inputs[TEXEL_INPUTS..],
+                    );
                 }
             },
         };
@@ -58,26 +82,58 @@ impl Machine<'_> {
     }
 
     /// Tells of the access, and gives the texel's format and offset; or else the mark of what it fails to read.
-    fn find_texel(&mut self, lane: usize, action: &ImageAction, (image, mark): Marked, [x, y, z, level]: [i32; 4]) -> Result<(Format, usize), Mark> {
+    fn find_texel(
+        &mut self,
+        lane: usize,
+        action: &ImageAction,
+        (image, mark): Marked,
+        [x, y, z, level]: [i32; 4],
+    ) -> Result<(Format, usize), Mark> {
         let (name, writes) = (action.name, action.kind == ImageUse::Write);
-        self.used(lane, if writes { mark } else { Mark::NONE }, Use::Destination);
+        self.used(
+            lane,
+            if writes { mark } else { Mark::NONE },
+            Use::Destination,
+        );
         let store = self.memory.at(image);
         let (holder, is_writable) = (store.holder, store.is_writable);
-        let holds = |extent: [u32; 3]| [x, y, z].iter().zip(extent).all(|(&at, length)| (at as u32) < length);
-        let Some((format, [width, height, _])) = store.texels.filter(|&(_, extent)| holds(extent) && level == 0) else {
+        let holds = |extent: [u32; 3]| {
+            [x, y, z]
+                .iter()
+                .zip(extent)
+                .all(|(&at, length)| (at as u32) < length)
+        };
+        let Some((format, [width, height, _])) = store
+            .texels
+            .filter(|&(_, extent)| holds(extent) && level == 0)
+        else {
             if mark != Mark::NONE || address::region(image) == address::region(NOWHERE) {
                 return Err(mark);
             }
-            let position = if level == 0 { Position::Texel([x, y, z]) } else { Position::Level(level) };
-            return Err(self.tell(lane, Event::Outside { name, holder, position, writes }));
+            let position = if level == 0 {
+                Position::Texel([x, y, z])
+            } else {
+                Position::Level(level)
+            };
+            return Err(self.tell(
+                lane,
+                Event::Outside {
+                    name,
+                    holder,
+                    position,
+                    writes,
+                },
+            ));
         };
-        let offset = ((z as usize * height as usize + y as usize) * width as usize + x as usize) * format.size();
+        let offset = ((z as usize * height as usize + y as usize) * width as usize + x as usize)
+            * format.size();
         if is_writable && action.kind != ImageUse::Address {
             let touch = Touch {
                 holder,
                 offset,
                 size: format.size(),
                 name,
+                position: Position::Texel([x, y, z]),
                 writes,
                 is_atomic: false,
                 releases: false,
@@ -88,7 +144,13 @@ impl Machine<'_> {
         Ok((format, offset))
     }
 
-    fn put_texel(&mut self, lane: usize, action: &ImageAction, (image, format, offset): (u64, Format, usize), texel: &[Register]) {
+    fn put_texel(
+        &mut self,
+        lane: usize,
+        action: &ImageAction,
+        (image, format, offset): (u64, Format, usize),
+        texel: &[Register],
+    ) {
         let stored = stored_float(format).map_or(Primitive::WORD, Primitive::Float);
         let (mut values, count) = ([0; 4], texel.len().min(components(format)));
         for (value, &register) in values.iter_mut().zip(&texel[..count]) {
@@ -98,6 +160,11 @@ impl Machine<'_> {
         }
         let store = self.memory.at(image);
         store.has_changed = true;
-        write_texel(format, &mut store.bytes[offset..], action.texel, &values[..count]);
+        write_texel(
+            format,
+            &mut store.bytes[offset..],
+            action.texel,
+            &values[..count],
+        );
     }
 }

@@ -8,19 +8,36 @@ use crate::simulator::number::Operation;
 use crate::simulator::program::{MatrixAction, Register};
 
 impl Machine<'_> {
-    pub(super) fn matrix(&mut self, action: &MatrixAction, inputs: &[Register], outputs: &[Register], members: &[u16]) {
+    pub(super) fn matrix(
+        &mut self,
+        action: &MatrixAction,
+        inputs: &[Register],
+        outputs: &[Register],
+        members: &[u16],
+    ) {
         let (registers, size) = (self.registers, self.program.subgroup_size as usize);
         let first = usize::from(members[0]);
         let base = first / size * size;
         if members.len() < size {
-            let absent = (0..).find(|lane| !members.contains(&((base + lane) as u16))).unwrap_or(0);
+            let absent = (0..)
+                .find(|lane| !members.contains(&((base + lane) as u16)))
+                .unwrap_or(0);
             let mark = self.tell(first, Event::AbsentLane(absent as u64));
-            for (&output, &lane) in outputs.iter().flat_map(|output| members.iter().map(move |lane| (output, lane))) {
+            for (&output, &lane) in outputs
+                .iter()
+                .flat_map(|output| members.iter().map(move |lane| (output, lane)))
+            {
                 registers.set(output, lane.into(), (0, mark));
             }
-            return self.used(first, if outputs.is_empty() { mark } else { Mark::NONE }, Use::Output);
+            return self.used(
+                first,
+                if outputs.is_empty() { mark } else { Mark::NONE },
+                Use::Output,
+            );
         }
-        let get = |matrix: &[Register], element: usize| registers.get(matrix[element / size], base + element % size);
+        let get = |matrix: &[Register], element: usize| {
+            registers.get(matrix[element / size], base + element % size)
+        };
         let results: Vec<Marked> = match *action {
             MatrixAction::Move {
                 ref access,
@@ -30,12 +47,20 @@ impl Machine<'_> {
                 is_column_major,
                 unit,
             } => {
-                let (address, stride) = (registers.get(inputs[0], first), registers.value(inputs[1], first) as u32);
+                let (address, stride) = (
+                    registers.get(inputs[0], first),
+                    registers.value(inputs[1], first) as u32,
+                );
                 let start = Spot::new(access, address, access.fields[0]);
-                let places = (0..i64::from(rows)).flat_map(|row| (0..i64::from(columns)).map(move |column| (row, column)));
+                let places = (0..i64::from(rows))
+                    .flat_map(|row| (0..i64::from(columns)).map(move |column| (row, column)));
                 let pitch = (i64::from(stride)).saturating_mul(unit.into()).min(1 << 40);
                 let move_one = |(element, (row, column)): (usize, (i64, i64))| {
-                    let (far, near) = if is_column_major { (column, row) } else { (row, column) };
+                    let (far, near) = if is_column_major {
+                        (column, row)
+                    } else {
+                        (row, column)
+                    };
                     let spot = Spot {
                         offset: start.offset + far * pitch + near * start.primitive.size() as i64,
                         is_collective: true,
@@ -58,7 +83,12 @@ impl Machine<'_> {
                     Vec::from_iter((0..count).map(|element| get(matrix, element)))
                 });
                 let element = |at: usize| {
-                    let product = dot(add, a[at / n * k..][..k].iter().zip(b[at % n..].iter().step_by(n)));
+                    let product = dot(
+                        add,
+                        a[at / n * k..][..k]
+                            .iter()
+                            .zip(b[at % n..].iter().step_by(n)),
+                    );
                     self.compute_one(base + at % size, add, [product, c[at], c[at]])
                 };
                 (0..m * n).map(element).collect()
@@ -79,5 +109,12 @@ fn dot<'a>(add: Operation, pairs: impl Iterator<Item = (&'a Marked, &'a Marked)>
         whole = whole.wrapping_add(a.0.wrapping_mul(b.0));
         mark = mark.max(a.1).max(b.1);
     }
-    (if add.gives_float() { float.to_bits() } else { whole }, mark)
+    (
+        if add.gives_float() {
+            float.to_bits()
+        } else {
+            whole
+        },
+        mark,
+    )
 }

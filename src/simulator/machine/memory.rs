@@ -52,14 +52,18 @@ impl Store {
     /// `offset`, if `size` bytes from there lie inside.
     #[inline]
     pub fn holds(&self, offset: i64, size: usize) -> Option<usize> {
-        usize::try_from(offset).ok().filter(|offset| offset + size <= self.bytes.len())
+        usize::try_from(offset)
+            .ok()
+            .filter(|offset| offset + size <= self.bytes.len())
     }
 
     #[inline]
     pub fn read(&self, offset: usize, size: usize) -> u64 {
         match self.bytes[offset..][..size] {
             [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
-            ref bytes => bytes.iter().rfold(0, |sum, &byte| sum << 8 | u64::from(byte)),
+            ref bytes => bytes
+                .iter()
+                .rfold(0, |sum, &byte| sum << 8 | u64::from(byte)),
         }
     }
 
@@ -68,6 +72,16 @@ impl Store {
         self.has_changed = true;
         self.bytes[offset..][..size].copy_from_slice(&stored.to_le_bytes()[..size]);
     }
+}
+
+/// The resource that an address points into, directly or through a descriptor.
+pub fn resource_at(job: &Job, address: u64) -> Option<usize> {
+    let descriptors = job
+        .slots
+        .iter()
+        .flat_map(|slot| slot.resources.iter().copied());
+    let mut regions = (0..job.resources.len()).chain(descriptors);
+    regions.nth(address::region(address).checked_sub(FIRST_RESOURCE_REGION)?)
 }
 
 impl Memory {
@@ -84,7 +98,9 @@ impl Memory {
                 Kind::TexelBuffer(format) | Kind::Attribute { format, .. } => {
                     Some((format, [(resource.size / format.size()) as u32, 1, 1]))
                 }
-                _ => resource.picture().map(|picture| (picture.format, picture.extent)),
+                _ => resource
+                    .picture()
+                    .map(|picture| (picture.format, picture.extent)),
             };
             stores.push(store);
         }
@@ -121,7 +137,11 @@ impl Memory {
         let first = self.stores.len() - program.shared.len();
         for (store, variable) in self.stores[first..].iter_mut().zip(&program.shared) {
             store.bytes.fill(0);
-            store.marks.fill(if variable.starts_as_zero { Mark::NONE } else { Mark::UNSET });
+            store.marks.fill(if variable.starts_as_zero {
+                Mark::NONE
+            } else {
+                Mark::UNSET
+            });
         }
     }
 
@@ -137,7 +157,9 @@ impl Memory {
     }
 
     pub fn written(&self, run: &Run) -> Written {
-        let resources = self.stores[FIRST_RESOURCE_REGION..].iter().zip(&run.contents);
+        let resources = self.stores[FIRST_RESOURCE_REGION..]
+            .iter()
+            .zip(&run.contents);
         let written = resources.map(|(store, before)| {
             if store.has_changed && store.is_writable {
                 changes(&before.after(store.bytes.len(), &[]), &store.bytes)

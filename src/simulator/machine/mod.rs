@@ -17,8 +17,7 @@ mod variables;
 
 pub use self::control::{Meter, Spent};
 pub use self::event::{At, Event, Holder, Mark, Observer, Position, Touch, Unobserved, Use};
-pub use self::lanes::Lanes;
-pub use self::memory::Memory;
+pub use self::memory::{Memory, resource_at};
 pub use self::registers::{RegisterFile, Registers};
 pub use self::state::Machine;
 pub use self::texels::{read_texel, write_texel};

@@ -102,7 +102,10 @@ impl<'a> Registers<'a> {
 
     #[inline]
     pub fn is_marked_in(self, register: Register, lanes: &Lanes) -> bool {
-        self.has_marks(register) && lanes.iter().any(|lane| self.marks(register)[lane].get() != 0)
+        self.has_marks(register)
+            && lanes
+                .iter()
+                .any(|lane| self.marks(register)[lane].get() != 0)
     }
 
     /// `others_matter` says whether any lane but these will read the register.
@@ -111,7 +114,9 @@ impl<'a> Registers<'a> {
         if !others_matter {
             self.has_marks[register as usize].set(false);
         } else if self.has_marks(register) {
-            lanes.iter().for_each(|lane| self.marks(register)[lane].set(0));
+            lanes
+                .iter()
+                .for_each(|lane| self.marks(register)[lane].set(0));
         }
     }
 }

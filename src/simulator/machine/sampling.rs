@@ -41,7 +41,13 @@ fn wrapped(sampler: Sampler, index: i64, length: i64) -> Option<i64> {
 }
 
 /// With `gathers`, that component of each of four texels. A filter does not cross the edges of a cube.
-pub fn sample(image: &Store, sampler: Sampler, action: &ImageAction, point: Point, gathers: Option<usize>) -> [u64; 4] {
+pub fn sample(
+    image: &Store,
+    sampler: Sampler,
+    action: &ImageAction,
+    point: Point,
+    gathers: Option<usize>,
+) -> [u64; 4] {
     let Some((format, extent)) = image.texels.filter(|(_, extent)| !extent.contains(&0)) else {
         return [0; 4];
     };
@@ -55,39 +61,72 @@ pub fn sample(image: &Store, sampler: Sampler, action: &ImageAction, point: Poin
         Dimension::D3 => (3, 0.0, point.coordinates),
         _ => (2, layer, point.coordinates),
     };
-    let is_linear = gathers.is_some() || (sampler.is_linear && matches!(action.texel, Primitive::Float(_)));
+    let is_linear =
+        gathers.is_some() || (sampler.is_linear && matches!(action.texel, Primitive::Float(_)));
     let (mut first, mut shares) = ([0, 0, (layer as i64).clamp(0, extent[2] - 1)], [0.0; 3]);
     for axis in 0..axes {
-        let scale = if sampler.is_normalised { extent[axis] as f64 } else { 1.0 };
-        let place = f64::from((coordinates[axis] * scale) as f32) - if is_linear { 0.5 } else { 0.0 };
+        let scale = if sampler.is_normalised {
+            extent[axis] as f64
+        } else {
+            1.0
+        };
+        let place =
+            f64::from((coordinates[axis] * scale) as f32) - if is_linear { 0.5 } else { 0.0 };
         first[axis] = i64::from(libm::floor(place) as i32) + point.offsets[axis];
-        shares[axis] = if place.is_finite() { place - libm::floor(place) } else { 0.0 };
+        shares[axis] = if place.is_finite() {
+            place - libm::floor(place)
+        } else {
+            0.0
+        };
     }
     // Bit `axis` of a corner says whether it is the further texel along that axis.
     let texel = |corner: usize| {
         let mut place = first;
         for axis in 0..axes {
-            match wrapped(sampler, first[axis] + (corner >> axis & 1) as i64, extent[axis]) {
+            match wrapped(
+                sampler,
+                first[axis] + (corner >> axis & 1) as i64,
+                extent[axis],
+            ) {
                 Some(index) => place[axis] = index,
                 None => return [0; 4],
             }
         }
         let index = (place[2] * extent[1] + place[1]) * extent[0] + place[0];
-        let texel = read_texel(format, &image.bytes[index as usize * format.size()..], action.texel);
-        point.reference.map_or(texel, |depth| [f64::from(depth < f64::from_bits(texel[0])).to_bits(); 4])
+        let texel = read_texel(
+            format,
+            &image.bytes[index as usize * format.size()..],
+            action.texel,
+        );
+        point.reference.map_or(texel, |depth| {
+            [f64::from(depth < f64::from_bits(texel[0])).to_bits(); 4]
+        })
     };
     match (gathers, action.texel) {
         (Some(component), _) => [2, 3, 1, 0].map(|corner| texel(corner)[component]),
         (None, Primitive::Float(float)) if is_linear => {
             let mut sums = [0.0; 4];
             for corner in 0..1 << axes {
-                let share = |axis: usize| if corner >> axis & 1 == 1 { shares[axis] } else { 1.0 - shares[axis] };
+                let share = |axis: usize| {
+                    if corner >> axis & 1 == 1 {
+                        shares[axis]
+                    } else {
+                        1.0 - shares[axis]
+                    }
+                };
                 let weight: f64 = (0..axes).map(share).product();
                 for (sum, value) in sums.iter_mut().zip(texel(corner)).filter(|_| weight > 0.0) {
                     *sum += weight * f64::from_bits(value);
                 }
             }
-            sums.map(|sum| if sum.is_nan() { f64::NAN } else { float.round(sum) }.to_bits())
+            sums.map(|sum| {
+                if sum.is_nan() {
+                    f64::NAN
+                } else {
+                    float.round(sum)
+                }
+                .to_bits()
+            })
         }
         _ => texel(0),
     }

@@ -46,7 +46,7 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub(super) fn used(&mut self, lane: usize, mark: Mark, how: Use) {
-        if mark != Mark::NONE && !self.helpers[lane] {
+        if mark.lasts() && !self.helpers[lane] {
             self.tell(lane, Event::Used(mark, how));
         }
     }
@@ -56,7 +56,8 @@ impl<'a> Machine<'a> {
     pub(super) fn hand_out(&mut self, lane: usize, primitive: Primitive, (value, mark): Marked) {
         self.used(lane, mark, Use::Output);
         if primitive.is_non_finite(value) && !self.helpers[lane] {
-            self.tell(lane, Event::NonFiniteOutput);
+            let is_nan = f64::from_bits(value).is_nan();
+            self.tell(lane, Event::NonFiniteOutput { mark, is_nan });
         }
     }
 
@@ -68,12 +69,20 @@ impl<'a> Machine<'a> {
     }
 
     /// One operation for one lane, with all that marks and observers need.
-    pub(super) fn compute_one(&mut self, lane: usize, operation: Operation, inputs: [Marked; 3]) -> Marked {
+    pub(super) fn compute_one(
+        &mut self,
+        lane: usize,
+        operation: Operation,
+        inputs: [Marked; 3],
+    ) -> Marked {
         let operands = inputs.map(|(value, _)| value);
         let (result, is_unusual) = operation.apply(operands);
-        let decides = |&(value, mark): &Marked| mark == Mark::NONE && operation.is_decided_by(value);
+        let decides =
+            |&(value, mark): &Marked| mark == Mark::NONE && operation.is_decided_by(value);
         let mut mark = match operation {
-            Operation::Select => inputs[0].1.max(inputs[if operands[0] != 0 { 1 } else { 2 }].1),
+            Operation::Select => inputs[0]
+                .1
+                .max(inputs[if operands[0] != 0 { 1 } else { 2 }].1),
             _ if inputs.iter().any(decides) => Mark::NONE,
             _ => inputs[0].1.max(inputs[1].1).max(inputs[2].1),
         };

@@ -36,8 +36,15 @@ impl Field {
     fn decode(self, bits: u64) -> u64 {
         match self {
             Self::Uint(_) => bits,
-            Self::Unorm(width) => Float::Single.round(bits as f64 / mask(width) as f64).to_bits(),
-            Self::Float(fraction) => Minifloat { exponent: 5, fraction }.decode(bits).to_bits(),
+            Self::Unorm(width) => Float::Single
+                .round(bits as f64 / mask(width) as f64)
+                .to_bits(),
+            Self::Float(fraction) => Minifloat {
+                exponent: 5,
+                fraction,
+            }
+            .decode(bits)
+            .to_bits(),
         }
     }
 
@@ -48,7 +55,11 @@ impl Field {
                 Self::Uint(_) => value,
                 Self::Unorm(width) => libm::rint(float.clamp(0.0, 1.0) * mask(width) as f64) as u64,
                 Self::Float(_) if float < 0.0 => 0,
-                Self::Float(fraction) => Minifloat { exponent: 5, fraction }.encode(float),
+                Self::Float(fraction) => Minifloat {
+                    exponent: 5,
+                    fraction,
+                }
+                .encode(float),
             }
     }
 }
@@ -68,7 +79,9 @@ pub fn components(format: Format) -> usize {
 }
 
 fn little_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().rfold(0, |sum, &byte| sum << 8 | u64::from(byte))
+    bytes
+        .iter()
+        .rfold(0, |sum, &byte| sum << 8 | u64::from(byte))
 }
 
 /// What the format lacks is zero, but for an alpha of one.
@@ -105,7 +118,9 @@ pub fn read_texel(format: Format, bytes: &[u8], wanted: Primitive) -> [u64; 4] {
 pub fn write_texel(format: Format, bytes: &mut [u8], given: Primitive, texel: &[u64]) {
     let (scalar, bytes) = (format.scalar(), &mut bytes[..format.size()]);
     if let Some(fields) = packed_fields(format) {
-        let word = (fields.iter().zip(texel)).rfold(0, |word, (field, &value)| word << field.bits() | field.encode(value));
+        let word = (fields.iter().zip(texel)).rfold(0, |word, (field, &value)| {
+            word << field.bits() | field.encode(value)
+        });
         return bytes.copy_from_slice(&word.to_le_bytes()[..4]);
     }
     for (bytes, &value) in bytes.chunks_mut(scalar.size()).zip(texel) {

@@ -10,7 +10,9 @@ use crate::simulator::program::{Indexing, Name, Register};
 
 /// The register that an offset from an `Index` step picks.
 fn chosen(choices: &[Register], offset: u64) -> Option<Register> {
-    choices.get(offset.wrapping_sub(address::start(0)) as usize).copied()
+    choices
+        .get(offset.wrapping_sub(address::start(0)) as usize)
+        .copied()
 }
 
 impl Machine<'_> {
@@ -31,35 +33,64 @@ impl Machine<'_> {
         if registers.is_marked_in(from, lanes) {
             for lane in lanes.iter() {
                 let value = registers.get(from, lane);
-                registers.set(to, lane, name.map_or(value, |name| self.noticed(lane, name, value)));
+                registers.set(
+                    to,
+                    lane,
+                    name.map_or(value, |name| self.noticed(lane, name, value)),
+                );
             }
             return;
         }
         let (from, to) = (registers.row(from), registers.row(to));
         match lanes.as_range() {
-            Some(range) => (to[range.clone()].iter().zip(&from[range])).for_each(|(to, from)| to.set(from.get())),
+            Some(range) => (to[range.clone()].iter().zip(&from[range]))
+                .for_each(|(to, from)| to.set(from.get())),
             None => lanes.iter().for_each(|lane| to[lane].set(from[lane].get())),
         }
     }
 
-    pub(super) fn index(&mut self, indexing: Indexing, [base, index]: [Register; 2], output: Register, lanes: &Lanes) {
+    pub(super) fn index(
+        &mut self,
+        indexing: Indexing,
+        [base, index]: [Register; 2],
+        output: Register,
+        lanes: &Lanes,
+    ) {
         let registers = self.registers;
         self.unmark(output, lanes);
         for lane in lanes.iter() {
-            let ((base, base_mark), (index, mut mark)) = (registers.get(base, lane), registers.get(index, lane));
+            let ((base, base_mark), (index, mut mark)) =
+                (registers.get(base, lane), registers.get(index, lane));
             self.used(lane, mark, Use::Index);
             let index = signed(index, indexing.bits);
             let mut moved = address::advance(base, index, indexing.stride);
-            if let Some(length) = indexing.length.filter(|&length| index as u64 >= length.into()) {
+            if let Some(length) = indexing
+                .length
+                .filter(|&length| index as u64 >= u64::from(length))
+            {
                 let name = indexing.name;
-                let own = self.tell(lane, Event::BadIndex { name, index, length });
+                let own = self.tell(
+                    lane,
+                    Event::BadIndex {
+                        name,
+                        index,
+                        length,
+                    },
+                );
                 (moved, mark) = (NOWHERE, if mark == Mark::NONE { own } else { mark });
             }
             registers.set(output, lane, (moved, mark.max(base_mark)));
         }
     }
 
-    pub(super) fn pick(&mut self, name: Name, offset: Register, choices: &[Register], output: Register, lanes: &Lanes) {
+    pub(super) fn pick(
+        &mut self,
+        name: Name,
+        offset: Register,
+        choices: &[Register],
+        output: Register,
+        lanes: &Lanes,
+    ) {
         let registers = self.registers;
         self.unmark(output, lanes);
         for lane in lanes.iter() {
@@ -70,7 +101,12 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn place(&mut self, [offset, value]: [Register; 2], choices: &[Register], lanes: &Lanes) {
+    pub(super) fn place(
+        &mut self,
+        [offset, value]: [Register; 2],
+        choices: &[Register],
+        lanes: &Lanes,
+    ) {
         let registers = self.registers;
         for lane in lanes.iter() {
             let (offset, offset_mark) = registers.get(offset, lane);

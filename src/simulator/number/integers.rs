@@ -63,20 +63,15 @@ impl IntegerOp {
         matches!(self, Self::UExtract | Self::SExtract | Self::Deposit)
     }
 
-    pub fn compares(self) -> bool {
-        use IntegerOp::*;
-        matches!(
-            self,
-            Equal | NotEqual | ULess | ULessOrEqual | SLess | SLessOrEqual
-        )
-    }
-
     #[inline]
     pub(super) fn run<K: Kernel>(self, bits: u32, kernel: K) -> K::Output {
         use IntegerOp::*;
         let (all, width) = (mask(bits), u64::from(bits));
         let s = move |value| signed(value, bits);
-        let field = move |count: u64| all.checked_shr((width - count.min(width)) as u32).unwrap_or(0);
+        let field = move |count: u64| {
+            all.checked_shr((width - count.min(width)) as u32)
+                .unwrap_or(0)
+        };
         let past = move |offset: u64, count: u64| offset.saturating_add(count) > width;
         // Vulkan defines neither remainder for a negative operand.
         let odd_remainder = move |a, b| s(a) < 0 || s(b) <= 0;

@@ -129,7 +129,10 @@ impl Lowering<'_> {
 
     pub fn unary(&mut self, op: UnaryOp, ty: Id, operand: Id) -> Result<Vec<Register>> {
         use UnaryOp::*;
-        let (from, to) = (self.primitive_of(operand)?.bits(), self.primitive(ty)?.bits());
+        let (from, to) = (
+            self.primitive_of(operand)?.bits(),
+            self.primitive(ty)?.bits(),
+        );
         let is_signed = matches!(op, ConvertFToS | ConvertSToF | SConvert);
         let operation = match op {
             ConvertFToU | ConvertFToS => Operation::ToInteger { to, is_signed },
@@ -147,7 +150,11 @@ impl Lowering<'_> {
             }
             Bitcast => return self.bitcast(ty, operand),
             Any | All => {
-                let op = if op == Any { IntegerOp::Or } else { IntegerOp::And };
+                let op = if op == Any {
+                    IntegerOp::Or
+                } else {
+                    IntegerOp::And
+                };
                 let values = self.scalars(operand)?;
                 return Ok(vec![self.fold(Operation::Integer(op, 1), &values)]);
             }
@@ -186,12 +193,7 @@ impl Lowering<'_> {
         })
     }
 
-    pub fn bit_field(
-        &mut self,
-        op: IntegerOp,
-        ty: Id,
-        operands: [Id; 3],
-    ) -> Result<Vec<Register>> {
+    pub fn bit_field(&mut self, op: IntegerOp, ty: Id, operands: [Id; 3]) -> Result<Vec<Register>> {
         self.mapped(Operation::Integer(op, self.primitive(ty)?.bits()), operands)
     }
 

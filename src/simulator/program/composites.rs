@@ -81,8 +81,16 @@ impl Lowering<'_> {
         Ok(vec![self.make(Action::Pick(indexing.name), &inputs)])
     }
 
-    pub fn insert_dynamic(&mut self, vector: Id, component: Id, index: Id) -> Result<Vec<Register>> {
-        let inputs = [self.component_offset(vector, index)?.0, self.scalar(component)?];
+    pub fn insert_dynamic(
+        &mut self,
+        vector: Id,
+        component: Id,
+        index: Id,
+    ) -> Result<Vec<Register>> {
+        let inputs = [
+            self.component_offset(vector, index)?.0,
+            self.scalar(component)?,
+        ];
         let copy = self.each([vector], |this, row| this.make(Action::Copy, &row))?;
         self.emit(Action::Place, &inputs, &copy);
         Ok(copy)

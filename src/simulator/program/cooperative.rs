@@ -33,7 +33,11 @@ impl Lowering<'_> {
         let is_column_major = match CooperativeMatrixLayout::from_u32(self.number(layout)?) {
             Some(CooperativeMatrixLayout::RowMajorKHR) => false,
             Some(CooperativeMatrixLayout::ColumnMajorKHR) => true,
-            _ => return Err(Unsupported::Feature("blocked layouts of cooperative matrices")),
+            _ => {
+                return Err(Unsupported::Feature(
+                    "blocked layouts of cooperative matrices",
+                ));
+            }
         };
         let action = MatrixAction::Move {
             access: Access {
@@ -45,11 +49,14 @@ impl Lowering<'_> {
             rows,
             columns,
             is_column_major,
-            unit: address.array.map_or(pointer.target.size, |(_, stride)| stride),
+            unit: pointer.target.size,
         };
         let mut inputs = vec![address.base, self.scalar(self.expect(stride)?)?];
         let outputs = match stored {
-            Some(matrix) => self.scalars(matrix).map(|matrix| inputs.extend_from_slice(&matrix)).map(|()| Vec::new())?,
+            Some(matrix) => self
+                .scalars(matrix)
+                .map(|matrix| inputs.extend_from_slice(&matrix))
+                .map(|()| Vec::new())?,
             None => self.registers(ty.count as usize),
         };
         self.program.uses_subgroups = true;
@@ -57,7 +64,12 @@ impl Lowering<'_> {
         Ok(outputs)
     }
 
-    pub fn multiply_matrices(&mut self, ty: Id, matrices: [Id; 3], flags: Operands) -> Result<Vec<Register>> {
+    pub fn multiply_matrices(
+        &mut self,
+        ty: Id,
+        matrices: [Id; 3],
+        flags: Operands,
+    ) -> Result<Vec<Register>> {
         let signs = [
             Operands::MATRIX_A_SIGNED_COMPONENTS_KHR,
             Operands::MATRIX_B_SIGNED_COMPONENTS_KHR,
@@ -82,7 +94,11 @@ impl Lowering<'_> {
         };
         let (sizes, outputs) = ([m, n, k], self.registers(result.count as usize));
         self.program.uses_subgroups = true;
-        self.emit(Action::Matrix(MatrixAction::MulAdd { sizes, add }.into()), &inputs, &outputs);
+        self.emit(
+            Action::Matrix(MatrixAction::MulAdd { sizes, add }.into()),
+            &inputs,
+            &outputs,
+        );
         let Primitive::Integer(bits) = primitive else {
             return Ok(outputs);
         };

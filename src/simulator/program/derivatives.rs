@@ -17,7 +17,8 @@ impl Lowering<'_> {
         let (lane, cleared) = (self.lane(), if is_coarse { X | Y } else { axis });
         let near = self.with_constant(IntegerOp::And, 32, lane, !cleared);
         let far = self.with_constant(IntegerOp::Or, 32, near, axis);
-        let ends = [far, near].map(|from| self.make(Action::Subgroup(Across::Neighbour), &[value, from]));
+        let ends =
+            [far, near].map(|from| self.make(Action::Subgroup(Across::Neighbour), &[value, from]));
         self.float(FloatOp::Sub, format, ends)
     }
 
@@ -46,7 +47,9 @@ impl Lowering<'_> {
         input: Id,
         place: Option<Id>,
     ) -> Result<Vec<Register>> {
-        let mut values = self.pointer(input).and_then(|pointer| self.load(&pointer))?;
+        let mut values = self
+            .pointer(input)
+            .and_then(|pointer| self.load(&pointer))?;
         if let (GlslStd450Op::InterpolateAtOffset, Some(offset)) = (function, place) {
             let (format, offset) = (self.rounding(ty)?, self.array::<2>(offset)?);
             for value in &mut values {

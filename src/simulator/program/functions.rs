@@ -60,7 +60,11 @@ impl<'a> Inliner<'a> {
             match &mut block.end {
                 End::Jump(target) => place(target)?,
                 End::Switch { cases, default, .. } => {
-                    cases.iter_mut().map(|(_, target)| target).chain([default]).try_for_each(place)?;
+                    cases
+                        .iter_mut()
+                        .map(|(_, target)| target)
+                        .chain([default])
+                        .try_for_each(place)?;
                 }
                 End::Stop | End::Discard => {}
             }
@@ -74,7 +78,11 @@ impl<'a> Inliner<'a> {
     }
 
     fn block(&mut self) -> &mut Block {
-        self.lowering.program.blocks.last_mut().expect("there is a first block")
+        self.lowering
+            .program
+            .blocks
+            .last_mut()
+            .expect("there is a first block")
     }
 
     fn open_block(&mut self, first_step: usize) {
@@ -99,7 +107,9 @@ impl<'a> Inliner<'a> {
     }
 
     fn close(&mut self, end: End) {
-        end.targets().into_iter().for_each(|label| self.labels[label].arrivals += 1);
+        end.targets()
+            .into_iter()
+            .for_each(|label| self.labels[label].arrivals += 1);
         let (site, steps) = (self.lowering.site, self.lowering.program.steps.len());
         let block = self.block();
         (block.end, block.site, block.steps.end) = (end, site, steps);
@@ -116,12 +126,18 @@ impl<'a> Inliner<'a> {
             let same_type = lowering.index.type_of(parameter) == lowering.index.type_of(argument);
             lowering.expect(same_type.then_some(()))?;
             lowering.named.insert(argument);
-            lowering.value(argument).and_then(|value| lowering.define(parameter, value))?;
+            lowering
+                .value(argument)
+                .and_then(|value| lowering.define(parameter, value))?;
         }
         let result = lowering.registers(lowering.count(&*lowering.type_of(id)?)?);
         let entry = lowering.expect(function.blocks.first())?.label;
         let mut frame = Frame {
-            labels: function.blocks.iter().map(|block| (block.label, self.label())).collect(),
+            labels: function
+                .blocks
+                .iter()
+                .map(|block| (block.label, self.label()))
+                .collect(),
             arriving: FxHashMap::default(),
             exit: self.label(),
             result,
@@ -141,8 +157,13 @@ impl<'a> Inliner<'a> {
 
     fn lower_block(&mut self, block: &ir::Block<'a>, frame: &mut Frame) -> Result {
         let heads_loop = block.merge.filter(|merge| merge.is(Op::LoopMerge));
-        self.begin(frame.labels[&block.label], heads_loop.map(|merge| merge.offset as u32));
-        self.block().sites.push(block.offsets.start as u32..block.offsets.end as u32);
+        self.begin(
+            frame.labels[&block.label],
+            heads_loop.map(|merge| merge.offset as u32),
+        );
+        self.block()
+            .sites
+            .push(block.offsets.start as u32..block.offsets.end as u32);
         for encoded in self.lowering.index.module.between(block.offsets.clone()) {
             self.instructions += 1;
             if self.instructions > MOST_INSTRUCTIONS {
@@ -202,9 +223,15 @@ impl<'a> Inliner<'a> {
     fn edge(&mut self, from: Id, target: Id, frame: &mut Frame) -> Result<usize> {
         let index = self.lowering.index;
         let start = self.lowering.expect(index.definition(target))?.end();
-        let leading = index.module.between(start..index.module.words().len()).take_while(|encoded| {
-            matches!(encoded.op(), Some(Op::Phi | Op::Line | Op::NoLine | Op::ExtInst))
-        });
+        let leading = index
+            .module
+            .between(start..index.module.words().len())
+            .take_while(|encoded| {
+                matches!(
+                    encoded.op(),
+                    Some(Op::Phi | Op::Line | Op::NoLine | Op::ExtInst)
+                )
+            });
         for encoded in leading.filter(|encoded| encoded.is(Op::Phi)) {
             if let Instruction::Phi {
                 result_type,
@@ -214,7 +241,10 @@ impl<'a> Inliner<'a> {
                 && let Some(source) = sources.iter().find(|source| source.block == from)
             {
                 let count = self.lowering.count(&*self.lowering.ty(result_type)?)?;
-                let to = frame.arriving.entry(result).or_insert_with(|| self.lowering.registers(count));
+                let to = frame
+                    .arriving
+                    .entry(result)
+                    .or_insert_with(|| self.lowering.registers(count));
                 self.hand_over(source.value, to)?;
             }
         }
@@ -238,10 +268,18 @@ impl<'a> Inliner<'a> {
             } => {
                 let primitive = self.lowering.primitive_of(selector)?;
                 let cases = cases.iter(self.lowering.index.is_wide(selector));
-                (selector, cases.map(|(value, label)| (primitive.decode(value), label)).collect(), default)
+                (
+                    selector,
+                    cases
+                        .map(|(value, label)| (primitive.decode(value), label))
+                        .collect(),
+                    default,
+                )
             }
             ReturnValue { value } => {
-                return self.hand_over(value, &frame.result).map(|()| End::Jump(frame.exit));
+                return self
+                    .hand_over(value, &frame.result)
+                    .map(|()| End::Jump(frame.exit));
             }
             Return {} => return Ok(End::Jump(frame.exit)),
             Kill {} | TerminateInvocation {} => return Ok(End::Discard),
@@ -251,7 +289,9 @@ impl<'a> Inliner<'a> {
         let selector = self.lowering.scalar(selector)?;
         if let Some(value) = self.lowering.constant_in(selector) {
             let taken = cases.iter().find(|&&(case, _)| case == value);
-            return self.edge(from, taken.map_or(default, |&(_, label)| label), frame).map(End::Jump);
+            return self
+                .edge(from, taken.map_or(default, |&(_, label)| label), frame)
+                .map(End::Jump);
         }
         let case = |(value, label)| Ok((value, self.edge(from, label, frame)?));
         Ok(End::Switch {

@@ -110,9 +110,12 @@ impl Lowering<'_> {
                 length => Form::Array(self.ty(element_type)?, Some(length)),
             },
             TypeRuntimeArray { element_type, .. } => Form::Array(self.ty(element_type)?, None),
-            TypeStruct { member_types, .. } => {
-                Form::Struct(member_types.iter().map(|&member| self.ty(member)).collect::<Result<_>>()?)
-            }
+            TypeStruct { member_types, .. } => Form::Struct(
+                member_types
+                    .iter()
+                    .map(|&member| self.ty(member))
+                    .collect::<Result<_>>()?,
+            ),
             TypePointer { storage_class, .. } => Form::Pointer(storage_class),
             TypeSampler { .. } => Form::Sampler,
             TypeImage {
@@ -141,7 +144,9 @@ impl Lowering<'_> {
                 ..
             } => {
                 if self.number(scope)? != Scope::Subgroup as u32 {
-                    return Err(Unsupported::Feature("cooperative matrices of a whole workgroup"));
+                    return Err(Unsupported::Feature(
+                        "cooperative matrices of a whole workgroup",
+                    ));
                 }
                 let (rows, columns) = (self.number(rows)?, self.number(columns)?);
                 let elements = rows.saturating_mul(columns);
@@ -173,9 +178,15 @@ impl Lowering<'_> {
                 storage_class,
                 initializer,
                 ..
-            } => return self.variable(id, storage_class, initializer).map(Value::Pointer),
+            } => {
+                return self
+                    .variable(id, storage_class, initializer)
+                    .map(Value::Pointer);
+            }
             ConstantTrue { .. } | SpecConstantTrue { .. } => self.scalar_constant(id, ty, &[1])?,
-            ConstantFalse { .. } | SpecConstantFalse { .. } => self.scalar_constant(id, ty, &[0])?,
+            ConstantFalse { .. } | SpecConstantFalse { .. } => {
+                self.scalar_constant(id, ty, &[0])?
+            }
             Constant { value, .. } | SpecConstant { value, .. } => {
                 self.scalar_constant(id, ty, value)?
             }
@@ -200,13 +211,22 @@ impl Lowering<'_> {
         let spec_id = self.index.decoration(id, None, Decoration::SpecId);
         let given = (self.job.constants.iter()).find(|(given, _)| Some(*given) == spec_id);
         let stored = match given {
-            Some((_, bytes)) => bytes.iter().rfold(0, |sum, &byte| sum << 8 | u64::from(byte)),
-            None => words.iter().rfold(0, |sum, &word| sum << 32 | u64::from(word)),
+            Some((_, bytes)) => bytes
+                .iter()
+                .rfold(0, |sum, &byte| sum << 8 | u64::from(byte)),
+            None => words
+                .iter()
+                .rfold(0, |sum, &word| sum << 32 | u64::from(word)),
         };
         Ok(vec![self.constant(self.primitive(ty)?.decode(stored))])
     }
 
-    fn variable(&mut self, id: Id, class: StorageClass, initialiser: Option<Id>) -> Result<Pointer> {
+    fn variable(
+        &mut self,
+        id: Id,
+        class: StorageClass,
+        initialiser: Option<Id>,
+    ) -> Result<Pointer> {
         use StorageClass::*;
         let mut address = Address::default();
         let region = match class {
@@ -216,7 +236,9 @@ impl Lowering<'_> {
             Workgroup => self.shared_region(id, initialiser.is_some())?,
             Uniform | StorageBuffer | UniformConstant => {
                 let (slots, wanted) = (&self.job.slots, self.index.slot(id));
-                let found = slots.iter().position(|slot| Some((slot.set, slot.binding)) == wanted);
+                let found = slots
+                    .iter()
+                    .position(|slot| Some((slot.set, slot.binding)) == wanted);
                 address.is_descriptor = true;
                 address.descriptors = found.map_or(0, |at| slots[at].resources.len() as u32);
                 found.map_or(NULL_REGION, |at| self.region_after(at))
@@ -233,7 +255,9 @@ impl Lowering<'_> {
 
     /// The first region after those of so many of the job's slots.
     fn region_after(&self, slots: usize) -> usize {
-        let descriptors = self.job.slots[..slots].iter().map(|slot| slot.resources.len());
+        let descriptors = self.job.slots[..slots]
+            .iter()
+            .map(|slot| slot.resources.len());
         FIRST_RESOURCE_REGION + self.job.resources.len() + descriptors.sum::<usize>()
     }
 
@@ -241,7 +265,11 @@ impl Lowering<'_> {
     fn shared_region(&mut self, id: Id, starts_as_zero: bool) -> Result<usize> {
         let target = self.target_of(id)?;
         let is_block = self.index.is_decorated(target.id, None, Decoration::Block);
-        let size = if is_block { self.extent(&target)? } else { target.size as usize };
+        let size = if is_block {
+            self.extent(&target)?
+        } else {
+            target.size as usize
+        };
         let shared = &mut self.program.shared;
         if size + shared.iter().map(|variable| variable.size).sum::<usize>() > MOST_SHARED_BYTES {
             return Err(Unsupported::TooLarge("shared memory"));
@@ -274,7 +302,11 @@ impl Lowering<'_> {
                     mode: ExecutionMode::LocalSizeId,
                     parameters: &[x, y, z],
                 } if entry_point == entry => {
-                    size = [self.number(Id(x))?, self.number(Id(y))?, self.number(Id(z))?];
+                    size = [
+                        self.number(Id(x))?,
+                        self.number(Id(y))?,
+                        self.number(Id(z))?,
+                    ];
                 }
                 // This outweighs the execution mode, which stands before it.
                 Instruction::ConstantComposite {

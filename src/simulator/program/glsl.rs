@@ -56,7 +56,12 @@ impl Lowering<'_> {
     }
 
     /// The functions that take or give integers, or that give two results.
-    fn glsl_on_bits(&mut self, function: Function, ty: Id, operands: &[Id]) -> Result<Vec<Register>> {
+    fn glsl_on_bits(
+        &mut self,
+        function: Function,
+        ty: Id,
+        operands: &[Id],
+    ) -> Result<Vec<Register>> {
         use Function::*;
         use IntegerOp::{Mul, SMax, SMin, UMax, UMin};
         let form = |bits, is_signed| Normalised { bits, is_signed };
@@ -86,13 +91,19 @@ impl Lowering<'_> {
             }
             (UClamp | SClamp, &[a, least, most]) => {
                 let bits = self.primitive(ty)?.bits();
-                let (max, min) = if function == UClamp { (UMax, UMin) } else { (SMax, SMin) };
+                let (max, min) = if function == UClamp {
+                    (UMax, UMin)
+                } else {
+                    (SMax, SMin)
+                };
                 self.each([a, least, most], |this, [a, least, most]| {
                     let raised = this.integer(max, bits, [a, least]);
                     this.integer(min, bits, [raised, most])
                 })
             }
-            (ModfStruct | FrexpStruct, &[a]) => Ok(self.two_parts(function == ModfStruct, a)?.concat()),
+            (ModfStruct | FrexpStruct, &[a]) => {
+                Ok(self.two_parts(function == ModfStruct, a)?.concat())
+            }
             (Modf | Frexp, &[a, second]) => {
                 let [first, rest] = self.two_parts(function == Modf, a)?;
                 let pointer = self.pointer(second)?;
@@ -146,7 +157,11 @@ impl Lowering<'_> {
                 f(this, Sub, a, whole)
             }),
             (Function::Radians | Function::Degrees, &[a]) => {
-                let op = if function == Function::Radians { Mul } else { Div };
+                let op = if function == Function::Radians {
+                    Mul
+                } else {
+                    Div
+                };
                 let degree = self.real(std::f64::consts::PI / 180.0);
                 self.each([a], |this, [a]| f(this, op, a, degree))
             }

@@ -61,7 +61,13 @@ impl Lowering<'_> {
         }
     }
 
-    fn image_action(&mut self, kind: ImageUse, image: Id, ty: ImageType, texel: Primitive) -> Action {
+    fn image_action(
+        &mut self,
+        kind: ImageUse,
+        image: Id,
+        ty: ImageType,
+        texel: Primitive,
+    ) -> Action {
         Action::Image(Box::new(ImageAction {
             kind,
             name: self.name(self.origin_name(image)),
@@ -83,7 +89,13 @@ impl Lowering<'_> {
     }
 
     /// The first five inputs of a step that names one texel.
-    fn texel_inputs(&mut self, image: Register, ty: ImageType, coordinate: Id, extras: &Extras) -> Result<Vec<Register>> {
+    fn texel_inputs(
+        &mut self,
+        image: Register,
+        ty: ImageType,
+        coordinate: Id,
+        extras: &Extras,
+    ) -> Result<Vec<Register>> {
         let (given, offsets) = (self.words(Some(coordinate))?, self.words(extras.offset)?);
         let mut place = [self.constant(0); 3];
         for axis in 0..ty.axes() {
@@ -98,8 +110,17 @@ impl Lowering<'_> {
         Ok([&[image][..], &place, &self.words(extras.level)?[..1]].concat())
     }
 
-    pub fn read_texel(&mut self, result: Id, image: Id, coordinate: Id, extras: &Extras) -> Result<Vec<Register>> {
-        let (ty, handle) = (self.image_type(&*self.type_of(image)?)?, self.scalar(image)?);
+    pub fn read_texel(
+        &mut self,
+        result: Id,
+        image: Id,
+        coordinate: Id,
+        extras: &Extras,
+    ) -> Result<Vec<Register>> {
+        let (ty, handle) = (
+            self.image_type(&*self.type_of(image)?)?,
+            self.scalar(image)?,
+        );
         let inputs = self.texel_inputs(handle, ty, coordinate, extras)?;
         let action = self.image_action(ImageUse::Read, image, ty, self.primitive(result)?);
         let outputs = self.registers(self.ty(result)?.count.min(4) as usize);
@@ -108,7 +129,10 @@ impl Lowering<'_> {
     }
 
     pub fn write_texel(&mut self, image: Id, coordinate: Id, texel: Id, extras: &Extras) -> Result {
-        let (ty, handle) = (self.image_type(&*self.type_of(image)?)?, self.scalar(image)?);
+        let (ty, handle) = (
+            self.image_type(&*self.type_of(image)?)?,
+            self.scalar(image)?,
+        );
         let mut inputs = self.texel_inputs(handle, ty, coordinate, extras)?;
         inputs.extend(self.scalars(texel)?.iter().take(4));
         let action = self.image_action(ImageUse::Write, image, ty, self.primitive_of(texel)?);
@@ -133,13 +157,24 @@ impl Lowering<'_> {
     }
 
     pub fn image_size(&mut self, image: Id) -> Result<Vec<Register>> {
-        let (ty, handle) = (self.image_type(&*self.type_of(image)?)?, self.scalar(image)?);
-        let (action, size) = (self.image_action(ImageUse::Size, image, ty, Primitive::WORD), self.registers(3));
+        let (ty, handle) = (
+            self.image_type(&*self.type_of(image)?)?,
+            self.scalar(image)?,
+        );
+        let (action, size) = (
+            self.image_action(ImageUse::Size, image, ty, Primitive::WORD),
+            self.registers(3),
+        );
         self.emit(action, &[handle], &size);
         let is_cube = ty.dimension == Dimension::Cube;
         let mut result = size[..if is_cube { 2 } else { ty.axes() }].to_vec();
         if ty.arrayed {
-            result.push(self.with_constant(IntegerOp::UDiv, 32, size[2], if is_cube { 6 } else { 1 }));
+            result.push(self.with_constant(
+                IntegerOp::UDiv,
+                32,
+                size[2],
+                if is_cube { 6 } else { 1 },
+            ));
         }
         Ok(result)
     }
@@ -156,11 +191,22 @@ impl Lowering<'_> {
                 value
             }
         };
-        let mut place = [zero, zero, zero, if ty.arrayed { after } else { zero }, projected(reference)];
+        let mut place = [
+            zero,
+            zero,
+            zero,
+            if ty.arrayed { after } else { zero },
+            projected(reference),
+        ];
         for (slot, &value) in place.iter_mut().zip(given.iter()).take(ty.axes()) {
             *slot = projected(value);
         }
-        let inputs = [&self.array::<2>(sampling.image)?[..], &place, &self.words(sampling.extras.offset)?].concat();
+        let inputs = [
+            &self.array::<2>(sampling.image)?[..],
+            &place,
+            &self.words(sampling.extras.offset)?,
+        ]
+        .concat();
         let kind = ImageUse::Sample {
             compares: sampling.reference.is_some(),
             gathers: sampling.gathers,

@@ -43,11 +43,15 @@ impl Lowering<'_> {
             ImageTexelPointer {
                 image, coordinate, ..
             } => Value::Pointer(self.texel_pointer(id, image, coordinate)?),
-            CopyObject { operand, .. } if self.index.type_of(operand) == Some(ty) => self.value(operand)?,
+            CopyObject { operand, .. } if self.index.type_of(operand) == Some(ty) => {
+                self.value(operand)?
+            }
             ExtInst { set, .. } if self.index.glsl_call(instruction).is_none() => {
                 return match self.index.get(set) {
                     Some(ExtInstImport { name, .. }) if name.starts_with("NonSemantic.") => Ok(()),
-                    Some(ExtInstImport { name, .. }) => Err(Unsupported::InstructionSet(name.to_string())),
+                    Some(ExtInstImport { name, .. }) => {
+                        Err(Unsupported::InstructionSet(name.to_string()))
+                    }
                     _ => Err(self.malformed()),
                 };
             }
@@ -71,7 +75,8 @@ impl Lowering<'_> {
             }
             CopyMemory { target, source, .. } => {
                 let (target, source) = (self.pointer(target)?, self.pointer(source)?);
-                self.load(&source).and_then(|values| self.store(&target, &values))
+                self.load(&source)
+                    .and_then(|values| self.store(&target, &values))
             }
             AtomicStore { pointer, .. } => self.atomic(instruction, pointer).map(drop),
             ControlBarrier {
@@ -86,7 +91,12 @@ impl Lowering<'_> {
                 texel,
                 image_operands,
                 parameters,
-            } => self.write_texel(image, coordinate, texel, &Extras::of(image_operands, parameters)?),
+            } => self.write_texel(
+                image,
+                coordinate,
+                texel,
+                &Extras::of(image_operands, parameters)?,
+            ),
             CooperativeMatrixStoreKHR {
                 pointer,
                 object,
@@ -95,14 +105,21 @@ impl Lowering<'_> {
                 ..
             } => {
                 let ty = self.type_of(object)?;
-                self.move_matrix(&ty, Some(object), pointer, memory_layout, stride).map(drop)
+                self.move_matrix(&ty, Some(object), pointer, memory_layout, stride)
+                    .map(drop)
             }
             DemoteToHelperInvocation {} => {
                 self.emit(Action::Demote, &[], &[]);
                 Ok(())
             }
-            Nop {} | Line { .. } | Label { .. } | SelectionMerge { .. } | LoopMerge { .. }
-            | AssumeTrueKHR { .. } | LifetimeStart { .. } | LifetimeStop { .. } => Ok(()),
+            Nop {}
+            | Line { .. }
+            | Label { .. }
+            | SelectionMerge { .. }
+            | LoopMerge { .. }
+            | AssumeTrueKHR { .. }
+            | LifetimeStart { .. }
+            | LifetimeStop { .. } => Ok(()),
             _ if opcode == Op::NoLine.into() => Ok(()),
             _ => Err(Unsupported::Instruction(opcode)),
         }
@@ -115,7 +132,9 @@ impl Lowering<'_> {
             return self.atomic(instruction, pointer);
         }
         match instruction {
-            Load { pointer, .. } => self.pointer(pointer).and_then(|pointer| self.load(&pointer)),
+            Load { pointer, .. } => self
+                .pointer(pointer)
+                .and_then(|pointer| self.load(&pointer)),
             Unary {
                 op,
                 result_type,
@@ -153,12 +172,18 @@ impl Lowering<'_> {
                 operand_1,
                 operand_2,
                 ..
-            } => self.mapped(Operation::Integer(IntegerOp::Equal, 64), [operand_1, operand_2]),
+            } => self.mapped(
+                Operation::Integer(IntegerOp::Equal, 64),
+                [operand_1, operand_2],
+            ),
             PtrNotEqual {
                 operand_1,
                 operand_2,
                 ..
-            } => self.mapped(Operation::Integer(IntegerOp::NotEqual, 64), [operand_1, operand_2]),
+            } => self.mapped(
+                Operation::Integer(IntegerOp::NotEqual, 64),
+                [operand_1, operand_2],
+            ),
             ArrayLength {
                 structure,
                 array_member,
@@ -171,7 +196,13 @@ impl Lowering<'_> {
                 memory_layout,
                 stride,
                 ..
-            } => self.move_matrix(&*self.ty(result_type)?, None, pointer, memory_layout, stride),
+            } => self.move_matrix(
+                &*self.ty(result_type)?,
+                None,
+                pointer,
+                memory_layout,
+                stride,
+            ),
             CooperativeMatrixMulAddKHR {
                 result_type,
                 a,
@@ -179,7 +210,11 @@ impl Lowering<'_> {
                 c,
                 cooperative_matrix_operands: flags,
                 ..
-            } => self.multiply_matrices(result_type, [a, b, c], flags.unwrap_or(CooperativeMatrixOperands::empty())),
+            } => self.multiply_matrices(
+                result_type,
+                [a, b, c],
+                flags.unwrap_or(CooperativeMatrixOperands::empty()),
+            ),
             CooperativeMatrixLengthKHR { matrix_type, .. } => {
                 Ok(vec![self.constant(self.ty(matrix_type)?.count.into())])
             }
@@ -263,7 +298,10 @@ impl Lowering<'_> {
                 right,
                 ..
             } => {
-                let operands = [(left, op != IntegerDotOp::UDot), (right, op == IntegerDotOp::SDot)];
+                let operands = [
+                    (left, op != IntegerDotOp::UDot),
+                    (right, op == IntegerDotOp::SDot),
+                ];
                 self.integer_dot(result_type, operands, None)
             }
             IntegerDotAdd {
@@ -318,7 +356,9 @@ impl Lowering<'_> {
             ImageDrefGather { dref } => Some(dref), false, Some(0);
         }
         match instruction {
-            SampledImage { image, sampler, .. } => Ok(vec![self.scalar(image)?, self.scalar(sampler)?]),
+            SampledImage { image, sampler, .. } => {
+                Ok(vec![self.scalar(image)?, self.scalar(sampler)?])
+            }
             Image { sampled_image, .. } => Ok(vec![self.array::<2>(sampled_image)?[0]]),
             ImageFetch {
                 result_type,
@@ -335,8 +375,15 @@ impl Lowering<'_> {
                 image_operands,
                 parameters,
                 ..
-            } => self.read_texel(result_type, image, coordinate, &Extras::of(image_operands, parameters)?),
-            ImageQuerySize { image, .. } | ImageQuerySizeLod { image, .. } => self.image_size(image),
+            } => self.read_texel(
+                result_type,
+                image,
+                coordinate,
+                &Extras::of(image_operands, parameters)?,
+            ),
+            ImageQuerySize { image, .. } | ImageQuerySizeLod { image, .. } => {
+                self.image_size(image)
+            }
             ImageQueryLevels { .. } | ImageQuerySamples { .. } => Ok(vec![self.constant(1)]),
             _ => self.subgroup(instruction, opcode),
         }

@@ -17,8 +17,8 @@ impl Lowering<'_> {
         };
         let decoration = |wanted| self.index.decoration(ty.id, Some(member), wanted);
         let earlier = members.iter().take(member as usize).map(|one| one.size);
-        let offset = decoration(Decoration::Offset)
-            .unwrap_or_else(|| earlier.fold(0, u32::saturating_add));
+        let offset =
+            decoration(Decoration::Offset).unwrap_or_else(|| earlier.fold(0, u32::saturating_add));
         let far = decoration(Decoration::MatrixStride);
         let near = self.expect(members.get(member as usize))?.primitive();
         let strides = if (self.index).is_decorated(ty.id, Some(member), Decoration::RowMajor) {
@@ -46,7 +46,12 @@ impl Lowering<'_> {
     }
 
     /// The offset and the type of each scalar of a value at `offset`.
-    pub fn fields(&self, ty: &Type, offset: u32, strides: Strides) -> Result<Vec<(u32, Primitive)>> {
+    pub fn fields(
+        &self,
+        ty: &Type,
+        offset: u32,
+        strides: Strides,
+    ) -> Result<Vec<(u32, Primitive)>> {
         let (mut fields, mut pending) = (Vec::new(), vec![(ty, offset, strides)]);
         let mut parts = 0;
         while let Some((ty, offset, strides)) = pending.pop() {
@@ -75,7 +80,9 @@ impl Lowering<'_> {
     /// The bytes from the start of a value to the end of its last scalar.
     pub fn extent(&self, ty: &Type) -> Result<usize> {
         let fields = self.fields(ty, 0, Strides::default())?;
-        let ends = fields.iter().map(|&(offset, primitive)| offset as usize + primitive.size());
+        let ends = fields
+            .iter()
+            .map(|&(offset, primitive)| offset as usize + primitive.size());
         Ok(ends.max().unwrap_or(0))
     }
 }

@@ -48,14 +48,20 @@ impl Lowering<'_> {
     }
 
     pub fn product(&mut self, op: BinaryOp, ty: Id, left: Id, right: Id) -> Result<Vec<Register>> {
-        let (format, left, right) = (self.rounding(ty)?, self.columns(left)?, self.columns(right)?);
+        let (format, left, right) = (
+            self.rounding(ty)?,
+            self.columns(left)?,
+            self.columns(right)?,
+        );
         let (rows, columns) = match op {
             BinaryOp::Dot | BinaryOp::VectorTimesMatrix => (left, right),
             BinaryOp::OuterProduct => (transposed(&left), transposed(&right)),
             _ => (transposed(&left), right),
         };
         let pairs = (columns.iter()).flat_map(|column| rows.iter().map(move |row| (row, column)));
-        Ok(pairs.map(|(row, column)| self.dot(format, row, column)).collect())
+        Ok(pairs
+            .map(|(row, column)| self.dot(format, row, column))
+            .collect())
     }
 
     pub fn transpose(&mut self, matrix: Id) -> Result<Vec<Register>> {

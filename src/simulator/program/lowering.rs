@@ -6,7 +6,7 @@ use rspirv::spirv::Decoration;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::source::Source;
-use super::steps::{Action, Name, Precision, Program, Register, Site, Step};
+use super::steps::{Action, Array, Name, Precision, Program, Register, Site, Step};
 use super::types::Type;
 use crate::simulator::number::{Float, FloatOp, IntegerOp, Operation, Primitive, mask};
 use crate::simulator::unsupported::Unsupported;
@@ -57,8 +57,7 @@ pub struct Address {
     /// How many descriptors an open array has.
     pub descriptors: u32,
     pub strides: Strides,
-    /// As in an `Access`.
-    pub array: Option<(u32, u32)>,
+    pub array: Option<Array>,
 }
 
 /// What a structure's member says of the matrices in it.
@@ -150,7 +149,9 @@ impl<'a> Lowering<'a> {
         let is_relaxed = |id| (self.index).is_decorated(id, None, Decoration::RelaxedPrecision);
         Ok(match self.precision {
             Precision::Wide => Float::Double,
-            Precision::Relaxed if declared == Float::Single && self.result.is_some_and(is_relaxed) => {
+            Precision::Relaxed
+                if declared == Float::Single && self.result.is_some_and(is_relaxed) =>
+            {
                 Float::Half
             }
             _ => declared,
@@ -242,7 +243,9 @@ impl<'a> Lowering<'a> {
                 place: Place::Memory(address),
                 ..
             }) => Ok([self.address_in(address)].into()),
-            _ => Err(Unsupported::Feature("pointers to local variables as values")),
+            _ => Err(Unsupported::Feature(
+                "pointers to local variables as values",
+            )),
         }
     }
 

@@ -43,7 +43,7 @@ impl Program {
         precision: Precision,
     ) -> Result<Self, Unsupported> {
         let mut lowering = Lowering::new(source, job, precision);
-        lowering.program.subgroup_size = subgroup_size;
+        (lowering.program.subgroup_size, lowering.program.precision) = (subgroup_size, precision);
         let entry = lowering.entry_function()?;
         lowering.globals()?;
         lowering.program.local_size = lowering.local_size(entry)?;

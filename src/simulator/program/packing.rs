@@ -78,7 +78,13 @@ impl Lowering<'_> {
             let value = this.float(FloatOp::Min, Float::Single, [value, most]);
             let value = this.float(FloatOp::Mul, Float::Single, [value, unit]);
             let value = this.float(FloatOp::Round, Float::Single, [value]);
-            this.compute(Operation::ToInteger { to: bits, is_signed }, [value])
+            this.compute(
+                Operation::ToInteger {
+                    to: bits,
+                    is_signed,
+                },
+                [value],
+            )
         })?;
         Ok(vec![self.join(&parts, bits)])
     }

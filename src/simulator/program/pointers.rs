@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rspirv::spirv::Decoration;
 
 use super::lowering::{Address, Lowering, Place, Pointer, Result, Value};
-use super::steps::{Access, Action, Indexing, Register};
+use super::steps::{Access, Action, Array, Indexing, Register};
 use super::types::{Form, Type};
 use crate::simulator::address::{self, REGION_STRIDE};
 use crate::simulator::number::signed;
@@ -46,18 +46,26 @@ impl Lowering<'_> {
             },
         };
         match initialiser {
-            Some(value) => self.scalars(value).and_then(|value| self.store(&pointer, &value))?,
+            Some(value) => self
+                .scalars(value)
+                .and_then(|value| self.store(&pointer, &value))?,
             None => (registers.iter()).for_each(|&one| self.emit(Action::Forget, &[], &[one])),
         }
         Ok(pointer)
     }
 
-    pub fn access_chain(&mut self, base: Id, element: Option<Id>, indexes: &[Id]) -> Result<Pointer> {
+    pub fn access_chain(
+        &mut self,
+        base: Id,
+        element: Option<Id>,
+        indexes: &[Id],
+    ) -> Result<Pointer> {
         let mut pointer = self.pointer(base)?;
         if let Some(element) = element {
-            let declared = self.index.type_of(base).and_then(|ty| {
-                self.index.decoration(ty, None, Decoration::ArrayStride)
-            });
+            let declared = self
+                .index
+                .type_of(base)
+                .and_then(|ty| self.index.decoration(ty, None, Decoration::ArrayStride));
             let stride = declared.unwrap_or(pointer.target.size);
             self.step_by(&mut pointer, element, stride.into(), None)?;
         }
@@ -68,7 +76,9 @@ impl Lowering<'_> {
                     self.enter_element(&mut pointer, index, inner, length)?;
                     pointer.target = inner.clone();
                 }
-                None => self.number(index).and_then(|member| self.enter_member(&mut pointer, member))?,
+                None => self
+                    .number(index)
+                    .and_then(|member| self.enter_member(&mut pointer, member))?,
             }
         }
         Ok(pointer)
@@ -85,15 +95,13 @@ impl Lowering<'_> {
                 (address.strides, address.is_descriptor) = (strides, false);
             }
         }
-        let is_in_open_array = matches!(pointer.place, Place::Memory(Address { array: Some(_), .. }));
-        let names_open_element = is_in_open_array && inner.sequence().is_none();
-        let (outer, own) = (self.program.name(pointer.name), self.index.name(ty.id, Some(member)));
-        if !own.is_empty() && !names_open_element {
+        let (outer, own) = (
+            self.program.name(pointer.name),
+            self.index.name(ty.id, Some(member)),
+        );
+        if !own.is_empty() {
             let dot = if outer.is_empty() { "" } else { "." };
             pointer.name = self.name(format!("{outer}{dot}{own}"));
-            if let Place::Memory(address) = &mut pointer.place {
-                address.array = None;
-            }
         }
         pointer.target = inner;
         Ok(())
@@ -110,12 +118,19 @@ impl Lowering<'_> {
             Place::Local { .. } => inner.count.into(),
             Place::Memory(address) if address.is_descriptor => {
                 length = length.or(Some(address.descriptors));
-                REGION_STRIDE.saturating_mul(descriptors_in(inner)).min(REGION_STRIDE << 20)
+                REGION_STRIDE
+                    .saturating_mul(descriptors_in(inner))
+                    .min(REGION_STRIDE << 20)
             }
             Place::Memory(address) => {
                 let stride = self.stride(&pointer.target, address.strides)?;
-                if length.is_none() {
-                    address.array = Some((address.offset, stride));
+                if let Form::Array(..) = pointer.target.form {
+                    let (name, start) = (pointer.name, address.offset);
+                    address.array.get_or_insert(Array {
+                        name,
+                        start,
+                        stride,
+                    });
                 }
                 stride.into()
             }
@@ -123,10 +138,19 @@ impl Lowering<'_> {
         self.step_by(pointer, index, stride, length)
     }
 
-    fn step_by(&mut self, pointer: &mut Pointer, index: Id, stride: u64, length: Option<u32>) -> Result {
+    fn step_by(
+        &mut self,
+        pointer: &mut Pointer,
+        index: Id,
+        stride: u64,
+        length: Option<u32>,
+    ) -> Result {
         let (bits, index) = (self.primitive_of(index)?.bits(), self.scalar(index)?);
         let within = |&at: &i64| at >= 0 && at < length.map_or(i64::MAX, i64::from);
-        let fixed = self.constant_in(index).map(|at| signed(at, bits)).filter(within);
+        let fixed = self
+            .constant_in(index)
+            .map(|at| signed(at, bits))
+            .filter(within);
         let distance = fixed.and_then(|at| u32::try_from((at as u64).checked_mul(stride)?).ok());
         let action = Action::Index(Indexing {
             name: pointer.name,
@@ -138,14 +162,17 @@ impl Lowering<'_> {
             (Place::Local { .. }, _) if length.is_none() => return Err(self.malformed()),
             (Place::Local { first, .. }, Some(distance)) => *first += distance,
             (Place::Local { dynamic, .. }, None) => {
-                let (base, reach) = dynamic.unwrap_or_else(|| (self.constant(address::start(0)), 0));
+                let (base, reach) =
+                    dynamic.unwrap_or_else(|| (self.constant(address::start(0)), 0));
                 let further = length.unwrap_or(0).saturating_sub(1) * stride as u32;
                 *dynamic = Some((self.make(action, &[base, index]), reach + further));
             }
             (Place::Memory(address), Some(distance)) => {
                 address.offset = address.offset.saturating_add(distance);
             }
-            (Place::Memory(address), None) => address.base = self.make(action, &[address.base, index]),
+            (Place::Memory(address), None) => {
+                address.base = self.make(action, &[address.base, index])
+            }
         }
         Ok(())
     }
@@ -220,13 +247,19 @@ impl Lowering<'_> {
                 self.make_room(values.len() * reach as usize)?;
                 for (start, &value) in (first..).zip(values) {
                     let choices = Vec::from_iter(start..=start + reach);
-                    choices.iter().for_each(|variable| _ = self.known.remove(variable));
+                    choices
+                        .iter()
+                        .for_each(|variable| _ = self.known.remove(variable));
                     self.emit(Action::Place, &[offset, value], &choices);
                 }
             }
             Place::Memory(address) => {
                 let access = self.access(pointer, address)?;
-                self.emit(Action::Store(access.into()), &[&[address.base], values].concat(), &[]);
+                self.emit(
+                    Action::Store(access.into()),
+                    &[&[address.base], values].concat(),
+                    &[],
+                );
             }
         }
         Ok(())
@@ -238,8 +271,13 @@ impl Lowering<'_> {
         let Place::Memory(address) = pointer.place else {
             return Err(self.malformed());
         };
-        let (stride, start) = (self.stride(&pointer.target, address.strides)?, self.address_in(address));
-        Ok(vec![self.make(Action::ArrayLength(stride.max(1)), &[start])])
+        let (stride, start) = (
+            self.stride(&pointer.target, address.strides)?,
+            self.address_in(address),
+        );
+        Ok(vec![
+            self.make(Action::ArrayLength(stride.max(1)), &[start]),
+        ])
     }
 
     /// The name of the variable that an image came from.
@@ -265,12 +303,17 @@ impl Lowering<'_> {
 }
 
 fn is_opaque(ty: &Type) -> bool {
-    matches!(ty.form, Form::Image(_) | Form::Sampler | Form::SampledImage(_))
+    matches!(
+        ty.form,
+        Form::Image(_) | Form::Sampler | Form::SampledImage(_)
+    )
 }
 
 fn descriptors_in(ty: &Type) -> u64 {
     match &ty.form {
-        Form::Array(inner, length) => descriptors_in(inner).saturating_mul(length.unwrap_or(1).into()),
+        Form::Array(inner, length) => {
+            descriptors_in(inner).saturating_mul(length.unwrap_or(1).into())
+        }
         _ => 1,
     }
 }

@@ -24,10 +24,28 @@ fn is_supplied(built_in: BuiltIn) -> bool {
     is_about_subgroups(built_in)
         || matches!(
             built_in,
-            NumWorkgroups | WorkgroupSize | WorkgroupId | LocalInvocationId | GlobalInvocationId
-                | LocalInvocationIndex | VertexIndex | InstanceIndex | BaseVertex | BaseInstance
-                | DrawIndex | DeviceIndex | ViewIndex | FragCoord | FrontFacing | PointCoord
-                | PrimitiveId | SampleId | SamplePosition | SampleMask | HelperInvocation | Layer
+            NumWorkgroups
+                | WorkgroupSize
+                | WorkgroupId
+                | LocalInvocationId
+                | GlobalInvocationId
+                | LocalInvocationIndex
+                | VertexIndex
+                | InstanceIndex
+                | BaseVertex
+                | BaseInstance
+                | DrawIndex
+                | DeviceIndex
+                | ViewIndex
+                | FragCoord
+                | FrontFacing
+                | PointCoord
+                | PrimitiveId
+                | SampleId
+                | SamplePosition
+                | SampleMask
+                | HelperInvocation
+                | Layer
                 | ViewportIndex
         )
 }
@@ -36,8 +54,15 @@ fn is_about_subgroups(built_in: BuiltIn) -> bool {
     use BuiltIn::*;
     matches!(
         built_in,
-        SubgroupSize | NumSubgroups | SubgroupId | SubgroupLocalInvocationId | SubgroupEqMask
-            | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask
+        SubgroupSize
+            | NumSubgroups
+            | SubgroupId
+            | SubgroupLocalInvocationId
+            | SubgroupEqMask
+            | SubgroupGeMask
+            | SubgroupGtMask
+            | SubgroupLeMask
+            | SubgroupLtMask
     )
 }
 
@@ -45,7 +70,10 @@ impl Lowering<'_> {
     fn connection(&self, id: Id, member: Option<u32>, inherited: Connection) -> Result<Connection> {
         let decoration = |wanted| self.index.decoration(id, member, wanted);
         let has = |wanted| self.index.is_decorated(id, member, wanted);
-        let wire = match (decoration(Decoration::BuiltIn), decoration(Decoration::Location)) {
+        let wire = match (
+            decoration(Decoration::BuiltIn),
+            decoration(Decoration::Location),
+        ) {
             (Some(number), _) => Wire::BuiltIn(self.expect(BuiltIn::from_u32(number))?),
             (_, Some(location)) => Wire::Location(location),
             _ => inherited.wire,
@@ -102,7 +130,11 @@ impl Lowering<'_> {
         };
         let (mut ports, target) = (Vec::new(), self.target_of(variable)?);
         self.count(&target)?;
-        self.connect(&target, &mut self.connection(variable, None, usual)?, &mut ports)?;
+        self.connect(
+            &target,
+            &mut self.connection(variable, None, usual)?,
+            &mut ports,
+        )?;
         Ok(ports)
     }
 
@@ -130,7 +162,9 @@ impl Lowering<'_> {
     /// One word of a built-in input that the module need not declare.
     pub fn built_in(&mut self, built_in: BuiltIn, component: u32) -> Register {
         let wire = Wire::BuiltIn(built_in);
-        let same = |port: &&Port| (port.wire, port.component, port.primitive) == (wire, component, Primitive::WORD);
+        let same = |port: &&Port| {
+            (port.wire, port.component, port.primitive) == (wire, component, Primitive::WORD)
+        };
         if let Some(port) = self.program.ports.iter().find(same) {
             return port.register;
         }
@@ -161,9 +195,14 @@ impl Lowering<'_> {
             if !self.named.contains(&result) && initializer.is_none() {
                 continue;
             }
-            let values = self.pointer(result).and_then(|pointer| self.load(&pointer))?;
+            let values = self
+                .pointer(result)
+                .and_then(|pointer| self.load(&pointer))?;
             for (port, value) in self.ports_of(result)?.into_iter().zip(values) {
-                if matches!(port.wire, Wire::Location(_) | Wire::BuiltIn(BuiltIn::Position)) {
+                if matches!(
+                    port.wire,
+                    Wire::Location(_) | Wire::BuiltIn(BuiltIn::Position)
+                ) {
                     let register = self.make(Action::Emit(port.primitive), &[value]);
                     self.program.ports.push(Port {
                         register,
@@ -178,6 +217,10 @@ impl Lowering<'_> {
 }
 
 impl Port {
+    pub fn is_subgroup_size(&self) -> bool {
+        self.wire == Wire::BuiltIn(BuiltIn::SubgroupSize)
+    }
+
     pub fn is_about_subgroups(&self) -> bool {
         matches!(self.wire, Wire::BuiltIn(built_in) if is_about_subgroups(built_in))
     }

@@ -17,8 +17,9 @@ pub type Site = u32;
 pub struct Name(pub u32);
 
 /// The width at which floats are computed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Precision {
+    #[default]
     Declared,
     /// `mediump` has 16 bits, as on a phone.
     Relaxed,
@@ -43,6 +44,7 @@ pub struct Program {
     pub local_size: [u32; 3],
     pub subgroup_size: u32,
     pub uses_subgroups: bool,
+    pub precision: Precision,
 }
 
 pub struct Block {
@@ -121,8 +123,15 @@ pub struct Access {
     pub name: Name,
     /// The offset and the type of each scalar.
     pub fields: Vec<(u32, Primitive)>,
-    /// The offset and the stride of the open array that it lies in, for messages.
-    pub array: Option<(u32, u32)>,
+    pub array: Option<Array>,
+}
+
+/// The outermost array that an access lies in, so that a message can name the element.
+#[derive(Clone, Copy)]
+pub struct Array {
+    pub name: Name,
+    pub start: u32,
+    pub stride: u32,
 }
 
 pub struct Atomic {
@@ -269,7 +278,11 @@ impl Program {
     /// The invocation with this index in a workgroup.
     pub fn local_id(&self, index: usize) -> [u32; 3] {
         let ([width, height, _], index) = (self.local_size.map(|side| side.max(1)), index as u32);
-        [index % width, index / width % height, index / width / height]
+        [
+            index % width,
+            index / width % height,
+            index / width / height,
+        ]
     }
 
     pub fn name(&self, name: Name) -> &str {

@@ -43,7 +43,12 @@ impl Lowering<'_> {
     }
 
     /// From the lane at `place`, counted round this lane's cluster.
-    fn shuffled_within(&mut self, value: Id, cluster: u32, place: Register) -> Result<Vec<Register>> {
+    fn shuffled_within(
+        &mut self,
+        value: Id,
+        cluster: u32,
+        place: Register,
+    ) -> Result<Vec<Register>> {
         let (lane, low) = (self.lane(), u64::from(cluster).wrapping_sub(1));
         let parts = [(lane, !low), (place, low)].map(|(a, b)| self.with_constant(And, 32, a, b));
         let from = self.integer(Or, 32, parts);
@@ -71,14 +76,22 @@ impl Lowering<'_> {
             let is_before = self.with_constant(ULess, 32, lane, 32 * at as u64);
             word = self.select(is_before, word, words[at]);
         }
-        let operands = [word, self.with_constant(And, 32, lane, 31), self.constant(1)];
+        let operands = [
+            word,
+            self.with_constant(And, 32, lane, 31),
+            self.constant(1),
+        ];
         Ok(vec![self.integer(UExtract, 32, operands)])
     }
 
     fn ballot_end(&mut self, ballot: Id, op: IntegerOp) -> Result<Vec<Register>> {
         let (words, mut found) = (self.ballot_words(ballot, None)?, self.constant(mask(32)));
         // The word that is looked at last wins.
-        for at in if op == LowestBit { [3, 2, 1, 0] } else { [0, 1, 2, 3] } {
+        for at in if op == LowestBit {
+            [3, 2, 1, 0]
+        } else {
+            [0, 1, 2, 3]
+        } {
             let bit = self.integer(op, 32, [words[at]]);
             let lane = self.with_constant(Add, 32, bit, 32 * at as u64);
             let is_empty = self.with_constant(Equal, 32, words[at], 0);
@@ -105,7 +118,8 @@ impl Lowering<'_> {
         use SubgroupArithmeticOp::*;
         let bits = self.primitive(ty)?.bits();
         let integer = |op, identity| Ok((Operation::Integer(op, bits), identity));
-        let float = |op, identity: f64| Ok((Operation::Float(op, self.rounding(ty)?), identity.to_bits()));
+        let float =
+            |op, identity: f64| Ok((Operation::Float(op, self.rounding(ty)?), identity.to_bits()));
         match op {
             GroupNonUniformIAdd => integer(Add, 0),
             GroupNonUniformIMul => integer(Mul, 1),
@@ -124,7 +138,9 @@ impl Lowering<'_> {
     }
 
     fn cluster(&mut self, size: Option<Id>) -> Result<u32> {
-        size.map_or(Ok(self.program.subgroup_size), |size| Ok(self.number(size)?.max(1)))
+        size.map_or(Ok(self.program.subgroup_size), |size| {
+            Ok(self.number(size)?.max(1))
+        })
     }
 
     /// Fails on an instruction that is no subgroup's.
@@ -155,7 +171,9 @@ impl Lowering<'_> {
                     identity,
                     scan,
                 };
-                self.each([value], |this, row| this.make(Action::Subgroup(across), &row))
+                self.each([value], |this, row| {
+                    this.make(Action::Subgroup(across), &row)
+                })
             }
             GroupNonUniformElect { .. } => {
                 let lane = self.lane();
@@ -194,13 +212,15 @@ impl Lowering<'_> {
             }
             | SubgroupReadInvocationKHR {
                 value, index: from, ..
-            } => self.scalar(from).and_then(|from| self.shuffled(value, from)),
+            } => self
+                .scalar(from)
+                .and_then(|from| self.shuffled(value, from)),
             GroupNonUniformShuffleXor { value, mask, .. } => self.shuffled_by(value, Xor, mask),
             GroupNonUniformShuffleUp { value, delta, .. } => self.shuffled_by(value, Sub, delta),
             GroupNonUniformShuffleDown { value, delta, .. } => self.shuffled_by(value, Add, delta),
-            GroupNonUniformQuadBroadcast { value, index, .. } => {
-                self.scalar(index).and_then(|place| self.shuffled_within(value, 4, place))
-            }
+            GroupNonUniformQuadBroadcast { value, index, .. } => self
+                .scalar(index)
+                .and_then(|place| self.shuffled_within(value, 4, place)),
             GroupNonUniformQuadSwap {
                 value, direction, ..
             } => {
@@ -214,7 +234,10 @@ impl Lowering<'_> {
                 cluster_size,
                 ..
             } => {
-                let (operands, cluster) = ([self.lane(), self.scalar(delta)?], self.cluster(cluster_size)?);
+                let (operands, cluster) = (
+                    [self.lane(), self.scalar(delta)?],
+                    self.cluster(cluster_size)?,
+                );
                 let place = self.integer(Add, 32, operands);
                 self.shuffled_within(value, cluster, place)
             }
@@ -227,9 +250,9 @@ impl Lowering<'_> {
                 let lane = self.lane();
                 self.ballot_bit(value, lane)
             }
-            GroupNonUniformBallotBitExtract { value, index, .. } => {
-                self.scalar(index).and_then(|lane| self.ballot_bit(value, lane))
-            }
+            GroupNonUniformBallotBitExtract { value, index, .. } => self
+                .scalar(index)
+                .and_then(|lane| self.ballot_bit(value, lane)),
             GroupNonUniformBallotBitCount {
                 operation, value, ..
             } => {

@@ -67,8 +67,12 @@ impl Lowering<'_> {
                 value,
                 ..
             } => (by(op), semantics, vec![value]),
-            AtomicIIncrement { semantics, .. } => (by(AtomicUpdateOp::AtomicIAdd), semantics, vec![]),
-            AtomicIDecrement { semantics, .. } => (by(AtomicUpdateOp::AtomicISub), semantics, vec![]),
+            AtomicIIncrement { semantics, .. } => {
+                (by(AtomicUpdateOp::AtomicIAdd), semantics, vec![])
+            }
+            AtomicIDecrement { semantics, .. } => {
+                (by(AtomicUpdateOp::AtomicISub), semantics, vec![])
+            }
             AtomicCompareExchange {
                 equal,
                 value,
@@ -80,7 +84,11 @@ impl Lowering<'_> {
                 value,
                 comparator,
                 ..
-            } => (Some(Update::CompareExchange), equal, vec![value, comparator]),
+            } => (
+                Some(Update::CompareExchange),
+                equal,
+                vec![value, comparator],
+            ),
             _ => return Err(self.malformed()),
         };
         let mut inputs = [address.base, self.constant(1), self.constant(1)];

@@ -7,7 +7,9 @@ use crate::simulator::number::Operation;
 fn is_pure(step: &Step) -> bool {
     match step.action {
         Action::Compute(Operation::Integer(op, _)) => !op.divides(),
-        Action::Compute(_) | Action::Copy | Action::Read(_) | Action::Forget | Action::Pick(_) => true,
+        Action::Compute(_) | Action::Copy | Action::Read(_) | Action::Forget | Action::Pick(_) => {
+            true
+        }
         _ => false,
     }
 }
@@ -21,9 +23,18 @@ fn selector(end: &End) -> Option<Register> {
 
 pub fn drop_idle_steps(program: &mut Program) {
     let mut readers = vec![0u32; program.registers as usize];
-    let inputs = program.steps.iter().flat_map(|step| program.inputs(step)).copied();
-    let selectors = program.blocks.iter().filter_map(|block| selector(&block.end));
-    inputs.chain(selectors).for_each(|register| readers[register as usize] += 1);
+    let inputs = program
+        .steps
+        .iter()
+        .flat_map(|step| program.inputs(step))
+        .copied();
+    let selectors = program
+        .blocks
+        .iter()
+        .filter_map(|block| selector(&block.end));
+    inputs
+        .chain(selectors)
+        .for_each(|register| readers[register as usize] += 1);
     // The block in which a register is set again before it is read.
     let mut replaced_in = vec![usize::MAX; readers.len()];
     let mut is_kept = vec![true; program.steps.len()];
@@ -35,18 +46,30 @@ pub fn drop_idle_steps(program: &mut Program) {
             };
             if is_pure(step) && program.outputs(step).iter().all(is_idle) {
                 is_kept[at] = false;
-                program.inputs(step).iter().for_each(|&input| readers[input as usize] -= 1);
+                program
+                    .inputs(step)
+                    .iter()
+                    .for_each(|&input| readers[input as usize] -= 1);
                 continue;
             }
             if is_pure(step) {
-                program.outputs(step).iter().for_each(|&output| replaced_in[output as usize] = number);
+                program
+                    .outputs(step)
+                    .iter()
+                    .for_each(|&output| replaced_in[output as usize] = number);
             }
-            program.inputs(step).iter().for_each(|&input| replaced_in[input as usize] = usize::MAX);
+            program
+                .inputs(step)
+                .iter()
+                .for_each(|&input| replaced_in[input as usize] = usize::MAX);
         }
     }
     let mut next = 0;
     for block in &mut program.blocks {
-        let count = is_kept[block.steps.clone()].iter().filter(|&&kept| kept).count();
+        let count = is_kept[block.steps.clone()]
+            .iter()
+            .filter(|&&kept| kept)
+            .count();
         block.steps = next..next + count;
         next += count;
     }
@@ -54,7 +77,9 @@ pub fn drop_idle_steps(program: &mut Program) {
     program.steps.retain(|_| is_kept.next() == Some(true));
     let is_read = |register: Register| readers[register as usize] > 0;
     program.constants.retain(|&(register, _)| is_read(register));
-    program.ports.retain(|port| port.is_output || is_read(port.register));
+    program
+        .ports
+        .retain(|port| port.is_output || is_read(port.register));
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,20 +94,34 @@ fn lives(program: &Program) -> Vec<Life> {
     let mut lives = vec![Life::Unused; program.registers as usize];
     let constants = program.constants.iter().map(|&(register, _)| register);
     let ports = program.ports.iter().map(|port| port.register);
-    constants.chain(ports).for_each(|register| lives[register as usize] = Life::Lasting);
+    constants
+        .chain(ports)
+        .for_each(|register| lives[register as usize] = Life::Lasting);
     for (number, block) in program.blocks.iter().enumerate() {
         let mut meet = |register: Register, is_set: bool| {
             let life = &mut lives[register as usize];
             let is_own = *life == Life::Within(number) || (is_set && *life == Life::Unused);
-            *life = if is_own { Life::Within(number) } else { Life::Lasting };
+            *life = if is_own {
+                Life::Within(number)
+            } else {
+                Life::Lasting
+            };
         };
         for step in &program.steps[block.steps.clone()] {
             // Of the outputs of a `Place`, all but one keep their values.
             let sets = !matches!(step.action, Action::Place);
-            program.inputs(step).iter().for_each(|&input| meet(input, false));
-            program.outputs(step).iter().for_each(|&output| meet(output, sets));
+            program
+                .inputs(step)
+                .iter()
+                .for_each(|&input| meet(input, false));
+            program
+                .outputs(step)
+                .iter()
+                .for_each(|&output| meet(output, sets));
         }
-        selector(&block.end).into_iter().for_each(|register| meet(register, false));
+        selector(&block.end)
+            .into_iter()
+            .for_each(|register| meet(register, false));
     }
     lives
 }
@@ -99,8 +138,15 @@ pub fn share_registers(program: &mut Program) {
     let mut numbers: Vec<Register> = lives.iter().map(number).collect();
     program.first_temporary = count;
     // Whether an operand is the first mention of its register.
-    let (mut is_first, mut seen) = (vec![false; program.operands.len()], vec![false; lives.len()]);
-    for at in program.steps.iter().flat_map(|step| step.start as usize..step.end as usize) {
+    let (mut is_first, mut seen) = (
+        vec![false; program.operands.len()],
+        vec![false; lives.len()],
+    );
+    for at in program
+        .steps
+        .iter()
+        .flat_map(|step| step.start as usize..step.end as usize)
+    {
         is_first[at] = !std::mem::replace(&mut seen[program.operands[at] as usize], true);
     }
     let mut free = Vec::new();
@@ -121,13 +167,19 @@ pub fn share_registers(program: &mut Program) {
         }
         for step in program.steps[block.steps.clone()].iter().rev() {
             let span = step.start as usize..step.end as usize;
-            program.operands[span.clone()].iter_mut().for_each(|one| renumber(one, &mut free));
-            let born = span.filter(|&at| is_first[at]).map(|at| program.operands[at]);
+            program.operands[span.clone()]
+                .iter_mut()
+                .for_each(|one| renumber(one, &mut free));
+            let born = span
+                .filter(|&at| is_first[at])
+                .map(|at| program.operands[at]);
             free.extend(born.filter(|&register| register >= program.first_temporary));
         }
     }
     let constants = program.constants.iter_mut().map(|(register, _)| register);
     let ports = program.ports.iter_mut().map(|port| &mut port.register);
-    constants.chain(ports).for_each(|register| *register = numbers[*register as usize]);
+    constants
+        .chain(ports)
+        .for_each(|register| *register = numbers[*register as usize]);
     program.registers = count;
 }

@@ -27,7 +27,7 @@ pub enum Form {
     Array(Rc<Type>, Option<u32>),
     Struct(Vec<Rc<Type>>),
     /// Its target is found by its id, since that may be declared later.
-    Pointer(StorageClass),
+    Pointer,
     Image(ImageType),
     Sampler,
     SampledImage(ImageType),

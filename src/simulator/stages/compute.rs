@@ -21,9 +21,9 @@ pub fn dispatch(
         let input = |port: &Port, lane: usize| {
             let axis = (port.component as usize).min(2);
             let value = match port.wire {
-                Wire::BuiltIn(BuiltIn::GlobalInvocationId) => {
-                    group[axis].wrapping_mul(size[axis]).wrapping_add(locals[lane][axis])
-                }
+                Wire::BuiltIn(BuiltIn::GlobalInvocationId) => group[axis]
+                    .wrapping_mul(size[axis])
+                    .wrapping_add(locals[lane][axis]),
                 Wire::BuiltIn(BuiltIn::LocalInvocationId) => locals[lane][axis],
                 Wire::BuiltIn(BuiltIn::LocalInvocationIndex) => lane as u32,
                 Wire::BuiltIn(BuiltIn::WorkgroupId) => group[axis],

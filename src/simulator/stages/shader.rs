@@ -2,7 +2,9 @@
 
 use rspirv::spirv::BuiltIn;
 
-use crate::simulator::machine::{At, Event, Machine, Memory, Meter, Observer, RegisterFile, Registers, Spent};
+use crate::simulator::machine::{
+    At, Event, Machine, Memory, Meter, Observer, RegisterFile, Registers, Spent,
+};
 use crate::simulator::program::{Port, Program, Wire};
 use crate::simulator::unsupported::Unsupported;
 
@@ -54,9 +56,13 @@ impl Shader {
         for port in program.ports.iter().filter(|port| !port.is_output) {
             for (lane, value) in registers.row(port.register)[..count].iter().enumerate() {
                 value.set(match port.wire {
-                    Wire::BuiltIn(built_in) if port.is_about_subgroups() => {
-                        about_subgroups(built_in, port.component, lane, count, program.subgroup_size as usize)
-                    }
+                    Wire::BuiltIn(built_in) if port.is_about_subgroups() => about_subgroups(
+                        built_in,
+                        port.component,
+                        lane,
+                        count,
+                        program.subgroup_size as usize,
+                    ),
                     _ => input(port, lane),
                 });
             }
@@ -67,7 +73,11 @@ impl Shader {
             observer,
         } = surroundings;
         memory.forget_shared(program);
-        meter.cost += program.shared.iter().map(|variable| variable.size as u64 / 4).sum::<u64>();
+        meter.cost += program
+            .shared
+            .iter()
+            .map(|variable| variable.size as u64 / 4)
+            .sum::<u64>();
         observer.observe(At { site: 0, lane: 0 }, start);
         Machine::new(program, registers, memory, *observer, helpers).run(meter)?;
         Ok((program, registers))
@@ -75,7 +85,13 @@ impl Shader {
 }
 
 /// Subgroups are filled in the order of the invocations' indexes.
-fn about_subgroups(built_in: BuiltIn, word: u32, invocation: usize, count: usize, size: usize) -> u64 {
+fn about_subgroups(
+    built_in: BuiltIn,
+    word: u32,
+    invocation: usize,
+    count: usize,
+    size: usize,
+) -> u64 {
     let lane = invocation % size;
     let (all, own) = (u128::MAX >> (128 - size), 1u128 << lane);
     let lanes = match built_in {

@@ -28,7 +28,11 @@ impl Triangle {
         let corners = positions.map(|[x, y, _, w]| {
             let place = |along: f64, length: u32| {
                 let scaled = (along + w) * f64::from(length) / 2.0;
-                if w > 0.0 { libm::rint(scaled / w * SUBPIXELS) / SUBPIXELS * w } else { scaled }
+                if w > 0.0 {
+                    libm::rint(scaled / w * SUBPIXELS) / SUBPIXELS * w
+                } else {
+                    scaled
+                }
             };
             [place(x, extent[0]), place(y, extent[1]), w]
         });

@@ -67,6 +67,35 @@ impl ControlFlow {
         position(&self.positions, label, user)
     }
 
+    /// The blocks that the entry reaches, with all of a construct before its merge block, and a loop's body before
+    /// its continue target.
+    pub fn structured_order(&self, blocks: &[Block]) -> Result<Vec<usize>, ParseError> {
+        let mut edges = Vec::new();
+        for (from, block) in blocks.iter().enumerate() {
+            edges.extend(self.successors(from).iter().map(|&to| (from, to)));
+            let Some(merge) = block.merge else { continue };
+            let ends = match merge.decode() {
+                Instruction::LoopMerge {
+                    merge_block,
+                    continue_target,
+                    ..
+                } => vec![continue_target, merge_block],
+                Instruction::SelectionMerge { merge_block, .. } => vec![merge_block],
+                _ => Vec::new(),
+            };
+            for label in ends {
+                edges.push((from, self.position(label, merge)?));
+            }
+        }
+        let mut is_reached = vec![false; blocks.len()];
+        self.reverse_postorder
+            .iter()
+            .for_each(|&block| is_reached[block] = true);
+        let mut order = reverse_postorder(blocks.len(), &Lists::group(blocks.len(), &edges));
+        order.retain(|&block| is_reached[block]);
+        Ok(order)
+    }
+
     pub fn successors(&self, block: usize) -> &[usize] {
         self.successors.get(block)
     }

@@ -9,5 +9,5 @@ mod uses;
 
 pub use self::control_flow::ControlFlow;
 pub use self::loops::Loops;
-pub use self::resource_usage::{ResourceUsage, origin};
+pub use self::resource_usage::ResourceUsage;
 pub use self::uses::{Uses, reached_from};

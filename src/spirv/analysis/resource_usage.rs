@@ -18,17 +18,12 @@ pub struct ResourceUsage {
     pub low_precision: bool,
 }
 
-/// The variable that a pointer or an image leads back to, and the indexes on the way from it.
-pub fn origin(index: &Index, mut id: Id) -> Option<(Id, Vec<Id>)> {
-    let mut path = Vec::new();
+/// The variable that a pointer or an image leads back to.
+fn origin(index: &Index, mut id: Id) -> Option<Id> {
     loop {
         let source = match index.get(id)? {
-            Instruction::Variable { .. } => return Some((id, path)),
-            Instruction::AccessChain { base, indexes, .. }
-            | Instruction::InBoundsAccessChain { base, indexes, .. } => {
-                path.splice(0..0, indexes.iter().copied());
-                base
-            }
+            Instruction::Variable { .. } => return Some(id),
+            Instruction::AccessChain { base, .. } | Instruction::InBoundsAccessChain { base, .. } => base,
             Instruction::CopyObject { operand, .. } => operand,
             Instruction::Load {
                 result_type,
@@ -90,7 +85,7 @@ impl ResourceUsage {
             } else {
                 &mut self.read
             };
-            slots.extend(origin(index, id).and_then(|(variable, _)| index.slot(variable)));
+            slots.extend(origin(index, id).and_then(|variable| index.slot(variable)));
         });
     }
 
@@ -98,7 +93,4 @@ impl ResourceUsage {
         self.read.contains(&slot) || !self.written.contains(&slot)
     }
 
-    pub fn writes(&self, slot: Slot) -> bool {
-        self.written.contains(&slot)
     }
-}

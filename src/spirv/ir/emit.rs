@@ -186,16 +186,6 @@ impl Editor {
         }
     }
 
-    pub fn load(&mut self, result_type: Id, pointer: Id) -> Id {
-        self.define(|result| Instruction::Load {
-            result_type,
-            result,
-            pointer,
-            memory_access: None,
-            parameters: &[],
-        })
-    }
-
     pub fn store(&mut self, pointer: Id, object: Id) {
         self.emit(Instruction::Store {
             pointer,

@@ -21,5 +21,6 @@ pub use self::fields::PhiSource;
 pub use self::functions::{Block, Functions};
 pub use self::index::{Index, Slot};
 pub use self::instruction_set::{
-    AtomicUpdateOp, BinaryOp, Instruction, IntegerDotAddOp, IntegerDotOp, UnaryOp,
+    AtomicUpdateOp, BinaryOp, Instruction, IntegerDotAddOp, IntegerDotOp, SubgroupArithmeticOp,
+    UnaryOp,
 };

@@ -2,7 +2,6 @@
 
 pub mod debug_printf;
 mod declare;
-pub mod detect_hazards;
 pub mod keep_decorations;
 pub mod mask_folding;
 mod one_invocation;

@@ -1,7 +1,6 @@
 //! Matches cases with variants, and checks every name in them before anything runs.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use wildmatch::WildMatch;
 
@@ -11,7 +10,7 @@ use super::expression::Expression;
 use super::names::{self, Names};
 use crate::diagnostic::{Diagnostic, Failure};
 use crate::manifest::Variant;
-use crate::testing::builds::Builds;
+use crate::testing::builds::{Builds, Stored};
 use crate::testing::data::Number;
 use crate::testing::inputs::plan::Plan;
 use crate::testing::subject::Subject;
@@ -28,9 +27,9 @@ pub fn assign<'a>(
             errors.push(error);
             Vec::new()
         });
-        for (variant, folder) in variants {
+        for (variant, stored) in variants {
             errors.extend(
-                check_names(case, variant, folder)
+                check_names(case, variant, stored)
                     .err()
                     .map(|error| error.in_variant(&variant.name)),
             );
@@ -48,7 +47,7 @@ fn variants_of<'a>(
     case: &Case,
     builds: &'a Builds,
     evaluator: &Evaluator,
-) -> Result<Vec<(&'a Variant, &'a Path)>, Diagnostic> {
+) -> Result<Vec<(&'a Variant, Stored<'a>)>, Diagnostic> {
     let names = || builds.variants().map(|(variant, _)| variant.name.as_str());
     for Located {
         value: pattern,
@@ -82,7 +81,7 @@ fn variants_of<'a>(
     };
     let error = |message: String| Diagnostic::new(message).at(location.clone());
     let mut kept = Vec::new();
-    for (variant, folder) in matching {
+    for (variant, stored) in matching {
         let expression =
             Expression::new("", &format!("bool(\n{condition}\n)"), variant, |_, _| None);
         if evaluator
@@ -90,7 +89,7 @@ fn variants_of<'a>(
             .map_err(|cause| error(cause.to_string()).in_variant(&variant.name))?
             == [Number::Int(1)]
         {
-            kept.push((variant, folder));
+            kept.push((variant, stored));
         }
     }
     if kept.is_empty() && !builds.left_out().any(matches) {
@@ -102,13 +101,13 @@ fn variants_of<'a>(
     Ok(kept)
 }
 
-fn check_names(case: &Case, variant: &Variant, folder: &Path) -> Result<(), Diagnostic> {
+fn check_names(case: &Case, variant: &Variant, stored: Stored) -> Result<(), Diagnostic> {
     if !case.runs() {
         return Ok(());
     }
     let entry = names::entry_point(variant, case)?;
     // A variant that cannot be loaded or planned says so in its own result.
-    let Ok(subject) = Subject::load(variant, folder) else {
+    let Ok(subject) = Subject::load(variant, stored) else {
         return Ok(());
     };
     let subject = subject.for_entry(&entry.name);

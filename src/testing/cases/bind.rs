@@ -258,6 +258,7 @@ impl Binder<'_> {
     fn settle(&mut self, index: usize) -> Result<(), Fault> {
         let size = self.padded(index, self.plan.job.resources[index].size);
         self.plan.job.resources[index].size = size;
+        self.plan.job.resources[index].is_exact = true;
         self.plan.over_limits().map_or(Ok(()), Err)?;
         self.states[index].sized = true;
         self.states[index]

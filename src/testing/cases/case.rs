@@ -4,6 +4,7 @@ use super::prints::Prints;
 use crate::diagnostic::Location;
 use crate::testing::data::Number;
 use crate::testing::device::{Choice, Device};
+use crate::testing::report::FindingKind;
 
 pub struct Case {
     pub name: String,
@@ -26,6 +27,8 @@ pub struct Case {
     /// Whether its variants may be run on generated inputs too.
     pub generated: bool,
     pub expected_failure: Option<(Choice, String)>,
+    /// The kinds of finding that it accepts.
+    pub allow: Vec<FindingKind>,
 }
 
 pub struct Located<T> {
@@ -82,6 +85,11 @@ impl Case {
             ]
             .iter()
             .any(|part| !part.is_empty())
+    }
+
+    /// Whether it says what a run must give. One that runs without that gives a shape.
+    pub fn has_expectations(&self) -> bool {
+        !self.expect.is_empty() || self.prints.is_some()
     }
 
     pub fn sets_constants(&self) -> bool {

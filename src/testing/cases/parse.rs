@@ -5,11 +5,12 @@ use super::prints::Prints;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::source::SourceFile;
 use crate::testing::data::Number;
+use crate::testing::report::FindingKind;
 use crate::yaml::{self, Value};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-const CASE_KEYS: [&str; 16] = [
+const CASE_KEYS: [&str; 17] = [
     "name",
     "variants",
     "where",
@@ -26,6 +27,7 @@ const CASE_KEYS: [&str; 16] = [
     "filter",
     "generated",
     "expect_failure",
+    "allow",
 ];
 const SOURCES: [&str; 3] = ["values", "range", "random"];
 
@@ -244,27 +246,38 @@ impl Node<'_> {
             linear_filter: linear_filter.transpose()?.unwrap_or(false),
             generated: generated.transpose()?.unwrap_or(true),
             expected_failure: expected_failure.transpose()?,
+            allow: self
+                .get("allow")
+                .map_or(Ok(Vec::new()), |node| node.kinds())?,
         };
-        let says_more = case.prints.is_some() || !case.generated || case.expected_failure.is_some();
-        if case.expect.is_empty() && !says_more {
-            let error = self.error(format!(
-                "case `{}` has no `expect`, so it would check nothing",
-                case.name
-            ));
-            return Err(
-                match self
-                    .children()?
-                    .iter()
-                    .find_map(|child| child.get("expect"))
-                {
-                    Some(nested) => error
-                        .at(nested.location())
-                        .note("this `expect` is indented too far"),
-                    None => error,
-                },
-            );
+        if case.expect.is_empty() {
+            self.check_without_expect(&case)?;
         }
         Ok(case)
+    }
+
+    /// With inputs, such a case gives a shape.
+    fn check_without_expect(&self, case: &Case) -> Result<()> {
+        let error = self.error(format!(
+            "case `{}` has no `expect`, so it would check nothing",
+            case.name
+        ));
+        if let Some(nested) = self
+            .children()?
+            .iter()
+            .find_map(|child| child.get("expect"))
+        {
+            return Err(error
+                .at(nested.location())
+                .note("this `expect` is indented too far"));
+        }
+        let says_more =
+            !case.generated || case.expected_failure.is_some() || !case.allow.is_empty();
+        if case.runs() || says_more {
+            Ok(())
+        } else {
+            Err(error)
+        }
     }
 
     /// A mapping that is not a source of values names members, which become `block.member`.
@@ -290,6 +303,18 @@ impl Node<'_> {
             }
         }
         Ok(entries)
+    }
+
+    fn kinds(&self) -> Result<Vec<FindingKind>> {
+        let items = self
+            .value
+            .items()
+            .unwrap_or(std::slice::from_ref(self.value));
+        let kind = |item| {
+            let name = string(item).ok_or_else(|| self.expected("a list of kinds of finding"))?;
+            FindingKind::named(name).map_err(|error| error.at(item.location(self.file)))
+        };
+        items.iter().map(kind).collect()
     }
 
     fn prints(&self) -> Result<Prints> {

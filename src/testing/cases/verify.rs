@@ -6,16 +6,15 @@ use super::error::CaseError;
 use super::evaluator::Evaluator;
 use super::expectation::Expectation;
 use super::names;
-use crate::spirv::passes::detect_hazards::Hazard;
-use crate::testing::compare::Screen;
 use crate::testing::compare::values::{Mismatches, place, shown};
 use crate::testing::data::Contents;
 use crate::testing::executor::Side;
 use crate::testing::inputs::constants::specialised;
 use crate::testing::inputs::plan::Plan;
+use crate::testing::inspector::Inspector;
 use crate::testing::job::Written;
 use crate::testing::progress::{Progress, Stop};
-use crate::testing::report::Step;
+use crate::testing::report::{Finding, FindingKind, Severity, Step};
 use crate::testing::subject::Subject;
 
 impl From<CaseError> for Stop {
@@ -27,7 +26,8 @@ impl From<CaseError> for Stop {
 pub fn run(
     case: &Case,
     side: Side,
-    screen: &Screen,
+    inspector: &dyn Inspector,
+    allowed: &[FindingKind],
     evaluator: &Evaluator,
     progress: &mut Progress,
 ) -> Result<(), Stop> {
@@ -53,25 +53,16 @@ pub fn run(
         },
         ..side
     };
-    let (variant, plan) = (&side.subject.variant, Plan::new(side.subject, entry)?);
+    let mut plan = Plan::new(side.subject, entry)?;
+    if side.on_simulator() {
+        plan.supply_addresses(side.subject);
+    }
     if let Some(obstacle) = plan.obstacle {
         return Err(obstacle.into());
     }
     let bound = bind(case, side.subject, evaluator, entry, plan)?;
     let job = &bound.plan.job;
-    // A case's author vouches for its inputs where lavapipe cannot run them, and for the length of its loops.
-    if !side.on_lavapipe()
-        && let Ok(hazards) = screen.hazards(variant, job, false, u32::MAX)
-        && let Some(hazard) = hazards
-            .iter()
-            .find_map(|hazards| hazards.forbidding())
-            .filter(|&hazard| hazard != Hazard::LongLoop)
-    {
-        progress.keep(job.clone());
-        return Err(Stop::Failed(format!(
-            "its inputs cause {hazard}, so they were not sent to the device"
-        )));
-    }
+    inspect(case, side, &bound.plan, inspector, allowed, progress)?;
     let outcome = progress.execute(side.executor, job)?;
     let reports: Vec<String> = bound
         .expectations
@@ -85,12 +76,51 @@ pub fn run(
         .collect();
     progress
         .reached
-        .extend((!bound.expectations.is_empty() || case.prints.is_some()).then_some(Step::Checked));
+        .extend(case.has_expectations().then_some(Step::Checked));
     if reports.is_empty() {
         return Ok(());
     }
     progress.keep(job.clone());
     Err(Stop::Failed(reports.join("\n")))
+}
+
+/// Runs the case in the simulator, and fails on what Vulkan leaves undefined. Other devices meet only cases that
+/// are safe for them, and a shape means nothing to them without this.
+fn inspect(
+    case: &Case,
+    side: Side,
+    plan: &Plan,
+    inspector: &dyn Inspector,
+    allowed: &[FindingKind],
+    progress: &mut Progress,
+) -> Result<(), Stop> {
+    let is_the_test = side.on_simulator() || !case.has_expectations();
+    if !is_the_test && !side.is_fragile() {
+        return Ok(());
+    }
+    let mut findings =
+        match inspector.inspect_case(side.subject, plan, side.subgroup_size(), is_the_test) {
+            Ok(findings) => findings,
+            // A case's author vouches for its inputs where the simulator cannot run them.
+            Err(Stop::Skipped(_)) if !is_the_test => return Ok(()),
+            Err(stop) => return Err(stop),
+        };
+    findings
+        .retain(|finding| !case.allow.contains(&finding.kind) && !allowed.contains(&finding.kind));
+    let error = findings
+        .iter()
+        .find(|finding| finding.severity == Severity::Error)
+        .map(Finding::headline);
+    if case.expected_failure(side.executor.device()).is_none() {
+        progress.found(findings);
+    }
+    let Some(error) = error else { return Ok(()) };
+    progress.keep(plan.job.clone());
+    Err(if side.is_fragile() {
+        Stop::Failed(format!("its inputs were not sent to the device: {error}"))
+    } else {
+        Stop::Faulty(error)
+    })
 }
 
 fn mismatch(bound: &Bound, expected: &Expectation, written: &Written) -> Option<String> {

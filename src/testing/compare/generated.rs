@@ -7,14 +7,13 @@ use rspirv::spirv::StorageClass;
 
 use super::screen::Screen;
 use super::values::{Agreement, agreement};
-use crate::manifest::{SpecConstant, Variant};
+use crate::manifest::Variant;
 use crate::spirv::needs::add_feature;
-use crate::spirv::passes::detect_hazards::{Hazard, Hazards};
 use crate::spirv::passes::{with_one_invocation, zero_variables};
 use crate::target::Stage;
-use crate::testing::data::Scalar;
 use crate::testing::executor::Side;
-use crate::testing::inputs::constants::{alternatives, specialised};
+use crate::testing::hazard::{Hazard, Hazards};
+use crate::testing::inputs::constants::{alternatives, described, specialised};
 use crate::testing::inputs::fills::{self, Tier};
 use crate::testing::inputs::plan::Plan;
 use crate::testing::job::{Job, Outcome, Run};
@@ -22,15 +21,13 @@ use crate::testing::progress::{Progress, Stop};
 use crate::testing::report::{Comparison, Gap, Step, Verdict};
 
 const ZEROING: &str = "shaderZeroInitializeWorkgroupMemory";
-/// Below the 65,535 turns at which some releases of lavapipe end loops by themselves.
-const LOOP_BUDGET: u32 = 60_000;
 
 impl Side<'_> {
     /// This side's module, changed so that right runs agree.
     fn job(&self, generated: &Generated, runs: Vec<Run>, alone: bool) -> Result<Job, Gap> {
         let (plan, mut subject) = (generated.plan, self.subject.clone());
         // Otherwise an index that screening saw as zero could be anything on hardware.
-        if !generated.only_lavapipe() {
+        if !generated.is_on_one_software_device() {
             subject.module = zero_variables(
                 &subject.module,
                 &[StorageClass::Function, StorageClass::Private],
@@ -78,7 +75,9 @@ pub struct Generated<'a> {
     pub plan: &'a Plan,
     pub tested: Side<'a>,
     pub reference: Option<Side<'a>>,
-    pub screen: &'a Screen<'a>,
+    pub screen: &'a dyn Screen,
+    /// Further plans, each with runs of its own.
+    pub explored: &'a [Plan],
     /// Every fill, once it has been needed. Plans that differ only in their constants share them.
     pub fills: &'a OnceCell<Vec<Run>>,
 }
@@ -113,13 +112,11 @@ impl Generated<'_> {
             ..self.plan.job.clone()
         };
         if job.slots.iter().any(|slot| slot.resources.len() > 1)
-            && let Ok(hazards) =
-                self.screen
-                    .hazards(&self.tested.subject.variant, &job, false, LOOP_BUDGET)
+            && let Ok(hazards) = self.screen.hazards(&job, self.tested.subgroup_size())
         {
             let mut safe = hazards
                 .into_iter()
-                .map(|hazards| hazards.0 & Hazard::IndexOutOfRange.bit() == 0);
+                .map(|hazards| !hazards.has(Hazard::IndexOutOfRange));
             job.runs.retain(|_| safe.next() == Some(true));
         }
         job
@@ -140,18 +137,29 @@ impl Generated<'_> {
             return Ok(());
         }
         let mut comparison = self.rounds(progress)?;
-        for plan in self.alternatives() {
+        let alternatives = alternatives(&self.tested.subject.variant, self.plan);
+        for plan in alternatives
+            .iter()
+            .chain(self.explored)
+            .filter(|plan| self.both_can_run(plan))
+        {
             if self.reference.is_some() || !progress.reached.contains(&Step::Wrote) {
                 let with_constants = |stop| match stop {
-                    Stop::Failed(cause) => Stop::Failed(format!(
+                    Stop::Failed(cause) if !plan.job.constants.is_empty() => Stop::Failed(format!(
                         "with other constants ({}), {cause}",
-                        self.constants(&plan)
+                        described(&self.tested.subject.variant, &plan.job)
                     )),
                     other => other,
                 };
+                let own = OnceCell::from(plan.job.runs.clone());
                 comparison.join(
                     Generated {
-                        plan: &plan,
+                        plan,
+                        fills: if plan.job.runs.is_empty() {
+                            self.fills
+                        } else {
+                            &own
+                        },
                         ..*self
                     }
                     .rounds(progress)
@@ -170,8 +178,7 @@ impl Generated<'_> {
         }
     }
 
-    /// The plans with other constants that both sides can run.
-    fn alternatives(&self) -> Vec<Plan> {
+    fn both_can_run(&self, plan: &Plan) -> bool {
         let variant = &self.tested.subject.variant;
         let types = |variant: &Variant| {
             variant
@@ -181,59 +188,28 @@ impl Generated<'_> {
                 .map(|constant| (constant.id, constant.element))
                 .collect::<Vec<_>>()
         };
-        let fits = |plan: &Plan| {
-            self.reference.into_iter().chain([self.tested]).all(|side| {
-                let (theirs, job) = (
-                    &side.subject.variant,
-                    Job {
-                        module: side.subject.module.clone(),
-                        ..plan.job.clone()
-                    },
-                );
-                types(theirs) == types(variant)
-                    && side
-                        .executor
-                        .device()
-                        .refuses(&specialised(theirs, &job))
-                        .is_none()
-            })
-        };
-        alternatives(variant, self.plan)
-            .into_iter()
-            .filter(fits)
-            .collect()
-    }
-
-    /// The constants that `plan` sets, as a case file would give them.
-    fn constants(&self, plan: &Plan) -> String {
-        let shown = |constant: &SpecConstant| {
-            let (_, bytes) = plan
-                .job
-                .constants
-                .iter()
-                .find(|(id, _)| *id == constant.id)?;
-            Some(format!(
-                "{}: {}",
-                constant.id,
-                Scalar::of(constant.element).read(bytes)
-            ))
-        };
-        self.tested
-            .subject
-            .variant
-            .interface
-            .spec_constants
-            .iter()
-            .filter_map(shown)
-            .collect::<Vec<_>>()
-            .join(", ")
+        self.sides().all(|side| {
+            let (theirs, device) = (&side.subject.variant, side.executor.device());
+            let job = Job {
+                module: side.subject.module.clone(),
+                ..plan.job.clone()
+            };
+            types(theirs) == types(variant)
+                && device.refuses(&specialised(theirs, &job)).is_none()
+                && device.refuses_job(&job).is_none()
+        })
     }
 
     /// Tries whole work groups; then single invocations, if races or atomics kept some fill from being compared.
     fn rounds(&self, progress: &mut Progress) -> Result<Comparison, Stop> {
         let mut comparison = self.attempt(progress, false)?;
         let met = |hazard| comparison.left_out.contains(&Gap::Explained(hazard));
-        let depends_on_order = met(Hazard::Race) || met(Hazard::AtomicOrder);
+        let depends_on_order = met(Hazard::Race)
+            || met(Hazard::AtomicOrder)
+            || met(Hazard::DivergentBarrier)
+            || comparison
+                .left_out
+                .contains(&Gap::Hazardous(Hazard::DivergentBarrier));
         let can_run_alone = self.plan.local_size != [1; 3]
             && self
                 .tested
@@ -248,11 +224,12 @@ impl Generated<'_> {
         Ok(comparison)
     }
 
-    fn only_lavapipe(&self) -> bool {
-        self.reference
-            .into_iter()
-            .chain([self.tested])
-            .all(|side| side.on_lavapipe())
+    fn sides(&self) -> impl Iterator<Item = Side<'_>> {
+        self.reference.into_iter().chain([self.tested])
+    }
+
+    fn is_on_one_software_device(&self) -> bool {
+        self.sides().all(|side| side.on_lavapipe()) || self.sides().all(|side| side.on_simulator())
     }
 
     fn side_by_side(&self, alone: bool) -> bool {
@@ -269,23 +246,29 @@ impl Generated<'_> {
         let tested = (!self.tested.on_lavapipe() && !same).then_some(self.tested);
         for side in self.reference.into_iter().chain(tested) {
             let job = side.job(self, runs.clone(), alone)?;
-            let races = self.reference.is_some() && self.side_by_side(alone);
-            let found = self
-                .screen
-                .hazards(&side.subject.variant, &job, races, LOOP_BUDGET)?;
+            let found = self.screen.hazards(&job, side.subgroup_size())?;
             hazards
                 .iter_mut()
                 .zip(found)
                 .for_each(|(all, new)| all.0 |= new.0);
         }
+        if self
+            .sides()
+            .all(|side| side.executor.device().has("robustBufferAccess2"))
+        {
+            hazards
+                .iter_mut()
+                .for_each(|hazards| hazards.0 &= !Hazard::PastBuffer.bit());
+        }
+        let on_hardware = self.sides().any(|side| side.is_fragile());
         let held = hazards
             .iter()
-            .filter_map(|hazards| hazards.forbidding())
+            .filter_map(|hazards| hazards.forbidding(on_hardware))
             .collect();
         let passed = runs
             .iter()
             .zip(hazards)
-            .filter(|(_, hazards)| hazards.forbidding().is_none());
+            .filter(|(_, hazards)| hazards.forbidding(on_hardware).is_none());
         let (runs, hazards) = passed.map(|(run, hazards)| (run.clone(), hazards)).unzip();
         Ok(Screened {
             runs,
@@ -322,8 +305,7 @@ impl Generated<'_> {
             .job(self, screened.runs.clone(), alone)
             .and_then(|job| {
                 let outcome = reference.executor.execute(&job);
-                outcome
-                    .failure()
+                (outcome.failure().or(outcome.refusal.clone()))
                     .map_or(Ok(outcome), |cause| Err(Gap::ReferenceFailed(cause)))
             });
         match theirs {
@@ -362,14 +344,9 @@ impl Generated<'_> {
     ) -> Result<(), Difference> {
         let usages = [self.tested, reference].map(|side| &side.subject.usage);
         let low_precision = usages.iter().any(|usage| usage.low_precision);
-        let only_lavapipe = self.only_lavapipe();
+        let one_driver = self.is_on_one_software_device();
         let two_devices = !ptr::addr_eq(self.tested.executor, reference.executor);
-        let widths = [self.tested, reference].map(|side| {
-            side.subject
-                .variant
-                .required_subgroup_size
-                .unwrap_or(side.executor.device().subgroup_size)
-        });
+        let widths = [self.tested, reference].map(|side| side.subgroup_size());
         let standing = [
             (
                 Hazard::SubgroupSize,
@@ -384,7 +361,7 @@ impl Generated<'_> {
             ),
             (
                 Hazard::AtomicOrder,
-                !only_lavapipe && usages[1].has_atomics && self.side_by_side(alone),
+                !one_driver && usages[1].has_atomics && self.side_by_side(alone),
             ),
             (
                 Hazard::Rasterization,
@@ -412,7 +389,7 @@ impl Generated<'_> {
                 } => {
                     // One driver settles what the specification leaves open in one way for both modules.
                     let explains = |hazard: &Hazard| {
-                        !only_lavapipe
+                        !one_driver
                             || *hazard == Hazard::Race
                             || (*hazard == Hazard::FloatDomain && all_involve_non_finite)
                     };

@@ -70,6 +70,28 @@ pub fn alternatives(variant: &Variant, plan: &Plan) -> Vec<Plan> {
     [true, false].into_iter().filter_map(alternative).collect()
 }
 
+/// The constants that `job` sets, as a case file would give them.
+pub fn described(variant: &Variant, job: &Job) -> String {
+    let shown = |(id, bytes): &(u32, Vec<u8>)| {
+        let declared = variant
+            .interface
+            .spec_constants
+            .iter()
+            .find(|constant| constant.id == *id);
+        let scalar = declared.map_or(Scalar::Uint(4), |constant| Scalar::of(constant.element));
+        format!("{id}: {}", scalar.read(bytes))
+    };
+    Vec::from_iter(job.constants.iter().map(shown)).join(", ")
+}
+
+/// Gives a constant this value, in place of any that it had.
+pub fn set(job: &mut Job, id: u32, scalar: Scalar, value: Number) {
+    let mut bytes = vec![0; scalar.size()];
+    scalar.write(value, &mut bytes);
+    job.constants.retain(|(known, _)| *known != id);
+    job.constants.push((id, bytes));
+}
+
 pub fn default_of(constant: &SpecConstant) -> Number {
     let default = &constant.default;
     let whole = default
@@ -116,9 +138,7 @@ pub fn unify(plan: &mut Plan, interface: &Interface, entry: &EntryPoint) {
             || axes().any(|axis| Some(plan.local_size[axis]) != size);
         if differ && (size.is_some() || axes().next().is_none()) {
             axes().for_each(|axis| plan.local_size[axis] = size.unwrap_or(1));
-            let mut bytes = vec![0; scalar.size()];
-            scalar.write(value, &mut bytes);
-            plan.job.constants.push((constant.id, bytes));
+            set(&mut plan.job, constant.id, scalar, value);
         }
     }
 }

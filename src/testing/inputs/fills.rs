@@ -109,7 +109,11 @@ impl Fill {
             ),
             push,
             contents: parts
-                .map(|(resource, part)| self.contents(resource, part, plan.job.stage))
+                .map(|(resource, part)| {
+                    contents(resource, part, |shape, bytes, place, control| {
+                        self.seed(shape, bytes, place, control, plan.job.stage)
+                    })
+                })
                 .collect(),
             work: match plan.job.stage {
                 Stage::Compute => Work::Groups(self.groups()),
@@ -129,28 +133,6 @@ impl Fill {
             .into_iter()
             .chain((!GROUPS.contains(&drawn)).then_some(drawn))
             .collect()
-    }
-
-    fn contents(&self, resource: &Resource, part: &Part, stage: Stage) -> Contents {
-        if !part.read {
-            return Contents::marked();
-        }
-        // A long array of fixed length repeats too, or each fill would hold all of it.
-        let open = part.shape.trailing_array(LONG_ARRAY_BYTES);
-        let mut head = vec![0; open.map_or(resource.size, |(offset, ..)| offset)];
-        let control = part.control || head.len() <= SETTINGS_BYTES;
-        self.seed(&part.shape, &mut head, part.seed, control, stage);
-        let mut tile = Vec::new();
-        if let Some((_, stride, element)) = open {
-            tile.resize((stride * PERIOD).min(resource.size), 0);
-            let row = Shape::Array {
-                length: None,
-                stride,
-                inner: Box::new(element.clone()),
-            };
-            self.seed(&row, &mut tile, !part.seed, false, stage);
-        }
-        Contents { head, tile }
     }
 
     fn seed(&self, shape: &Shape, bytes: &mut [u8], place: u64, control: bool, stage: Stage) {
@@ -192,8 +174,54 @@ impl Fill {
     }
 }
 
+/// The bytes before the array that repeats.
+fn head_bytes(resource: &Resource, part: &Part) -> usize {
+    // A long array of fixed length repeats too, or each fill would hold all of it.
+    let open = part.shape.trailing_array(LONG_ARRAY_BYTES);
+    open.map_or(resource.size, |(offset, ..)| offset)
+}
+
+/// How many bytes at the start of a resource are taken for settings.
+pub fn settings_bytes(resource: &Resource, part: &Part) -> usize {
+    let size = head_bytes(resource, part);
+    if part.read && (part.control || size <= SETTINGS_BYTES) {
+        size
+    } else {
+        0
+    }
+}
+
+/// `seed` fills bytes of some shape, given a number for their place and whether they are settings.
+pub fn contents(
+    resource: &Resource,
+    part: &Part,
+    seed: impl Fn(&Shape, &mut [u8], u64, bool),
+) -> Contents {
+    if !part.read {
+        return Contents::marked();
+    }
+    let mut head = vec![0; head_bytes(resource, part)];
+    seed(
+        &part.shape,
+        &mut head,
+        part.seed,
+        settings_bytes(resource, part) > 0,
+    );
+    let mut tile = Vec::new();
+    if let Some((_, stride, element)) = part.shape.trailing_array(LONG_ARRAY_BYTES) {
+        tile.resize((stride * PERIOD).min(resource.size), 0);
+        let row = Shape::Array {
+            length: None,
+            stride,
+            inner: Box::new(element.clone()),
+        };
+        seed(&row, &mut tile, !part.seed, false);
+    }
+    Contents { head, tile }
+}
+
 /// Makes each 4x4 matrix the identity, so that a vertex variant's triangles land on the target.
-fn identities(shape: &Shape, start: usize, bytes: &mut [u8]) {
+pub fn identities(shape: &Shape, start: usize, bytes: &mut [u8]) {
     match shape {
         Shape::Struct(fields) => fields
             .iter()

@@ -1,5 +1,6 @@
 //! The resources that a variant runs with, and the values that are made up for them.
 
+mod addresses;
 pub mod constants;
 pub mod fills;
 mod lanes;

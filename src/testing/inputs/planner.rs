@@ -36,6 +36,7 @@ impl Plan {
             push_size: interface.push_constant_size.next_multiple_of(4),
             slots: Vec::new(),
             resources: Vec::new(),
+            addresses: Vec::new(),
             linear_filter: false,
             runtime: Default::default(),
             runs: Vec::new(),
@@ -164,6 +165,7 @@ impl Plan {
                 kind: kind.clone(),
                 size,
                 output,
+                is_exact: false,
             });
             let control = binding.descriptor_type == UniformBuffer;
             let seed = u64::from(binding.set) << 48

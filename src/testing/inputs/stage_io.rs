@@ -82,6 +82,7 @@ fn attribute(plan: &mut Plan, input: &StageVariable) -> Result<(), Unsupported> 
     };
     let size = VERTICES as usize * lanes.len() * format.size();
     let resource = Resource {
+        is_exact: false,
         name: input.name.clone(),
         kind,
         size,
@@ -126,6 +127,7 @@ fn attachment(plan: &mut Plan, name: String, lane: &Lane) -> Result<(), Unsuppor
     };
     let size = (IMAGE_SIDE * IMAGE_SIDE) as usize * format.size();
     let resource = Resource {
+        is_exact: false,
         name,
         kind: Kind::Attachment {
             location,

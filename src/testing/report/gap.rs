@@ -2,8 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::spirv::binary::ParseError;
-use crate::spirv::passes::detect_hazards::Hazard;
+use crate::testing::hazard::Hazard;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Gap {
@@ -19,14 +18,8 @@ pub enum Gap {
     ReferenceFailed(String),
     #[error("it has shared memory, and {0} lacks shaderZeroInitializeWorkgroupMemory")]
     NoZeroedSharedMemory(String),
-    #[error("there is no lavapipe to screen its inputs on")]
-    NoLavapipe,
     #[error("its inputs cannot be screened: {0}")]
-    Unreadable(#[from] ParseError),
-    #[error("lavapipe cannot screen its inputs: it {0}")]
-    ScreenRefused(String),
-    #[error("lavapipe cannot screen its inputs: {0}")]
-    ScreenFailed(String),
+    Unscreened(String),
     #[error("the inputs cause {0}")]
     Hazardous(Hazard),
     #[error("a difference can come from {0}")]

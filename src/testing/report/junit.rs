@@ -21,6 +21,9 @@ pub fn report(report: &Report) -> String {
 fn test_case(record: &Record) -> TestCase {
     let headline = record.reason.lines().next().unwrap_or_default();
     let mut output = printouts::text(record);
+    for finding in &record.findings {
+        output += &format!("{} ({})\n", finding.headline(), finding.inputs);
+    }
     let mut status = TestCaseStatus::skipped();
     match record.status {
         Status::Passed => {

@@ -1,15 +1,19 @@
 //! The results of a run, and the forms in which they are written, one to a file.
 
 pub mod artifacts;
+pub mod causes;
+mod finding;
 mod gap;
 pub mod json;
 pub mod junit;
 pub mod printouts;
 mod record;
+pub mod sarif;
 #[cfg(test)]
 mod snapshot_tests;
 pub mod summary;
 
+pub use self::finding::{Finding, FindingKind, Place, Severity, add_finding};
 pub use self::gap::Gap;
 pub use self::record::{
     CaseResult, Comparison, Printout, Record, Report, Status, Step, Time, Verdict,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::finding::Finding;
 use super::gap::Gap;
 use crate::testing::device::Device;
 use crate::testing::printf::Printed;
@@ -112,6 +113,9 @@ pub struct Printout {
 #[derive(Default, Serialize)]
 pub struct Record {
     pub variant: String,
+    /// The name with the parameters.
+    #[serde(skip)]
+    pub label: String,
     /// When the run has several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
@@ -121,9 +125,13 @@ pub struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
     pub cases: Vec<CaseResult>,
+    pub findings: Vec<Finding>,
+    /// Whether it failed for its findings alone, which are reported by their causes.
+    #[serde(skip)]
+    pub failed_for_findings: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub printed: Vec<Printout>,
-    /// The command that repeats a failure.
+    /// The command that repeats a failure or a finding.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeat: Option<String>,
     pub seconds: f64,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Record, Report, Status, Step, Verdict};
+use super::{Record, Report, Severity, Status, Step, Verdict, causes};
 use crate::diagnostic::{counted, printable};
 
 pub fn failure(record: &Record) -> String {
@@ -78,6 +78,18 @@ pub fn totals(report: &Report) -> String {
             });
         text += &format!(
             "comparison: {equal} equal, {close} within tolerance, {different} different, {same} the same module, {unmade} not compared\n"
+        );
+    }
+    let causes = causes::of(report);
+    if !causes.is_empty() {
+        let errors = causes
+            .iter()
+            .filter(|cause| cause.finding.severity == Severity::Error)
+            .count();
+        text += &format!(
+            "found {} and {}\n",
+            counted(errors, "error"),
+            counted(causes.len() - errors, "warning")
         );
     }
     text + &format!(

@@ -1,37 +1,39 @@
 //! Takes one variant through everything that applies to it, and gives its result.
 
 use std::cell::OnceCell;
-use std::path::Path;
 use std::ptr;
 
-use super::builds::Builds;
+use super::builds::{Builds, Stored};
 use super::cases::{self, Case, Evaluator};
 use super::compare::{Generated, Screen};
 use super::executor::{Executor, Side};
 use super::inputs::constants::specialised;
 use super::inputs::plan::Plan;
+use super::inspector::{Exploration, Inspector};
 use super::job::Job;
 use super::progress::{Progress, Stop};
-use super::report::{CaseResult, Comparison, Gap, Record, Status, Step, Verdict};
+use super::report::{CaseResult, Comparison, Finding, Gap, Record, Status, Step, Verdict};
 use super::subject::Subject;
 use crate::manifest::{EntryPoint, Variant};
 
-pub struct Checker<'a> {
+pub struct Tester<'a> {
     pub executor: &'a dyn Executor,
     /// The device that references run on, if anything is compared.
     pub reference_executor: Option<&'a dyn Executor>,
     /// The builds that references come from; with none, a variant is its own reference.
     pub others: Option<&'a Builds>,
-    pub screen: Screen<'a>,
+    pub screen: &'a dyn Screen,
+    pub inspector: &'a dyn Inspector,
+    pub deny_warnings: bool,
     pub evaluator: &'a Evaluator,
 }
 
-impl Checker<'_> {
+impl Tester<'_> {
     /// Also gives the job that failed, if one did.
-    pub fn check(
+    pub fn test(
         &self,
         variant: &Variant,
-        folder: &Path,
+        stored: Stored,
         cases: &[&Case],
     ) -> (Record, Option<Job>) {
         let (mut progress, mut results) = (Progress::default(), Vec::new());
@@ -46,10 +48,15 @@ impl Checker<'_> {
                 results.extend(cases.iter().filter(|case| case.runs()).map(skipped));
                 Err(Stop::Skipped(cause))
             }
-            _ => Subject::load(variant, folder)
+            _ => Subject::load(variant, stored)
                 .map_err(Stop::from)
                 .and_then(|subject| self.run(&subject, cases, &mut progress, &mut results)),
         };
+        let end = end.and_then(|()| match progress.findings.first() {
+            Some(warning) if self.deny_warnings => Err(Stop::Faulty(warning.headline())),
+            _ => Ok(()),
+        });
+        let failed_for_findings = matches!(end, Err(Stop::Faulty(_)));
         let whole_variant = cases.iter().filter(|case| !case.runs());
         let expected = whole_variant
             .filter_map(|case| case.expected_failure(self.executor.device()))
@@ -66,6 +73,7 @@ impl Checker<'_> {
             comparison,
             evidence,
             printed,
+            findings,
         } = progress;
         (
             Record {
@@ -75,6 +83,8 @@ impl Checker<'_> {
                 reached,
                 comparison,
                 cases: results,
+                findings,
+                failed_for_findings,
                 printed,
                 ..Record::default()
             },
@@ -94,6 +104,9 @@ impl Checker<'_> {
         if entries.is_empty() {
             return Err(Stop::Failed("the manifest lists no entry point".into()));
         }
+        // A case that runs nothing speaks for the whole variant.
+        let whole_variant = cases.iter().filter(|case| !case.runs());
+        let allowed = Vec::from_iter(whole_variant.flat_map(|case| case.allow.iter().copied()));
         if cases.iter().all(|case| case.generated) {
             for entry in entries {
                 // What one fill prints is enough.
@@ -104,6 +117,9 @@ impl Checker<'_> {
                 );
                 progress.printed.truncate(printouts);
             }
+            let is_allowed =
+                |finding: &Finding| cases.iter().any(|case| case.allow.contains(&finding.kind));
+            progress.findings.retain(|finding| !is_allowed(finding));
         }
         for case in cases.iter().filter(|case| case.runs()) {
             let end = cases::run(
@@ -112,16 +128,20 @@ impl Checker<'_> {
                     executor: self.executor,
                     subject,
                 },
-                &self.screen,
+                self.inspector,
+                &allowed,
                 self.evaluator,
                 progress,
             );
-            let bad_case = matches!(end, Err(Stop::BadInput(_)));
+            let failure = match end {
+                Err(Stop::BadInput(_)) => Stop::BadInput,
+                Err(Stop::Faulty(_)) => Stop::Faulty,
+                _ => Stop::Failed,
+            };
             let (status, reason) = judge(end, case.expected_failure(self.executor.device()));
             let told = format!("case `{}` ({}): {reason}", case.name, case.location);
             match status {
-                Status::Failed if bad_case => stops.push(Stop::BadInput(told)),
-                Status::Failed => stops.push(Stop::Failed(told)),
+                Status::Failed => stops.push(failure(told)),
                 Status::Skipped => stops.push(Stop::Skipped(told)),
                 Status::Passed | Status::ExpectedFailure => {}
             }
@@ -134,7 +154,8 @@ impl Checker<'_> {
         let weight = |stop: &Stop| match stop {
             Stop::BadInput(_) => 0,
             Stop::Failed(_) => 1,
-            Stop::Skipped(_) => 2,
+            Stop::Faulty(_) => 2,
+            Stop::Skipped(_) => 3,
         };
         let ran = progress.reached.contains(&Step::Ran)
             || results
@@ -156,11 +177,27 @@ impl Checker<'_> {
         progress: &mut Progress,
     ) -> Result<(), Stop> {
         let mut plan = Plan::new(subject, entry)?;
+        let tested = Side {
+            executor: self.executor,
+            subject,
+        };
+        if tested.on_simulator()
+            && self
+                .reference_executor
+                .is_none_or(|other| ptr::addr_eq(other, self.executor))
+        {
+            plan.supply_addresses(subject);
+        }
+        let width = tested.subgroup_size();
+        let mut explored = None;
+        if tested.on_simulator() && plan.obstacle.is_none() {
+            let plans = self.explore(tested, &plan, progress)?;
+            if self.reference_executor.is_none() {
+                return Ok(());
+            }
+            explored = Some(plans);
+        }
         // Cooperative matrices need whole subgroups, and a host would have set the size to suit.
-        let width = subject
-            .variant
-            .required_subgroup_size
-            .unwrap_or(self.executor.device().subgroup_size);
         let cooperative = !subject.variant.interface.cooperative_matrices.is_empty();
         if let Some(id) = entry.local_size_ids[0]
             .filter(|_| cooperative && !plan.local_size[0].is_multiple_of(width))
@@ -184,7 +221,7 @@ impl Checker<'_> {
             .others
             .and_then(|others| others.find(&subject.variant.name));
         let other = other
-            .map(|(variant, folder)| Subject::load(variant, folder))
+            .map(|(variant, stored)| Subject::load(variant, stored))
             .transpose()?;
         let reference = self.reference_executor.and_then(|executor| {
             let found = self.reference(subject, other, entry, &plan, executor);
@@ -199,17 +236,54 @@ impl Checker<'_> {
             executor: *executor,
             subject,
         });
+        // The reference is explored, since a fault in the other could steer the inputs away from itself.
+        let explored = match reference {
+            Some(side) if side.subject.module != subject.module || explored.is_none() => {
+                let mut theirs = plan.clone();
+                theirs.job.module = side.subject.module.clone();
+                let found = self.inspector.explore(side.subject, &theirs, width);
+                found.map(|found| found.plans).unwrap_or_default()
+            }
+            _ => explored.unwrap_or_default(),
+        };
         Generated {
             plan: &plan,
-            tested: Side {
-                executor: self.executor,
-                subject,
-            },
+            tested,
             reference,
-            screen: &self.screen,
+            screen: self.screen,
+            explored: &explored,
             fills: &OnceCell::new(),
         }
         .run(progress)
+    }
+
+    /// Looks for faults with made-up inputs, and gives the plans that hold those inputs.
+    fn explore(&self, side: Side, plan: &Plan, progress: &mut Progress) -> Result<Vec<Plan>, Stop> {
+        let Exploration {
+            findings,
+            ran,
+            wrote,
+            plans,
+        } = self
+            .inspector
+            .explore(side.subject, plan, side.subgroup_size())?;
+        let is_explained = !findings.is_empty();
+        progress.found(findings);
+        progress.reached.insert(Step::Created);
+        if !ran && !is_explained {
+            return Err(Stop::Skipped(
+                "no made-up input ended within the budget of steps".into(),
+            ));
+        }
+        progress.reached.insert(Step::Ran);
+        progress.reached.extend(wrote.then_some(Step::Wrote));
+        if let Some(printing) = plans
+            .first()
+            .filter(|plan| plan.job.runtime.printf.is_some())
+        {
+            progress.execute(self.executor, &printing.job)?;
+        }
+        Ok(plans)
     }
 
     /// The module to compare with, or what to report in place of a comparison.
@@ -265,10 +339,12 @@ fn judge(end: Result<(), Stop>, expected: Option<&str>) -> (Status, String) {
             Status::Failed,
             format!("passed, but is expected to fail: {why}"),
         ),
-        (Err(Stop::Failed(cause)), Some(why)) => {
+        (Err(Stop::Failed(cause) | Stop::Faulty(cause)), Some(why)) => {
             (Status::ExpectedFailure, format!("{why}\n{cause}"))
         }
-        (Err(Stop::Failed(cause) | Stop::BadInput(cause)), _) => (Status::Failed, cause),
+        (Err(Stop::Failed(cause) | Stop::Faulty(cause) | Stop::BadInput(cause)), _) => {
+            (Status::Failed, cause)
+        }
         (Err(Stop::Skipped(cause)), _) => (Status::Skipped, cause),
     }
 }

@@ -3,12 +3,13 @@
 use crate::target::spelt;
 
 spelt! {
-    /// Those up to `LongLoop` keep a run away from comparisons and from hardware. The rest can only
-    /// explain a difference.
+    /// Those up to `LongLoop` keep a run away from comparisons and from hardware, and `DivergentBarrier` from
+    /// hardware. The rest can only explain a difference.
     Hazard {
         DivisionByZero = "an integer division by zero",
         IndexOutOfRange = "an index out of range",
         LongLoop = "a loop that runs too long",
+        DivergentBarrier = "a barrier that only some invocations reach",
         Race = "invocations that race for one address",
         FloatDomain = "a float operation outside its domain",
         Conversion = "a float too large to convert to an integer exactly",
@@ -16,6 +17,8 @@ spelt! {
         NegativeRemainder = "the remainder of a negative integer",
         RoundingTie = "round() of an exact half",
         OutOfBounds = "an access far outside a buffer",
+        PastBuffer = "an access past the end of a buffer",
+        AbsentLane = "a read from a lane that is not active",
         SubgroupSize = "subgroups of different sizes",
         AtomicOrder = "the order of atomic operations",
         Rasterization = "rasterisation, which differs between devices",
@@ -32,15 +35,28 @@ impl Hazard {
 }
 
 impl Hazards {
+    pub fn add(&mut self, hazard: Hazard) {
+        self.0 |= hazard.bit();
+    }
+
+    pub fn has(self, hazard: Hazard) -> bool {
+        self.0 & hazard.bit() != 0
+    }
+
     pub fn iter(self) -> impl Iterator<Item = Hazard> {
         Hazard::ALL
             .iter()
             .copied()
-            .filter(move |hazard| self.0 & hazard.bit() != 0)
+            .filter(move |hazard| self.has(*hazard))
     }
 
     /// What makes the run unfit to compare or to send to hardware.
-    pub fn forbidding(self) -> Option<Hazard> {
-        self.iter().find(|&hazard| hazard <= Hazard::LongLoop)
+    pub fn forbidding(self, on_hardware: bool) -> Option<Hazard> {
+        let last = if on_hardware {
+            Hazard::DivergentBarrier
+        } else {
+            Hazard::LongLoop
+        };
+        self.iter().find(|&hazard| hazard <= last)
     }
 }

@@ -1,0 +1,117 @@
+//! Finds faults with the simulator: makes up inputs that reach a shader's code, decides which of the faults that
+//! they cause are to be believed, and points at the lines that the user wrote.
+
+mod case;
+mod comparisons;
+mod constants;
+mod conventions;
+mod coverage;
+mod evidence;
+mod exploration;
+mod findings;
+mod inputs;
+mod lines;
+mod rig;
+mod settings;
+mod subgroup_sizes;
+mod workgroup;
+
+use std::sync::Mutex;
+
+use self::coverage::Coverage;
+use self::findings::Findings;
+pub use self::findings::allowed_in;
+use self::lines::Lines;
+pub use self::lines::{Line, SourceLines};
+use self::rig::Shader;
+use crate::simulator::Unsupported;
+use crate::simulator::program::Source;
+use crate::testing::inputs::plan::Plan;
+use crate::testing::inspector::{Exploration, Inspector};
+use crate::testing::progress::Stop;
+use crate::testing::report::Finding;
+use crate::testing::subject::Subject;
+
+pub struct Checker<'a> {
+    /// Without them, a finding has only its template's name.
+    sources: Option<&'a dyn SourceLines>,
+    tries_other_subgroup_sizes: bool,
+    coverage: Mutex<Coverage>,
+}
+
+impl From<Unsupported> for Stop {
+    fn from(cause: Unsupported) -> Self {
+        Self::Skipped(cause.to_string())
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(sources: Option<&'a dyn SourceLines>, tries_other_subgroup_sizes: bool) -> Self {
+        Self {
+            sources,
+            tries_other_subgroup_sizes,
+            coverage: Mutex::default(),
+        }
+    }
+
+    /// The lines that all runs so far have reached.
+    pub fn into_coverage(self) -> Coverage {
+        self.coverage
+            .into_inner()
+            .expect("nothing panics under this lock")
+    }
+
+    fn with_shader<T>(
+        &self,
+        subject: &Subject,
+        subgroup_size: u32,
+        work: impl FnOnce(&Shader, &mut Findings) -> Result<T, Stop>,
+    ) -> Result<(T, Vec<Finding>), Stop> {
+        let source = Source::of(&subject.module)?;
+        let lines = Lines::of(&source.index, &subject.variant, self.sources);
+        let may_vary =
+            self.tries_other_subgroup_sizes && subject.variant.required_subgroup_size.is_none();
+        let shader = Shader::new(subject, &source, subgroup_size, may_vary);
+        let mut findings = Findings::new(&lines);
+        let result = work(&shader, &mut findings);
+        let reached = lines.coverage(&shader.reached.borrow());
+        (self
+            .coverage
+            .lock()
+            .expect("nothing panics under this lock"))
+        .add(&subject.variant.name, reached);
+        Ok((result?, findings.into_list()))
+    }
+}
+
+impl Inspector for Checker<'_> {
+    fn explore(
+        &self,
+        subject: &Subject,
+        plan: &Plan,
+        subgroup_size: u32,
+    ) -> Result<Exploration, Stop> {
+        let (exploration, findings) =
+            self.with_shader(subject, subgroup_size, |shader, findings| {
+                exploration::explore(shader, plan, findings)
+            })?;
+        Ok(Exploration {
+            findings,
+            ..exploration
+        })
+    }
+
+    fn inspect_case(
+        &self,
+        subject: &Subject,
+        plan: &Plan,
+        subgroup_size: u32,
+        in_full: bool,
+    ) -> Result<Vec<Finding>, Stop> {
+        let inspect = if in_full { case::inspect } else { case::screen };
+        let ((), findings) = self.with_shader(subject, subgroup_size, |shader, findings| {
+            inspect(shader, plan, findings)
+        })?;
+        Ok(findings)
+    }
+}

@@ -1,0 +1,70 @@
+//! Which variants a run is about.
+
+use std::str::FromStr;
+
+use wildmatch::WildMatch;
+
+use crate::diagnostic::{Diagnostic, Failure, Result};
+
+#[derive(Debug, thiserror::Error)]
+#[error("expected {0}")]
+pub struct Expected(pub &'static str);
+
+#[derive(Clone, Copy)]
+pub struct Shard {
+    number: usize,
+    count: usize,
+}
+
+impl Shard {
+    pub fn holds(self, index: usize) -> bool {
+        index % self.count + 1 == self.number
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Expected;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parts = text
+            .split_once('/')
+            .and_then(|(number, count)| Some((number.parse().ok()?, count.parse().ok()?)));
+        let (number, count) = parts
+            .filter(|&(number, count)| (1..=count).contains(&number))
+            .ok_or(Expected("I/N, with I from 1 to N"))?;
+        Ok(Self { number, count })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    pub filters: &'a [String],
+    pub shard: Option<Shard>,
+}
+
+impl Selection<'_> {
+    pub fn matches(&self, name: &str) -> bool {
+        self.filters.is_empty()
+            || self
+                .filters
+                .iter()
+                .any(|filter| WildMatch::new(filter).matches(name))
+    }
+
+    /// Fails unless each filter matches one of `names`.
+    pub fn check(&self, names: &[&str]) -> Result<()> {
+        if names.is_empty() {
+            return Err(Diagnostic::new("the build has no variants").into());
+        }
+        let is_idle = |filter: &&String| {
+            !names
+                .iter()
+                .any(|name| WildMatch::new(filter).matches(name))
+        };
+        let error = |filter: &String| {
+            Diagnostic::new(format!("--filter {filter} matches no variant"))
+                .suggest(filter, names.iter().copied())
+        };
+        Failure::check(self.filters.iter().filter(is_idle).map(error).collect())
+    }
+}

@@ -1,0 +1,22 @@
+//! Finds an integer division that has no result. It is undefined even if nothing uses that result.
+
+use super::fault::Cause;
+use super::log::Log;
+use crate::simulator::machine::{At, Event};
+use crate::simulator::number::{IntegerOp, Operation};
+use crate::testing::hazard::Hazard;
+
+pub fn observe(log: &mut Log, at: At, event: &Event) {
+    if let &Event::Unusual {
+        operation: Operation::Integer(op, _),
+        operands: [_, divisor, _],
+        ..
+    } = event
+        && op.divides()
+        && (divisor == 0 || op == IntegerOp::SDiv)
+    {
+        log.hazards.add(Hazard::DivisionByZero);
+        let overflows = divisor != 0;
+        log.report(Cause::DivisionByZero { overflows }, at, None);
+    }
+}
