@@ -9,6 +9,8 @@ use crate::simulator::observers::{Cause, Fault};
 use crate::simulator::program::Site;
 use crate::testing::report::FindingKind;
 
+const LANES_THAT_SHOW_A_RACE: u16 = 8;
+
 type Key = (Site, FindingKind);
 
 fn key(fault: &Fault) -> Key {
@@ -45,17 +47,38 @@ fn is_never_excused(cause: Cause) -> bool {
 
 /// Whether it can count at all. Which workgroups write where depends on how the dispatch suits the sizes, and
 /// the exploration judges infinities and long loops by further runs.
-pub fn is_telling(fault: &Fault) -> bool {
+fn is_telling(fault: &Fault) -> bool {
     !matches!(fault.cause, Cause::GroupRace(_) | Cause::EndlessLoop { .. })
         && fault.cause.kind() != FindingKind::NonFinite
+}
+
+/// Leaves out what may only follow from a division by zero or a missed barrier earlier in the run.
+pub fn root_faults(seen: &Observation) -> impl Iterator<Item = &Fault> {
+    let faults = &seen.log.faults;
+    let derails = |fault: &Fault| {
+        matches!(
+            fault.cause,
+            Cause::DivisionByZero { .. } | Cause::DivergentBarrier { .. }
+        )
+    };
+    let end = faults
+        .iter()
+        .position(derails)
+        .map_or(faults.len(), |first| first + 1);
+    faults[..end].iter().filter(|fault| is_telling(fault))
 }
 
 impl Evidence {
     /// Of the run that `rig` made last.
     pub fn add(&mut self, rig: &Rig, seen: &Observation) {
-        for fault in seen.log.faults.iter().filter(|fault| is_telling(fault)) {
+        for fault in root_faults(seen) {
             self.suspect(rig, seen, fault, is_never_excused(fault.cause));
         }
+        self.witness(seen);
+    }
+
+    /// Takes a run's word for what went well, but not for its faults.
+    pub fn witness(&mut self, seen: &Observation) {
         self.witnesses.push(Witness {
             reach: seen.reach.clone(),
             faults: seen
@@ -70,7 +93,10 @@ impl Evidence {
     }
 
     pub fn suspect(&mut self, rig: &Rig, seen: &Observation, fault: &Fault, is_certain: bool) {
-        let lanes = seen.reach.lanes_at(fault.at.site);
+        let mut lanes = seen.reach.lanes_at(fault.at.site);
+        if let Cause::ResourceRace(_) = fault.cause {
+            lanes = lanes.min(LANES_THAT_SHOW_A_RACE);
+        }
         let suspect = || Suspect {
             key: key(fault),
             sighting: rig.sighting(fault),
@@ -95,14 +121,17 @@ impl Evidence {
         self.witnesses.iter().any(is_clean)
     }
 
+    pub fn has_met(&self, fault: &Fault) -> bool {
+        self.suspects.iter().any(|known| known.key == key(fault))
+    }
+
     /// Whether a run broke code that other inputs ran cleanly, which shows that its own make no sense.
     pub fn is_implausible(&self, seen: &Observation) -> bool {
-        let is_new = |fault: &Fault| !self.suspects.iter().any(|known| known.key == key(fault));
         let mut telling = seen
             .log
             .faults
             .iter()
-            .filter(|fault| is_telling(fault) && is_new(fault));
+            .filter(|fault| is_telling(fault) && !self.has_met(fault));
         seen.ran.stopped.is_some() || telling.any(|fault| self.ran_cleanly(key(fault), 1))
     }
 

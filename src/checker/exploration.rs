@@ -1,12 +1,13 @@
 //! Searches for inputs that reach a shader's code: usual sizes first, then hard data, other branches, other
 //! constants and other subgroup sizes.
 
-use super::comparisons::{Comparisons, Hint};
-use super::evidence::{Evidence, is_telling};
+use super::comparisons::Hint;
+use super::constants::Alternative;
+use super::evidence::{Evidence, root_faults};
 use super::findings::Findings;
 use super::inputs::{self, Data, Inputs, Maker};
 use super::rig::{Observation, Reach, Rig, Shader};
-use super::{constants, settings, subgroup_sizes, workgroup};
+use super::{calibration, constants, subgroup_sizes, workgroup};
 use crate::simulator::Budget;
 use crate::simulator::machine::Spent;
 use crate::simulator::observers::{Cause, Fault};
@@ -40,29 +41,47 @@ struct Explorer<'a> {
     maker: Maker,
     evidence: Evidence,
     result: Exploration,
-    /// Inputs that ran to their end with the usual constants, and how far each came.
-    sound: Vec<(Inputs, Reach)>,
+    sound: Vec<Sound>,
+}
+
+/// Inputs that ran to their end with the usual constants.
+struct Sound {
+    inputs: Inputs,
+    reach: Reach,
+    wrote: bool,
+}
+
+fn wrote(seen: &Observation) -> bool {
+    seen.ran.written.iter().any(|changes| !changes.is_empty())
 }
 
 pub fn explore(shader: &Shader, plan: &Plan, findings: &mut Findings) -> Result<Exploration, Stop> {
     let mut plan = plan.clone();
     let subgroup_size = constants::settle(shader, &mut plan);
-    let (program, settings) = (
-        shader.lower(&plan, subgroup_size, Precision::Declared)?,
-        settings::of(&plan),
-    );
-    let comparisons = Comparisons::of(&program, &plan.job, &settings);
+    let program = shader.lower(&plan, subgroup_size, Precision::Declared)?;
+    let mut maker = Maker::of(&program, &plan);
+    let (mut rig, is_fit) = calibration::choose(shader, &plan, &program, &mut maker, BUDGET)?;
     let mut explorer = Explorer {
         shader,
-        maker: Maker::new(settings, comparisons),
+        maker,
         evidence: Evidence::default(),
         result: Exploration::default(),
         sound: Vec::new(),
     };
-    let rig = &mut explorer.with_best_workgroup(&plan, &program)?;
+    let rig = &mut rig;
     explorer.try_usual_sizes(rig)?;
+    if !is_fit {
+        let remark = "not checked, since it divides by zero until its specialisation constants are set; give them in a case";
+        explorer.result.remark = Some(remark.into());
+        return Ok(explorer.result);
+    }
     explorer.steer(rig)?;
-    if let Some((inputs, _)) = explorer.sound.first().cloned() {
+    let writing = explorer.sound.iter().find(|sound| sound.wrote);
+    if let Some(inputs) = writing
+        .or(explorer.sound.first())
+        .map(|sound| sound.inputs.clone())
+    {
+        explorer.try_packed_data(rig, &inputs)?;
         explorer.try_hard_data(rig, &inputs)?;
         explorer.try_other_constants(rig, &inputs)?;
         explorer.try_other_subgroup_sizes(rig, &inputs, findings)?;
@@ -77,18 +96,11 @@ impl<'a> Explorer<'a> {
         self.shader.cost.get() < ALLOWANCE
     }
 
-    fn run(&mut self, rig: &mut Rig, inputs: &Inputs, budget: Budget) -> Result<Observation, Stop> {
-        let run = self
-            .maker
-            .run(&rig.plan, inputs, workgroup::grid(rig.program()));
-        rig.run(run, budget)
-    }
-
     /// Takes the run that `rig` made last for one that a host might ask for.
     fn accept(&mut self, rig: &Rig, seen: &Observation) {
         self.evidence.add(rig, seen);
         self.result.ran |= seen.ran.stopped != Some(Spent::Group);
-        self.result.wrote |= seen.ran.written.iter().any(|changes| !changes.is_empty());
+        self.result.wrote |= wrote(seen);
     }
 
     /// Keeps the run that `rig` made last for comparisons, with its workgroups one after another.
@@ -113,44 +125,10 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    /// Where invocations work together, the size at which the shader behaves best is taken for the one it is meant for.
-    fn with_best_workgroup(&mut self, plan: &Plan, program: &Program) -> Result<Rig<'a>, Stop> {
-        let candidates = workgroup::candidates(self.shader, plan, program);
-        let has_choice =
-            candidates.len() > 1 && (!program.shared.is_empty() || program.uses_subgroups);
-        let mut best: Option<(usize, Rig)> = None;
-        for candidate in &candidates {
-            let mut rig =
-                match self
-                    .shader
-                    .rig(candidate, program.subgroup_size, Precision::Declared)
-                {
-                    Ok(rig) => rig,
-                    Err(_) if best.is_some() => continue,
-                    Err(stop) => return Err(stop),
-                };
-            let mut faults = 0;
-            if has_choice {
-                let seen = self.run(&mut rig, &inputs::usual()[0], BUDGET)?;
-                let counts = |fault: &&Fault| {
-                    is_telling(fault) || fault.cause.kind() == FindingKind::EndlessLoop
-                };
-                faults = seen.log.faults.iter().filter(counts).count();
-            }
-            if best.as_ref().is_none_or(|(least, _)| faults < *least) {
-                best = Some((faults, rig));
-            }
-            if faults == 0 {
-                break;
-            }
-        }
-        Ok(best.expect("there is a first candidate").1)
-    }
-
     fn try_usual_sizes(&mut self, rig: &mut Rig) -> Result<(), Stop> {
         let mut stuck = Vec::new();
         for inputs in inputs::usual() {
-            let seen = self.run(rig, &inputs, BUDGET)?;
+            let seen = self.maker.run(rig, &inputs, BUDGET)?;
             stuck.extend(endless_loop(&seen).map(|fault| (inputs.clone(), fault.at.site)));
             self.accept_usual(rig, inputs, &seen);
         }
@@ -159,7 +137,7 @@ impl<'a> Explorer<'a> {
             .into_iter()
             .rfind(|&(_, site)| !self.evidence.has_passed(site))
         {
-            let seen = self.run(rig, &inputs, LAST_BUDGET)?;
+            let seen = self.maker.run(rig, &inputs, LAST_BUDGET)?;
             if let Some(fault) = endless_loop(&seen) {
                 self.evidence.suspect(rig, &seen, fault, true);
             }
@@ -172,7 +150,11 @@ impl<'a> Explorer<'a> {
         self.accept(rig, seen);
         if seen.ran.stopped != Some(Spent::Group) {
             self.keep(rig);
-            self.sound.push((inputs, seen.reach.clone()));
+            self.sound.push(Sound {
+                inputs,
+                reach: seen.reach.clone(),
+                wrote: wrote(seen),
+            });
         }
     }
 
@@ -184,9 +166,9 @@ impl<'a> Explorer<'a> {
             let start = |hint: &Hint| {
                 self.sound
                     .iter()
-                    .find(|(_, reach)| reach.lanes_at(hint.site) > 0)
+                    .find(|sound| sound.reach.lanes_at(hint.site) > 0)
             };
-            let Some((position, (inputs, _))) = waiting
+            let Some((position, Sound { inputs, .. })) = waiting
                 .iter()
                 .enumerate()
                 .find_map(|(at, hint)| Some((at, start(hint)?)))
@@ -200,7 +182,7 @@ impl<'a> Explorer<'a> {
             }
             inputs.steered.push((hint.setting, hint.value));
             runs += 1;
-            let seen = self.run(rig, &inputs, BUDGET)?;
+            let seen = self.maker.run(rig, &inputs, BUDGET)?;
             let is_by_zero = |fault: &&Fault| matches!(fault.cause, Cause::DivisionByZero { .. });
             if let Some(fault) = seen
                 .log
@@ -218,9 +200,26 @@ impl<'a> Explorer<'a> {
         Ok(())
     }
 
+    /// Any bits reach more of the code that unpacks values. But they may be taken for indexes, so no fault counts.
+    fn try_packed_data(&mut self, rig: &mut Rig, usual: &Inputs) -> Result<(), Stop> {
+        let seen = self.maker.run(
+            rig,
+            &Inputs {
+                data: Data::Packed,
+                ..usual.clone()
+            },
+            BUDGET,
+        )?;
+        self.evidence.witness(&seen);
+        if seen.ran.stopped.is_none() {
+            self.keep(rig);
+        }
+        Ok(())
+    }
+
     /// Looks for infinities and NaNs, at both widths of `mediump`.
     fn try_hard_data(&mut self, rig: &mut Rig<'a>, usual: &Inputs) -> Result<(), Stop> {
-        let (plan, size) = (rig.plan.clone(), rig.program().subgroup_size);
+        let plan = &rig.plan;
         let holds_data = |&index: &usize| {
             let (resource, part) = (&plan.job.resources[index], &plan.parts[index]);
             part.read
@@ -236,45 +235,68 @@ impl<'a> Explorer<'a> {
                 .into_iter()
                 .chain(zeroed),
         );
-        let mut relaxed = match self.shader.has_relaxed_precision() {
-            true => Some(self.shader.rig(&plan, size, Precision::Relaxed)?),
-            false => None,
-        };
+        self.look_for_non_finite(rig, usual, &kinds)?;
+        if self.shader.has_relaxed_precision() {
+            let mut relaxed =
+                self.shader
+                    .rig(&rig.plan, rig.program().subgroup_size, Precision::Relaxed)?;
+            self.look_for_non_finite(&mut relaxed, usual, &kinds)?;
+        }
+        Ok(())
+    }
+
+    fn look_for_non_finite(
+        &mut self,
+        rig: &mut Rig,
+        usual: &Inputs,
+        kinds: &[Data],
+    ) -> Result<(), Stop> {
         let mut wide = None;
-        for rig in [rig].into_iter().chain(&mut relaxed) {
-            for (number, &data) in kinds.iter().enumerate() {
-                if number > 0 && !self.has_allowance() {
-                    break;
-                }
-                let inputs = Inputs {
-                    data,
-                    ..usual.clone()
-                };
-                let seen = self.run(rig, &inputs, BUDGET)?;
-                if !self.evidence.is_implausible(&seen) {
-                    self.accept(rig, &seen);
-                }
-                for fault in &seen.log.faults {
-                    let is_avoidable = match fault.cause {
-                        Cause::ZeroByZero => true,
-                        Cause::Pole { led_to_nan, .. } => led_to_nan,
-                        // An overflow is the shader's doing only if the true results fit the outputs.
-                        Cause::Overflow(_) => {
-                            let wide = match &mut wide {
-                                Some(wide) => wide,
-                                none => {
-                                    none.insert(self.shader.rig(&plan, size, Precision::Wide)?)
-                                }
-                            };
-                            !self.run(wide, &inputs, BUDGET)?.log.has_non_finite_output
-                        }
-                        _ => false,
-                    };
-                    if is_avoidable {
-                        self.evidence.suspect(rig, &seen, fault, true);
-                    }
-                }
+        for (number, &data) in kinds.iter().enumerate() {
+            if number > 0 && !self.has_allowance() {
+                break;
             }
+            let inputs = Inputs {
+                data,
+                ..usual.clone()
+            };
+            let seen = self.maker.run(rig, &inputs, BUDGET)?;
+            if !self.evidence.is_implausible(&seen) {
+                self.accept(rig, &seen);
+            }
+            // An overflow is the shader's doing only if the true results fit the outputs.
+            let mut true_results_fit = false;
+            if seen
+                .log
+                .faults
+                .iter()
+                .any(|fault| matches!(fault.cause, Cause::Overflow(_)))
+            {
+                let wide = match &mut wide {
+                    Some(wide) => wide,
+                    none => none.insert(self.shader.rig(
+                        &rig.plan,
+                        rig.program().subgroup_size,
+                        Precision::Wide,
+                    )?),
+                };
+                true_results_fit = !self
+                    .maker
+                    .run(wide, &inputs, BUDGET)?
+                    .log
+                    .has_non_finite_output;
+            }
+            let is_avoidable = |fault: &&Fault| match fault.cause {
+                Cause::ZeroByZero => true,
+                Cause::Pole { led_to_nan, .. } => led_to_nan,
+                Cause::Overflow(_) => true_results_fit,
+                _ => false,
+            };
+            seen.log
+                .faults
+                .iter()
+                .filter(is_avoidable)
+                .for_each(|fault| self.evidence.suspect(rig, &seen, fault, true));
         }
         Ok(())
     }
@@ -292,7 +314,7 @@ impl<'a> Explorer<'a> {
         };
         let mut live = stretches(rig.program());
         live.sort_unstable();
-        for plan in constants::alternatives(self.shader, &rig.plan) {
+        for Alternative { plan, is_switch } in constants::alternatives(self.shader, &rig.plan) {
             if !self.has_allowance() {
                 break;
             }
@@ -314,8 +336,10 @@ impl<'a> Explorer<'a> {
                 continue;
             };
             for inputs in [usual, &inputs::usual()[1]] {
-                let seen = self.run(&mut other, inputs, BUDGET)?;
-                if self.evidence.is_implausible(&seen) {
+                let seen = self.maker.run(&mut other, inputs, BUDGET)?;
+                if self.evidence.is_implausible(&seen)
+                    || (!is_switch && root_faults(&seen).any(|fault| !self.evidence.has_met(fault)))
+                {
                     break;
                 }
                 self.accept(&other, &seen);
@@ -323,6 +347,9 @@ impl<'a> Explorer<'a> {
                 live.extend(&new);
             }
             live.sort_unstable();
+            if is_switch && new.iter().all(|site| live.binary_search(site).is_ok()) {
+                self.look_for_non_finite(&mut other, usual, &[Data::Huge])?;
+            }
         }
         Ok(())
     }
@@ -343,8 +370,8 @@ impl<'a> Explorer<'a> {
             };
             for inputs in [usual, &inputs::usual()[3]] {
                 let (seen, theirs) = (
-                    self.run(rig, inputs, BUDGET)?,
-                    self.run(&mut other, inputs, BUDGET)?,
+                    self.maker.run(rig, inputs, BUDGET)?,
+                    self.maker.run(&mut other, inputs, BUDGET)?,
                 );
                 // What these inputs cause at the usual size too has been judged already.
                 let is_new = |fault: &&Fault| {
@@ -354,13 +381,7 @@ impl<'a> Explorer<'a> {
                         .iter()
                         .any(|known| known.at.site == fault.at.site)
                 };
-                for fault in theirs
-                    .log
-                    .faults
-                    .iter()
-                    .filter(|fault| is_telling(fault))
-                    .filter(is_new)
-                {
+                for fault in root_faults(&theirs).filter(is_new) {
                     self.evidence.suspect(&other, &theirs, fault, true);
                 }
                 if let Some(sighting) =

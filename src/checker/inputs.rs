@@ -4,13 +4,18 @@ use std::collections::HashMap;
 
 use super::comparisons::Comparisons;
 use super::conventions::{self, Extent};
-use super::settings::Setting;
+use super::rig::{Observation, Rig};
+use super::settings::{self, Setting};
+use super::workgroup;
+use crate::simulator::Budget;
+use crate::simulator::program::Program;
 use crate::target::Stage;
 use crate::testing::data::{Contents, Number, Scalar, Shape};
 use crate::testing::inputs::fills::{contents, identities};
 use crate::testing::inputs::plan::Plan;
 use crate::testing::inputs::random::Random;
 use crate::testing::job::{Run, Work};
+use crate::testing::progress::Stop;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Data {
@@ -69,13 +74,13 @@ pub struct Inputs {
     pub steered: Vec<(usize, Number)>,
 }
 
-/// Round sizes, awkward ones, long rows, rows that end just past a workgroup, and a single element.
+/// Round sizes, awkward ones, long rows, one plane whose rows end just past a workgroup, and a single element.
 pub fn usual() -> [Inputs; 5] {
     let all = [
         ([8, 8, 8, 4], Data::Small),
         ([5, 3, 3, 2], Data::Positive),
-        ([256, 2, 2, 1], Data::Packed),
-        ([70, 5, 2, 1], Data::Small),
+        ([256, 2, 2, 1], Data::Small),
+        ([70, 5, 1, 1], Data::Positive),
         ([1, 1, 1, 1], Data::Positive),
     ];
     all.map(|(sides, data)| Inputs {
@@ -87,16 +92,18 @@ pub fn usual() -> [Inputs; 5] {
 
 /// Makes runs for one variant.
 pub struct Maker {
-    pub settings: Vec<Setting>,
+    settings: Vec<Setting>,
     pub comparisons: Comparisons,
     contents: HashMap<Data, Vec<Contents>>,
 }
 
 impl Maker {
-    pub fn new(settings: Vec<Setting>, comparisons: Comparisons) -> Self {
+    /// `program` is that of `plan`.
+    pub fn of(program: &Program, plan: &Plan) -> Self {
+        let settings = settings::of(plan);
         Self {
+            comparisons: Comparisons::of(program, &plan.job, &settings),
             settings,
-            comparisons,
             contents: HashMap::new(),
         }
     }
@@ -108,13 +115,12 @@ impl Maker {
                 Number::Float(conventions::float(setting).unwrap_or(0.5 + (index % 3) as f64 / 8.0))
             }
             Some(_) => {
-                let named = || conventions::integer(setting, inputs.extent);
+                let named = conventions::integer(setting, inputs.extent);
                 let is_index = self.comparisons.roles[index].is_index;
-                let mode = self.comparisons.mode(index);
+                let named = named.filter(|&value| !is_index || value < 4);
                 Number::Int(
-                    mode.filter(|_| is_index)
-                        .or_else(named)
-                        .or(mode)
+                    named
+                        .or(self.comparisons.mode(index))
                         .unwrap_or(inputs.extent.0[0]),
                 )
             }
@@ -132,7 +138,7 @@ impl Maker {
         {
             let value_of = |name: &str| {
                 let other = self.settings.iter().position(|other| other.name() == name);
-                values[other.filter(|&other| other != index)?].whole()
+                values[other.filter(|_| name != setting.name())?].whole()
             };
             let product = || {
                 conventions::product_named(setting.name(), &value_of)
@@ -148,7 +154,17 @@ impl Maker {
         values
     }
 
-    pub fn run(&mut self, plan: &Plan, inputs: &Inputs, grid: [u32; 3]) -> Run {
+    pub fn run(
+        &mut self,
+        rig: &mut Rig,
+        inputs: &Inputs,
+        budget: Budget,
+    ) -> Result<Observation, Stop> {
+        let run = self.make(&rig.plan, inputs, workgroup::grid(rig.program()));
+        rig.run(run, budget)
+    }
+
+    fn make(&mut self, plan: &Plan, inputs: &Inputs, grid: [u32; 3]) -> Run {
         let values = self.values(inputs);
         let mut run = Run {
             label: self.label(plan, inputs.data, &values),

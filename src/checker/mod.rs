@@ -1,6 +1,7 @@
 //! Finds faults with the simulator: makes up inputs that reach a shader's code, decides which of the faults that
 //! they cause are to be believed, and points at the lines that the user wrote.
 
+mod calibration;
 mod case;
 mod comparisons;
 mod constants;

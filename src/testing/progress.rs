@@ -40,6 +40,7 @@ pub struct Progress {
     /// Of each job, the first run that printed.
     pub printed: Vec<Printout>,
     pub findings: Vec<Finding>,
+    pub remark: Option<String>,
 }
 
 impl Progress {

@@ -74,6 +74,7 @@ impl Tester<'_> {
             evidence,
             printed,
             findings,
+            ..
         } = progress;
         (
             Record {
@@ -263,12 +264,14 @@ impl Tester<'_> {
             findings,
             ran,
             wrote,
+            remark,
             plans,
         } = self
             .inspector
             .explore(side.subject, plan, side.subgroup_size())?;
         let is_explained = !findings.is_empty();
         progress.found(findings);
+        progress.remark = remark;
         progress.reached.insert(Step::Created);
         if !ran && !is_explained {
             return Err(Stop::Skipped(
@@ -363,6 +366,7 @@ fn passing(results: &[CaseResult], progress: &Progress) -> (Status, String) {
         );
     }
     let remarks = [
+        progress.remark.clone().filter(|_| results.is_empty()),
         with(Status::Skipped)
             .map(|case| format!("case `{}` was skipped: {}", case.name, case.reason)),
         (!progress.reached.contains(&Step::Wrote))

@@ -25,12 +25,8 @@ impl Lowering<'_> {
         for encoded in self.index.module.globals() {
             (self.site, self.result) = (encoded.offset as u32, None);
             let instruction = encoded.decode();
-            if let Instruction::TypeForwardPointer {
-                pointer_type,
-                storage_class,
-            } = instruction
-            {
-                let ty = Type::new(pointer_type, Form::Pointer(storage_class));
+            if let Instruction::TypeForwardPointer { pointer_type, .. } = instruction {
+                let ty = Type::new(pointer_type, Form::Pointer);
                 self.types.insert(pointer_type, Ok(ty.into()));
             }
             let Some(id) = encoded.result() else {
@@ -116,7 +112,7 @@ impl Lowering<'_> {
                     .map(|&member| self.ty(member))
                     .collect::<Result<_>>()?,
             ),
-            TypePointer { storage_class, .. } => Form::Pointer(storage_class),
+            TypePointer { .. } => Form::Pointer,
             TypeSampler { .. } => Form::Sampler,
             TypeImage {
                 multisampled: 1.., ..

@@ -25,7 +25,11 @@ fn order(flow: &ControlFlow, blocks: &[Block]) -> Result<Vec<usize>, Unsupported
     for &block in &order {
         has_come[block] = true;
         let header = loops.innermost(block).map(|around| around.header);
-        if flow.successors(block).iter().any(|&next| has_come[next] && Some(next) != header) {
+        if flow
+            .successors(block)
+            .iter()
+            .any(|&next| has_come[next] && Some(next) != header)
+        {
             return Err(Unsupported::Feature("control flow that is not structured"));
         }
     }

@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use rspirv::spirv::StorageClass;
-
 use crate::manifest::Dimension;
 use crate::simulator::number::Primitive;
 use crate::spirv::binary::Id;
@@ -58,7 +56,7 @@ impl Type {
         let (count, size, depth) = match &form {
             Form::Void => (0, 0, 0),
             Form::Scalar(primitive) => (1, primitive.size() as u32, 0),
-            Form::Pointer(_) | Form::Image(_) | Form::Sampler => (1, 8, 0),
+            Form::Pointer | Form::Image(_) | Form::Sampler => (1, 8, 0),
             Form::SampledImage(_) => (2, 16, 0),
             Form::Vector(inner, length) | Form::Matrix(inner, length) => repeated(inner, *length),
             Form::Array(inner, length) => repeated(inner, length.unwrap_or(0)),
@@ -107,7 +105,7 @@ impl Type {
     pub fn primitive(&self) -> Option<Primitive> {
         match &self.form {
             Form::Scalar(primitive) => Some(*primitive),
-            Form::Pointer(_) => Some(Primitive::ADDRESS),
+            Form::Pointer => Some(Primitive::ADDRESS),
             _ => self.sequence()?.0.primitive(),
         }
     }

@@ -23,7 +23,8 @@ fn origin(index: &Index, mut id: Id) -> Option<Id> {
     loop {
         let source = match index.get(id)? {
             Instruction::Variable { .. } => return Some(id),
-            Instruction::AccessChain { base, .. } | Instruction::InBoundsAccessChain { base, .. } => base,
+            Instruction::AccessChain { base, .. }
+            | Instruction::InBoundsAccessChain { base, .. } => base,
             Instruction::CopyObject { operand, .. } => operand,
             Instruction::Load {
                 result_type,
@@ -92,5 +93,4 @@ impl ResourceUsage {
     pub fn reads(&self, slot: Slot) -> bool {
         self.read.contains(&slot) || !self.written.contains(&slot)
     }
-
-    }
+}

@@ -1,0 +1,109 @@
+//! Finds values for what only the host knows: the workgroup size, and constants that have no usable default. The
+//! values at which the shader behaves best are taken for those that it is meant for.
+
+use super::evidence::root_faults;
+use super::inputs::{self, Maker};
+use super::rig::{Rig, Shader};
+use super::{constants, workgroup};
+use crate::simulator::Budget;
+use crate::simulator::observers::{Cause, Fault};
+use crate::simulator::program::{Precision, Program};
+use crate::testing::inputs::plan::Plan;
+use crate::testing::progress::Stop;
+
+/// `program` is that of `plan`. Also says whether the constants make sense.
+pub fn choose<'a>(
+    shader: &'a Shader<'a>,
+    plan: &Plan,
+    program: &Program,
+    maker: &mut Maker,
+    budget: Budget,
+) -> Result<(Rig<'a>, bool), Stop> {
+    let mut calibration = Calibration {
+        shader,
+        subgroup_size: program.subgroup_size,
+        maker,
+        budget,
+    };
+    let first = calibration.with_best_workgroup(plan, program)?;
+    if !constants::has_free_numbers(shader, plan) || !calibration.lacks_constants(&first.plan)? {
+        return Ok((first, true));
+    }
+    for guess in constants::guesses(shader, plan) {
+        if let Ok(rig) = calibration.with_best_workgroup(&guess, program)
+            && !calibration.lacks_constants(&rig.plan)?
+        {
+            return Ok((rig, true));
+        }
+    }
+    Ok((first, false))
+}
+
+struct Calibration<'a, 'b> {
+    shader: &'a Shader<'a>,
+    subgroup_size: u32,
+    maker: &'b mut Maker,
+    budget: Budget,
+}
+
+impl<'a> Calibration<'a, '_> {
+    /// Whether it divides by a zero that comes from constants alone.
+    fn lacks_constants(&mut self, plan: &Plan) -> Result<bool, Stop> {
+        let program = self
+            .shader
+            .lower(plan, self.subgroup_size, Precision::Declared)?;
+        let fixed = constants::fixed_divisions(&program);
+        if fixed.is_empty() {
+            return Ok(false);
+        }
+        let seen = self.maker.run(
+            &mut Rig::new(self.shader, plan, program)?,
+            &inputs::usual()[0],
+            self.budget,
+        )?;
+        let is_fixed = |fault: &Fault| {
+            matches!(fault.cause, Cause::DivisionByZero { .. }) && fixed.contains(&fault.at.site)
+        };
+        Ok(seen.log.faults.iter().any(is_fixed))
+    }
+
+    /// The faults that a wrong size causes. A race does not count, since a small group could hide a real one.
+    fn misfits(&mut self, rig: &mut Rig, enough: usize) -> Result<usize, Stop> {
+        let ([round, _, long, ..], mut count) = (inputs::usual(), 0);
+        for inputs in [round, long] {
+            if count < enough {
+                let seen = self.maker.run(rig, &inputs, self.budget)?;
+                count += root_faults(&seen)
+                    .filter(|fault| fault.cause.race().is_none())
+                    .count();
+            }
+        }
+        Ok(count)
+    }
+
+    fn with_best_workgroup(&mut self, plan: &Plan, program: &Program) -> Result<Rig<'a>, Stop> {
+        let candidates = workgroup::candidates(self.shader, plan, program);
+        let size_matters =
+            candidates.len() > 1 && (!program.shared.is_empty() || program.uses_subgroups);
+        let mut best = self
+            .shader
+            .rig(&candidates[0], self.subgroup_size, Precision::Declared)?;
+        let mut fewest = if size_matters {
+            self.misfits(&mut best, usize::MAX)?
+        } else {
+            0
+        };
+        for candidate in &candidates[1..] {
+            if fewest > 0
+                && let Ok(mut rig) =
+                    self.shader
+                        .rig(candidate, self.subgroup_size, Precision::Declared)
+                && let count = self.misfits(&mut rig, fewest)?
+                && count < fewest
+            {
+                (best, fewest) = (rig, count);
+            }
+        }
+        Ok(best)
+    }
+}
