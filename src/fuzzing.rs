@@ -9,6 +9,9 @@ use rspirv::spirv::StorageClass;
 use crate::diagnostic::{Diagnostic, Entrance, render};
 use crate::manifest::{self, Manifest, PrintfString};
 use crate::profile::Profile;
+use crate::simulator::observers::Checks;
+use crate::simulator::program::{Precision, Source};
+use crate::simulator::{Budget, Simulation};
 use crate::source::{self, Scan, SourceFile};
 use crate::spirv::analysis::ResourceUsage;
 use crate::spirv::binary::Module;
@@ -16,6 +19,8 @@ use crate::spirv::ir::Index;
 use crate::spirv::passes::{self, debug_printf, keep_decorations, mask_folding, strip};
 use crate::spirv::{needs, reflect};
 use crate::target::{TargetEnv, Version};
+use crate::testing::inputs::{fills, plan::Plan};
+use crate::testing::subject::Subject;
 use crate::testing::{cases, printf};
 use crate::verify::Lock;
 use crate::{inspect, template, text, toolchain, variants};
@@ -125,7 +130,7 @@ pub fn printf(bytes: &[u8]) -> bool {
     printf::decode(&[&counter[..], &[0; 4], arguments].concat(), &[string]).is_ok()
 }
 
-/// The representation, with every analysis and every pass.
+/// The representation, with every analysis, every pass and the simulator.
 pub fn module(bytes: &[u8]) -> bool {
     let Ok(module) = Module::from_bytes(bytes) else {
         return false;
@@ -152,7 +157,37 @@ pub fn module(bytes: &[u8]) -> bool {
         strip::shader_debug_info(&strip::clspv_reflection(&module)),
     ];
     inspect::diff_modules(("old", &module), ("new", &changed[0]));
+    simulate(&module);
     reflect::reflect(&index).is_ok() && printing.is_ok() && unrolled.is_ok()
+}
+
+/// Runs each entry point once, under all the checks.
+fn simulate(module: &Module) -> Option<()> {
+    const BUDGET: Budget = Budget {
+        turns: 64,
+        group: 1 << 16,
+        run: 1 << 16,
+    };
+    let variant = inspect::module::as_unvalidated_variant(Path::new("m.spv"), module, &[]).ok()?;
+    let subject = Subject::of(variant, module.clone()).ok()?;
+    let source = Source::of(&subject.module).ok()?;
+    for entry in &subject.variant.interface.entry_points {
+        let plan = Plan::new(&subject, entry)
+            .ok()
+            .filter(|plan| plan.obstacle.is_none())?;
+        let mut simulation = Simulation::new(&source, &plan.job, 4, Precision::Declared).ok()?;
+        let mut checks = Checks::new(simulation.program(), &plan.job);
+        simulation.run(
+            &plan.job,
+            &fills::all().next()?.run(&plan),
+            BUDGET,
+            &mut checks,
+        );
+        for fault in &checks.log.faults {
+            fault.words(simulation.program(), entry.stage);
+        }
+    }
+    Some(())
 }
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ in
   "--cases" = map (sources "${name}-cases" isCaseFile caseInputs) caseInputs;
   "--against" = if against == null then null else "${against}";
   "--device" = device;
-  # Beside another device, it screens the generated inputs.
+  # Beside another device, it serves `--against-device` and holds the loader.
   "--lavapipe" = if device == "lavapipe" || hasLavapipe then lavapipe else null;
   "--timeout" = timeout;
 }

@@ -4,7 +4,7 @@ mod builds;
 mod changes;
 mod instructions;
 mod kernels;
-mod module;
+pub mod module;
 mod table;
 
 pub use self::builds::describe_build;

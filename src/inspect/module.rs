@@ -34,16 +34,25 @@ pub fn as_variant(
     module: &Module,
     bytes: &[u8],
 ) -> Result<(Variant, Option<Diagnostic>), Diagnostic> {
+    let mut variant = as_unvalidated_variant(path, module, bytes)?;
+    match toolchain::check(module, variant.target_env) {
+        Ok(needs) => (variant.needs, variant.validated) = (needs, true),
+        Err(cause) => return Ok((variant, Some(about(path, cause)))),
+    }
+    Ok((variant, None))
+}
+
+pub fn as_unvalidated_variant(
+    path: &Path,
+    module: &Module,
+    bytes: &[u8],
+) -> Result<Variant, Diagnostic> {
     let index = Index::new(module);
     let interface = reflect(&index).map_err(|error| about(path, error))?;
     let target_env = TargetEnv::oldest_for(module.version());
-    let (needs, warning) = match toolchain::check(module, target_env) {
-        Ok(needs) => (needs, None),
-        Err(cause) => (needs(&index, target_env), Some(about(path, cause))),
-    };
     let file = file_name(path);
     let name = file.strip_suffix(".spv").unwrap_or(&file).to_owned();
-    let variant = Variant {
+    Ok(Variant {
         template: name.clone(),
         family: name.clone(),
         name,
@@ -55,18 +64,17 @@ pub fn as_variant(
         target_env,
         optimization: Optimization::None,
         fallback: None,
-        validated: warning.is_none(),
+        validated: false,
         path: file,
         size: bytes.len(),
         sha256: Digest::of(bytes),
         interface,
-        needs,
+        needs: needs(&index, target_env),
         required_subgroup_size: None,
         metadata: Default::default(),
         options: Default::default(),
         sources: Vec::new(),
-    };
-    Ok((variant, warning))
+    })
 }
 
 pub fn describe_variant(variant: &Variant) -> String {

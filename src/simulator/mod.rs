@@ -11,8 +11,6 @@ pub mod observers;
 pub mod program;
 mod simulation;
 mod stages;
-#[cfg(all(test, feature = "compiler"))]
-mod tests;
 mod unsupported;
 
 pub use self::device::{CASE_BUDGET, SUBGROUP_SIZES, Simulator};

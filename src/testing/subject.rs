@@ -42,10 +42,12 @@ pub fn is_runtimes(name: &str) -> bool {
 
 impl Subject {
     pub fn load(variant: &Variant, stored: Stored) -> Result<Self, LoadError> {
-        let bytes = stored.read(variant)?;
-        let module = Module::from_bytes(&bytes)?;
+        Self::of(variant.clone(), Module::from_bytes(&stored.read(variant)?)?)
+    }
+
+    pub fn of(variant: Variant, module: Module) -> Result<Self, LoadError> {
         Self {
-            variant: variant.clone(),
+            variant,
             usage: ResourceUsage::of(&module).into(),
             module,
             debug_printf: None,

@@ -6,6 +6,7 @@ mod bazel_rules;
 mod bazel_steps;
 mod build_systems;
 mod builder;
+mod checker;
 mod compatibility;
 mod drop_in;
 mod entrances;

@@ -38,6 +38,7 @@ fn the_commands_of_each_page_do_what_it_says() {
     [
         "templates",
         "command-line",
+        "checking",
         "registries",
         "profiles",
         "migrating",

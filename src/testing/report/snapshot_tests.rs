@@ -3,11 +3,32 @@
 use insta::assert_snapshot;
 
 use super::*;
+use crate::diagnostic::Location;
 use crate::profile::Profile;
-use crate::spirv::passes::detect_hazards::Hazard;
 use crate::target::Version;
 use crate::testing::device::{Device, DeviceKind};
+use crate::testing::hazard::Hazard;
 use crate::testing::printf::Printed;
+
+fn race() -> Finding {
+    let place = |line, label: &str| {
+        Place(
+            Location {
+                line,
+                ..Location::file("my shaders/add.glsl")
+            }
+            .labelled(label.to_owned()),
+        )
+    };
+    Finding {
+        kind: FindingKind::Race,
+        severity: Severity::Warning,
+        place: place(10, "read by invocation (0, 0, 0)"),
+        message: "`tile[3]` is read while another invocation writes it".into(),
+        related: Some(place(9, "written by invocation (3, 0, 0)")),
+        inputs: "n=4".into(),
+    }
+}
 
 fn results() -> Vec<Record> {
     let record = |variant: &str, status, reason: &str| Record {
@@ -35,6 +56,7 @@ fn results() -> Vec<Record> {
                 run: "fill 1".into(),
                 printed,
             }],
+            findings: vec![race()],
             ..record("add_half", Status::Passed, "")
         },
         Record {
@@ -84,6 +106,10 @@ fn each_form_of_report_is_as_recorded() {
     };
     assert_snapshot!("json", json::report(&report));
     assert_snapshot!("junit", junit::report(&report));
+    assert_snapshot!(
+        "sarif",
+        sarif::report(&report).replace(env!("CARGO_PKG_VERSION"), "[version]")
+    );
     let [passed, failed, ..] = &report.results[..] else {
         panic!("there are five results")
     };

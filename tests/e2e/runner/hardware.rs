@@ -138,7 +138,7 @@ fn undefined_inputs_and_endless_loops_never_reach_hardware() {
         &project,
         "divide",
         "failed",
-        "division by zero, so they were not sent to the device",
+        "an integer is divided by zero",
     );
     assert_result(
         &project,
@@ -153,19 +153,42 @@ fn undefined_inputs_and_endless_loops_never_reach_hardware() {
 }
 
 #[test]
-fn without_lavapipe_hardware_gets_only_what_needs_no_screening() {
+fn loops_with_several_exits_are_screened_too() {
+    let looping = |exits: &str| {
+        let body = format!("for (int i = 0; ; i += 2) {{ t_out[1] += 1.0; {exits} }}");
+        shader_with(
+            "layout(push_constant) uniform Arguments { int n; };\n",
+            &body,
+        )
+    };
     let project = with_mock(&[
-        ("plain.glsl", "#version 450\nvoid main() {}"),
-        ("risky.glsl", &shader("t_out[0] = 5 / int(t_out[1]);")),
+        (
+            "long.glsl",
+            &looping("if (i > 900000 + n) { t_out[0] = 1; break; } if (i < -n) return;"),
+        ),
+        (
+            "endless.glsl",
+            &looping("if (i == 4 * n + 1) { t_out[0] = 1; break; } if (i == 2 * n + 1) break;"),
+        ),
     ]);
-    let mut command = spvkiln(&project, "test out --json report.json --device mock");
-    run(command.env("VK_DRIVER_FILES", project.path("mock.json")))
-        .succeeds()
-        .says("warning: there is no lavapipe device");
-    assert_result(
+    on_mock(&project, "").fails_with(&["2 created, 0 ran", "a loop that runs too long"]);
+    assert!(!project.path("submissions").exists());
+}
+
+#[test]
+fn without_lavapipe_hardware_is_screened_and_compared_by_the_simulator() {
+    let project = with_mock(&[
+        (
+            "risky.glsl",
+            &shader("t_out[gl_GlobalInvocationID.x] = 5 / (int(t_out[900]) + 1);"),
+        ),
+        ("wrong.glsl", &storing(1004)),
+    ]);
+    let mut command = spvkiln(
         &project,
-        "risky",
-        "skipped",
-        "no lavapipe to screen its inputs on",
+        "test out --json report.json --device mock --against-device simulator",
     );
+    run(command.env("VK_DRIVER_FILES", project.path("mock.json")))
+        .fails_with(&["got 2008.0, the reference has 1004.0"]);
+    assert_eq!(result(&project, "risky")["comparison"]["verdict"], "equal");
 }

@@ -2,7 +2,7 @@
 
 use super::{DOUBLE, built, spvkiln, test};
 use crate::pages::Page;
-use crate::project::{Project, SPVKILN, checkout, run};
+use crate::project::{Project, SPVKILN, checkout, run, shader, shader_with};
 
 #[test]
 fn the_manuals_commands_and_cases_pass() {
@@ -38,4 +38,32 @@ fn the_planted_fault_benchmark_plants_faults_that_are_found() {
     run(command.args(["out", "--runner", &format!("{SPVKILN}-test")]))
         .succeeds()
         .says("all: 3 found, 0 missed");
+}
+
+#[test]
+fn the_planted_fault_benchmark_plants_faults_that_need_no_reference() {
+    let project = Project::with(&[
+        (
+            "src/barrier.glsl",
+            &shader_with(
+                "shared float s;\n",
+                "if (gl_LocalInvocationID.x == 0) s = 1; barrier(); t_out[gl_GlobalInvocationID.x] = s;",
+            ),
+        ),
+        (
+            "src/bound.glsl",
+            &shader("uint i = gl_GlobalInvocationID.x; if (i < 2) t_out[i] = vec2(1, 2)[i];"),
+        ),
+        (
+            "src/initialiser.glsl",
+            &shader("float x = 1; t_out[gl_GlobalInvocationID.x] = x;"),
+        ),
+    ]);
+    project.spvkiln("build src -o out -O none").succeeds();
+    let mut command = project.command(checkout("benches/planted_faults.py"));
+    run(command.args(["out", "--check", "--runner", &format!("{SPVKILN}-test")]))
+        .succeeds()
+        .says("barrier: 1 found")
+        .says("bound: 1 found")
+        .says("initialiser: 1 found");
 }
