@@ -6,10 +6,29 @@ use super::inputs::{self, Maker};
 use super::rig::{Rig, Shader};
 use super::{constants, workgroup};
 use crate::simulator::Budget;
+use crate::simulator::machine::Spent;
 use crate::simulator::observers::{Cause, Fault};
 use crate::simulator::program::{Precision, Program};
 use crate::testing::inputs::plan::Plan;
 use crate::testing::progress::Stop;
+
+/// What a loop that does not end counts for, in faults.
+const STUCK: usize = 4;
+/// Each candidate after these have been spent is left untried.
+const ALLOWANCE: u64 = 1 << 29;
+
+/// `plan`, or the first one near it that can be lowered. Defaults may leave an array empty.
+pub fn runnable(shader: &Shader, plan: Plan, subgroup_size: u32) -> Result<(Plan, Program), Stop> {
+    let lower = |plan: &Plan| shader.lower(plan, subgroup_size, Precision::Declared);
+    let stop = match lower(&plan) {
+        Ok(program) => return Ok((plan, program)),
+        Err(stop) => stop,
+    };
+    let mut others = constants::rescaled(shader, &plan).into_iter();
+    others
+        .find_map(|other| lower(&other).ok().map(|program| (other, program)))
+        .ok_or(stop)
+}
 
 /// `program` is that of `plan`. Also says whether the constants make sense.
 pub fn choose<'a>(
@@ -76,13 +95,18 @@ impl<'a> Calibration<'a, '_> {
                 count += root_faults(&seen)
                     .filter(|fault| fault.cause.race().is_none())
                     .count();
+                // A step that comes out as zero keeps a loop from the code in which the faults are.
+                count += usize::from(seen.ran.stopped == Some(Spent::Group)) * STUCK;
             }
         }
         Ok(count)
     }
 
     fn with_best_workgroup(&mut self, plan: &Plan, program: &Program) -> Result<Rig<'a>, Stop> {
-        let candidates = workgroup::candidates(self.shader, plan, program);
+        let mut candidates = workgroup::candidates(self.shader, plan, program);
+        if !program.shared.is_empty() {
+            candidates.extend(constants::rescaled(self.shader, &candidates[0]));
+        }
         let size_matters =
             candidates.len() > 1 && (!program.shared.is_empty() || program.uses_subgroups);
         let mut best = self
@@ -95,6 +119,7 @@ impl<'a> Calibration<'a, '_> {
         };
         for candidate in &candidates[1..] {
             if fewest > 0
+                && self.shader.cost.get() < ALLOWANCE
                 && let Ok(mut rig) =
                     self.shader
                         .rig(candidate, self.subgroup_size, Precision::Declared)

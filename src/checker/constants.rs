@@ -16,12 +16,19 @@ use crate::testing::inputs::plan::Plan;
 
 /// A side of a cooperative matrix that most devices have.
 const MATRIX_SIDE: i128 = 16;
-/// A larger default is taken for a size, and left alone.
+/// A larger default is taken for a size, and a much larger one for packed fields.
 const LARGEST_MODE: i128 = 3;
+const LEAST_SIZE: i128 = LARGEST_MODE + 1;
+const LARGEST_SIZE: i128 = 1024;
 
 pub fn is_subgroup_size(constant: &SpecConstant) -> bool {
     let name = constant.name.to_lowercase().replace('_', "");
     name.ends_with("subgroupsize") || ["warp", "warpsize", "wavesize"].contains(&name.as_str())
+}
+
+pub fn is_subgroup_count(constant: &SpecConstant) -> bool {
+    let name = constant.name.to_lowercase().replace('_', "");
+    ["numsubgroups", "subgroupcount", "numwarps", "numwaves"].contains(&name.as_str())
 }
 
 /// The ids of the constants that give a cooperative matrix its rows or columns.
@@ -129,6 +136,74 @@ pub fn guesses(shader: &Shader, plan: &Plan) -> Vec<Plan> {
             .into_iter()
             .filter(|_| !unset.is_empty())
             .map(guess),
+    );
+    keep_descriptor_counts(shader, plan, &mut plans);
+    plans
+}
+
+/// Plans that each differ from `plan` in one size, which is doubled or else halved. Defaults need not suit each other.
+pub fn rescaled(shader: &Shader, plan: &Plan) -> Vec<Plan> {
+    let (numbers, mut plans) = (numbers(shader), Vec::new());
+    let mut sizes = free(shader, plan);
+    sizes.retain(|constant| numbers.contains(&constant.id) && !is_subgroup_size(constant));
+    for scale in [|size| size * 2, |size: i128| size / 2] {
+        for constant in &sizes {
+            if let Number::Int(size @ LEAST_SIZE..=LARGEST_SIZE) = default_of(constant) {
+                let mut other = plan.clone();
+                set(
+                    &mut other.job,
+                    constant.id,
+                    Scalar::of(constant.element),
+                    Number::Int(scale(size)),
+                );
+                plans.push(other);
+            }
+        }
+    }
+    keep_descriptor_counts(shader, plan, &mut plans);
+    plans
+}
+
+/// Ways to renumber four axes. The first two keep 1, which a field that holds a size often is.
+const RENUMBERINGS: [[i128; 4]; 5] = [
+    [2, 1, 3, 0],
+    [3, 1, 0, 2],
+    [1, 0, 2, 3],
+    [1, 2, 3, 0],
+    [2, 3, 0, 1],
+];
+
+/// A large default is often a layout, with an axis in each hexadecimal digit. These plans renumber the axes in all
+/// such constants alike.
+pub fn renumbered(shader: &Shader, plan: &Plan) -> Vec<Plan> {
+    let packed = Vec::from_iter(free(shader, plan).into_iter().filter_map(|constant| {
+        match default_of(constant) {
+            Number::Int(fields) if fields > LARGEST_SIZE => Some((constant, fields)),
+            _ => None,
+        }
+    }));
+    let with_axes = |axes: &[i128; 4]| {
+        let mut other = plan.clone();
+        for &(constant, fields) in &packed {
+            let digit = |place: u32| {
+                let digit = fields >> (4 * place) & 0xf;
+                axes.get(digit as usize).unwrap_or(&digit) << (4 * place)
+            };
+            let value = (0..=fields.ilog(16)).map(digit).sum();
+            set(
+                &mut other.job,
+                constant.id,
+                Scalar::of(constant.element),
+                Number::Int(value),
+            );
+        }
+        other
+    };
+    let mut plans = Vec::from_iter(
+        RENUMBERINGS
+            .iter()
+            .filter(|_| !packed.is_empty())
+            .map(with_axes),
     );
     keep_descriptor_counts(shader, plan, &mut plans);
     plans

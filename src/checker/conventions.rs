@@ -4,11 +4,15 @@ use super::settings::Setting;
 
 /// The sides of that tensor, with the innermost first.
 #[derive(Clone, Copy)]
-pub struct Extent(pub [i128; 4]);
+pub struct Extent(pub &'static [i128]);
 
 impl Extent {
     fn side(self, axis: usize) -> i128 {
         self.0.get(axis).copied().unwrap_or(1)
+    }
+
+    fn elements(self) -> i128 {
+        self.0.iter().product()
     }
 
     fn stride(self, axis: usize) -> i128 {
@@ -38,10 +42,11 @@ pub fn integer(setting: &Setting, extent: Extent) -> Option<i128> {
         .map(digit);
     let stem = name.trim_end_matches(char::is_numeric);
     Some(match (stem, axis) {
-        ("ndim_numel", _) => [4, extent.stride(4)][at.min(1)],
+        ("ndim_numel", _) => [extent.0.len() as i128, extent.elements()][at.min(1)],
         ("dim_order" | "permute_dims", _) => at as i128,
         ("axis_map", _) => at.min(2) as i128,
-        ("ne" | "nel" | "numel" | "pelements", None) => extent.stride(4),
+        ("nb", None) => extent.stride(at % 4),
+        ("ne" | "nel" | "numel" | "pelements", None) => extent.elements(),
         ("ne" | "nei" | "nek" | "nem" | "neq" | "nev", Some(axis)) => extent.side(axis),
         ("nb" | "nbd" | "nbi" | "nbm" | "dst_nb", Some(axis)) => extent.stride(axis),
         ("s" | "d" | "broadcast" | "rq" | "sq" | "sv" | "sb", Some(_))
@@ -54,7 +59,10 @@ pub fn integer(setting: &Setting, extent: Extent) -> Option<i128> {
         ("kernel_size" | "overlay_region" | "kw" | "kh" | "kd", None) | ("k", Some(_)) => {
             extent.side(0).min(3)
         }
-        _ if has(&["numel"]) => extent.stride(4),
+        _ if has(&["pad", "padded"]) && has(&["ncols", "nrows", "n", "count"]) => {
+            (extent.side(0) as u128).next_power_of_two() as i128
+        }
+        _ if has(&["numel"]) => extent.elements(),
         _ if has(&["sizes", "limits", "extents", "dims", "shape"]) => extent.side(at),
         _ if has(&["strides"]) => extent.stride(at),
         _ if has(&[

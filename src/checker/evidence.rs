@@ -142,6 +142,12 @@ impl Evidence {
             .any(|witness| witness.has_ended && witness.reach.lanes_at(site) > 0)
     }
 
+    /// Whether a fault would be believed that a clean run could still excuse.
+    pub fn has_doubtful(&self) -> bool {
+        (self.suspects.iter())
+            .any(|suspect| !suspect.is_certain && !self.ran_cleanly(suspect.key, suspect.lanes))
+    }
+
     pub fn believed(mut self) -> Vec<Sighting> {
         let suspects = std::mem::take(&mut self.suspects).into_iter();
         let believed = suspects

@@ -77,11 +77,11 @@ pub struct Inputs {
 /// Round sizes, awkward ones, long rows, one plane whose rows end just past a workgroup, and a single element.
 pub fn usual() -> [Inputs; 5] {
     let all = [
-        ([8, 8, 8, 4], Data::Small),
-        ([5, 3, 3, 2], Data::Positive),
-        ([256, 2, 2, 1], Data::Small),
-        ([70, 5, 1, 1], Data::Positive),
-        ([1, 1, 1, 1], Data::Positive),
+        (&[8, 8, 8, 4], Data::Small),
+        (&[5, 3, 7, 2], Data::Positive),
+        (&[256, 2, 2, 1], Data::Small),
+        (&[70, 5, 1, 1], Data::Positive),
+        (&[1, 1, 1, 1], Data::Positive),
     ];
     all.map(|(sides, data)| Inputs {
         extent: Extent(sides),
@@ -106,6 +106,19 @@ impl Maker {
             settings,
             contents: HashMap::new(),
         }
+    }
+
+    /// A tensor of six axes, if the shader reads sizes or strides for more than four.
+    pub fn with_many_axes(&self) -> Option<Inputs> {
+        let mut settings = self.settings.iter().zip(&self.comparisons.roles);
+        let has_more = settings.any(|(setting, role)| {
+            setting.component == 4 && setting.scalar.range().is_some() && role.is_read
+        });
+        has_more.then(|| Inputs {
+            extent: Extent(&[3, 2, 1, 2, 3, 2]),
+            data: Data::Positive,
+            steered: Vec::new(),
+        })
     }
 
     /// One for each setting.
@@ -152,6 +165,24 @@ impl Maker {
             }
         }
         values
+    }
+
+    /// `usual` with about half of its integer members at other powers of two.
+    pub fn scattered(&self, usual: &Inputs, seed: u64) -> Inputs {
+        let (mut inputs, mut random, mut value) = (usual.clone(), Random::new(&[seed]), None);
+        for (index, setting) in self.settings.iter().enumerate() {
+            if setting.component == 0 {
+                value = [1, 2, 4, 16, 64, 256, 4096]
+                    .get(random.between(0, 13) as usize)
+                    .copied();
+            }
+            if setting.scalar.range().is_some() && !self.comparisons.roles[index].is_index {
+                inputs
+                    .steered
+                    .extend(value.map(|value| (index, Number::Int(value))));
+            }
+        }
+        inputs
     }
 
     pub fn run(

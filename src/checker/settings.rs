@@ -14,6 +14,8 @@ pub struct Setting {
     pub scalar: Scalar,
     /// The names of the members that lead to it, joined by dots.
     pub path: String,
+    /// Where the innermost member's name starts in `path`.
+    name_start: usize,
     /// Its place in the vectors and arrays of its member.
     pub component: usize,
 }
@@ -21,7 +23,7 @@ pub struct Setting {
 impl Setting {
     /// That of the innermost member.
     pub fn name(&self) -> &str {
-        self.path.rsplit('.').next().unwrap_or_default()
+        &self.path[self.name_start..]
     }
 }
 
@@ -63,6 +65,7 @@ impl Block {
                     offset,
                     scalar,
                     path: path.to_owned(),
+                    name_start: path.rfind('.').map_or(0, |dot| dot + 1),
                     component: *component,
                 });
                 *component += 1;

@@ -15,10 +15,9 @@ use crate::testing::report::FindingKind;
 pub fn others(rig: &Rig) -> Vec<u32> {
     let (shader, program) = (rig.shader, rig.program());
     let interface = &shader.subject.variant.interface;
-    let is_told_the_size = interface
-        .spec_constants
-        .iter()
-        .any(constants::is_subgroup_size);
+    let is_told_the_size = interface.spec_constants.iter().any(|constant| {
+        constants::is_subgroup_size(constant) || constants::is_subgroup_count(constant)
+    });
     let may_meet_any = shader.may_vary_subgroup_size
         && program.uses_subgroups
         && rig.plan.job.stage == Stage::Compute

@@ -63,6 +63,13 @@ pub fn grid(program: &Program) -> [u32; 3] {
     [0, 1, 2].map(|axis| if used.contains(&axis) { 2 } else { 1 })
 }
 
+/// Whether its subgroups show no sign of working together. A host that sets the size can then make it one subgroup.
+pub fn is_meant_as_one_subgroup(program: &Program) -> bool {
+    program.shared.is_empty()
+        || (program.local_size == [program.subgroup_size, 1, 1]
+            && axes(program, &[BuiltIn::SubgroupId]).is_empty())
+}
+
 pub fn is_set_by_host(shader: &Shader, plan: &Plan) -> bool {
     let kernels = shader
         .subject

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::machine::{Spent, Unobserved};
-use super::observers::Checks;
+use super::observers::{Cause, Checks};
 use super::program::{Precision, Source};
 use super::simulation::{Budget, Simulation};
 use super::unsupported::Unsupported;
@@ -121,6 +121,14 @@ impl Screen for Simulator {
                 .is_some()
             {
                 checks.log.hazards.add(Hazard::LongLoop);
+            }
+            if checks
+                .log
+                .faults
+                .iter()
+                .any(|fault| matches!(fault.cause, Cause::FixedIndex { .. }))
+            {
+                checks.log.hazards.add(Hazard::StrayValue);
             }
             checks.log.hazards
         };

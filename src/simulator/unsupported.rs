@@ -16,6 +16,8 @@ pub enum Unsupported {
     StorageClass(StorageClass),
     #[error("the simulator does not have {0}")]
     Feature(&'static str),
+    #[error("its specialisation constants leave an array with no elements")]
+    EmptyArray,
     #[error("it is over the simulator's limit for {0}")]
     TooLarge(&'static str),
     #[error("the module has no entry point `{0}`")]

@@ -3,9 +3,10 @@ layout(local_size_x = 8) in;
 layout(constant_id = 0) const int TURNS = 3;
 layout(binding = 0) writeonly buffer Out { uint dst[]; };
 layout(binding = 1) readonly buffer In { uint src[]; };
+const int SLOTS = TURNS + 1;
 uint calls = 0;
 
-uint search(uint from, inout uint trail[TURNS + 1]) {
+uint search(uint from, inout uint trail[SLOTS]) {
   calls++;
   for (int turn = 0; turn < TURNS; turn++) {
     if (src[from + turn] % 4 == 1) continue;
@@ -20,7 +21,7 @@ uint search(uint from, inout uint trail[TURNS + 1]) {
 }
 
 void main() {
-  uint i = gl_GlobalInvocationID.x, trail[TURNS + 1];
+  uint i = gl_GlobalInvocationID.x, trail[SLOTS];
   for (int turn = 0; turn <= TURNS; turn++) trail[turn] = turn;
   uint total = i % 3 == 0 || search(i, trail) > 1 ? search(2 * i, trail) : 5;
   for (int turn = 0; turn <= TURNS; turn++) total = 31 * total + trail[turn];

@@ -11,7 +11,7 @@ void main() {
   // Sixteenths from -2 to 2, and from 1 to 3.
   T a = clamp(src[2 * i], T(-2), T(2)), b = clamp(src[2 * i + 1], T(-2), T(2)), p = abs(b) + T(1);
   V u = V(a, b, p), v = V(p, a, T(0.5));
-  $for expression in ["a + b", "a - b", "a * b", "a / p", "fma(a, b, p)", "floor(a)", "ceil(a)", "trunc(a)", "roundEven(a)"]:
+  $for expression in ["a + b", "a - b", "a * b", "a / p", "fma(a, b, p)", "floor(a)", "ceil(a)", "trunc(a)"]:
     dst[n++] = ${expression};
   $for expression in ["fract(a)", "sign(a)", "mod(a, T(0.5))", "mix(a, b, T(0.25))", "step(a, b)", "smoothstep(T(-1), p, a)"]:
     dst[n++] = ${expression};
@@ -20,6 +20,8 @@ void main() {
   $for expression in ["distance(u, v)", "normalize(u).x", "reflect(u, V(0, 1, 0)).y", "faceforward(u, v, u).z"]:
     dst[n++] = ${expression};
   $if BITS < 64:
+    // Lavapipe takes the 64-bit -1.5 to -1.
+    dst[n++] = roundEven(a);
     $for function in ["sin", "cos", "atan", "tanh", "sinh", "cosh", "exp", "exp2", "radians"]:
       dst[n++] = ${function}(a);
     $for expression in ["log(p)", "log2(p)", "pow(p, a / T(2))", "atan(a, p)", "tan(a / T(2))"]:

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::event::Mark;
 use super::lanes::Lanes;
 use super::state::Machine;
 use crate::simulator::number::{Kernel, Operation};
@@ -57,12 +58,18 @@ impl Machine<'_> {
             output: registers.row(output),
             lanes,
         };
-        if inputs
-            .iter()
-            .any(|&input| registers.is_marked_in(input, lanes))
-            || operation.run(rows)
+        let is_unusual = operation.run(rows);
+        if is_unusual
+            || inputs
+                .iter()
+                .any(|&input| registers.is_marked_in(input, lanes))
         {
-            for lane in lanes.iter() {
+            let is_marked = |lane| {
+                inputs
+                    .iter()
+                    .any(|&input| registers.mark(input, lane) != Mark::NONE)
+            };
+            for lane in lanes.iter().filter(|&lane| is_unusual || is_marked(lane)) {
                 let result = self.compute_one(
                     lane,
                     operation,

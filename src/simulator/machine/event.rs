@@ -91,7 +91,11 @@ pub enum Event<'a> {
         operation: Operation,
         operands: [u64; 3],
         result: u64,
+        /// Whether an operand has a lasting mark, which the result then keeps.
+        is_inherited: bool,
     },
+    /// An integer is written to an image whose format cannot hold it.
+    Clamped,
     UnsetRead(Name),
     /// An index is outside something whose length the module gives.
     BadIndex {

@@ -4,7 +4,7 @@ use super::event::{Event, Mark, Position, Touch, Use};
 use super::registers::Marked;
 use super::sampling::{Point, sample};
 use super::state::Machine;
-use super::texels::{components, read_texel, stored_float, write_texel};
+use super::texels::{clamped, components, read_texel, stored_float, write_texel};
 use crate::simulator::address::{self, NOWHERE};
 use crate::simulator::number::Primitive;
 use crate::simulator::program::{ImageAction, ImageUse, Register};
@@ -157,6 +157,10 @@ impl Machine<'_> {
             let narrowed = self.narrowed(lane, stored, self.registers.get(register, lane));
             self.hand_out(lane, stored, narrowed);
             *value = narrowed.0;
+            if let Some(nearest) = clamped(format, action.texel, *value) {
+                self.tell(lane, Event::Clamped);
+                *value = nearest;
+            }
         }
         let store = self.memory.at(image);
         store.has_changed = true;

@@ -89,7 +89,7 @@ impl<'a> Registers<'a> {
         (self.value(register, lane), self.mark(register, lane))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(self, register: Register, lane: usize, (value, mark): Marked) {
         self.values[register as usize * self.width + lane].set(value);
         if mark != Mark::NONE && !self.has_marks[register as usize].replace(true) {

@@ -86,13 +86,15 @@ impl<'a> Machine<'a> {
             _ if inputs.iter().any(decides) => Mark::NONE,
             _ => inputs[0].1.max(inputs[1].1).max(inputs[2].1),
         };
-        if is_unusual && !mark.lasts() {
+        if is_unusual {
             let event = Event::Unusual {
                 operation,
                 operands,
                 result,
+                is_inherited: mark.lasts(),
             };
-            mark = mark.max(self.tell(lane, event));
+            let own = self.tell(lane, event);
+            mark = if mark.lasts() { mark } else { mark.max(own) };
         }
         let may_be_float = operation.gives_float() || operation == Operation::Select;
         if !mark.lasts() && (!may_be_float || f64::from_bits(result).is_finite()) {

@@ -114,6 +114,20 @@ pub fn read_texel(format: Format, bytes: &[u8], wanted: Primitive) -> [u64; 4] {
     })
 }
 
+/// The nearest integer that the format holds, if it does not hold this one. Vulkan leaves that open, and devices clamp.
+pub fn clamped(format: Format, given: Primitive, value: u64) -> Option<u64> {
+    let range = format
+        .scalar()
+        .range()
+        .filter(|_| packed_fields(format).is_none())?;
+    let value = match format.scalar() {
+        Scalar::Int(_) => signed(value, given.bits()).into(),
+        _ => i128::from(value),
+    };
+    (!range.contains(&value))
+        .then(|| value.clamp(*range.start(), *range.end()) as u64 & mask(given.bits()))
+}
+
 /// Writes as many components as `texel` has.
 pub fn write_texel(format: Format, bytes: &mut [u8], given: Primitive, texel: &[u64]) {
     let (scalar, bytes) = (format.scalar(), &mut bytes[..format.size()]);

@@ -10,6 +10,7 @@ pub fn observe(log: &mut Log, at: At, event: &Event) {
     if let &Event::Unusual {
         operation: Operation::Integer(op, _),
         operands: [_, divisor, _],
+        is_inherited,
         ..
     } = event
         && op.divides()
@@ -17,6 +18,9 @@ pub fn observe(log: &mut Log, at: At, event: &Event) {
     {
         log.hazards.add(Hazard::DivisionByZero);
         let overflows = divisor != 0;
-        log.report(Cause::DivisionByZero { overflows }, at, None);
+        // An undefined operand is a fault of its own.
+        if !is_inherited {
+            log.report(Cause::DivisionByZero { overflows }, at, None);
+        }
     }
 }

@@ -6,6 +6,9 @@ use crate::simulator::number::{FloatOp, IntegerOp, Operation};
 use crate::testing::hazard::Hazard;
 
 pub fn observe(log: &mut Log, event: &Event) {
+    if let Event::Clamped = event {
+        log.hazards.add(Hazard::NarrowTexel);
+    }
     let &Event::Unusual { operation, .. } = event else {
         return;
     };

@@ -11,6 +11,7 @@ pub fn observe(log: &mut Log, at: At, event: &Event) -> Option<Mark> {
             operation,
             operands,
             result,
+            is_inherited: false,
         } if !f64::from_bits(result).is_finite() => {
             let cause = cause(
                 operation,

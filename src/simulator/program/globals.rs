@@ -102,7 +102,7 @@ impl Lowering<'_> {
                 length,
                 ..
             } => match self.number(length)? {
-                0 => return Err(Unsupported::Feature("arrays of no elements")),
+                0 => return Err(Unsupported::EmptyArray),
                 length => Form::Array(self.ty(element_type)?, Some(length)),
             },
             TypeRuntimeArray { element_type, .. } => Form::Array(self.ty(element_type)?, None),
@@ -261,6 +261,7 @@ impl Lowering<'_> {
     fn shared_region(&mut self, id: Id, starts_as_zero: bool) -> Result<usize> {
         let target = self.target_of(id)?;
         let is_block = self.index.is_decorated(target.id, None, Decoration::Block);
+        self.has_shared_blocks |= is_block;
         let size = if is_block {
             self.extent(&target)?
         } else {

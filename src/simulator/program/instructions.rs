@@ -184,6 +184,12 @@ impl Lowering<'_> {
                 Operation::Integer(IntegerOp::NotEqual, 64),
                 [operand_1, operand_2],
             ),
+            PtrDiff {
+                result_type,
+                operand_1,
+                operand_2,
+                ..
+            } => self.pointer_difference(result_type, [operand_1, operand_2]),
             ArrayLength {
                 structure,
                 array_member,

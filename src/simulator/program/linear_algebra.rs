@@ -68,8 +68,8 @@ impl Lowering<'_> {
         Ok(transposed(&self.columns(matrix)?).concat())
     }
 
-    fn cofactor(&mut self, format: Float, matrix: &Columns, column: usize, row: usize) -> Register {
-        let minor = self.determinant_of(format, &without(matrix, column, row));
+    fn cofactor(&mut self, matrix: &Columns, column: usize, row: usize) -> Register {
+        let minor = self.determinant_of(&without(matrix, column, row));
         if (column + row).is_multiple_of(2) {
             minor
         } else {
@@ -77,30 +77,33 @@ impl Lowering<'_> {
         }
     }
 
-    fn determinant_of(&mut self, format: Float, matrix: &Columns) -> Register {
+    /// At 64 bits, since its terms may nearly cancel.
+    fn determinant_of(&mut self, matrix: &Columns) -> Register {
         match &matrix[..] {
             [] => self.real(1.0),
             [only] => only[0],
             [first, ..] => {
                 let cofactors: Vec<_> = (0..first.len())
-                    .map(|row| self.cofactor(format, matrix, 0, row))
+                    .map(|row| self.cofactor(matrix, 0, row))
                     .collect();
-                self.dot(format, first, &cofactors)
+                self.dot(Float::Double, first, &cofactors)
             }
         }
     }
 
     pub fn determinant(&mut self, format: Float, matrix: Id) -> Result<Vec<Register>> {
         let matrix = self.square(matrix)?;
-        Ok(vec![self.determinant_of(format, &matrix)])
+        let determinant = self.determinant_of(&matrix);
+        Ok(vec![self.float(FloatOp::Convert, format, [determinant])])
     }
 
     pub fn inverse(&mut self, format: Float, matrix: Id) -> Result<Vec<Register>> {
         let matrix = self.square(matrix)?;
-        let (side, determinant) = (matrix.len(), self.determinant_of(format, &matrix));
+        let (side, determinant) = (matrix.len(), self.determinant_of(&matrix));
         let element = |at: usize| {
-            let cofactor = self.cofactor(format, &matrix, at % side, at / side);
-            self.float(FloatOp::Div, format, [cofactor, determinant])
+            let cofactor = self.cofactor(&matrix, at % side, at / side);
+            let quotient = self.float(FloatOp::Div, Float::Double, [cofactor, determinant]);
+            self.float(FloatOp::Convert, format, [quotient])
         };
         Ok((0..side * side).map(element).collect())
     }

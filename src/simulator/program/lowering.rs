@@ -80,6 +80,8 @@ pub struct Lowering<'a> {
     pub known: FxHashMap<Register, Register>,
     /// The variables that the code names.
     pub named: FxHashSet<Id>,
+    /// Whether shared memory has a declared layout.
+    pub has_shared_blocks: bool,
     /// Of the instruction that is being lowered.
     pub site: Site,
     pub result: Option<Id>,
@@ -102,6 +104,7 @@ impl<'a> Lowering<'a> {
             values: vec![None; source.index.module.header().bound as usize],
             known: FxHashMap::default(),
             named: FxHashSet::default(),
+            has_shared_blocks: false,
             site: 0,
             result: None,
             doubtful: FxHashMap::default(),

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use rspirv::spirv::Decoration;
+use rspirv::spirv::{Decoration, StorageClass};
 
 use super::lowering::{Address, Lowering, Place, Pointer, Result, Value};
 use super::steps::{Access, Action, Array, Indexing, Register};
 use super::types::{Form, Type};
 use crate::simulator::address::{self, REGION_STRIDE};
-use crate::simulator::number::signed;
+use crate::simulator::number::{IntegerOp, signed};
 use crate::spirv::binary::Id;
 use crate::spirv::ir::Instruction;
 
@@ -54,6 +54,33 @@ impl Lowering<'_> {
         Ok(pointer)
     }
 
+    /// From what a pointer points at to the next element.
+    fn pointer_stride(&self, pointer: Id) -> Result<u32> {
+        let (class, target) = self.expect(self.index.pointee(pointer))?;
+        let is_laid_out = class != StorageClass::Workgroup || self.has_shared_blocks;
+        let declared = (self.index.type_of(pointer))
+            .and_then(|ty| self.index.decoration(ty, None, Decoration::ArrayStride));
+        Ok(declared
+            .filter(|_| is_laid_out)
+            .unwrap_or(self.ty(target)?.size))
+    }
+
+    /// In elements.
+    pub fn pointer_difference(&mut self, ty: Id, [to, from]: [Id; 2]) -> Result<Vec<Register>> {
+        let (stride, addresses) = (
+            self.pointer_stride(to)?,
+            [self.scalar(to)?, self.scalar(from)?],
+        );
+        let bytes = self.integer(IntegerOp::Sub, 64, addresses);
+        let elements = self.with_constant(IntegerOp::SDiv, 64, bytes, stride.into());
+        Ok(vec![self.resize(
+            elements,
+            64,
+            self.primitive(ty)?.bits(),
+            true,
+        )])
+    }
+
     pub fn access_chain(
         &mut self,
         base: Id,
@@ -62,11 +89,7 @@ impl Lowering<'_> {
     ) -> Result<Pointer> {
         let mut pointer = self.pointer(base)?;
         if let Some(element) = element {
-            let declared = self
-                .index
-                .type_of(base)
-                .and_then(|ty| self.index.decoration(ty, None, Decoration::ArrayStride));
-            let stride = declared.unwrap_or(pointer.target.size);
+            let stride = self.pointer_stride(base)?;
             self.step_by(&mut pointer, element, stride.into(), None)?;
         }
         for &index in indexes {

@@ -20,6 +20,8 @@ use crate::testing::job::{Job, Outcome, Run};
 use crate::testing::progress::{Progress, Stop};
 use crate::testing::report::{Comparison, Gap, Step, Verdict};
 
+/// A plan with runs of its own also takes one in this many of the fills.
+const FILLS_APART: usize = 4;
 const ZEROING: &str = "shaderZeroInitializeWorkgroupMemory";
 
 impl Side<'_> {
@@ -88,6 +90,8 @@ struct Screened {
     hazards: Vec<Hazards>,
     /// Why the others were held back.
     held: Vec<Hazard>,
+    /// A run in which the variant uses an index out of range, though the reference is free of hazards.
+    stray: Option<Run>,
 }
 
 /// Two sides disagree, and no hazard explains it.
@@ -102,6 +106,10 @@ impl Generated<'_> {
             .filter(|fill| wanted(fill.tier))
             .map(|fill| fill.run(self.plan))
             .collect()
+    }
+
+    fn all_fills(&self) -> &[Run] {
+        self.fills.get_or_init(|| self.runs(|_| true))
     }
 
     /// The module as it was built, on one tier of fills. Lavapipe takes any index but one past an array
@@ -151,7 +159,10 @@ impl Generated<'_> {
                     )),
                     other => other,
                 };
-                let own = OnceCell::from(plan.job.runs.clone());
+                let some_fills = self.all_fills().iter().step_by(FILLS_APART);
+                let own = OnceCell::from(Vec::from_iter(
+                    plan.job.runs.iter().chain(some_fills).cloned(),
+                ));
                 comparison.join(
                     Generated {
                         plan,
@@ -237,20 +248,26 @@ impl Generated<'_> {
     }
 
     fn screened(&self, alone: bool) -> Result<Screened, Gap> {
-        let runs = self.fills.get_or_init(|| self.runs(|_| true));
-        let mut hazards = vec![Hazards::default(); runs.len()];
-        // On lavapipe, a hazard that only the variant under test meets is a difference to be found.
-        let same = self
+        let runs = self.all_fills();
+        let of_side = |side: Side| {
+            let job = side.job(self, runs.to_vec(), alone)?;
+            self.screen.hazards(&job, side.subgroup_size())
+        };
+        let mut hazards = of_side(self.reference.unwrap_or(self.tested))?;
+        let mut stray = None;
+        if self
             .reference
-            .is_some_and(|reference| reference.subject.module == self.tested.subject.module);
-        let tested = (!self.tested.on_lavapipe() && !same).then_some(self.tested);
-        for side in self.reference.into_iter().chain(tested) {
-            let job = side.job(self, runs.clone(), alone)?;
-            let found = self.screen.hazards(&job, side.subgroup_size())?;
-            hazards
-                .iter_mut()
-                .zip(found)
-                .for_each(|(all, new)| all.0 |= new.0);
+            .is_some_and(|reference| reference.subject.module != self.tested.subject.module)
+        {
+            for ((theirs, ours), run) in hazards.iter_mut().zip(of_side(self.tested)?).zip(runs) {
+                if ours.has(Hazard::StrayValue) && theirs.0 == 0 {
+                    stray.get_or_insert_with(|| run.clone());
+                }
+                // Software survives a hazard, so one that only the variant under test meets can show as a difference.
+                if self.tested.is_fragile() {
+                    theirs.0 |= ours.0;
+                }
+            }
         }
         if self
             .sides()
@@ -274,6 +291,7 @@ impl Generated<'_> {
             runs,
             hazards,
             held,
+            stray,
         })
     }
 
@@ -290,6 +308,22 @@ impl Generated<'_> {
             Err(cause) => return Ok(Comparison::not_made(cause)),
         };
         let mut comparison = Comparison::default();
+        if let Some(run) = screened.stray {
+            let report = format!(
+                "differs from the reference on {}: it uses {}, and the reference does not",
+                run.label,
+                Hazard::StrayValue
+            );
+            progress.compared(Comparison {
+                verdict: Verdict::Different,
+                ..comparison
+            });
+            progress.keep(Job {
+                runs: vec![run],
+                ..job
+            });
+            return Err(Stop::Failed(report));
+        }
         screened
             .held
             .iter()

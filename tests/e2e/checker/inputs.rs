@@ -80,6 +80,24 @@ fn an_overflow_of_the_true_result_is_not_blamed_on_the_shader() {
 }
 
 #[test]
+fn a_size_that_must_be_a_multiple_of_another_draws_no_finding() {
+    let source = kernel(
+        "layout(push_constant) uniform A { uint packed_width, width; };",
+        "dst[i] = src[i % (packed_width / (4 * width))];",
+    );
+    assert_eq!(findings_in(&source), NOTHING);
+}
+
+#[test]
+fn defaults_that_do_not_suit_each_other_are_rescaled() {
+    let source = kernel(
+        "layout(constant_id = 0) const uint DEPTH = 4; shared float s[DEPTH];",
+        "s[me] = src[i];\nbarrier();\ndst[i] = s[7 - me];",
+    );
+    assert_eq!(findings_in(&source), NOTHING);
+}
+
+#[test]
 fn a_barrier_orders_only_the_memory_that_it_names() {
     let exchange = |barriers| {
         kernel(

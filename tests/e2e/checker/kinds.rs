@@ -22,7 +22,7 @@ fn each_fault_is_found_at_its_line_with_no_case() {
     }
     marked.sort();
     let project = with_faults();
-    check(&project, "--env MENDED=0 --sarif report.sarif").succeeds();
+    check(&project, "--env MENDED= --sarif report.sarif").succeeds();
     assert_eq!(findings(&project), marked);
     for rule in project.json("report.sarif")["runs"][0]["tool"]["driver"]["rules"]
         .as_array()
@@ -39,7 +39,7 @@ fn each_fault_is_found_at_its_line_with_no_case() {
 #[test]
 fn the_mended_shaders_all_write_and_draw_no_finding() {
     let (project, count) = (with_faults(), files_in(&checkout("tests/faults")).len());
-    check(&project, "--env MENDED=1 --deny-warnings")
+    check(&project, "--env MENDED=yes --deny-warnings")
         .succeeds()
         .says(&format!("{count} wrote output"));
 }

@@ -8,9 +8,9 @@ use crate::project::Project;
 
 /// Two variants that share a race in a header, and a line that neither reaches.
 fn with_race() -> Project {
-    let header = "shared ${T} tile[8];
+    let header = "shared ${KIND} tile[8];
 float mirrored(uint me, float value) {
-  tile[me] = ${T}(value);
+  tile[me] = ${KIND}(value);
   return float(tile[7 - me]);
 }
 ";
@@ -21,8 +21,8 @@ float mirrored(uint me, float value) {
         (
             "src/k.yaml",
             "k:
-  parameter_names_with_default_values: {T: float}
-  shader_variants: [{NAME: k_float}, {NAME: k_int, T: int}]",
+  parameter_names_with_default_values: {KIND: float}
+  shader_variants: [{NAME: k_float}, {NAME: k_int, KIND: int}]",
         ),
     ])
 }
@@ -115,7 +115,7 @@ fn results_are_the_same_at_any_number_of_jobs_and_in_shards() {
     let results = |flags: &str| {
         check(
             &project,
-            &format!("--env MENDED=0 --filter *r* --filter *m* {flags}"),
+            &format!("--env MENDED= --filter *r* --filter *m* {flags}"),
         )
         .succeeds();
         let report = project.json("report.json");

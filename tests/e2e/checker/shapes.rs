@@ -96,3 +96,13 @@ fn a_comment_allows_a_kind_on_its_own_line_or_the_next() {
     let project = Project::with(&[("src/k.glsl", &kernel("", "// spvkiln: allow(races)"))]);
     check(&project, "").fails_with(&["k.glsl:8", "`races` is no kind of finding"]);
 }
+
+#[test]
+fn on_a_driver_a_shape_runs_but_does_not_count_as_checked() {
+    let project = with_case(&kernel("", "dst[i] = 1.0;"), "sizes: {dst: 8}");
+    project.spvkiln("build src -o out").succeeds();
+    project
+        .spvkiln("test out --cases k.test.yaml")
+        .succeeds()
+        .says("1 wrote output, 0 compared, 0 checked by a case");
+}

@@ -28,7 +28,8 @@ fn it_agrees_with_lavapipe_and_nothing_is_excused() {
         for result in project.json("report.json")["results"].as_array().unwrap() {
             let comparison = &result["comparison"];
             assert!(
-                comparison["fills"].as_u64() >= Some(38) && comparison["left_out"].is_null(),
+                comparison["fills"].as_u64() >= Some(38)
+                    && comparison["left_out"] == serde_json::json!([]),
                 "{result:#}"
             );
         }
@@ -106,6 +107,15 @@ void main() {{ row.words[{index}] = 77; }}"
 }
 
 #[test]
+fn an_integer_is_clamped_to_the_format_of_its_image() {
+    let source = "#version 450\nlayout(binding = 0, rgba8i) writeonly uniform iimage2D picture;
+void main() { imageStore(picture, ivec2(0), ivec4(300, -300, 127, -128)); }";
+    test(source, "expect: {picture: [127, -128, 127, -128]}", "")
+        .succeeds()
+        .says("1 checked");
+}
+
+#[test]
 fn it_prints() {
     let source = "#version 450\n#extension GL_EXT_debug_printf : require
 layout(local_size_x = 2) in;\nvoid main() { debugPrintfEXT(\"lane %u\\n\", gl_LocalInvocationID.x); }";
@@ -116,8 +126,8 @@ layout(local_size_x = 2) in;\nvoid main() { debugPrintfEXT(\"lane %u\\n\", gl_Lo
 
 #[test]
 fn a_case_that_never_ends_fails() {
-    let source = kernel("", "while (src[0] == 0.0) dst[i] += 1.0;").replace("x = 8", "x = 1");
-    test(&source, "sizes: {src: 1}, expect: {dst: [0]}", "").fails_with(&["error[endless-loop]"]);
+    let source = kernel("", "while (me == 0) {}").replace("x = 8", "x = 1");
+    test(&source, "generated: false, expect: {dst: [0]}", "").fails_with(&["error[endless-loop]"]);
 }
 
 #[test]

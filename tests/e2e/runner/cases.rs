@@ -158,11 +158,6 @@ fn a_wrong_case_is_an_error_with_its_line_and_cause() {
             &["unknown key `expects`", "c.test.yaml:5"],
         ),
         ("{t_out:", "{t_in:", &["the shader cannot write `t_in`"]),
-        (
-            "  expect: {t_out: [2, 4, 6, 8]}",
-            "",
-            &["it would check nothing"],
-        ),
         ("[2, 4, 6, 8]", "[]", &["`t_out` has no values"]),
         ("[2, 4, 6, 8]", "[2, 4", &["c.test.yaml:5"]),
         (

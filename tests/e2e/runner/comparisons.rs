@@ -202,3 +202,40 @@ fn modules_with_checks_are_valid_for_the_oldest_and_newest_targets() {
             .says("2 compared");
     }
 }
+
+/// Compares `ours` with `theirs`, which must differ.
+#[track_caller]
+fn differs(declarations: &str, [ours, theirs]: [&str; 2], report: &str) {
+    let project = built(&[("k.glsl", &shader_with(declarations, ours))]);
+    project.write("other/k.glsl", shader_with(declarations, theirs));
+    project.spvkiln("build other -o reference").succeeds();
+    test(&project, "--against reference").fails_with(&[report]);
+}
+
+#[test]
+fn a_difference_under_another_layout_is_found() {
+    let body = |value| {
+        format!(
+            "t_out[gl_GlobalInvocationID.x] = 1.0; if ((LAYOUT >> 16 & 15) == 2) t_out[64 + gl_GlobalInvocationID.x] = {value};"
+        )
+    };
+    differs(
+        "layout(constant_id = 0) const int LAYOUT = 0x403210;\n",
+        [&body(7), &body(8)],
+        "with other constants",
+    );
+}
+
+#[test]
+fn an_index_out_of_range_is_a_difference_even_if_the_device_hides_it() {
+    let body = |count| {
+        format!(
+            "uint i = gl_GlobalInvocationID.x; float same[3] = float[](0, 0, 0); t_out[i] = 1.0 + same[i % {count}];"
+        )
+    };
+    differs(
+        "",
+        [&body(4), &body(3)],
+        "it uses an element outside a fixed length",
+    );
+}
