@@ -17,6 +17,14 @@ const STUCK: usize = 4;
 /// Each candidate after these have been spent is left untried.
 const ALLOWANCE: u64 = 1 << 29;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Constants {
+    Usable,
+    Guessed,
+    /// The shader divides by zero with its defaults, and with every guess.
+    Lacking,
+}
+
 /// `plan`, or the first one near it that can be lowered. Defaults may leave an array empty.
 pub fn runnable(shader: &Shader, plan: Plan, subgroup_size: u32) -> Result<(Plan, Program), Stop> {
     let lower = |plan: &Plan| shader.lower(plan, subgroup_size, Precision::Declared);
@@ -30,14 +38,14 @@ pub fn runnable(shader: &Shader, plan: Plan, subgroup_size: u32) -> Result<(Plan
         .ok_or(stop)
 }
 
-/// `program` is that of `plan`. Also says whether the constants make sense.
+/// `program` is that of `plan`.
 pub fn choose<'a>(
     shader: &'a Shader<'a>,
     plan: &Plan,
     program: &Program,
     maker: &mut Maker,
     budget: Budget,
-) -> Result<(Rig<'a>, bool), Stop> {
+) -> Result<(Rig<'a>, Constants), Stop> {
     let mut calibration = Calibration {
         shader,
         subgroup_size: program.subgroup_size,
@@ -46,16 +54,16 @@ pub fn choose<'a>(
     };
     let first = calibration.with_best_workgroup(plan, program)?;
     if !constants::has_free_numbers(shader, plan) || !calibration.lacks_constants(&first.plan)? {
-        return Ok((first, true));
+        return Ok((first, Constants::Usable));
     }
     for guess in constants::guesses(shader, plan) {
         if let Ok(rig) = calibration.with_best_workgroup(&guess, program)
             && !calibration.lacks_constants(&rig.plan)?
         {
-            return Ok((rig, true));
+            return Ok((rig, Constants::Guessed));
         }
     }
-    Ok((first, false))
+    Ok((first, Constants::Lacking))
 }
 
 struct Calibration<'a, 'b> {

@@ -131,9 +131,15 @@ pub fn guesses(shader: &Shader, plan: &Plan) -> Vec<Plan> {
         });
         other
     };
+    // One that packs fields is likely to resemble another that does.
+    let defaults = free(shader, plan)
+        .into_iter()
+        .filter_map(|constant| default_of(constant).whole());
+    let packed = defaults.filter(|&value| value > LARGEST_SIZE).take(1);
     let mut plans = Vec::from_iter(
         [2, 8, 32]
             .into_iter()
+            .chain(packed)
             .filter(|_| !unset.is_empty())
             .map(guess),
     );

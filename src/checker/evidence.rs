@@ -35,6 +35,8 @@ struct Suspect {
 pub struct Evidence {
     witnesses: Vec<Witness>,
     suspects: Vec<Suspect>,
+    /// Where the invocations write then depends on guesses, so a race in a resource does not count.
+    has_guessed_constants: bool,
 }
 
 /// Whether a shader should be free of it whatever its inputs are.
@@ -69,6 +71,13 @@ pub fn root_faults(seen: &Observation) -> impl Iterator<Item = &Fault> {
 }
 
 impl Evidence {
+    pub fn new(has_guessed_constants: bool) -> Self {
+        Self {
+            has_guessed_constants,
+            ..Self::default()
+        }
+    }
+
     /// Of the run that `rig` made last.
     pub fn add(&mut self, rig: &Rig, seen: &Observation) {
         for fault in root_faults(seen) {
@@ -95,6 +104,9 @@ impl Evidence {
     pub fn suspect(&mut self, rig: &Rig, seen: &Observation, fault: &Fault, is_certain: bool) {
         let mut lanes = seen.reach.lanes_at(fault.at.site);
         if let Cause::ResourceRace(_) = fault.cause {
+            if self.has_guessed_constants {
+                return;
+            }
             lanes = lanes.min(LANES_THAT_SHOW_A_RACE);
         }
         let suspect = || Suspect {

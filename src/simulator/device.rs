@@ -10,10 +10,10 @@ use super::simulation::{Budget, Simulation};
 use super::unsupported::Unsupported;
 use crate::profile::Profile;
 use crate::target::Version;
-use crate::testing::compare::Screen;
+use crate::testing::compare::{Screen, Screening};
 use crate::testing::device::{Device, DeviceKind};
 use crate::testing::executor::Executor;
-use crate::testing::hazard::{Hazard, Hazards};
+use crate::testing::hazard::Hazard;
 use crate::testing::job::{Job, Outcome};
 use crate::testing::report::Gap;
 use crate::testing::runtime;
@@ -109,17 +109,14 @@ impl Executor for Simulator {
 }
 
 impl Screen for Simulator {
-    fn hazards(&self, job: &Job, subgroup_size: u32) -> Result<Vec<Hazards>, Gap> {
+    fn screen(&self, job: &Job, subgroup_size: u32) -> Result<Vec<Screening>, Gap> {
         let unscreened = |cause: &dyn ToString| Gap::Unscreened(cause.to_string());
         let job = runtime::supplied(job, subgroup_size).map_err(|cause| unscreened(&cause))?;
         let mut simulation = prepare(&job, subgroup_size).map_err(|cause| unscreened(&cause))?;
         let screen = |run| {
             let mut checks = Checks::new(simulation.program(), &job);
-            if simulation
-                .run(&job, run, FILL_BUDGET, &mut checks)
-                .stopped
-                .is_some()
-            {
+            let ran = simulation.run(&job, run, FILL_BUDGET, &mut checks);
+            if ran.stopped.is_some() {
                 checks.log.hazards.add(Hazard::LongLoop);
             }
             if checks
@@ -130,7 +127,10 @@ impl Screen for Simulator {
             {
                 checks.log.hazards.add(Hazard::StrayValue);
             }
-            checks.log.hazards
+            Screening {
+                hazards: checks.log.hazards,
+                cost: ran.cost,
+            }
         };
         Ok(job.runs.iter().map(screen).collect())
     }

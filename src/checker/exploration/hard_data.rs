@@ -75,6 +75,9 @@ impl<'a> Explorer<'a> {
             let seen = self.maker.run(rig, &inputs, BUDGET)?;
             if !self.evidence.is_implausible(&seen) {
                 self.accept(rig, &seen);
+                if data == Data::Large && rig.program().precision == Precision::Declared {
+                    self.keep(rig);
+                }
             }
             // An overflow is the shader's doing only if the true results fit the outputs.
             let mut true_results_fit = false;

@@ -9,6 +9,7 @@ mod sizes;
 mod steering;
 
 use self::explorer::{BUDGET, Explorer};
+use super::calibration::Constants;
 use super::evidence::Evidence;
 use super::findings::Findings;
 use super::inputs::Maker;
@@ -24,18 +25,18 @@ pub fn explore(shader: &Shader, plan: &Plan, findings: &mut Findings) -> Result<
     let subgroup_size = constants::settle(shader, &mut plan);
     let (plan, program) = calibration::runnable(shader, plan, subgroup_size)?;
     let mut maker = Maker::of(&program, &plan);
-    let (mut rig, is_fit) = calibration::choose(shader, &plan, &program, &mut maker, BUDGET)?;
+    let (mut rig, fit) = calibration::choose(shader, &plan, &program, &mut maker, BUDGET)?;
     shader.cost.set(0);
     let mut explorer = Explorer {
         shader,
         maker,
-        evidence: Evidence::default(),
+        evidence: Evidence::new(fit == Constants::Guessed),
         result: Exploration::default(),
         sound: Vec::new(),
     };
     let rig = &mut rig;
     explorer.try_usual_sizes(rig)?;
-    if !is_fit {
+    if fit == Constants::Lacking {
         let remark = "not checked, since it divides by zero until its specialisation constants are set; give them in a case";
         explorer.result.remark = Some(remark.into());
         return Ok(explorer.result);

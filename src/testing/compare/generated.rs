@@ -90,8 +90,8 @@ struct Screened {
     hazards: Vec<Hazards>,
     /// Why the others were held back.
     held: Vec<Hazard>,
-    /// A run in which the variant uses an index out of range, though the reference is free of hazards.
-    stray: Option<Run>,
+    /// A run on which screening alone shows a difference, and what that is.
+    fault: Option<(Run, &'static str)>,
 }
 
 /// Two sides disagree, and no hazard explains it.
@@ -112,20 +112,27 @@ impl Generated<'_> {
         self.fills.get_or_init(|| self.runs(|_| true))
     }
 
-    /// The module as it was built, on one tier of fills. Lavapipe takes any index but one past an array
-    /// of descriptors, so only a module with such an array is screened for this.
+    /// The module as it was built, on one tier of fills. Lavapipe takes any index but one past an array of
+    /// descriptors, and a comparison will judge a loop that does not end. So only those two are screened for.
     fn as_built(&self, tier: Tier) -> Job {
         let mut job = Job {
             runs: self.runs(|other| other == tier),
             ..self.plan.job.clone()
         };
-        if job.slots.iter().any(|slot| slot.resources.len() > 1)
-            && let Ok(hazards) = self.screen.hazards(&job, self.tested.subgroup_size())
+        let has_descriptor_array = job.slots.iter().any(|slot| slot.resources.len() > 1);
+        let avoided = [
+            (Hazard::IndexOutOfRange, has_descriptor_array),
+            (Hazard::LongLoop, self.reference.is_some()),
+        ];
+        if avoided.iter().any(|&(_, applies)| applies)
+            && let Ok(screenings) = self.screen.screen(&job, self.tested.subgroup_size())
         {
-            let mut safe = hazards
-                .into_iter()
-                .map(|hazards| !hazards.has(Hazard::IndexOutOfRange));
-            job.runs.retain(|_| safe.next() == Some(true));
+            let mut unsafe_runs = screenings.iter().map(|seen| {
+                avoided
+                    .iter()
+                    .any(|&(hazard, applies)| applies && seen.hazards.has(hazard))
+            });
+            job.runs.retain(|_| unsafe_runs.next() == Some(false));
         }
         job
     }
@@ -251,24 +258,24 @@ impl Generated<'_> {
         let runs = self.all_fills();
         let of_side = |side: Side| {
             let job = side.job(self, runs.to_vec(), alone)?;
-            self.screen.hazards(&job, side.subgroup_size())
+            self.screen.screen(&job, side.subgroup_size())
         };
-        let mut hazards = of_side(self.reference.unwrap_or(self.tested))?;
-        let mut stray = None;
+        let mut screenings = of_side(self.reference.unwrap_or(self.tested))?;
+        let mut fault = None;
         if self
             .reference
             .is_some_and(|reference| reference.subject.module != self.tested.subject.module)
         {
-            for ((theirs, ours), run) in hazards.iter_mut().zip(of_side(self.tested)?).zip(runs) {
-                if ours.has(Hazard::StrayValue) && theirs.0 == 0 {
-                    stray.get_or_insert_with(|| run.clone());
-                }
+            for ((theirs, ours), run) in screenings.iter_mut().zip(of_side(self.tested)?).zip(runs)
+            {
+                fault = fault.or_else(|| Some((run.clone(), ours.fault_beside(theirs)?)));
                 // Software survives a hazard, so one that only the variant under test meets can show as a difference.
                 if self.tested.is_fragile() {
-                    theirs.0 |= ours.0;
+                    theirs.hazards.0 |= ours.hazards.0;
                 }
             }
         }
+        let mut hazards = Vec::from_iter(screenings.iter().map(|seen| seen.hazards));
         if self
             .sides()
             .all(|side| side.executor.device().has("robustBufferAccess2"))
@@ -291,7 +298,7 @@ impl Generated<'_> {
             runs,
             hazards,
             held,
-            stray,
+            fault,
         })
     }
 
@@ -308,11 +315,10 @@ impl Generated<'_> {
             Err(cause) => return Ok(Comparison::not_made(cause)),
         };
         let mut comparison = Comparison::default();
-        if let Some(run) = screened.stray {
+        if let Some((run, fault)) = screened.fault {
             let report = format!(
-                "differs from the reference on {}: it uses {}, and the reference does not",
-                run.label,
-                Hazard::StrayValue
+                "differs from the reference on {}: {fault}, and the reference does not",
+                run.label
             );
             progress.compared(Comparison {
                 verdict: Verdict::Different,

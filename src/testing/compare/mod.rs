@@ -5,4 +5,4 @@ mod screen;
 pub mod values;
 
 pub use self::generated::Generated;
-pub use self::screen::Screen;
+pub use self::screen::{Screen, Screening};

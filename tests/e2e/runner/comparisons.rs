@@ -239,3 +239,13 @@ fn an_index_out_of_range_is_a_difference_even_if_the_device_hides_it() {
         "it uses an element outside a fixed length",
     );
 }
+
+#[test]
+fn a_loop_that_does_not_end_is_a_difference_and_no_hang() {
+    let body = |step| {
+        format!(
+            "uint i = gl_GlobalInvocationID.x; for (int turn = 0; turn < 3; turn += {step}) t_out[i] += 1.0;"
+        )
+    };
+    differs("", [&body(-1), &body(1)], "it runs on in a loop");
+}
