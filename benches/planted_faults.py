@@ -150,7 +150,9 @@ def plant_in_copy(arguments: argparse.Namespace, wanted: tuple[str, ...], folder
             module.plant(kind, draw.choice(sites[kind]))
             data = module.to_bytes()
             (folder / variant["path"]).write_bytes(data)
-            manifest["variants"].append(variant | {"size": len(data), "sha256": hashlib.sha256(data).hexdigest()})
+            manifest["variants"].append(
+                variant | {"size": len(data), "sha256": hashlib.sha256(data).hexdigest()}
+            )
     (folder / "manifest.json").write_text(json.dumps(manifest))
     return kinds
 
@@ -171,9 +173,13 @@ def check(arguments: argparse.Namespace, folder: Path) -> Iterator[tuple[str, st
     """A fault is found if its variant has more findings of some kind than it had without it."""
     command = [arguments.runner, "--device", "simulator"]
     faulty = results([*command, folder], folder / "report.json")
-    sound = results([*command, arguments.build, *(f"--filter={name}" for name in faulty)], folder / "sound.json")
+    sound = results(
+        [*command, arguments.build, *(f"--filter={name}" for name in faulty)], folder / "sound.json"
+    )
     for name, result in faulty.items():
-        after, before = (Counter(finding["kind"] for finding in side["findings"]) for side in (result, sound[name]))
+        after, before = (
+            Counter(finding["kind"] for finding in side["findings"]) for side in (result, sound[name])
+        )
         yield name, "found" if after - before else "not run" if result["status"] == "skipped" else "missed"
 
 
@@ -192,7 +198,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         kinds = plant_in_copy(arguments, wanted, folder)
-        ends = Counter((kind, end) for name, end in search(arguments, folder) for kind in (kinds[name], "all"))
+        ends = Counter(
+            (kind, end) for name, end in search(arguments, folder) for kind in (kinds[name], "all")
+        )
     for kind in (*wanted, "all"):
         counts = {end: ends[kind, end] for end in ("found", "missed", "not run", "crashed or hung")}
         share = counts["found"] / max(sum(counts.values()), 1)

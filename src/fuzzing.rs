@@ -214,6 +214,8 @@ mod tests {
             let paths: Vec<&str> = seeds
                 .lines()
                 .filter_map(|line| line.strip_prefix(name)?.strip_prefix(' '))
+                // That one is a template, which it takes the whole program to build.
+                .filter(|path| !path.ends_with(".spvasm"))
                 .collect();
             assert!(!paths.is_empty(), "{name} has no seed");
             for path in paths {

@@ -21,8 +21,6 @@ pub use self::wording::{counted, nearest, printable};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub message: String,
-    /// The kind of a finding; otherwise empty.
-    pub code: String,
     /// The place at fault first, then any others that are involved.
     pub locations: Vec<Location>,
     pub notes: Vec<String>,

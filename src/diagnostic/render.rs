@@ -15,7 +15,7 @@ const WIDTH: usize = 180;
 pub fn warnings(warnings: &[Diagnostic], entrance: Entrance) -> String {
     warnings
         .iter()
-        .map(|warning| draw(warning, Level::WARNING, entrance) + "\n")
+        .map(|warning| draw(warning, Level::WARNING, None, entrance) + "\n")
         .collect()
 }
 
@@ -25,7 +25,7 @@ pub fn errors(Failure(errors): &Failure, entrance: Entrance) -> String {
     let mut reports: Vec<String> = errors
         .iter()
         .take(MOST)
-        .map(|error| draw(error, Level::ERROR, entrance))
+        .map(|error| draw(error, Level::ERROR, None, entrance))
         .collect();
     if errors.len() > MOST {
         reports.push(format!(
@@ -36,7 +36,17 @@ pub fn errors(Failure(errors): &Failure, entrance: Entrance) -> String {
     reports.join("\n")
 }
 
-fn draw(diagnostic: &Diagnostic, level: Level, entrance: Entrance) -> String {
+/// With its kind beside its level, as in `warning[race]`.
+pub fn finding(finding: &Diagnostic, kind: &str, is_error: bool) -> String {
+    let level = if is_error {
+        Level::ERROR
+    } else {
+        Level::WARNING
+    };
+    draw(finding, level, Some(kind), Entrance::default()) + "\n"
+}
+
+fn draw(diagnostic: &Diagnostic, level: Level, kind: Option<&str>, entrance: Entrance) -> String {
     let lines = |text: &str| text.lines().map(printable).collect::<Vec<_>>().join("\n");
     let variants = match diagnostic.variants.as_slice() {
         [] => None,
@@ -58,8 +68,8 @@ fn draw(diagnostic: &Diagnostic, level: Level, entrance: Entrance) -> String {
         .enumerate()
         .map(|(number, location)| place(location, number == 0));
     let mut title = level.primary_title(lines(&diagnostic.message));
-    if !diagnostic.code.is_empty() {
-        title = title.id(&diagnostic.code);
+    if let Some(kind) = kind {
+        title = title.id(kind);
     }
     let group = Group::with_title(title)
         .elements(places)

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::devices::Devices;
 use super::selection::Selection;
-use crate::diagnostic::{Diagnostic, Failure, Result, counted, printable};
+use crate::diagnostic::{Diagnostic, Failure, Result, counted, printable, render};
 use crate::manifest::Variant;
 use crate::output::{Inputs, Reserved, write_whole};
 use crate::simulator::Simulator;
@@ -200,13 +200,12 @@ impl Suite<'_> {
 
 fn show_findings(report: &Report) {
     for cause in report::causes::of(report) {
-        match cause.finding.severity {
-            Severity::Warning => terminal::warn(&[cause.diagnostic()]),
-            Severity::Error => {
-                terminal::report(&cause.diagnostic().into());
-                terminal::say("\n");
-            }
-        }
+        let is_error = cause.finding.severity == Severity::Error;
+        terminal::say(&render::finding(
+            &cause.diagnostic(),
+            cause.finding.kind.name(),
+            is_error,
+        ));
     }
 }
 

@@ -31,12 +31,9 @@ pub fn listing(module: &Module) -> String {
         .collect()
 }
 
-/// An unoptimised module from GLSL or, by the file's name, from assembly.
+/// An unoptimised module from GLSL.
 pub fn from_source(name: &str, bytes: &[u8]) -> Module {
     let text = str::from_utf8(bytes).unwrap();
-    if name.ends_with(".spvasm") {
-        return spirv_tools::assemble(text, TargetEnv::Vulkan1_1).unwrap();
-    }
     let mut options = shaderc::CompileOptions::new().unwrap();
     options.set_target_env(
         shaderc::TargetEnv::Vulkan,

@@ -3,12 +3,13 @@
 use crate::target::spelt;
 
 spelt! {
-    /// Those up to `LongLoop` keep a run away from comparisons and from hardware, and `DivergentBarrier` from
+    /// Those up to `LongLoop` keep a run away from comparisons and from hardware, and those up to `DivergentBarrier` from
     /// hardware. The rest can only explain a difference.
     Hazard {
         DivisionByZero = "an integer division by zero",
         IndexOutOfRange = "an index out of range",
         LongLoop = "a loop that runs too long",
+        MisalignedMatrix = "a cooperative matrix that is not aligned",
         DivergentBarrier = "a barrier that only some invocations reach",
         Race = "invocations that race for one address",
         StrayValue = "an element outside a fixed length",

@@ -96,6 +96,7 @@ pub enum Event<'a> {
     },
     /// An integer is written to an image whose format cannot hold it.
     Clamped,
+    MisalignedMatrix,
     UnsetRead(Name),
     /// An index is outside something whose length the module gives.
     BadIndex {

@@ -55,6 +55,12 @@ impl Machine<'_> {
                 let places = (0..i64::from(rows))
                     .flat_map(|row| (0..i64::from(columns)).map(move |column| (row, column)));
                 let pitch = (i64::from(stride)).saturating_mul(unit.into()).min(1 << 40);
+                // Vulkan wants each row or column aligned to its own size, or to 16 bytes if that is less.
+                let length = if is_column_major { rows } else { columns };
+                let alignment = (i64::from(length) * start.primitive.size() as i64).clamp(1, 16);
+                if start.offset % alignment != 0 || pitch % alignment != 0 {
+                    self.tell(first, Event::MisalignedMatrix);
+                }
                 let move_one = |(element, (row, column)): (usize, (i64, i64))| {
                     let (far, near) = if is_column_major {
                         (column, row)

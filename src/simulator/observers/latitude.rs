@@ -6,17 +6,16 @@ use crate::simulator::number::{FloatOp, IntegerOp, Operation};
 use crate::testing::hazard::Hazard;
 
 pub fn observe(log: &mut Log, event: &Event) {
-    if let Event::Clamped = event {
-        log.hazards.add(Hazard::NarrowTexel);
-    }
-    let &Event::Unusual { operation, .. } = event else {
-        return;
-    };
-    log.hazards.add(match operation {
-        Operation::Integer(IntegerOp::SRem | IntegerOp::SMod, _) => Hazard::NegativeRemainder,
-        Operation::Integer(..) => return,
-        Operation::ToInteger { .. } => Hazard::Conversion,
-        Operation::Float(FloatOp::Round, _) => Hazard::RoundingTie,
-        _ => Hazard::FloatDomain,
+    log.hazards.add(match *event {
+        Event::Clamped => Hazard::NarrowTexel,
+        Event::MisalignedMatrix => Hazard::MisalignedMatrix,
+        Event::Unusual { operation, .. } => match operation {
+            Operation::Integer(IntegerOp::SRem | IntegerOp::SMod, _) => Hazard::NegativeRemainder,
+            Operation::Integer(..) => return,
+            Operation::ToInteger { .. } => Hazard::Conversion,
+            Operation::Float(FloatOp::Round, _) => Hazard::RoundingTie,
+            _ => Hazard::FloatDomain,
+        },
+        _ => return,
     });
 }

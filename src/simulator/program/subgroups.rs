@@ -72,9 +72,9 @@ impl Lowering<'_> {
     fn ballot_bit(&mut self, ballot: Id, lane: Register) -> Result<Vec<Register>> {
         let words = self.array::<4>(ballot)?;
         let mut word = words[0];
-        for at in 1..4 {
+        for (at, &later) in words.iter().enumerate().skip(1) {
             let is_before = self.with_constant(ULess, 32, lane, 32 * at as u64);
-            word = self.select(is_before, word, words[at]);
+            word = self.select(is_before, word, later);
         }
         let operands = [
             word,

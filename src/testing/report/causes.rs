@@ -35,7 +35,6 @@ pub fn of<'a>(report: &'a Report) -> Vec<CommonCause<'a>> {
 impl CommonCause<'_> {
     pub fn diagnostic(&self) -> Diagnostic {
         let Finding {
-            kind,
             place,
             message,
             related,
@@ -48,7 +47,7 @@ impl CommonCause<'_> {
             .map(|command| format!("repeat: {command}"));
         Diagnostic {
             message: message.clone(),
-            code: kind.to_string(),
+
             locations: [place]
                 .into_iter()
                 .chain(related)

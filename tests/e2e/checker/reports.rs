@@ -8,13 +8,13 @@ use crate::project::Project;
 
 /// Two variants that share a race in a header, and a line that neither reaches.
 fn with_race() -> Project {
-    let header = "shared ${KIND} tile[8];
+    let header = "shared float tile[8];
 float mirrored(uint me, float value) {
-  tile[me] = ${KIND}(value);
-  return float(tile[7 - me]);
+  tile[me] = value;
+  return tile[7 - me];
 }
 ";
-    let body = "dst[i] = mirrored(me, src[i]);\nif (me > 8)\n  dst[0] = 0.0;";
+    let body = "dst[i] = mirrored(me, ${KIND}(src[i]));\nif (me > 8)\n  dst[0] = 0.0;";
     Project::with(&[
         ("src/mirror.glslh", header),
         ("src/k.glsl", &kernel("#include \"mirror.glslh\"", body)),
@@ -32,7 +32,7 @@ fn one_cause_is_shown_once_with_both_places_and_a_command_that_repeats_it() {
     let project = with_race();
     let outcome = check(&project, "").succeeds();
     let shown = outcome.stderr + &outcome.stdout;
-    with_settings!({filters => [(r"in [0-9.]+ s", "in [time]")]}, { assert_snapshot!(shown) });
+    with_settings!({filters => [(r"in [0-9.]+ s", "in [time]"), (r"spvkiln [0-9.]+;", "spvkiln [version];")]}, { assert_snapshot!(shown) });
     let (_, command) = shown.split_once("repeat: ").unwrap();
     project
         .shell(command.lines().next().unwrap())
