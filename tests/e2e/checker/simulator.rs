@@ -126,7 +126,7 @@ layout(local_size_x = 2) in;\nvoid main() { debugPrintfEXT(\"lane %u\\n\", gl_Lo
 
 #[test]
 fn a_case_that_never_ends_fails() {
-    let source = kernel("", "while (me == 0) {}").replace("x = 8", "x = 1");
+    let source = kernel("", "while (me == 0) dst[0] = 1.0;").replace("x = 8", "x = 1");
     test(&source, "generated: false, expect: {dst: [0]}", "").fails_with(&["error[endless-loop]"]);
 }
 
