@@ -2,7 +2,8 @@
 """Times spvkiln beside a peer command on any folder of shaders, in one run on the same cores. Linux only.
 
 Commands are shell text. {src} is a copy of the folder, {out} an output folder and {cache} a cache folder.
-Each row gives the median of its runs, and every ratio is to the peer's cold build unless it says otherwise.
+Given --glslc, one glslc process for each variant is a second peer; with no --peer, it is the only one.
+Each row gives the median of its runs, and every ratio is to a peer's cold build unless it says otherwise.
 """
 
 import argparse
@@ -132,6 +133,21 @@ def multiply(folder: Path, times: int) -> None:
         path.unlink()
 
 
+def glslc_for_each(glslc: str, spvkiln: str, built: Subject, folder: Path, cores: int) -> Result:
+    """Only the compiling is timed: the templates have been expanded before."""
+    subprocess.run([spvkiln, "expand", built.src, "-o", folder], check=True, capture_output=True)
+    stages = {"compute": "comp", "vertex": "vert", "fragment": "frag"}
+    lines = []
+    for variant in built.manifest():
+        stage, source = stages[str(variant["stage"])], folder / f"{variant['name']}.glsl"
+        target = str(variant["target_env"]).replace("spv", " --target-spv=spv")
+        paths = f"{shlex.quote(str(source))} -o {shlex.quote(f'{source}.spv')}"
+        lines.append(f"-O -fshader-stage={stage} --target-env={target} {paths}\n")
+    commands = folder / "commands.txt"
+    commands.write_text("".join(lines))
+    return measure(f"xargs -P {cores} -L 1 {shlex.quote(glslc)} < {shlex.quote(str(commands))}")
+
+
 def row(name: str, result: Result, remark: str) -> None:
     memory = f"{result.megabytes:5.0f} MB" if result.megabytes else "     - "
     print(f"{name:36} {result.seconds:8.2f} s {memory}  {remark}", flush=True)
@@ -142,7 +158,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("sources", type=Path)
-    parser.add_argument("--peer", required=True, help="the command to compare with")
+    parser.add_argument("--peer", help="the command to compare with")
+    parser.add_argument("--glslc", help="a glslc, to be run with -O once for each variant")
     parser.add_argument(
         "--spvkiln", default=str(DIST), help="the program (default: what scripts/build makes)"
     )
@@ -150,8 +167,16 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--peer-runs", type=int, default=1)
     parser.add_argument("--cores", type=int, default=2, help="how many cores to run on (default: 2)")
-    parser.add_argument("--scale", action="store_true", help="also ten times the variants, and all cores")
+    parser.add_argument(
+        "--scale",
+        nargs="+",
+        default=[],
+        metavar="REGISTRY",
+        help="also ten times the variants at -O fast, with each of these",
+    )
     options = parser.parse_args()
+    if not (options.peer or options.glslc):
+        parser.error("give --peer, --glslc or both")
     every_core = sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(0, every_core[: options.cores])
 
@@ -161,43 +186,49 @@ def main() -> None:
             build = f"{shlex.quote(options.spvkiln)} build {{src}} -o {{out}} --cache {{cache}}"
             return Subject(f"{build} {options.flags} {flags}", options.sources, Path(temporary, name), runs)
 
-        peer = Subject(options.peer, options.sources, Path(temporary, "peer"), options.peer_runs)
-        base = peer.cold()
-        row("peer, cold", base, "")
+        usual, fast, plain = ours("usual"), ours("fast", "-O fast"), ours("plain", "-O none")
+        cold, cold_fast, cold_plain = usual.cold(), fast.cold(), plain.cold()
+        peer, bases = None, {}
+        if options.peer:
+            peer = Subject(options.peer, options.sources, Path(temporary, "peer"), options.peer_runs)
+            bases["the peer"] = peer.cold()
+        if options.glslc:
+            texts = Path(temporary, "texts")
+            bases["glslc"] = glslc_for_each(options.glslc, options.spvkiln, usual, texts, options.cores)
+        for name, base in bases.items():
+            row(f"{name}, cold", base, "")
 
         def compare(name: str, result: Result, same: Result | None = None, more: str = "") -> None:
-            like = (
-                f"; {same.seconds / result.seconds:.1f} times the peer's {same.seconds:.2f} s for this"
-                if same
-                else ""
-            )
-            row(name, result, f"{base.seconds / result.seconds:6.1f} times faster{like}{more}")
+            ratios = [f"{base.seconds / result.seconds:.1f} times {who}" for who, base in bases.items()]
+            if same:
+                ratios.append(
+                    f"{same.seconds / result.seconds:.1f} times the peer's {same.seconds:.2f} s for this"
+                )
+            row(name, result, "; ".join(ratios) + more)
 
-        usual, fast = ours("usual"), ours("fast", "-O fast")
-        cold = usual.cold()
-        count = len(usual.manifest())
-        compare("cold, -O performance", cold, more=f"; {count} variants")
-        result = fast.cold()
-        compare(
-            "cold, -O fast", result, more=f"; modules {fast.module_bytes() / usual.module_bytes() - 1:+.1%}"
-        )
-        compare("nothing changed", usual.timed(lambda _: None), peer.timed(lambda _: None))
+        compare("cold, -O performance", cold, more=f"; {len(usual.manifest())} variants")
+        growth = fast.module_bytes() / usual.module_bytes() - 1
+        share = cold_fast.seconds / cold_plain.seconds
+        compare("cold, -O fast", cold_fast, more=f"; {share:.2f} of -O none; modules {growth:+.1%}")
+        compare("cold, -O none", cold_plain)
+        compare("nothing changed", usual.timed(lambda _: None), peer and peer.timed(lambda _: None))
         template, header = files_to_edit(usual)
         edits = [("one template edited", template, "layout(constant_id = 90{0}) const int edit_{0} = 0;")]
         edits += [("a comment edited in a header", header, "// edit {}")] if header else []
         for name, file, line in edits:
-            compare(name, usual.after_adding(file, line), peer.after_adding(file, line), f" ({file})")
-
-        if options.scale:
-            large = ours("large", runs=1)
-            multiply(large.src, 10)
-            result = large.cold()
-            distinct = len({variant["sha256"] for variant in large.manifest()})
-            row(
-                f"cold, {len(large.manifest())} variants",
-                result,
-                f"{result.seconds / cold.seconds:6.1f} times the time; {distinct} distinct modules",
+            compare(
+                name, usual.after_adding(file, line), peer and peer.after_adding(file, line), f" ({file})"
             )
+
+        for kind in options.scale:
+            flags = f"-O fast --registry {kind}"
+            small, large = ours(f"small-{kind}", flags), ours(f"large-{kind}", flags, runs=1)
+            multiply(large.src, 10)
+            before, result = small.cold(), large.cold()
+            remark = f"{result.seconds / before.seconds:.1f} times the time of {len(small.manifest())}"
+            row(f"cold, {len(large.manifest())} variants, {kind}", result, remark)
+            shutil.rmtree(large.out.parent)
+        if len(every_core) > options.cores:
             os.sched_setaffinity(0, every_core)
             result = ours("wide").cold()
             row(

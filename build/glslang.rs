@@ -10,9 +10,13 @@ use std::path::{Path, PathBuf};
 
 /// The folder name of the crate that `Cargo.toml` pins.
 const CRATE: &str = "glslang-sys-0.9.2+e1b562a";
-/// Our own C++. The second file stands in for one of glslang's.
-const OWN: [&str; 2] = ["shaderc/linked.cpp", "shaderc/parse_helper.cpp"];
-const REPLACED: &str = "ParseHelper.cpp";
+/// Our own C++. All but the first file stand in for files of glslang.
+const OWN: [&str; 3] = [
+    "shaderc/linked.cpp",
+    "shaderc/no_contraction.cpp",
+    "shaderc/parse_helper.cpp",
+];
+const REPLACED: [&str; 2] = ["propagateNoContraction.cpp", "ParseHelper.cpp"];
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -120,7 +124,7 @@ fn sources_in(folder: &Path) -> Result<Vec<PathBuf>> {
         let name = entry?.file_name().to_string_lossy().into_owned();
         if (name.ends_with(".cpp") || name.ends_with(".cc"))
             && !name.ends_with("_test.cc")
-            && name != REPLACED
+            && !REPLACED.contains(&name.as_str())
         {
             files.push(folder.join(name));
         }

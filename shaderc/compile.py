@@ -20,6 +20,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+# Files of glslang, each with the file of ours that includes it and is compiled in its place.
+STAND_INS = {"ParseHelper.cpp": "parse_helper.cpp", "propagateNoContraction.cpp": "no_contraction.cpp"}
 CXX = shlex.split(os.environ.get("CXX", "c++"))
 # Fused multiply-adds would make folded constants differ between processors.
 FLAGS = ["-O2", "-w", "-ffp-contract=off", "-fPIE", "-ffunction-sections", "-fdata-sections"]
@@ -62,7 +64,7 @@ def lay_out(work: Path, shaderc: Path, glslang: Path) -> None:
     source.mkdir()
     for part in shaderc.resolve().iterdir():
         (source / part.name).symlink_to(glslang.resolve() if part.name == "glslang" else part)
-    for own in ("linked.cpp", "parse_helper.cpp"):
+    for own in ("linked.cpp", *STAND_INS.values()):
         (source / own).symlink_to(HERE / own)
 
 
@@ -84,7 +86,8 @@ def configure(work: Path) -> dict[str, Unit]:
         if target is None or target[1] not in linked or re.search(UNUSED, file):
             continue
         unit = next(units[name] for name, pattern in UNITS.items() if re.search(pattern, file))
-        unit.files.append("source/parse_helper.cpp" if Path(file).name == "ParseHelper.cpp" else file)
+        stand_in = STAND_INS.get(Path(file).name)
+        unit.files.append(f"source/{stand_in}" if stand_in else file)
         unit.flags = [word for word in arguments if re.match(r"-[DI]|-std=|-fno-(rtti|exceptions)", word)]
     units["shaderc_util"].files.append("source/linked.cpp")
     return units

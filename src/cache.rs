@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
-use crate::workers::own_executable;
+use crate::workers::{default_count, own_executable, parallel_map};
 
 /// Entries are spread over this many folders, each with an equal share of the size limit. So a small
 /// build trims a small part of a large cache.
@@ -41,10 +41,25 @@ struct Store {
     trouble: Mutex<Option<Diagnostic>>,
 }
 
+/// Every build starts by reading the whole program, so all cores share that.
+fn digest_in_parts(path: &Path) -> io::Result<Digest> {
+    const PART_BYTES: usize = 1 << 20;
+    let starts = Vec::from_iter((0..path.metadata()?.len()).step_by(PART_BYTES));
+    let digests = parallel_map(default_count(), &starts, |&start| {
+        let (mut file, mut part) = (File::open(path)?, Vec::with_capacity(PART_BYTES));
+        file.seek(SeekFrom::Start(start))?;
+        file.take(PART_BYTES as u64).read_to_end(&mut part)?;
+        Ok(Digest::of(&part))
+    });
+    Ok(Digest::of_value(
+        &digests.into_iter().collect::<io::Result<Vec<_>>>()?,
+    ))
+}
+
 impl Cache {
     /// With `reads` off, everything is made again and stored.
     pub fn open(folder: &Path, limit: u64, reads: bool) -> Result<Self, Diagnostic> {
-        let toolchain = own_executable().and_then(|path| Digest::of_file(&path));
+        let toolchain = own_executable().and_then(|path| digest_in_parts(&path));
         let toolchain = toolchain.map_err(|error| {
             Diagnostic::new(format!(
                 "cannot read this program to key the cache: {error}"

@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, Hint, Location};
 use crate::expand::{ResolvedText, VariantSources};
 use crate::manifest::{Binding, DescriptorType, Interface};
 use crate::source::{Language, identifiers, include_lines, without_comments};
+use crate::target::Optimization;
 use crate::toolchain::{Remarks, TranslateError, TranslateFault};
 
 /// The variant's template as a whole.
@@ -72,8 +73,15 @@ pub fn warn_of_module(
 ) {
     match (&remarks.too_new, &remarks.fallback) {
         (Some(capability), _) if !remarks.validated => {
+            let also = if remarks.fallback.is_some()
+                || sources.variant.finish.optimization == Optimization::None
+            {
+                " and unoptimised"
+            } else {
+                ""
+            };
             let message = format!(
-                "written unvalidated and unoptimised, because no validator knows its capability {capability}"
+                "written unvalidated{also}, because no validator knows its capability {capability}"
             );
             context.notify(about(sources, message).hint(Hint::DeclareNewerTools));
         }

@@ -107,6 +107,7 @@ impl<'a> VariantSources<'a> {
             strip_clspv_reflection,
             declared,
             foreign,
+            is_from_glslang,
         } = &self.variant.finish;
         let tools: Vec<_> = declared
             .iter()
@@ -121,6 +122,7 @@ impl<'a> VariantSources<'a> {
             strip_clspv_reflection,
             tools,
             foreign,
+            is_from_glslang,
         ))
     }
 }

@@ -105,6 +105,7 @@ impl Choices<'_> {
                     optimizer: tool(ExternalKind::Optimizer),
                 },
                 foreign,
+                is_from_glslang: !foreign && self.language == Language::Glsl,
             },
             metadata,
             subgroup_size: size_in_text.or(size_in_parameter.filter(|_| self.preamble.is_none())),

@@ -3,7 +3,7 @@
 //! Scripts that can only touch what they make run in the worker's own interpreter, with new globals. All
 //! others run in a forked copy of the worker.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use rustpython_vm::builtins::PyDictRef;
 use rustpython_vm::gc_state::gc_state;
@@ -37,6 +37,8 @@ pub struct Run<'a> {
     pub vm: &'a VirtualMachine,
     globals: PyDictRef,
     builtins: PyDictRef,
+    /// Each forms a cycle with the functions in it, so it is emptied after the run.
+    helper_globals: RefCell<Vec<PyDictRef>>,
 }
 
 /// Calls `work` with a new [`Run`], in which it may execute `scripts`.
@@ -111,6 +113,10 @@ impl Sandbox {
                 let refusal = failure::take_refusal();
                 run.globals.clear();
                 run.builtins.clear();
+                run.helper_globals
+                    .take()
+                    .iter()
+                    .for_each(|globals| globals.clear());
                 identity::forget();
                 refusal.map_or(result, Err)
             });
@@ -134,6 +140,7 @@ impl<'a> Run<'a> {
             vm,
             globals,
             builtins,
+            helper_globals: RefCell::default(),
         })
     }
 
@@ -151,6 +158,7 @@ impl<'a> Run<'a> {
     /// one of their names breaks no other.
     pub fn provide_all(&self, helpers: &Helpers, globals: &PyDictRef) -> PyResult<()> {
         let vm = self.vm;
+        self.helper_globals.borrow_mut().push(globals.clone());
         vm.run_code_obj(
             helpers.load(vm),
             Scope::with_builtins(None, globals.clone(), vm),

@@ -24,7 +24,7 @@ pub fn rust_string(text: &str) -> String {
 
 /// A module's words as numbers that C and Rust both read, twelve to a line.
 pub fn words(bytes: &[u8]) -> String {
-    let mut out = String::with_capacity(bytes.len() * 2);
+    let (mut out, mut digits) = (String::with_capacity(bytes.len() * 2), itoa::Buffer::new());
     for (index, &chunk) in bytes.as_chunks().0.iter().enumerate() {
         out += if index % 12 != 0 {
             ""
@@ -34,10 +34,11 @@ pub fn words(bytes: &[u8]) -> String {
             "\n  "
         };
         // In decimal, C would give the larger words a signed type that C++ may not narrow.
-        let _ = match u32::from_le_bytes(chunk) {
-            word @ 0..=0x7fff_ffff => write!(out, "{word},"),
-            word => write!(out, "{word:#x},"),
-        };
+        match u32::from_le_bytes(chunk) {
+            word @ 0..=0x7fff_ffff => out += digits.format(word),
+            word => _ = write!(out, "{word:#x}"),
+        }
+        out.push(',');
     }
     out
 }

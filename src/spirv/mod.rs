@@ -5,6 +5,8 @@ pub mod binary;
 pub mod builder;
 pub mod ir;
 pub mod needs;
+#[cfg(feature = "compiler")]
+pub mod optimiser;
 pub mod passes;
 pub mod reflect;
 #[cfg(all(test, feature = "compiler"))]

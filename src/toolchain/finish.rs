@@ -12,6 +12,7 @@ use crate::manifest::{Fallback, Needs};
 use crate::spirv::binary::Module;
 use crate::spirv::ir::Index;
 use crate::spirv::needs::{BlockLayout, add_feature, needs};
+use crate::spirv::optimiser;
 use crate::spirv::passes::strip;
 use crate::target::{Optimization, TargetEnv};
 
@@ -31,6 +32,8 @@ pub struct Finish {
     /// Whether another compiler made the module. The declared tools serve those, and any module that is too
     /// new for the built-in ones.
     pub foreign: bool,
+    /// Whether the built-in front end made it. Only then may it be optimised before it is validated.
+    pub is_from_glslang: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -99,25 +102,35 @@ pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished,
         }
     };
 
+    // A declared optimiser runs its own passes at every level. What ours declines goes to SPIRV-Tools.
+    let is_ours = how.optimization == Optimization::Fast
+        && declared.optimizer.is_none()
+        && (how.is_from_glslang || (validated && tools.validate(&module)?.is_ok()));
+    let own = is_ours
+        .then(|| optimiser::optimise(&module, how.debug).ok())
+        .flatten();
     let reason = match &too_new {
         Some(capability) if !validated => {
+            let is_optimised = own.is_some();
+            let module = own.unwrap_or(module);
             let needs = needs_of(
                 &module,
                 how.target,
                 BlockLayout::of(&Index::new(&module), how.target),
             );
-            return Ok(finished(
-                module,
-                needs,
-                Some(format!("no validator knows its capability {capability}")),
-            ));
+            let reason =
+                (!is_optimised).then(|| format!("no validator knows its capability {capability}"));
+            return Ok(finished(module, needs, reason));
         }
-        Some(capability) if declared.optimizer.is_none() => {
+        Some(capability) if declared.optimizer.is_none() && own.is_none() => {
             Some(format!("no optimiser knows its capability {capability}"))
         }
         _ if how.optimization == Optimization::None => None,
         _ => Some(
-            match tools.optimize(&module, how.optimization, how.debug)? {
+            match own.map_or_else(
+                || tools.optimize(&module, how.optimization, how.debug),
+                |own| Ok(Ok(own)),
+            )? {
                 Ok(optimized) => match tools.validate(&optimized)? {
                     Ok(needs) => return Ok(finished(optimized, needs, None)),
                     Err(cause) => format!(

@@ -29,7 +29,7 @@ const SIZE: &str = "--wrap-opkill --eliminate-dead-branches --merge-return --inl
     --eliminate-local-single-store --merge-blocks --ssa-rewrite --redundancy-elimination --simplify-instructions
     --eliminate-dead-code-aggressive --cfg-cleanup";
 
-/// No inlining: it is the dearest pass, and makes every later one dearer. Drivers inline anyway.
+/// For a module that our own optimiser declines. Inlining is left out, since it makes every later pass dearer.
 const FAST: &str = "--eliminate-dead-branches --ssa-rewrite --local-redundancy-elimination
     --eliminate-dead-code-aggressive --merge-blocks";
 

@@ -22,6 +22,7 @@ mod matrix;
 mod mistakes;
 mod nix;
 mod opencl;
+mod optimiser;
 mod other_sources;
 mod output;
 mod pages;

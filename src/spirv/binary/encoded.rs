@@ -57,6 +57,15 @@ impl<'a> Encoded<'a> {
         }
     }
 
+    /// The instruction at the start of `words`, which is not yet part of a module.
+    #[cfg(feature = "compiler")]
+    pub(in crate::spirv) fn at_start_of(words: &'a [u32]) -> Self {
+        Self {
+            offset: 0,
+            words: &words[..(words[0] >> 16) as usize],
+        }
+    }
+
     /// For `spirv::ir`, which gives the words their meaning.
     pub(in crate::spirv) fn words(self) -> &'a [u32] {
         self.words

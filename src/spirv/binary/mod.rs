@@ -14,5 +14,7 @@ pub use self::id::Id;
 pub use self::module::{Header, Module};
 pub use self::opcode::{GrammarEntry, Opcode};
 pub use self::operands::Operand;
+#[cfg(feature = "compiler")]
+pub(super) use self::operands::References;
 pub(super) use self::operands::walk;
 pub use self::text::{OwnedText, Text};

@@ -32,15 +32,8 @@ pub fn walk<'a>(
     wide_switch: bool,
     visit: impl FnMut(Operand<'a>),
 ) -> Result<(), Fault> {
-    let opcode = encoded.opcode();
-    let mut walker = Walker {
-        opcode,
-        rest: &encoded.words[1..],
-        wide_switch,
-        lost: false,
-        visit,
-    };
-    if let Some(entry) = opcode.grammar() {
+    let mut walker = Walker::new(encoded, wide_switch, visit);
+    if let Some(entry) = encoded.opcode().grammar() {
         walker.all(entry.operands)?;
     }
     while !walker.rest.is_empty() {
@@ -60,10 +53,70 @@ struct Walker<'a, Visit> {
     wide_switch: bool,
     /// Set after an enumerant newer than the grammar, since its parameters are unknown.
     lost: bool,
+    /// The place of the next word in the instruction, and a bit for each place so far that holds a reference.
+    position: usize,
+    references: u64,
     visit: Visit,
 }
 
+/// Which words of an instruction refer to ids. Its result and that result's type are left out.
+#[cfg(feature = "compiler")]
+#[derive(Clone, Copy)]
+pub struct References {
+    /// The last bit stands for all further words.
+    bits: u64,
+    /// The grammar explains no word from this place on.
+    pub explained: u32,
+}
+
+#[cfg(feature = "compiler")]
+impl References {
+    /// Of an instruction that has a type, a result, and then nothing but ids.
+    pub const AFTER_RESULT: Self = Self {
+        bits: !0b111,
+        explained: u32::MAX,
+    };
+
+    pub fn of(encoded: Encoded) -> Self {
+        let mut walker = Walker::new(encoded, false, drop);
+        if let Some(entry) = encoded.opcode().grammar() {
+            // An instruction that is cut short is the validator's to report.
+            let _ = walker.all(entry.operands);
+        }
+        Self {
+            bits: walker.references,
+            explained: walker.position as u32,
+        }
+    }
+
+    /// The same, with every word that is not explained taken for an id.
+    pub fn with_trailing_ids(self) -> Self {
+        Self {
+            bits: self.bits | u64::MAX << self.explained.min(63),
+            explained: u32::MAX,
+        }
+    }
+
+    /// Their places in an instruction of so many words.
+    pub fn places(self, length: usize) -> impl Iterator<Item = usize> {
+        (1..length.min(self.explained as usize))
+            .filter(move |&place| self.bits >> place.min(63) & 1 != 0)
+    }
+}
+
 impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
+    fn new(encoded: Encoded<'a>, wide_switch: bool, visit: Visit) -> Self {
+        Self {
+            opcode: encoded.opcode(),
+            rest: &encoded.words[1..],
+            wide_switch,
+            lost: false,
+            position: 1,
+            references: 0,
+            visit,
+        }
+    }
+
     fn all(&mut self, operands: &[LogicalOperand]) -> Result<(), Fault> {
         for operand in operands {
             let required = operand.quantifier == OperandQuantifier::One;
@@ -78,6 +131,7 @@ impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
     }
 
     fn word(&mut self) -> Result<u32, Fault> {
+        self.position += 1;
         self.rest
             .split_off_first()
             .copied()
@@ -85,8 +139,9 @@ impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
     }
 
     fn take(&mut self, make: impl FnOnce(u32) -> Operand<'a>) -> Result<(), Fault> {
-        let word = self.word()?;
-        (self.visit)(make(word));
+        let (place, operand) = (self.position, make(self.word()?));
+        self.references |= u64::from(matches!(operand, Operand::Id(..))) << place.min(63);
+        (self.visit)(operand);
         Ok(())
     }
 
@@ -106,6 +161,7 @@ impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
             Kind::LiteralString => {
                 let text = Text::at_start_of(self.rest).ok_or(Fault::UnendedString(self.opcode))?;
                 self.rest = &self.rest[text.words().len()..];
+                self.position += text.words().len();
                 (self.visit)(Operand::Text(text));
                 Ok(())
             }

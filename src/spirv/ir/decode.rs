@@ -23,7 +23,7 @@ impl<'a> Instruction<'a> {
     }
 
     /// Appends the instruction's words, and gives its opcode.
-    pub(super) fn encode(self, words: &mut Vec<u32>) -> Opcode {
+    pub(in crate::spirv) fn encode(self, words: &mut Vec<u32>) -> Opcode {
         let start = words.len();
         words.push(0);
         let opcode = self.write_operands(words);

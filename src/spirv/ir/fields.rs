@@ -101,6 +101,12 @@ impl Cases<'_> {
     }
 }
 
+impl<'a> From<&'a [u32]> for Cases<'a> {
+    fn from(words: &'a [u32]) -> Self {
+        Self(words)
+    }
+}
+
 impl<'a> Field<'a> for Cases<'a> {
     fn read(words: &mut &'a [u32]) -> Option<Self> {
         Some(Self(std::mem::take(words)))

@@ -200,6 +200,11 @@ impl<'a> Index<'a> {
             .unwrap_or_default()
     }
 
+    #[cfg(feature = "compiler")]
+    pub fn name_text(&self, id: Id) -> Option<binary::Text<'a>> {
+        self.annotations.name((id, None))
+    }
+
     pub fn is_decorated(&self, id: Id, member: Option<u32>, decoration: Decoration) -> bool {
         self.annotations
             .decoration((id, member), decoration)

@@ -18,6 +18,8 @@ mod section;
 
 pub use self::editor::{Checkpoint, Editor};
 pub use self::fields::PhiSource;
+#[cfg(feature = "compiler")]
+pub use self::functions::Function;
 pub use self::functions::{Block, Functions};
 pub use self::index::{Index, Slot};
 pub use self::instruction_set::{

@@ -1,11 +1,15 @@
 //! The fuzz targets: one function for each kind of input. Each says whether it accepted the bytes, and must
 //! never panic. `scripts/fuzz` runs them under `cargo fuzz`.
 
+mod differential;
+mod program;
+
 use std::path::Path;
 use std::sync::Arc;
 
 use rspirv::spirv::StorageClass;
 
+pub use self::differential::optimiser;
 use crate::diagnostic::{Diagnostic, Entrance, render};
 use crate::manifest::{self, Manifest, PrintfString};
 use crate::profile::Profile;
@@ -198,7 +202,7 @@ mod tests {
     #[test]
     fn each_target_accepts_its_seeds_and_survives_them_cut_short() {
         type Target = fn(&[u8]) -> bool;
-        let targets: [(&str, Target); 8] = [
+        let targets: [(&str, Target); 9] = [
             ("text", text),
             ("template", template),
             ("variants", variants),
@@ -207,6 +211,7 @@ mod tests {
             ("records", records),
             ("printf", printf),
             ("module", module),
+            ("optimiser", optimiser),
         ];
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
         let seeds = std::fs::read_to_string(root.join("fuzz/seeds.txt")).unwrap();

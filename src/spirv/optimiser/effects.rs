@@ -1,0 +1,94 @@
+//! What may be done with an instruction. Whatever is not listed here may have any effect.
+
+use rspirv::spirv::{GlslStd450Op, MemoryAccess};
+
+use crate::spirv::ir::{BinaryOp, Index, Instruction, UnaryOp};
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Effect {
+    /// It is pure, and may even run where the source would not run it.
+    Harmless,
+    /// Its result depends on its operands alone, so an earlier one can stand for it.
+    Pure,
+    /// It depends on memory or on other invocations. It stays where it is, unless nothing uses it.
+    Reads,
+    Any,
+}
+
+pub fn effect_of(index: &Index, instruction: Instruction) -> Effect {
+    use Instruction::*;
+    match instruction {
+        Unary { op, .. } => match op {
+            UnaryOp::DPdx
+            | UnaryOp::DPdy
+            | UnaryOp::Fwidth
+            | UnaryOp::DPdxFine
+            | UnaryOp::DPdyFine
+            | UnaryOp::FwidthFine
+            | UnaryOp::DPdxCoarse
+            | UnaryOp::DPdyCoarse
+            | UnaryOp::FwidthCoarse => Effect::Reads,
+            UnaryOp::ConvertFToS | UnaryOp::ConvertFToU | UnaryOp::ConvertUToPtr => Effect::Pure,
+            _ => Effect::Harmless,
+        },
+        Binary { op, .. } => match op {
+            BinaryOp::UDiv
+            | BinaryOp::SDiv
+            | BinaryOp::UMod
+            | BinaryOp::SRem
+            | BinaryOp::SMod
+            | BinaryOp::FDiv => Effect::Pure,
+            _ => Effect::Harmless,
+        },
+        Select { .. }
+        | VectorShuffle { .. }
+        | CompositeConstruct { .. }
+        | CompositeExtract { .. }
+        | CompositeInsert { .. } => Effect::Harmless,
+        IntegerDot { .. }
+        | IntegerDotAdd { .. }
+        | VectorExtractDynamic { .. }
+        | VectorInsertDynamic { .. }
+        | CopyObject { .. }
+        | CopyLogical { .. }
+        | Transpose { .. }
+        | BitFieldInsert { .. }
+        | BitFieldSExtract { .. }
+        | BitFieldUExtract { .. }
+        | FmaKHR { .. }
+        | AccessChain { .. }
+        | InBoundsAccessChain { .. }
+        | ArrayLength { .. }
+        | Image { .. }
+        | ImageQuerySize { .. }
+        | ImageQuerySizeLod { .. }
+        | ImageQueryLevels { .. }
+        | ImageQuerySamples { .. } => Effect::Pure,
+        Load { memory_access, .. } if is_plain(memory_access) => Effect::Reads,
+        ImageRead {
+            image_operands: None,
+            ..
+        }
+        | ImageFetch { .. }
+        | SampledImage { .. }
+        | ImageSampleImplicitLod { .. }
+        | ImageSampleExplicitLod { .. }
+        | ImageGather { .. } => Effect::Reads,
+        ExtInst { .. } => match index.glsl_call(instruction) {
+            None | Some((GlslStd450Op::Modf | GlslStd450Op::Frexp, _)) => Effect::Any,
+            Some((
+                GlslStd450Op::InterpolateAtCentroid
+                | GlslStd450Op::InterpolateAtSample
+                | GlslStd450Op::InterpolateAtOffset,
+                _,
+            )) => Effect::Reads,
+            Some(_) => Effect::Pure,
+        },
+        _ => Effect::Any,
+    }
+}
+
+/// Whether an access asks for nothing of the memory model.
+pub fn is_plain(access: Option<MemoryAccess>) -> bool {
+    access.is_none_or(|access| access.difference(MemoryAccess::ALIGNED).is_empty())
+}
