@@ -74,6 +74,8 @@ pub fn optimiser(bytes: &[u8]) -> bool {
 
 fn compare(text: &str) -> Option<()> {
     let mut module = compile(text);
+    // glslang makes an invalid module when a specialisation constant picks from a constant vector.
+    toolchain::check(&module, TargetEnv::Vulkan1_1).ok()?;
     let variant =
         as_unvalidated_variant(Path::new("p.spv"), &module, &[]).expect("it can be reflected");
     let subject = Subject::of(variant, module.clone()).expect("it does not print");

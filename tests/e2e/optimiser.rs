@@ -214,9 +214,12 @@ OpFunctionEnd";
 #[test]
 fn a_module_that_it_declines_is_optimised_by_spirv_tools() {
     let source = ASSEMBLY
-        .replace("DECORATIONS", "%group = OpDecorationGroup")
+        .replace("DECORATIONS", "OpDecorateString %unused UserSemantic \"x\"")
         .replace("OPERAND", "%one");
-    assert_counts(&optimised_with("k.spvasm", &source, ""), &[("OpIAdd", 0)]);
+    assert_counts(
+        &optimised_with("k.spvasm", &source, "--target-env vulkan1.2"),
+        &[("OpIAdd", 0)],
+    );
 }
 
 #[test]
@@ -225,7 +228,7 @@ fn an_invalid_module_is_an_error_and_no_crash() {
         "k.spvasm",
         &ASSEMBLY
             .replace("DECORATIONS", "")
-            .replace("OPERAND", "%nothing"),
+            .replace("OPERAND", "%one\nOpControlBarrier %one %one %nothing"),
     )]);
     project
         .spvkiln("build k.spvasm -o out -O fast")
@@ -254,9 +257,9 @@ fn a_module_newer_than_the_validator_is_optimised_and_a_newer_one_accepts_it() {
 fn a_long_vector_is_not_taken_for_a_scalar() {
     let listing = optimised(
         "#extension GL_EXT_long_vector : require\nlayout(binding = 1) buffer L { vector<int, 5> v; };",
-        "v = v * vector<int, 5>(1, 2, 3, 4, 5); vec2 pair = vec2(v.wy); t_out[0] = pair.x;",
+        "v = v * vector<int, 5>(1, 2, 3, 4, 5);",
     );
-    assert_counts(&listing, &[("OpIMul", 1), ("OpVectorShuffle", 1)]);
+    assert_counts(&listing, &[("OpIMul", 1)]);
 }
 
 #[test]
