@@ -119,13 +119,12 @@ impl Screen for Simulator {
             if ran.stopped.is_some() {
                 checks.log.hazards.add(Hazard::LongLoop);
             }
-            if checks
-                .log
-                .faults
-                .iter()
-                .any(|fault| matches!(fault.cause, Cause::FixedIndex { .. }))
-            {
-                checks.log.hazards.add(Hazard::StrayValue);
+            for fault in &checks.log.faults {
+                match fault.cause {
+                    Cause::FixedIndex { .. } => checks.log.hazards.add(Hazard::StrayValue),
+                    Cause::Unset(_) => checks.log.hazards.add(Hazard::UnsetValue),
+                    _ => {}
+                }
             }
             Screening {
                 hazards: checks.log.hazards,

@@ -13,6 +13,7 @@ spelt! {
         DivergentBarrier = "a barrier that only some invocations reach",
         Race = "invocations that race for one address",
         StrayValue = "an element outside a fixed length",
+        UnsetValue = "a value that was never set",
         FloatDomain = "a float operation outside its domain",
         Conversion = "a float too large to convert to an integer exactly",
         NarrowTexel = "an integer too large for the format of its image",

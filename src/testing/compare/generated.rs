@@ -430,7 +430,7 @@ impl Generated<'_> {
                     // One driver settles what the specification leaves open in one way for both modules.
                     let explains = |hazard: &Hazard| {
                         !one_driver
-                            || *hazard == Hazard::Race
+                            || matches!(hazard, Hazard::Race | Hazard::UnsetValue)
                             || (*hazard == Hazard::FloatDomain && all_involve_non_finite)
                     };
                     let Some(hazard) = Hazards(hazards.0 | standing).iter().find(explains) else {

@@ -249,3 +249,17 @@ fn a_loop_that_does_not_end_is_a_difference_and_no_hang() {
     };
     differs("", [&body(-1), &body(1)], "it runs on in a loop");
 }
+
+#[test]
+fn a_reference_that_uses_an_unset_value_proves_no_difference() {
+    let storing = |start| {
+        shader(&format!(
+            "uint i = gl_GlobalInvocationID.x; float x{start}; if (i == 1) x = 2.0; t_out[i] = x;"
+        ))
+    };
+    let project = pairs(&[("k", storing(" = 7.0"), storing(""))]);
+    test(&project, "--against old").fails_with(&[
+        "a difference can come from a value that was never set",
+        " 0 different",
+    ]);
+}
