@@ -211,13 +211,16 @@ def main() -> None:
         share = cold_fast.seconds / cold_plain.seconds
         compare("cold, -O fast", cold_fast, more=f"; {share:.2f} of -O none; modules {growth:+.1%}")
         compare("cold, -O none", cold_plain)
-        compare("nothing changed", usual.timed(lambda _: None), peer and peer.timed(lambda _: None))
+        compare("nothing changed", usual.timed(lambda _: None), peer.timed(lambda _: None) if peer else None)
         template, header = files_to_edit(usual)
         edits = [("one template edited", template, "layout(constant_id = 90{0}) const int edit_{0} = 0;")]
         edits += [("a comment edited in a header", header, "// edit {}")] if header else []
         for name, file, line in edits:
             compare(
-                name, usual.after_adding(file, line), peer and peer.after_adding(file, line), f" ({file})"
+                name,
+                usual.after_adding(file, line),
+                peer.after_adding(file, line) if peer else None,
+                f" ({file})",
             )
 
         for kind in options.scale:

@@ -1,62 +1,17 @@
 //! Turns a function's blocks into a tree.
 
-use rspirv::spirv::{Op as Code, SelectionControl, StorageClass};
+use rspirv::spirv::{Op as Code, SelectionControl};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declined::{Declined, Result};
-use super::effects::effect_of;
+use super::exits::Exits;
+use super::instructions::{can_be_in_slot, read_op};
 use super::tree::{Body, Case, Fresh, Function, If, Label, Loop, Node, Op, Switch};
-use crate::spirv::binary::{Encoded, Id, References};
+use crate::spirv::binary::{Encoded, Id};
 use crate::spirv::ir::{self, Block, Index, Instruction};
 
-/// Opcodes that are newer than the grammar, and have a type, a result and only ids: the extraction of a narrow
-/// float, and the mixed dot products of `SPV_VALVE_mixed_float_dot_product`.
-const NEWER_WITH_IDS: [u16; 4] = [4195, 6916, 6917, 6918];
 /// From SPIR-V's universal limits.
 const DEEPEST_NESTING: usize = 1023;
-
-/// A block, and the label that stands for it in the tree.
-type Target = Option<(Id, Label)>;
-
-/// Where a body may branch to.
-#[derive(Clone, Copy, Default)]
-struct Exits {
-    own: Target,
-    next_case: Target,
-    switch: Target,
-    loop_exit: Target,
-    loop_next: Target,
-    /// The header, for a body that ends a turn.
-    header: Option<Id>,
-}
-
-impl Exits {
-    fn outer(&self, block: Id) -> Option<Label> {
-        let mut targets = [self.switch, self.loop_exit, self.loop_next]
-            .into_iter()
-            .flatten();
-        targets
-            .find(|target| target.0 == block)
-            .map(|target| target.1)
-    }
-
-    fn any(&self, block: Id) -> Option<Label> {
-        let own = [self.own, self.next_case]
-            .into_iter()
-            .flatten()
-            .find(|target| target.0 == block);
-        own.map(|target| target.1).or_else(|| self.outer(block))
-    }
-
-    fn inside(&self, merge: Id, exit: Label) -> Self {
-        Self {
-            own: Some((merge, exit)),
-            next_case: None,
-            header: None,
-            ..*self
-        }
-    }
-}
 
 /// An edge may fill a phi while its present value is still needed, so a phi can have a slot of each kind.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -108,7 +63,7 @@ impl<'a, 'b> Lifter<'a, 'b> {
         let head = module.between(function.offsets.start..entry.offsets.start);
         let parameters = head
             .filter(|encoded| encoded.is(Code::FunctionParameter))
-            .map(|encoded| self.op(encoded, function));
+            .map(|encoded| read_op(self.index, self.line, encoded, function));
         let parameters = parameters.collect::<Result<_>>()?;
         // A value is stored when it is made, so it takes a second try once it is known to escape.
         loop {
@@ -127,43 +82,6 @@ impl<'a, 'b> Lifter<'a, 'b> {
                 });
             }
         }
-    }
-
-    fn op(&self, encoded: Encoded<'a>, function: &ir::Function) -> Result<Op<'a>> {
-        let words = encoded.words();
-        let is_newer = NEWER_WITH_IDS.contains(&encoded.opcode().0) && words.len() > 2;
-        let references = match () {
-            () if is_newer => References::AFTER_RESULT,
-            // Its last mask has gained a bit since the grammar. All the parameters of that mask are ids.
-            () if encoded.is(Code::CooperativeMatrixLoadTensorNV) => {
-                References::of(encoded).with_trailing_ids()
-            }
-            () => References::of(encoded),
-        };
-        // A word that is not explained can be copied as it is, unless it may be an id that is about to change.
-        let may_change = |&word: &u32| match self.index.definition(Id(word)) {
-            Some(definition) => function.offsets.contains(&definition.offset),
-            None => encoded.op().is_none() && (1..self.homes.len()).contains(&(word as usize)),
-        };
-        if words
-            .get(references.explained as usize..)
-            .unwrap_or_default()
-            .iter()
-            .any(may_change)
-        {
-            return Err(Declined::Unknown(encoded.opcode()));
-        }
-        Ok(Op {
-            encoded,
-            result: if is_newer {
-                Some(Id(words[2]))
-            } else {
-                encoded.result()
-            },
-            references,
-            effect: effect_of(self.index, encoded.decode()),
-            line: self.line,
-        })
     }
 
     fn slot(&mut self, value: Id, role: Role) -> Result<Id> {
@@ -350,7 +268,10 @@ impl<'a, 'b> Lifter<'a, 'b> {
         function: &ir::Function,
         body: &mut Body<'a>,
     ) -> Result<Op<'a>> {
-        let (op, words) = (self.op(encoded, function)?, encoded.words());
+        let (op, words) = (
+            read_op(self.index, self.line, encoded, function)?,
+            encoded.words(),
+        );
         for place in op.references.places(words.len()) {
             self.reach(Id(words[place]), body)?;
         }
@@ -563,25 +484,5 @@ impl<'a, 'b> Lifter<'a, 'b> {
             })
         };
         entries.iter().enumerate().map(case).collect()
-    }
-}
-
-/// Whether a phi may have this type.
-pub fn can_be_in_slot(index: &Index, ty: Id) -> bool {
-    match index.get(index.without_arrays(ty)) {
-        Some(Instruction::TypePointer { storage_class, .. }) => {
-            storage_class == StorageClass::PhysicalStorageBuffer
-        }
-        Some(
-            Instruction::TypeImage { .. }
-            | Instruction::TypeSampler { .. }
-            | Instruction::TypeSampledImage { .. },
-        )
-        | None => false,
-        Some(other) => !matches!(
-            other,
-            Instruction::TypeUntypedPointerKHR { .. }
-                | Instruction::TypeAccelerationStructureKHR { .. }
-        ),
     }
 }

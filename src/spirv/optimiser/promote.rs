@@ -4,7 +4,7 @@ use rspirv::spirv::{Decoration, StorageClass};
 
 use super::code::NO_ID;
 use super::effects::is_plain;
-use super::lift::can_be_in_slot;
+use super::instructions::can_be_in_slot;
 use super::walker::{Meaning, Place, Slot, Walker};
 use crate::spirv::binary::Id;
 use crate::spirv::ir::Instruction;

@@ -4,7 +4,8 @@ use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
 use rustc_hash::FxHashMap;
 
 use super::declined::{Declined, Result};
-use super::lift::{Lifter, can_be_in_slot};
+use super::instructions::can_be_in_slot;
+use super::lift::Lifter;
 use super::returns;
 use super::styles::Styles;
 use super::tree::{Body, Fresh, Function, Node, each_node};
