@@ -126,6 +126,10 @@ pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished,
             Some(format!("no optimiser knows its capability {capability}"))
         }
         _ if how.optimization == Optimization::None => None,
+        // SPIRV-Tools' passes crash on it, where the validator can say what is wrong.
+        None if !how.is_from_glslang && uses_undefined_id(&module) => {
+            Some("it uses an id that it does not define".into())
+        }
         _ => Some(
             match own.map_or_else(
                 || tools.optimize(&module, how.optimization, how.debug),
@@ -158,6 +162,14 @@ pub fn check(module: &Module, target: TargetEnv) -> Result<Needs, FinishError> {
     tools
         .validate(module)?
         .map_err(|cause| FinishError::Invalid(target, cause))
+}
+
+fn uses_undefined_id(module: &Module) -> bool {
+    let (index, mut found) = (Index::new(module), false);
+    module.instructions().for_each(|encoded| {
+        index.each_reference(encoded, |id| found |= index.definition(id).is_none())
+    });
+    found
 }
 
 /// A new instruction or operand always comes with a new capability.

@@ -230,9 +230,11 @@ fn an_invalid_module_is_an_error_and_no_crash() {
             .replace("DECORATIONS", "")
             .replace("OPERAND", "%one\nOpControlBarrier %one %one %nothing"),
     )]);
-    project
-        .spvkiln("build k.spvasm -o out -O fast")
-        .fails_with(&["has not been defined"]);
+    for level in ["fast", "performance"] {
+        project
+            .spvkiln(&format!("build k.spvasm -o out -O {level}"))
+            .fails_with(&["has not been defined"]);
+    }
 }
 
 #[test]
