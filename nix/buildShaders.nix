@@ -1,106 +1,180 @@
-# `spvkiln build` as a derivation. Its output is the built folder.
+# `spvkiln build`, as derivations that compile the templates and one that links them. Its output is the built folder.
 {
   flags,
+  partsOf,
   programs,
-  sources,
   step,
+  store,
+  types,
   ...
 }:
 {
-  name,
-  src,
-  includes ? [ ],
-  headers ? [ ],
-  preludes ? [ ],
-  strictIncludes ? false,
-  env ? { },
-  defines ? { },
-  forceIncludes ? [ ],
-  denyWarnings ? false,
-  optimization ? null,
-  debug ? false,
-  targetEnv ? null,
-  autoUseMediump ? false,
-  replaceU16vecn ? false,
-  compileTimeout ? null,
-  profile ? null,
-  profileName ? null,
-  leaveOutMisfits ? false,
-  compilers ? { },
-  registry ? null,
-  registryName ? null,
-  registryTemplates ? [ ],
-  storage ? null,
-  dataFiles ? null,
-  require ? [ ],
-}:
-let
-  toList = value: if builtins.isList value then value else [ value ];
-  srcs = toList src;
-  required = toList require;
-  isBaseline = builtins.isString profile && builtins.match "[^/]*" profile != null;
-  profileFiles = if profile == null || isBaseline then [ ] else [ profile ];
-
-  place = sources "${name}-sources" (import ./private/isShaderSource.nix) (
-    srcs
-    ++ includes
-    ++ headers
-    ++ forceIncludes
-    ++ preludes
-    ++ profileFiles
-    ++ registryTemplates
-    ++ required
-  );
-
-  pairs = show: set: map (key: "${key}=${show set.${key}}") (builtins.attrNames set);
-  # A template gets text, and any text for `false` would be true there.
-  textIn =
-    argument: value:
-    if builtins.isString value || builtins.isInt value then
-      toString value
-    else
-      throw "spvkiln: a value in `${argument}` is a string or an integer, not a ${builtins.typeOf value}";
-in
-step {
-  inherit name;
-  parallel = true;
-  searched = map place srcs;
-  command = [
-    "${programs}/bin/spvkiln"
-    "build"
-  ]
-  ++ map place srcs
-  ++ flags {
-    "--output" = builtins.placeholder "out";
-    "--no-cache" = true;
-    "--include" = map place includes;
-    "--header" = map place headers;
-    "--prelude" = map place preludes;
-    "--strict-includes" = strictIncludes;
-    "--env" = pairs (textIn "env") env;
-    "--define" = pairs (textIn "defines") defines;
-    "--force-include" = map place forceIncludes;
-    "--deny-warnings" = denyWarnings;
-    "--optimize" = optimization;
-    "--debug" = debug;
-    "--target-env" = targetEnv;
-    "--auto-use-mediump" = autoUseMediump;
-    "--replace-u16vecn" = replaceU16vecn;
-    "--compile-timeout" = compileTimeout;
-    "--profile" =
-      if profileFiles == [ ] && profileName != null then
-        throw "spvkiln: profileName chooses among the profiles of a file; give a baseline as `profile`"
-      else if profileFiles == [ ] then
-        profile
-      else
-        place profile + (if profileName == null then "" else "#${profileName}");
-    "--leave-out-misfits" = leaveOutMisfits;
-    "--compiler" = pairs (program: "${program}") compilers;
-    "--registry" = registry;
-    "--name" = registryName;
-    "--registry-template" = map place registryTemplates;
-    "--storage" = storage;
-    "--data-files" = dataFiles;
-    "--require" = map place required;
+  types = with types; {
+    name = string;
+    src = oneOrMore file;
+    includes = listOf file;
+    headers = listOf file;
+    preludes = listOf file;
+    strictIncludes = boolean;
+    env = setOf text;
+    defines = setOf text;
+    forceIncludes = listOf file;
+    denyWarnings = boolean;
+    optimization = orNull (oneOf [ "none" "fast" "performance" "size" ]);
+    debug = boolean;
+    targetEnv = orNull (oneOf [ "vulkan1.0" "vulkan1.1" "vulkan1.1spv1.4" "vulkan1.2" "vulkan1.3" "vulkan1.4" ]);
+    autoUseMediump = boolean;
+    replaceU16vecn = boolean;
+    compileTimeout = orNull count;
+    profile = orNull file;
+    profileName = orNull string;
+    leaveOutMisfits = boolean;
+    compilers = setOf file // {
+      key = oneOf [ "glslc" "dxc" "slangc" "clspv" "spirv-val" "spirv-opt" ];
+    };
+    registry = orNull (oneOrMore (oneOf [ "c" "cpp" "rust" "pytorch" "executorch" ]));
+    registryName = orNull identifier;
+    registryTemplates = listOf file;
+    storage = orNull storage;
+    dataFiles = orNull count;
+    require = oneOrMore file;
+    maxParts = natural;
   };
+
+  body =
+    {
+      name,
+      src,
+      includes ? [ ],
+      headers ? [ ],
+      preludes ? [ ],
+      strictIncludes ? false,
+      env ? { },
+      defines ? { },
+      forceIncludes ? [ ],
+      denyWarnings ? false,
+      optimization ? null,
+      debug ? false,
+      targetEnv ? null,
+      autoUseMediump ? false,
+      replaceU16vecn ? false,
+      compileTimeout ? null,
+      profile ? null,
+      profileName ? null,
+      leaveOutMisfits ? false,
+      compilers ? { },
+      registry ? null,
+      registryName ? null,
+      registryTemplates ? [ ],
+      storage ? null,
+      dataFiles ? null,
+      require ? [ ],
+      maxParts ? 16,
+    }:
+    let
+      toList = value: if builtins.isList value then value else [ value ];
+      srcs = if src == [ ] then throw "spvkiln: buildShaders: `src` is empty" else toList src;
+      required = toList require;
+      isBaseline = builtins.isString profile && builtins.match "[^/]*" profile != null;
+      profileFiles = if profile == null || isBaseline then [ ] else [ profile ];
+
+      sources = import ./private/sources.nix (srcs ++ includes ++ headers ++ forceIncludes);
+      filesOf = builtins.concatMap sources.filesOf;
+      dependencies = import ./private/dependencies.nix {
+        sourceFiles = filesOf srcs;
+        headerFiles = filesOf (headers ++ includes);
+        forcedFiles = filesOf forceIncludes;
+      };
+      isSource = file: builtins.match "shader|header|yaml" ((import ./private/fileNames.nix).kindOf file.name) != null;
+      copied = sources.copy "${name}-sources" (
+        if maxParts > 0 then dependencies.used else builtins.filter isSource (filesOf (srcs ++ headers ++ includes))
+      );
+      sourcesAt =
+        place:
+        map place srcs
+        ++ flags {
+          "--include" = map place includes;
+          "--header" = map place headers;
+          "--force-include" = map place forceIncludes;
+        };
+
+      placeSetting = store "${name}-settings" null (preludes ++ profileFiles);
+      pairs = show: set: map (key: "${key}=${show set.${key}}") (builtins.attrNames set);
+      settings = flags {
+        "--prelude" = map placeSetting preludes;
+        "--strict-includes" = strictIncludes;
+        "--env" = pairs toString env;
+        "--define" = pairs toString defines;
+        "--optimize" = optimization;
+        "--debug" = debug;
+        "--target-env" = targetEnv;
+        "--auto-use-mediump" = autoUseMediump;
+        "--replace-u16vecn" = replaceU16vecn;
+        "--compile-timeout" = compileTimeout;
+        "--profile" =
+          if profileFiles == [ ] && profileName != null then
+            throw "spvkiln: buildShaders: profileName chooses among the profiles of a file; give a baseline as `profile`"
+          else if profile == null && leaveOutMisfits == true then
+            throw "spvkiln: buildShaders: leaveOutMisfits needs a `profile` to fit"
+          else if profileFiles == [ ] then
+            profile
+          else
+            placeSetting profile + (if profileName == null then "" else "#${profileName}");
+        "--leave-out-misfits" = leaveOutMisfits;
+        "--compiler" = pairs (program: "${program}") compilers;
+      };
+
+      parts = partsOf {
+        inherit
+          name
+          sources
+          includes
+          headers
+          forceIncludes
+          settings
+          maxParts
+          ;
+      } (if maxParts > 0 then dependencies.templates else [ ]);
+
+      placeForLink = store "${name}-link" null (registryTemplates ++ required);
+      first = builtins.head srcs;
+      isBesideFirst = input: !sources.isUsedInPlace input && copied.copyOf input == folder;
+      folder = if sources.isUsedInPlace first then null else copied.copyOf first;
+    in
+    step {
+      inherit name;
+      parallel = true;
+      searched = map copied.place srcs;
+      command = [
+        "${programs}/bin/spvkiln"
+        "build"
+      ]
+      ++ sourcesAt copied.place
+      ++ settings
+      ++ flags {
+        "--output" = builtins.placeholder "out";
+        "--no-cache" = true;
+        "--part" = parts;
+        "--deny-warnings" = denyWarnings;
+        "--registry" = registry;
+        "--name" = registryName;
+        "--registry-template" = map placeForLink registryTemplates;
+        "--storage" = storage;
+        "--data-files" = dataFiles;
+        "--require" = map placeForLink required;
+      };
+    }
+    // {
+      inherit parts;
+      # For checkShaders. It runs in `folder`, so that its reports hold no store path.
+      _sources = {
+        inherit folder;
+        searched = map copied.place srcs;
+        arguments =
+          sourcesAt (
+            input: if isBesideFirst input then ".${sources.underRoot (sources.localPath input)}" else copied.place input
+          )
+          ++ settings;
+      };
+    };
 }

@@ -36,15 +36,18 @@ let
     borrowsGlibc = spvkiln != null && lavapipe != null;
 
     flags = import ./private/flags.nix;
-    sources = import ./private/sources.nix;
+    partsOf = import ./private/parts.nix scope;
+    store = import ./private/store.nix;
+    types = import ./private/types.nix;
     step = import ./private/step.nix scope;
     testArguments = import ./private/testArguments.nix scope;
   };
 in
-{
-  buildShaders = import ./buildShaders.nix scope;
-  buildRegistry = import ./buildRegistry.nix scope;
-  testShaders = import ./testShaders.nix scope;
-  testShadersApp = import ./testShadersApp.nix scope;
-  verifyShaders = import ./verifyShaders.nix scope;
+builtins.mapAttrs (name: file: import ./private/checked.nix name (import file scope)) {
+  buildShaders = ./buildShaders.nix;
+  buildRegistry = ./buildRegistry.nix;
+  checkShaders = ./checkShaders.nix;
+  testShaders = ./testShaders.nix;
+  testShadersApp = ./testShadersApp.nix;
+  verifyShaders = ./verifyShaders.nix;
 }

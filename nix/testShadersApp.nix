@@ -3,42 +3,51 @@
   programs,
   step,
   testArguments,
+  types,
   ...
 }:
 {
-  shaders,
-  name ? "${shaders.name or "shaders"}-test",
-  cases ? [ ],
-  against ? null,
-  device ? "hardware",
-  timeout ? null,
-  extraArguments ? [ ],
-}:
-let
-  quote = word: "'${builtins.replaceStrings [ "'" ] [ "'\\''" ] word}'";
-  command = [
-    "${programs}/bin/spvkiln-test"
-  ]
-  ++ testArguments {
-    inherit
-      name
-      shaders
-      cases
-      against
-      device
-      timeout
-      extraArguments
-      ;
-  };
-  package = step {
-    name = "${name}-app";
-    scripts."bin/${name}" = ''
-      #!/bin/sh
-      exec ${toString (map quote command)} "$@"
-    '';
-  };
-in
-{
-  type = "app";
-  program = "${package}/bin/${name}";
+  # `nix flake check` refuses an app that has any other attribute.
+  takesOverride = false;
+
+  types = types.ofTests;
+
+  body =
+    {
+      shaders,
+      name ? "${shaders.name or "shaders"}-test",
+      cases ? [ ],
+      against ? null,
+      device ? "hardware",
+      timeout ? null,
+      extraArguments ? [ ],
+    }:
+    let
+      quote = word: "'${builtins.replaceStrings [ "'" ] [ "'\\''" ] word}'";
+      command = [
+        "${programs}/bin/spvkiln-test"
+      ]
+      ++ testArguments {
+        inherit
+          name
+          shaders
+          cases
+          against
+          device
+          timeout
+          extraArguments
+          ;
+      };
+      package = step {
+        name = "${name}-app";
+        scripts."bin/${name}" = ''
+          #!/bin/sh
+          exec ${toString (map quote command)} "$@"
+        '';
+      };
+    in
+    {
+      type = "app";
+      program = "${package}/bin/${name}";
+    };
 }

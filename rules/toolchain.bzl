@@ -24,6 +24,21 @@ spvkiln_runner_toolchain = rule(
     doc = "A toolchain of `@rules_spvkiln//rules:runner_toolchain_type`.",
 )
 
+def _external_impl(ctx):
+    return [platform_common.ToolchainInfo(program = ctx.attr.program[DefaultInfo].files_to_run, data = depset(ctx.files.data))]
+
+spvkiln_external_toolchain = rule(
+    implementation = _external_impl,
+    attrs = {
+        "data": attr.label_list(doc = "What it reads as it runs, such as its shared libraries.", allow_files = True, cfg = "exec"),
+        "program": attr.label(doc = "The program.", allow_files = True, cfg = "exec", executable = True, mandatory = True),
+    },
+    doc = """An external compiler, validator or optimiser for every library.
+
+It is a toolchain of `@rules_spvkiln//rules:KIND_toolchain_type`, where `KIND` is `glslc`, `dxc`, `slangc`, `clspv`, `spirv_val`
+or `spirv_opt`.""",
+)
+
 def _lavapipe_impl(ctx):
     paths = [file.short_path for file in ctx.files.srcs]
     folders = [path.removesuffix(_DRIVER_MANIFEST) for path in paths if ("/" + path).endswith("/" + _DRIVER_MANIFEST)]

@@ -1,15 +1,14 @@
-# Copies local files and folders to the store, and gives a function from each input to its place there.
+# Lists the local files and folders among `inputs`, and copies a choice of their files to the store.
 #
 # Inputs from one tree share one copy, so that files keep their names and `#include "../x"` its meaning.
-# From a folder it takes only the files whose name `wanted` accepts, so that no other edit causes a rebuild.
 # What a derivation makes is used where it is: looking inside would need a build during evaluation.
-name: wanted: inputs:
+inputs:
 let
   inherit (builtins)
     all
     any
-    attrNames
     attrValues
+    concatMap
     filter
     head
     match
@@ -56,40 +55,70 @@ let
   isFolder =
     path: path == treeOf path || (builtins.readDir (/. + dirOf path)).${baseNameOf path} == "directory";
 
-  # Whether to take something that lies in a declared folder. A link may lead to a folder of shaders.
-  isTaken =
-    path: type:
+  # For each tree, the nearest folder that holds all of its inputs.
+  roots = builtins.mapAttrs (
+    _: declared:
     let
-      file = baseNameOf path;
-      entries = builtins.readDir (/. + path);
+      first = head declared;
+      widen = folder: if all (isWithin folder) declared then folder else widen (dirOf folder);
     in
-    if match "[.#~].*" file != null then
-      false
-    else if type == "directory" then
-      any (entry: isTaken "${path}/${entry}" entries.${entry}) (attrNames entries)
-    else if type == "symlink" then
-      wanted file || (match "[^.]*" file != null && match "result(-.*)?|bazel-.*" file == null)
-    else
-      wanted file;
+    widen (if isFolder first then first else dirOf first)
+  ) (builtins.groupBy keyOf paths);
+  keyOf = path: toString (treeOf path);
 
-  place =
+  # Empty, or starting with a slash.
+  underRoot =
     path:
     let
-      declared = filter (other: treeOf other == treeOf path) paths;
-      widen = folder: if all (isWithin folder) declared then folder else widen (dirOf folder);
-      root = widen (if isFolder path then path else dirOf path);
-      copy = builtins.path {
-        inherit name;
-        path = /. + root;
-        filter =
-          spelling: type:
-          let
-            # Under "/", Nix starts each path with two slashes.
-            entry = toString (/. + spelling);
-          in
-          any (isWithin entry) declared || (any (folder: isWithin folder entry) declared && isTaken entry type);
-      };
+      root = roots.${keyOf path};
     in
-    copy + builtins.substring (if root == "/" then 0 else builtins.stringLength root) 4096 path;
+    builtins.substring (if root == "/" then 0 else builtins.stringLength root) 4096 path;
+
+  withFolders = path: if path == "/" then [ ] else [ path ] ++ withFolders (dirOf path);
 in
-input: if isUsedInPlace input then "${input}" else place (localPath input)
+{
+  inherit isUsedInPlace localPath underRoot;
+
+  # The files of one input, as listFolder.nix gives them, and whether each `isNamed` itself.
+  filesOf =
+    input:
+    let
+      path = localPath input;
+    in
+    if isUsedInPlace input then
+      [ ]
+    else if isFolder path then
+      map (file: file // { isNamed = false; }) (import ./listFolder.nix path)
+    else
+      [
+        {
+          inherit path;
+          name = baseNameOf path;
+          link = null;
+          isNamed = true;
+        }
+      ];
+
+  # Copies the named files, and `files` of those in folders, so that no other edit causes a rebuild.
+  copy =
+    name: files:
+    let
+      wanted = paths ++ map (file: if file.link == null then file.path else file.link) files;
+      taken = builtins.groupBy (path: path) (concatMap withFolders wanted);
+      copies = builtins.mapAttrs (
+        _: root:
+        builtins.path {
+          inherit name;
+          path = /. + root;
+          # Under "/", Nix starts each path with two slashes.
+          filter = spelling: _: taken ? ${toString (/. + spelling)};
+        }
+      ) roots;
+      copyOf = input: copies.${keyOf (localPath input)};
+    in
+    {
+      inherit copyOf;
+      # From an input to its place in the store.
+      place = input: if isUsedInPlace input then "${input}" else copyOf input + underRoot (localPath input);
+    };
+}

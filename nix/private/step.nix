@@ -1,4 +1,4 @@
-# A derivation whose builder is spvkiln itself, so that it needs no shell (see src/cli/nix_builder.rs).
+# A derivation whose builder is spvkiln itself, so that it needs no shell (see src/cli/nix/builder.rs).
 { system, programs, ... }:
 {
   name,
@@ -6,6 +6,8 @@
   command ? [ ],
   # Whether the program takes `-j`.
   parallel ? false,
+  # Where the program runs.
+  folder ? null,
   # Folders in which no link may lead outside the sandbox.
   searched ? [ ],
   # Executable files to write: their text by their path in the output.
@@ -22,6 +24,7 @@ derivation (
       inherit
         command
         parallel
+        folder
         searched
         scripts
         ;

@@ -3,7 +3,7 @@
   flags,
   hasLavapipe,
   lavapipe,
-  sources,
+  store,
   ...
 }:
 {
@@ -17,11 +17,10 @@
 }:
 let
   caseInputs = if builtins.isList cases then cases else [ cases ];
-  isCaseFile = file: builtins.match ".*[.][tT][eE][sS][tT][.][yY][aA]?[mM][lL]" file != null;
 in
 [ "${shaders}" ]
 ++ flags {
-  "--cases" = map (sources "${name}-cases" isCaseFile caseInputs) caseInputs;
+  "--cases" = map (store "${name}-cases" "cases" caseInputs) caseInputs;
   "--against" = if against == null then null else "${against}";
   "--device" = device;
   # Beside another device, it serves `--against-device` and holds the loader.

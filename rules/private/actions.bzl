@@ -1,5 +1,7 @@
 """Runs the compiler: no shell, an empty environment, arguments in a file, and mapped paths."""
 
+load(":labels.bzl", "refuse")
+
 visibility("//rules/...")
 
 COMPILER = Label("//rules:compiler_toolchain_type")
@@ -27,6 +29,13 @@ def spvkiln_args(ctx):
     """
     return ctx.actions.args().use_param_file("@%s", use_always = True).set_param_file_format("multiline")
 
+def compiler_among(ctx, toolchains):
+    """The `FilesToRunProvider` of `spvkiln`, from the toolchains of a rule or of an execution group."""
+    if not toolchains[COMPILER]:
+        refuse(ctx, "there is no spvkiln compiler for the execution platform. " +
+                    "Call spvkiln_register_toolchains() in WORKSPACE, or give it an archive for that platform.")
+    return toolchains[COMPILER].compiler
+
 def run_spvkiln(ctx, command, args, worker = False, **kwargs):
     """Declares one action.
 
@@ -37,12 +46,8 @@ def run_spvkiln(ctx, command, args, worker = False, **kwargs):
       worker: Whether a persistent worker may run it.
       **kwargs: For `ctx.actions.run`.
     """
-    toolchain = ctx.toolchains[COMPILER]
-    if not toolchain:
-        fail("{}: there is no spvkiln compiler for the execution platform. ".format(ctx.label) +
-             "Call spvkiln_register_toolchains() in WORKSPACE, or give it an archive for that platform.")
     ctx.actions.run(
-        executable = toolchain.compiler,
+        executable = compiler_among(ctx, ctx.toolchains),
         arguments = command + [args],
         execution_requirements = {"supports-path-mapping": "1"} | (_WORKER if worker else {}),
         toolchain = COMPILER,

@@ -15,20 +15,24 @@ spvkiln_lavapipe_toolchain(
 """
 
 _MANIFESTS = "share/vulkan/icd.d"
+_LAYERS = "share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"
 _LOADER = "libvulkan.so.1"
 
 # These come with the dynamic linker of the machine that runs the test.
 _GLIBC = ["libc", "libdl", "libm", "libpthread", "libresolv", "librt", "libutil"]
 
+def _prefixes(repository_ctx):
+    """Where scripts/setup and the system install lavapipe, the preferred place first."""
+    cache = repository_ctx.getenv("XDG_CACHE_HOME") or repository_ctx.getenv("HOME", "") + "/.cache"
+    tools = repository_ctx.getenv("SPVKILN_TOOLS") or cache + "/spvkiln-tools"
+    checkout = repository_ctx.path(Label("//:Cargo.toml")).dirname
+    return [checkout.get_child(path) for path in (".tools/vulkan", tools + "/vulkan", "/usr/local", "/usr")]
+
 def _installed_manifest(repository_ctx):
-    """The driver manifest that the user names, or that scripts/setup or the system installed."""
+    """Lavapipe's manifest: among the drivers that the user names, which may be a GPU's alone, or else installed."""
     named = repository_ctx.getenv("VK_DRIVER_FILES") or repository_ctx.getenv("VK_ICD_FILENAMES") or ""
     places = [repository_ctx.workspace_root.get_child(path) for path in named.split(":") if path]
-    if not places:
-        checkout = repository_ctx.path(Label("//:Cargo.toml")).dirname
-        prefixes = [checkout.get_child(".tools/vulkan"), repository_ctx.path("/usr/local"), repository_ctx.path("/usr")]
-        places = [prefix.get_child(_MANIFESTS) for prefix in prefixes]
-    for place in places:
+    for place in places + [prefix.get_child(_MANIFESTS) for prefix in _prefixes(repository_ctx)]:
         for path in sorted(place.readdir(), key = str) if place.is_dir else [place]:
             if path.exists and not path.basename.endswith("i686.json") and "vulkan_lvp" in repository_ctx.read(path):
                 return path.realpath
@@ -39,15 +43,24 @@ def _system_library(repository_ctx, name):
     paths = [line.split(" => ")[1] for line in listing.splitlines() if line.strip().startswith(name + " ")]
     return repository_ctx.path(paths[0]) if paths else None
 
+def _library_of(repository_ctx, manifest, key, folder):
+    """The library that a driver's or a layer's manifest names, or None. A bare name is looked for in `folder` first."""
+    named = json.decode(repository_ctx.read(manifest))[key]["library_path"]
+    path = (manifest.dirname if "/" in named else folder).get_child(named)
+    return path if path.exists else _system_library(repository_ctx, named)
+
+def _copy_manifest(repository_ctx, manifest, key, name, library):
+    description = json.decode(repository_ctx.read(manifest))
+    description[key]["library_path"] = "../../../lib/" + library
+    repository_ctx.file(name, json.encode(description), executable = False)
+
 def _gather_installed(repository_ctx):
     """Links an installed lavapipe into the layout of scripts/lavapipe. Does nothing when there is none."""
     manifest = _installed_manifest(repository_ctx) if repository_ctx.which("ldd") else None
     if not manifest:
         return
-    description = json.decode(repository_ctx.read(manifest))
-    named = description["ICD"]["library_path"]
-    driver = manifest.dirname.get_child(named) if "/" in named else _system_library(repository_ctx, named)
-    if not driver or not driver.exists:
+    driver = _library_of(repository_ctx, manifest, "ICD", manifest.dirname)
+    if not driver:
         return
     beside = driver.dirname.get_child(_LOADER)
     loader = beside if beside.exists else _system_library(repository_ctx, _LOADER)
@@ -55,14 +68,21 @@ def _gather_installed(repository_ctx):
         return
 
     libraries = {_LOADER: loader, "libvulkan_lvp.so": driver}
-    for line in repository_ctx.execute(["ldd", driver, loader]).stdout.splitlines():
+    _copy_manifest(repository_ctx, manifest, "ICD", _MANIFESTS + "/lvp_icd.json", "libvulkan_lvp.so")
+
+    # The validation layers that were installed with this driver, for `--validate`.
+    layers = manifest.dirname.get_child("../../..", _LAYERS)
+    layer = layers.exists and _library_of(repository_ctx, layers, "layer", driver.dirname)
+    if layer:
+        libraries[layer.basename] = layer
+        _copy_manifest(repository_ctx, layers, "layer", _LAYERS, layer.basename)
+
+    for line in repository_ctx.execute(["ldd"] + libraries.values()).stdout.splitlines():
         name, _, found = line.strip().partition(" => ")
         if found.startswith("/") and "/" not in name and name.split(".")[0] not in _GLIBC:
             libraries[name] = found.rpartition(" (")[0]
     for name, path in libraries.items():
         bring(repository_ctx, path, "lib/" + name)
-    description["ICD"]["library_path"] = "../../../lib/libvulkan_lvp.so"
-    repository_ctx.file(_MANIFESTS + "/lvp_icd.json", json.encode(description), executable = False)
 
 def _lavapipe_repository_impl(repository_ctx):
     folder = given_folder(repository_ctx)

@@ -1,18 +1,36 @@
-"""What the rules tell the targets that depend on them."""
+"""What the rules tell the targets that depend on them. Only the first two are public."""
 
 visibility("//rules/...")
 
 SpirvHeadersInfo = provider(
     doc = "Headers that shaders may include.",
     fields = {
-        "files": "depset of File: the headers and their variant files, those of dependencies included.",
-        "includes": "depset of (File, str): a header, and a folder to search, relative to that header's root.",
+        "files": "depset of File: The headers and their variant files, those of dependencies included.",
+        "includes": "depset of (File, str): A header, and a folder to search, relative to that header's root.",
     },
 )
 
 SpirvInfo = provider(
     doc = "Compiled shaders.",
     fields = {
-        "folder": "File: a directory with `manifest.json` and `spv/VARIANT.spv`, as `spvkiln build` writes it.",
+        "folder": "File: A directory with `manifest.json` and `spv/VARIANT.spv`, as `spvkiln build` writes it.",
     },
+)
+
+OwnersInfo = provider(
+    doc = "Which target declares each header, so that an error can name the target to change.",
+    fields = {"owners": "depset of (File, str): a header, and its target's label."},
+)
+
+LibraryInfo = provider(
+    doc = "What a library is made from, for the rules that build it another way or check it.",
+    fields = {
+        "recipe": "struct: the sources and options, as `build_library` takes them.",
+        "with_lines": "list of File: the variants with their sources, unoptimised and with line numbers.",
+    },
+)
+
+DeviceInfo = provider(
+    doc = "A device profile.",
+    fields = {"file": "File or None: the profile file.", "name": "str: a profile of that file, or a baseline."},
 )

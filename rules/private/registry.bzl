@@ -2,6 +2,7 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load(":actions.bzl", "COMPILER_TOOLCHAINS", "run_spvkiln", "spvkiln_args")
+load(":labels.bzl", "refuse", "spelt")
 load(":providers.bzl", "SpirvInfo")
 
 visibility("//rules/...")
@@ -11,7 +12,7 @@ _ATTRS = {
     "identifier": attr.string(doc = "What generated names start with. By default, the target's name."),
 }
 
-_STORAGE = attr.string(doc = "As `--storage`.", default = "array", values = ["array", "embed", "compressed"])
+_STORAGE = attr.string(doc = "How the modules are kept, as for `--storage`.", default = "array", values = ["array", "embed", "compressed"])
 
 # The attributes of a macro that its hidden targets need too.
 _SHARED = ["compatible_with", "restricted_to", "target_compatible_with", "testonly"]
@@ -26,21 +27,22 @@ def _folder_of(file):
 def _stem(ctx):
     stem = ctx.attr.identifier or _identifier(ctx.label.name)
     if stem != _identifier(stem):
-        fail("{}: `{}` is not an identifier. Try `{}`.".format(ctx.label, stem, _identifier(stem)))
+        refuse(ctx, "`{}` is not an identifier. Try `{}`.", stem, _identifier(stem))
     return stem
 
 def _generate(ctx, args, names, inputs = []):
-    """Runs `spvkiln registry`, which writes the files called `names` into a folder named as the target."""
+    """Generates the files called `names`, in a folder named as the target."""
     if not ctx.attr.deps:
-        fail("{}: deps is empty. Name a spirv_library.".format(ctx.label))
+        refuse(ctx, "deps is empty. Name a spirv_library.")
     outputs = [ctx.actions.declare_file("{}/{}".format(ctx.label.name, name)) for name in names]
     folders = [dep[SpirvInfo].folder for dep in ctx.attr.deps]
     args.add("--name", _stem(ctx))
     args.add_all("-o", outputs[:1], map_each = _folder_of)
+    args.add_all([spelt(dep.label) for dep in ctx.attr.deps], format_each = "--library=%s")
     args.add_all(folders, expand_directories = False)
     run_spvkiln(
         ctx,
-        ["registry"],
+        ["step", "registry"],
         args,
         inputs = folders + inputs,
         outputs = outputs,
@@ -60,9 +62,12 @@ def _cc_sources_impl(ctx):
     if ctx.attr.registry != "cpp":
         return [DefaultInfo(files = depset(_generate(ctx, args, ["spv.cpp"])))]
     if ctx.attr.data_files < 1:
-        fail("{}: data_files must be at least 1.".format(ctx.label))
+        refuse(ctx, "data_files must be at least 1.")
     args.add("--data-files", ctx.attr.data_files)
-    suffixes = [".h", ".hpp", ".c"] + ["_data_{}.c".format(index) for index in range(ctx.attr.data_files)]
+
+    # Two packages may each have a registry of one name, and one program may link both.
+    args.add(spelt(ctx.label), format = "--scope=%s")
+    suffixes = [".h", ".hpp", ".c", "_names.c"] + ["_data_{}.c".format(index) for index in range(ctx.attr.data_files)]
     text, data = _with_data(ctx, args, [_stem(ctx) + suffix for suffix in suffixes], ".c.bin")
     return [DefaultInfo(files = depset(text[2:])), OutputGroupInfo(hdrs = depset(text[:2]), data = depset(data))]
 
@@ -83,7 +88,7 @@ def spirv_cc_registry(*, name, deps, identifier = None, storage = "array", data_
 
     Args:
       name: The target's name.
-      deps: The `spirv_library` targets.
+      deps: The `spirv_library` targets. No two may have a template or a variant of one name.
       identifier: What the headers and functions are named after. By default, `name`.
       storage: `array`, `embed` or `compressed`.
       data_files: How many C files share the arrays.

@@ -1,9 +1,7 @@
-"""`spirv_test`: runs variants on lavapipe, and on hardware through a sibling target.
+"""`spirv_test`: runs variants on lavapipe, and on hardware through a sibling target."""
 
-The test's executable is `spvkiln-test` itself. It finds its arguments in the file that
-`SPVKILN_BAZEL_ARGUMENTS` names, and reads Bazel's shard, filter and report variables.
-"""
-
+load(":labels.bzl", "refuse")
+load(":launcher.bzl", "launch", "visible")
 load(":providers.bzl", "SpirvInfo")
 
 visibility("//rules/...")
@@ -18,44 +16,32 @@ _HARDWARE_TAGS = ["exclusive-if-local", "external", "manual", "no-cache", "requi
 _DRIVER_VARIABLES = ["LD_LIBRARY_PATH", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"]
 
 def _spirv_test_impl(ctx):
-    if not ctx.toolchains[_RUNNER]:
-        fail("{}: there is no spvkiln-test for the target platform. ".format(ctx.label) +
-             "Call spvkiln_register_toolchains() in WORKSPACE, or give it an archive for that platform.")
     if not ctx.attr.deps:
-        fail("{}: deps is empty. Name the spirv_library to test.".format(ctx.label))
-    runner = ctx.toolchains[_RUNNER].runner
+        refuse(ctx, "deps is empty. Name the spirv_library to test.")
     lavapipe = ctx.toolchains[_LAVAPIPE]
     declared = lavapipe and lavapipe.folder
 
     folders = [dep[SpirvInfo].folder for dep in ctx.attr.deps]
     against = [ctx.attr.against[SpirvInfo].folder] if ctx.attr.against else []
+    cases = [visible(ctx, file, folders + against) for file in ctx.files.cases]
     arguments = (
         [folder.short_path for folder in folders] +
         ["--device=" + ctx.attr.device] +
-        ["--cases=" + file.short_path for file in ctx.files.cases] +
+        ["--cases=" + file.short_path for file in cases] +
         ["--against=" + folder.short_path for folder in against] +
         (["--lavapipe=" + lavapipe.folder] if declared else [])
-    )
-    arguments_file = ctx.actions.declare_file(ctx.label.name + ".arguments")
-    ctx.actions.write(arguments_file, "\n".join(arguments) + "\n")
-
-    executable = ctx.actions.declare_file(ctx.label.name + (".exe" if runner.extension == "exe" else ""))
-    ctx.actions.symlink(output = executable, target_file = runner, is_executable = True)
-    runfiles = ctx.runfiles(
-        folders + against + ctx.files.cases + [arguments_file],
-        transitive_files = lavapipe.files if declared else None,
     )
 
     # A result that came from a driver which Bazel cannot see is not to be shared.
     hermetic = declared and ctx.attr.device == "lavapipe"
-    return [
-        DefaultInfo(executable = executable, runfiles = runfiles),
-        RunEnvironmentInfo(
-            environment = ctx.attr.env | {"SPVKILN_BAZEL_ARGUMENTS": arguments_file.short_path},
-            inherited_environment = [] if hermetic else [name for name in _DRIVER_VARIABLES if name not in ctx.attr.env],
-        ),
-        testing.ExecutionInfo({} if hermetic else {"no-cache": "1"}),
-    ]
+    return launch(
+        ctx,
+        ctx.toolchains[_RUNNER].runner,
+        arguments,
+        ctx.runfiles(folders + against + cases, transitive_files = lavapipe.files if declared else None),
+        environment = ctx.attr.env,
+        inherited = [] if hermetic else [name for name in _DRIVER_VARIABLES if name not in ctx.attr.env],
+    ) + [testing.ExecutionInfo({} if hermetic else {"no-cache": "1"})]
 
 _spirv_test = rule(
     implementation = _spirv_test_impl,
@@ -67,8 +53,22 @@ _spirv_test = rule(
         "env": attr.string_dict(),
     },
     test = True,
-    toolchains = [config_common.toolchain_type(type, mandatory = False) for type in (_RUNNER, _LAVAPIPE)],
+    toolchains = [_RUNNER, config_common.toolchain_type(_LAVAPIPE, mandatory = False)],
 )
+
+def _runner_probe_impl(ctx):
+    return [config_common.FeatureFlagInfo(value = str(ctx.toolchains[_RUNNER] != None))]
+
+runner_probe = rule(
+    implementation = _runner_probe_impl,
+    toolchains = [config_common.toolchain_type(_RUNNER, mandatory = False)],
+    doc = "Tells a `config_setting` whether there is a `spvkiln-test` for the target platform.",
+)
+
+_NEEDS_RUNNER = select({
+    Label("//rules/private:has_runner"): [],
+    "//conditions:default": [Label("//rules/private:spvkiln_test_toolchain")],
+})
 
 def spirv_test(
         *,
@@ -83,18 +83,21 @@ def spirv_test(
         **kwargs):
     """Declares `NAME`, which runs every variant on lavapipe, and `NAME_hardware`, which runs them on a GPU.
 
+    Both are skipped as incompatible on a target platform that has no `spvkiln-test`.
+
     Args:
       name: The lavapipe test's name.
       deps: The `spirv_library` targets to run.
       cases: Case files.
-      against: A `spirv_library` whose variants must give the same results.
+      against: A `spirv_library` whose variants must give the same results, such as an unoptimised one.
       hardware_device: The sibling's `--device`: a kind, or part of a name.
       hardware_exec_compatible_with: Constraints that only execution platforms with a GPU meet.
       hardware_exec_properties: Properties that send the sibling to a remote worker with a GPU.
       hardware_tags: More tags for the sibling.
-      **kwargs: Common test attributes, for both. `args` go to `spvkiln-test`.
+      **kwargs: Common test attributes, for both. `args` are more flags for `spvkiln test`, such as `--validate`.
     """
     common = kwargs | {"against": against, "cases": cases, "deps": deps}
+    common["target_compatible_with"] = (kwargs.get("target_compatible_with") or []) + _NEEDS_RUNNER
     _spirv_test(name = name, device = "lavapipe", **common)
     _spirv_test(name = name + "_hardware", device = hardware_device, **(common | {
         "exec_compatible_with": (kwargs.get("exec_compatible_with") or []) + hardware_exec_compatible_with,

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::progress;
 use super::values::{forced_header, key_and_value, kind_and_path, macro_and_value};
-use crate::cache::Cache;
+use super::{packed, progress};
+use crate::cache::{Bundle, Cache};
 use crate::context::{self, BuildContext};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{Fit, Settings};
@@ -56,6 +56,7 @@ impl SourceFlags {
             forced,
             strict_includes,
             excluded,
+            ..Declared::default()
         }
     }
 
@@ -145,6 +146,7 @@ impl SettingFlags {
                 .unwrap_or(TargetEnv::Vulkan1_1),
             debug: self.debug,
             externals: externals.collect::<Result<_, _>>()?,
+            registered: Vec::new(),
             fit: profile.map(|profile| Fit {
                 profile,
                 leave_out: self.leave_out_misfits,
@@ -172,6 +174,9 @@ pub struct WorkFlags {
     /// The time allowed to compile one variant, and again to optimise it [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
     pub compile_timeout: Option<u32>,
+    /// A file that `nix-part` wrote, to take results from when there is no cache
+    #[arg(long = "part", hide = true, requires = "no_cache")]
+    pub parts: Vec<PathBuf>,
     /// Make everything again, and store it.
     #[arg(skip)]
     pub ignore_cached: bool,
@@ -188,6 +193,14 @@ impl WorkFlags {
         self.cache.clone().or_else(usual).filter(|_| !self.no_cache)
     }
 
+    fn read_parts(&self) -> Result<Bundle, Diagnostic> {
+        let mut all = Bundle::new();
+        for part in &self.parts {
+            all.extend(packed::load::<Bundle>(part)?);
+        }
+        Ok(all)
+    }
+
     /// Runs `work` with a progress display, and prints its warnings.
     pub fn in_context<T>(
         &self,
@@ -196,19 +209,14 @@ impl WorkFlags {
     ) -> Result<T> {
         let timeline = progress::timeline();
         let limit = u64::from(self.cache_size.unwrap_or(1024)) << 20;
-        let cache = self
-            .cache_folder()
-            .map(|folder| Cache::open(&folder, limit, !self.ignore_cached))
-            .transpose()?;
+        let cache = match self.cache_folder() {
+            Some(folder) => Cache::open(&folder, limit, !self.ignore_cached)?,
+            None => Cache::Given(self.read_parts()?),
+        };
         let seconds = self
             .compile_timeout
             .map_or(limits::COMPILE_SECONDS, u64::from);
-        let context = BuildContext::new(
-            pool,
-            cache.unwrap_or_default(),
-            Duration::from_secs(seconds),
-            timeline,
-        );
+        let context = BuildContext::new(pool, cache, Duration::from_secs(seconds), timeline);
         if self.no_cache && self.cache_size.is_some() {
             context.warn(Diagnostic::new(
                 "--cache-size has no effect with --no-cache",

@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         "{count} modules came back whole: glslang {in_glslang:.2?}, reading and writing {in_representation:.2?} ({share:.1}%)\n"
     ))?;
     for folder in &arguments.built {
-        let build = Build::read(&[folder])?;
+        let build = Build::read(folder.as_ref())?;
         for (variant, bytes) in build.manifest.variants.iter().zip(&build.modules) {
             checked_round_trip(&variant.name, bytes)?;
         }

@@ -1,28 +1,20 @@
 //! `spvkiln check`.
 
-use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
 
 use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
-use crate::checker::{Checker, Line, SourceLines, allowed_in};
-use crate::compile::compile;
+use super::checking::{Check, compile_with_lines};
 use crate::context::BuildContext;
-use crate::diagnostic::{Failure, Location, Result};
-use crate::expand::{Unit, VariantSources, expand};
+use crate::diagnostic::Result;
+use crate::expand::{Unit, expand};
 use crate::link::{Build, link};
 use crate::manifest::LeftOut;
-use crate::output::{Inputs, report_path, write_whole};
-use crate::runner::{
-    DEFAULT_TIMEOUT, Devices, Reports, Selection, Shard, Suite, quoted, simulated_size,
-};
-use crate::target::Optimization;
-use crate::terminal;
-use crate::testing::builds::Builds;
+use crate::output::{Inputs, report_path};
+use crate::runner::{Reports, Selection, Shard, quoted, simulated_size};
 use crate::testing::cases;
-use crate::testing::report::FindingKind;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -71,51 +63,31 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         .work
         .in_context(&pool, |context| arguments.compile(context, &mut inputs))?;
     drop(pool);
-    let reports = Reports {
-        json: arguments.json.as_deref(),
-        junit: arguments.junit.as_deref(),
-        sarif: arguments.sarif.as_deref(),
-        artifacts: None,
-    };
-    let mut reserved = reports.reserve(&inputs)?;
-    arguments
-        .coverage
-        .iter()
-        .try_for_each(|path| reserved.claim(path))?;
-    let sources = Sources::of(&units);
-    let checker = Checker::new(Some(&sources), arguments.subgroup_size.is_none());
-    let result = Suite {
-        builds: &Builds::in_memory(build.manifest, build.modules),
-        others: None,
+    Check {
+        units: &units,
         cases: &cases,
         selection: arguments.selection(),
-        devices: &Devices::simulator(arguments.subgroup_size),
-        inspector: &checker,
+        subgroup_size: arguments.subgroup_size,
         deny_warnings: arguments.deny_warnings,
-        timeout: DEFAULT_TIMEOUT,
         jobs: arguments.work.jobs,
-        label: &|variant| sources.0[variant].variant.label.clone(),
         repeat: &repeat,
-        reports,
-        reserved,
+        reports: Reports {
+            json: arguments.json.as_deref(),
+            junit: arguments.junit.as_deref(),
+            sarif: arguments.sarif.as_deref(),
+            artifacts: None,
+        },
+        coverage: arguments.coverage.as_deref(),
         start,
     }
-    .run();
-    let coverage = checker.into_coverage();
-    // With no line at all the run never began, and the last report stays.
-    if let (Some(path), (reached, all)) = (&arguments.coverage, coverage.totals())
-        && (all > 0 || result.is_ok())
-    {
-        write_whole(path, coverage.to_lcov().as_bytes())?;
-        terminal::say(&format!("reached {reached} of {all} lines\n"));
-    }
-    result
+    .run(build, &inputs)
 }
 
 impl Arguments {
     fn selection(&self) -> Selection<'_> {
         Selection {
             filters: &self.filter,
+            test_filters: &[],
             shard: self.shard,
         }
     }
@@ -131,18 +103,14 @@ impl Arguments {
             .flat_map(|unit| &unit.variants)
             .map(|variant| variant.name.as_str());
         self.selection().check(&Vec::from_iter(names))?;
-        check_comments(&units)?;
         let mut others = Vec::new();
         for unit in &mut units {
             others.extend(
                 unit.variants
                     .extract_if(.., |variant| !self.selection().matches(&variant.name)),
             );
-            for variant in &mut unit.variants {
-                (variant.finish.debug, variant.finish.optimization) = (true, Optimization::None);
-            }
         }
-        let mut build = link(compile(&units, context)?)?;
+        let mut build = link(compile_with_lines(&mut units, context)?);
         build
             .manifest
             .left_out
@@ -155,23 +123,6 @@ impl Arguments {
         }
         Ok((units, build))
     }
-}
-
-/// Fails on a comment that allows a kind of finding which does not exist.
-fn check_comments(units: &[Unit]) -> Result<()> {
-    let (mut errors, mut seen) = (Vec::new(), BTreeSet::new());
-    let files = units
-        .iter()
-        .flat_map(|unit| &unit.texts)
-        .map(|resolved| &resolved.text.origin);
-    for file in files.filter(|file| seen.insert(&file.path)) {
-        for (number, line) in (1..).zip(file.text.lines()) {
-            let wrong =
-                allowed_in(line).filter_map(|name| Some((name, FindingKind::named(name).err()?)));
-            errors.extend(wrong.map(|(name, error)| error.at(file.line(number).at_word(name))));
-        }
-    }
-    Failure::check(errors)
 }
 
 /// This command line for one variant, and without its reports.
@@ -197,61 +148,4 @@ fn repeat(variant: &str) -> String {
     }
     words.extend(["--filter".to_owned(), variant.to_owned()]);
     format!("spvkiln {}", quoted(&words))
-}
-
-/// Each variant's texts, by its name.
-struct Sources<'a>(HashMap<&'a str, VariantSources<'a>>);
-
-impl<'a> Sources<'a> {
-    fn of(units: &'a [Unit]) -> Self {
-        let of_unit = |unit: &'a Unit| {
-            unit.variants
-                .iter()
-                .map(move |variant| (variant.name.as_str(), VariantSources::new(unit, variant)))
-        };
-        Self(units.iter().flat_map(of_unit).collect())
-    }
-}
-
-impl SourceLines for Sources<'_> {
-    fn locate(&self, variant: &str, places: &[(String, u32)]) -> Vec<Option<Line>> {
-        let sources = &self.0[variant];
-        let input = sources.compiler_input();
-        let texts = Vec::from_iter(sources.texts().map(|resolved| {
-            (
-                &resolved.text,
-                Vec::from_iter(resolved.text.origin.text.lines()),
-            )
-        }));
-        let names = input.file_names();
-        let locate = |(file, line): &(String, u32)| {
-            let position = if *line == 0 {
-                0
-            } else {
-                names.iter().position(|name| name == file)?
-            };
-            let (text, lines) = &texts[position];
-            let number = if *line == 0 {
-                0
-            } else {
-                text.expansion.template_line(*line)
-            };
-            let text_of = |number: u32| {
-                lines
-                    .get((number as usize).wrapping_sub(1))
-                    .copied()
-                    .unwrap_or_default()
-                    .to_owned()
-            };
-            Some(Line {
-                location: Location {
-                    line: number,
-                    text: text_of(number),
-                    ..Location::file(&text.origin.path)
-                },
-                above: text_of(number.wrapping_sub(1)),
-            })
-        };
-        places.iter().map(locate).collect()
-    }
 }

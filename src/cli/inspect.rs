@@ -145,9 +145,7 @@ fn with_misfits(variant: &Variant, profiles: &[Profile]) -> serde_json::Value {
 pub fn diff(DiffArguments { a, b }: &DiffArguments) -> Result<ExitCode> {
     let difference = match (built_folder(a), built_folder(b)) {
         // Reading the modules too catches a folder that no longer matches its manifest.
-        (Some(a), Some(b)) => {
-            diff_builds(&Build::read(&[a])?.manifest, &Build::read(&[b])?.manifest)
-        }
+        (Some(a), Some(b)) => diff_builds(&Build::read(a)?.manifest, &Build::read(b)?.manifest),
         (None, None) => diff_modules(
             (&a.display().to_string(), &read_module(a)?.0),
             (&b.display().to_string(), &read_module(b)?.0),

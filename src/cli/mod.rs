@@ -6,6 +6,7 @@ mod bazel;
 mod benchmark;
 mod build;
 mod check;
+mod checking;
 mod depfile;
 mod drop_in;
 mod expand;
@@ -14,6 +15,7 @@ mod init;
 mod inspect;
 mod manual;
 mod nix;
+mod packed;
 mod progress;
 mod registry;
 mod values;
@@ -31,6 +33,7 @@ use crate::diagnostic::Entrance;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::output::argument_file;
 use crate::python::Counting;
+use crate::runner::with_rule_arguments;
 use crate::testing::cases;
 use crate::{context, terminal, workers};
 
@@ -79,6 +82,8 @@ enum Command {
     ManPages { folder: PathBuf },
     #[command(hide = true)]
     NixBuilder,
+    #[command(hide = true)]
+    NixPart(Box<nix::Part>),
     /// One step of a build, for the Bazel rules
     #[command(subcommand, hide = true)]
     Step(bazel::Step),
@@ -89,7 +94,14 @@ pub type Allocator = Counting<MiMalloc>;
 pub const ALLOCATOR: Allocator = Counting(MiMalloc);
 
 pub fn main() -> ExitCode {
-    start(|arguments| run(Cli::parse_from(arguments).command))
+    start(|arguments| {
+        let first = arguments.get(1).and_then(|first| first.to_str());
+        if first.is_some_and(|first| first.starts_with(bazel::coverage::FIRST_ARGUMENT)) {
+            bazel::coverage::Merger::parse_from(arguments).run()?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        run(Cli::parse_from(with_rule_arguments(arguments)?).command)
+    })
 }
 
 /// The `main` of `benches/representation.rs`.
@@ -126,11 +138,12 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Expand(arguments) => expand::run(&arguments)?,
         Command::Registry(arguments) => registry::run(&arguments)?,
         Command::GenVulkanSpv(arguments) => drop_in::run(arguments)?,
-        Command::Verify(arguments) => verify::run(&arguments)?,
+        Command::Verify(arguments) => verify::run(&arguments, None)?,
         Command::Init(arguments) => init::run(&arguments)?,
         Command::Completions { shell } => manual::print_completions(&Cli::command(), shell)?,
         Command::ManPages { folder } => manual::write_man_pages(Cli::command(), &folder)?,
         Command::NixBuilder => nix::run()?,
+        Command::NixPart(part) => part.run()?,
         Command::Step(step) => bazel::run(step)?,
         Command::Inspect(arguments) => inspect::run(&arguments)?,
         Command::Diff(arguments) => return inspect::diff(&arguments),

@@ -6,7 +6,7 @@ use clap::{ArgGroup, Args};
 
 use super::arguments::WorkFlags;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::link::Build;
+use crate::link::{Build, join};
 use crate::output::{Inputs, Output};
 use crate::registry::{self, Kind, RegistryOptions, Storage, check_registry_name};
 use crate::terminal;
@@ -77,6 +77,7 @@ impl RegistryFlags {
             name: self.name.clone().unwrap_or_else(|| "shaders".into()),
             storage: self.storage.unwrap_or(Storage::Array),
             data_files: self.data_files.map(usize::from),
+            scope: None,
         }
     }
 }
@@ -95,10 +96,24 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (build, options) = (
-        Build::read(&arguments.builds)?,
-        arguments.registry.options(),
-    );
+    let folders = arguments
+        .builds
+        .iter()
+        .map(|folder| folder.display().to_string());
+    run_with(arguments, folders.collect(), None)
+}
+
+/// `names` are what messages call the builds, and `scope` is that of [`RegistryOptions`].
+pub fn run_with(arguments: &Arguments, names: Vec<String>, scope: Option<String>) -> Result<()> {
+    let builds = names
+        .into_iter()
+        .zip(&arguments.builds)
+        .map(|(name, folder)| Ok((name, Build::read(folder)?)));
+    let build = join(builds.collect::<Result<_>>()?)?;
+    let options = RegistryOptions {
+        scope,
+        ..arguments.registry.options()
+    };
     arguments
         .registry
         .require

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::diagnostic::{Diagnostic, Location, Result, counted};
+use crate::diagnostic::{Diagnostic, Hint, Location, Result, counted};
 use crate::manifest::Manifest;
 use crate::output::write_whole;
 use crate::verify::{Change, Lock, changes, check_folder};
@@ -17,13 +17,14 @@ pub struct Arguments {
     folder: PathBuf,
     /// Also check the modules against this lock file
     #[arg(long, value_name = "FILE")]
-    lock: Option<PathBuf>,
+    pub lock: Option<PathBuf>,
     /// Write the lock file from this build
     #[arg(long, requires = "lock")]
-    update: bool,
+    pub update: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
+/// `updater` is the label of the Bazel target that writes the lock file, if there is one.
+pub fn run(arguments: &Arguments, updater: Option<&str>) -> Result<()> {
     let manifest = Manifest::read(&arguments.folder)?;
     check_folder(&arguments.folder, &manifest)?;
     let modules = counted(manifest.variants.len(), "module");
@@ -56,7 +57,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return terminal::print(&format!("locked {modules} in {file}\n"));
     }
 
-    let locked = locked?;
+    let update = Hint::UpdateLock(updater.map(str::to_owned));
+    let locked = locked.map_err(|error| match updater {
+        Some(label) => error.note(format!("`bazel run {label}` writes it anew")),
+        None => error,
+    })?;
     let changes = changes(&locked, &built);
     if !changes.is_empty() {
         list(&changes)?;
@@ -68,14 +73,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         if locked.toolchain != built.toolchain {
             error = error.note("the lock file was made with another toolchain; `spvkiln test --against` an older build compares what they compute");
         }
-        return Err(error
-            .note("if that is meant, record it with `--update`")
-            .into());
+        return Err(error.hint(update).into());
     }
     if locked != built {
-        terminal::say(
-            "note: inputs have changed, but no module has; `--update` records the new inputs\n",
-        );
+        let how = updater.map_or("--update".into(), |label| format!("bazel run {label}"));
+        terminal::say(&format!(
+            "note: inputs have changed, but no module has; `{how}` records the new inputs\n"
+        ));
     }
     terminal::print(&format!("{modules} {agree} the manifest and {file}\n"))
 }

@@ -23,6 +23,12 @@ pub enum Hint {
     ChooseHeader,
     /// What the Bazel target with this label can include.
     TargetSeesOnlyItsOwn(String),
+    /// For an include in the Bazel target with this label.
+    ChooseHeaderIn(String),
+    /// For builds that have a name in common.
+    KeepBuildsApart,
+    /// With the label of the Bazel target that does so, if there is one.
+    UpdateLock(Option<String>),
 }
 
 impl Hint {
@@ -47,7 +53,9 @@ impl Hint {
             }
             Self::DeclareCompiler(kind) => choose(
                 &format!("add --compiler {kind}=PATH"),
-                &format!("add `compilers = {{LABEL: \"{kind}\"}}`"),
+                &format!(
+                    "add `compilers = {{LABEL: \"{kind}\"}}`, or register a toolchain for {kind}"
+                ),
                 &format!("add `compilers.{kind} = PROGRAM`"),
             ),
             Self::DeclareNewerTools => {
@@ -74,9 +82,29 @@ impl Hint {
                 format!("add its folder to the include, or choose one with {folders}")
             }
             Self::TargetSeesOnlyItsOwn(label) => format!(
-                "{label} sees only its `srcs`, its `hdrs` and the spirv_headers in its `deps`\n\
-                 add the missing dependency, or choose among several headers with `includes`"
+                "{label} sees only its own files and the spirv_headers in its `deps`; add the missing header or dependency there"
             ),
+            Self::ChooseHeaderIn(label) => format!(
+                "add its package to the include in {label}, or set `includes` on the target whose header is meant"
+            ),
+            Self::KeepBuildsApart => {
+                let how = choose(
+                    "run the command once for each folder",
+                    "give each library a target of its own, rather than one with both in `deps`",
+                    "call buildRegistry once for each build",
+                );
+                format!("rename one of each pair, or {how}")
+            }
+            Self::UpdateLock(Some(label)) => {
+                format!("if that is meant, record it with `bazel run {label}`")
+            }
+            Self::UpdateLock(None) => {
+                let on_result = "`spvkiln verify result --lock FILE --update`";
+                format!(
+                    "if that is meant, record it with {}",
+                    choose("`--update`", "`--update`", on_result)
+                )
+            }
         }
     }
 }

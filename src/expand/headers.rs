@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::unit::{ResolvedText, Text};
-use crate::diagnostic::Diagnostic;
-use crate::source::{Includable, Includes};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::source::{Includable, Includes, include_lines};
 
 type Resolution = Result<Includable, Diagnostic>;
 
@@ -16,6 +16,7 @@ pub struct Headers {
     /// By the includer's file, and what its directive says.
     resolutions: HashMap<PathBuf, HashMap<String, Resolution>>,
     texts: HashMap<Includable, Result<Arc<Text>, Vec<Diagnostic>>>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Headers {
@@ -36,7 +37,12 @@ impl Headers {
                 let resolutions = headers.resolutions.entry(path.clone()).or_default();
                 for wanted in &text.expansion.scan.includes {
                     if !resolutions.contains_key(wanted) {
-                        let resolution = includes.resolve(&path, wanted);
+                        let resolution = includes.resolve(&path, wanted).map(|found| {
+                            let warning =
+                                found.doubt.map(|doubt| doubt.at(directive(&text, wanted)));
+                            headers.warnings.extend(warning);
+                            found.header
+                        });
                         new.extend(
                             resolution
                                 .iter()
@@ -96,4 +102,14 @@ impl Headers {
         }
         Ok(resolved)
     }
+}
+
+/// The first line of `text` that includes `wanted`.
+fn directive(text: &Text, wanted: &str) -> Location {
+    let lines = include_lines(&text.expansion.text);
+    let index = lines
+        .iter()
+        .position(|line| line.as_deref() == Some(wanted));
+    text.location(index.map_or(0, |index| index as u32 + 1))
+        .at_word(wanted)
 }

@@ -9,6 +9,7 @@ mod plan;
 mod render;
 mod roles;
 mod settings;
+mod spread;
 mod unit;
 mod unread;
 
@@ -22,6 +23,7 @@ use self::headers::Headers;
 use self::plan::{Plan, same_name};
 use self::render::{Renderer, Role};
 pub use self::settings::{Fit, Settings};
+pub use self::spread::spread;
 use self::unit::Text;
 pub use self::unit::{ResolvedText, Unit, VariantSources};
 use self::unread::Readers;
@@ -58,7 +60,9 @@ pub fn expand(
         .extend(tree.variant_files.iter().map(|file| file.path.clone()));
     let plan = context
         .timeline
-        .record("step", "read variant files", None, || Plan::new(&tree))?;
+        .record("step", "read variant files", None, || {
+            Plan::new(&tree, declared)
+        })?;
     warn(&plan.warnings);
     let device = settings.fit.as_ref().map_or_else(
         || Profile::baseline(settings.target.vulkan()),
@@ -98,6 +102,7 @@ pub fn expand(
             expand_header(worker, header, &plan, &renderer)
         })
     });
+    warn(&headers.warnings);
     roles::drop_headers(&mut drafts, &tree, &includes, &headers, inputs);
     warn(&roles::idle_files(&tree, &headers));
     inputs

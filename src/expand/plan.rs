@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Failure, Location, Result, nearest};
 use crate::limits;
 use crate::manifest::check_variant_name;
 use crate::source::{
-    Scan, SourceFile, Tree, VariantFile, file_name, is_header, stem, without_tera,
+    Declared, Scan, SourceFile, Tree, VariantFile, file_name, is_header, stem, without_tera,
 };
 use crate::variants::{Entry, Holder, Variant, read_entries};
 
@@ -22,6 +22,7 @@ pub struct Plan {
 /// stem, in that order.
 struct Keys<'a> {
     tree: &'a Tree,
+    declared: &'a Declared,
     files: HashMap<String, (u8, Vec<&'a Path>)>,
 }
 
@@ -30,8 +31,8 @@ impl Plan {
         self.entries.get(file)
     }
 
-    pub fn new(tree: &Tree) -> Result<Self> {
-        let (keys, mut plan) = (Keys::of(tree), Self::default());
+    pub fn new(tree: &Tree, declared: &Declared) -> Result<Self> {
+        let (keys, mut plan) = (Keys::of(tree, declared), Self::default());
         let (mut errors, mut holders, mut count) = (Vec::new(), Vec::new(), 0usize);
         for found in &tree.variant_files {
             let entries = plan
@@ -59,6 +60,9 @@ impl Plan {
                 }
                 errors.extend(plan.add(path, entry).err());
             }
+        }
+        if declared.is_part {
+            return Ok(plan);
         }
         let unplanned: Vec<_> = tree
             .shaders
@@ -134,7 +138,7 @@ impl Plan {
 }
 
 impl<'a> Keys<'a> {
-    fn of(tree: &'a Tree) -> Self {
+    fn of(tree: &'a Tree, declared: &'a Declared) -> Self {
         let leftovers: HashSet<&PathBuf> = tree
             .leftovers
             .iter()
@@ -162,7 +166,11 @@ impl<'a> Keys<'a> {
                 known.1.push(path);
             }
         }
-        Self { tree, files }
+        Self {
+            tree,
+            declared,
+            files,
+        }
     }
 
     /// `None` for an entry among headers that is not a header's.
@@ -182,7 +190,8 @@ impl<'a> Keys<'a> {
         let has_version = |path: &Path| {
             crate::text::read(path).is_ok_and(|text| Scan::of(&text).version_line.is_some())
         };
-        let is_beside = |path: &Path| path.parent() == found.path.parent();
+        let folder = self.declared.place_of(&found.path).with_file_name("");
+        let is_beside = |path: &Path| self.declared.place_of(path).with_file_name("") == folder;
         for preferred in [&is_beside as &dyn Fn(&Path) -> bool, &has_version] {
             if paths.len() > 1 && paths.iter().any(|path| preferred(path)) {
                 paths.retain(|path| preferred(path));

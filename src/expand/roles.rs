@@ -41,7 +41,7 @@ fn included_by_any_header(
             wanted
                 .iter()
                 .filter_map(|wanted| includes.resolve(path, wanted).ok())
-                .map(|found| found.file),
+                .map(|found| found.header.file),
         );
         inputs.files.insert(path.clone());
     }

@@ -22,6 +22,8 @@ pub struct Settings {
     pub target: TargetEnv,
     pub debug: bool,
     pub externals: BTreeMap<ExternalKind, External>,
+    /// The externals that a build system offers to every library, so that one is no mistake if it is idle.
+    pub registered: Vec<ExternalKind>,
     pub fit: Option<Fit>,
 }
 

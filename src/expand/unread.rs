@@ -201,6 +201,7 @@ impl<'a> Readers<'a> {
             .externals
             .keys()
             .filter(|kind| kind.is_compiler() && !used.contains(kind))
+            .filter(|kind| !settings.registered.contains(kind))
         {
             let warning =
                 Diagnostic::new(format!("{kind} is declared, but no variant asks for it"));

@@ -1,13 +1,12 @@
 //! A manifest with its modules, and the folder that holds them.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use serde_bytes::ByteBuf;
 
 use crate::cache::Cache;
-use crate::diagnostic::{Diagnostic, Failure, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::Digest;
 use crate::manifest::{self, Manifest};
 use crate::output::{Contents, Output, Reserved, real_path};
@@ -19,61 +18,28 @@ pub struct Build {
 }
 
 impl Build {
-    /// Reads built folders as one build.
-    pub fn read(folders: &[impl AsRef<Path>]) -> Result<Self> {
-        let empty = Manifest {
-            format: manifest::FORMAT,
-            toolchain: BTreeMap::new(),
-            templates: Vec::new(),
-            variants: Vec::new(),
-            left_out: Vec::new(),
-        };
-        let mut build = Self {
-            manifest: empty,
-            modules: Vec::new(),
-        };
-        for folder in folders {
-            let part = Manifest::read(folder.as_ref())?;
-            for variant in &part.variants {
-                build
-                    .modules
-                    .push(Arc::new(variant.read_module(folder.as_ref())?.into()));
-            }
-            build.manifest.toolchain.extend(part.toolchain);
-            build.manifest.templates.extend(part.templates);
-            build.manifest.variants.extend(part.variants);
-            build.manifest.left_out.extend(part.left_out);
+    pub fn read(folder: &Path) -> Result<Self> {
+        let manifest = Manifest::read(folder)?;
+        let modules = manifest
+            .variants
+            .iter()
+            .map(|variant| Ok(Arc::new(variant.read_module(folder)?.into())));
+        Ok(Self {
+            modules: modules.collect::<Result<_>>()?,
+            manifest,
         }
-        build.sorted()
+        .sorted())
     }
 
-    pub(super) fn sorted(mut self) -> Result<Self> {
+    pub(super) fn sorted(mut self) -> Self {
         let manifest = &mut self.manifest;
         let mut pairs: Vec<_> = manifest.variants.drain(..).zip(self.modules).collect();
         pairs.sort_by(|a, b| a.0.name.cmp(&b.0.name));
         (manifest.variants, self.modules) = pairs.into_iter().unzip();
         manifest.templates.sort_by(|a, b| a.name.cmp(&b.name));
+        manifest.templates.dedup();
         manifest.left_out.sort_by(|a, b| a.name.cmp(&b.name));
-        let namesakes = manifest
-            .variants
-            .windows(2)
-            .filter(|pair| pair[0].name == pair[1].name)
-            .map(|pair| {
-                Diagnostic::new(format!(
-                    "two variants are named `{}`, of the templates {} and {}",
-                    pair[0].name, pair[0].template, pair[1].template
-                ))
-            });
-        let mut errors: Vec<Diagnostic> = namesakes.collect();
-        let namesakes = manifest
-            .templates
-            .windows(2)
-            .filter(|pair| pair[0].name == pair[1].name);
-        errors
-            .extend(namesakes.map(|pair| {
-                Diagnostic::new(format!("two templates are named `{}`", pair[0].name))
-            }));
-        Failure::check(errors).map(|()| self)
+        self
     }
 
     /// Writes `output`, which [`Self::output`] began. The cache keeps a list of the modules, to show that they

@@ -1,17 +1,19 @@
 //! The third step: from fragments to one manifest with its modules.
 
 mod build;
+mod join;
 mod require;
 
 use std::collections::BTreeMap;
 
 pub use self::build::Build;
+pub use self::join::join;
 use crate::compile::Fragment;
-use crate::diagnostic::Result;
 use crate::manifest::{self, Manifest};
 use crate::toolchain::built_in_versions;
 
-pub fn link(fragments: Vec<Fragment>) -> Result<Build> {
+/// Several fragments may be parts of one template.
+pub fn link(fragments: Vec<Fragment>) -> Build {
     let built_in = built_in_versions()
         .into_iter()
         .chain([("spvkiln", env!("CARGO_PKG_VERSION").into())]);

@@ -148,6 +148,7 @@ pub fn shared(
     }
     let mut context = Context::new();
     context.insert("name", &options.name);
+    context.insert("symbol", &options.symbol_prefix());
     context.insert("storage", &options.storage);
     context.insert("toolchain", &manifest.toolchain);
     context.insert("templates", &manifest.templates);

@@ -27,10 +27,11 @@ use crate::output::{Contents, Output};
 use crate::source::{SourceFile, without_tera};
 use crate::template::tera_error;
 
-const TEMPLATES: [(&str, &str); 7] = [
+const TEMPLATES: [(&str, &str); 8] = [
     ("c.h", include_str!("templates/c.h.tera")),
     ("c.c", include_str!("templates/c.c.tera")),
     ("c_data.c", include_str!("templates/c_data.c.tera")),
+    ("c_names.c", include_str!("templates/c_names.c.tera")),
     ("cpp.hpp", include_str!("templates/cpp.hpp.tera")),
     ("rust.rs", include_str!("templates/rust.rs.tera")),
     ("pytorch", include_str!("templates/pytorch.cpp.tera")),
@@ -76,6 +77,9 @@ pub fn generate(
             .insert("tables", &c_tables::Tables::new(&shaders));
         writer.render("c.h", &format!("{name}.h"))?;
         writer.render("c.c", &format!("{name}.c"))?;
+        if options.scope.is_some() {
+            writer.render("c_names.c", &format!("{name}_names.c"))?;
+        }
         for (number, modules) in store.data_files(options.data_files).iter().enumerate() {
             writer.context.insert("file_modules", modules);
             writer.render("c_data.c", &format!("{name}_data_{number}.c"))?;

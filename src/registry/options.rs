@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::digest::Digest;
 use crate::target::spelt;
 
 spelt! {
@@ -22,4 +23,16 @@ pub struct RegistryOptions {
     pub storage: Storage,
     /// A fixed number of C data files, for build systems that must know their outputs beforehand.
     pub data_files: Option<usize>,
+    /// Any text that tells this registry from others of its name, which one program may link too.
+    pub scope: Option<String>,
+}
+
+impl RegistryOptions {
+    /// What the C symbols start with. The header maps the plain names to them.
+    pub(super) fn symbol_prefix(&self) -> String {
+        match &self.scope {
+            Some(scope) => format!("{}_{}", self.name, &Digest::of(scope).to_string()[..12]),
+            None => self.name.clone(),
+        }
+    }
 }

@@ -1,52 +1,73 @@
-//! The command line of a `spirv_test`. Bazel starts this program itself, with no script in between,
-//! and says what it wants in the environment.
+//! What Bazel asks of a test. It starts our programs with no script in between, and speaks through the environment.
 
 use std::env;
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::arguments::quoted;
+use super::selection::Shard;
 use crate::diagnostic::Diagnostic;
 use crate::environment::variable;
 
-/// This program's arguments. Under `spirv_test`, those of the rule and of Bazel come before the user's.
-pub fn command_line() -> Result<Vec<OsString>, Diagnostic> {
-    let mut line: Vec<OsString> = env::args_os().collect();
-    let Some(file) = variable("SPVKILN_BAZEL_ARGUMENTS") else {
-        return Ok(line);
-    };
-    let mut added: Vec<OsString> = crate::text::read(Path::new(&file))?
-        .lines()
-        .map(OsString::from)
-        .collect();
-    let mut add = |flag: &str, value: OsString| added.extend([flag.into(), value]);
+/// Names the file in which a rule has put its arguments, one a line.
+const ARGUMENTS: &str = "SPVKILN_BAZEL_ARGUMENTS";
 
-    for (flag, name) in [
-        ("--junit", "XML_OUTPUT_FILE"),
-        ("--artifacts", "TEST_UNDECLARED_OUTPUTS_DIR"),
-    ] {
-        variable(name).into_iter().for_each(|path| add(flag, path));
+/// `line`, with the rule's arguments before the user's if a rule has started this program.
+pub fn with_rule_arguments(mut line: Vec<OsString>) -> Result<Vec<OsString>, Diagnostic> {
+    if let Some(file) = variable(ARGUMENTS) {
+        let after_name = line.len().min(1);
+        let text = crate::text::read(Path::new(&file))?;
+        line.splice(after_name..after_name, text.lines().map(OsString::from));
     }
-    let filters = variable("TESTBRIDGE_TEST_ONLY").unwrap_or_default();
-    for filter in filters
-        .to_string_lossy()
-        .split(',')
-        .filter(|filter| !filter.is_empty())
-    {
-        add("--filter", filter.into());
-    }
-    let number = |name: &str| variable(name)?.to_str()?.parse::<u32>().ok();
-    if let (Some(index), Some(count)) = (number("TEST_SHARD_INDEX"), number("TEST_TOTAL_SHARDS")) {
-        add(
-            "--shard",
-            format!("{}/{count}", u64::from(index) + 1).into(),
-        );
-    }
-    // This file tells Bazel that the shards do not each run everything.
-    if let Some(path) = variable("TEST_SHARD_STATUS_FILE") {
-        fs::write(&path, "").map_err(|error| Diagnostic::io("write", Path::new(&path), &error))?;
-    }
-    let after_name = line.len().min(1);
-    line.splice(after_name..after_name, added);
     Ok(line)
+}
+
+/// The default asks for nothing.
+#[derive(Clone, Default)]
+pub struct TestRequest {
+    pub junit: Option<PathBuf>,
+    /// A folder for any other files.
+    pub outputs: Option<PathBuf>,
+    /// A folder for LCOV files, under `bazel coverage`.
+    pub coverage: Option<PathBuf>,
+    /// The patterns of `--test_filter`.
+    pub filters: Vec<String>,
+    pub shard: Option<Shard>,
+    target: Option<String>,
+}
+
+impl TestRequest {
+    /// Reads the environment, and tells Bazel that the shards do not each run everything.
+    pub fn accept() -> Result<Self, Diagnostic> {
+        if variable(ARGUMENTS).is_none() {
+            return Ok(Self::default());
+        }
+        let path = |name| variable(name).map(PathBuf::from);
+        if let Some(file) = path("TEST_SHARD_STATUS_FILE") {
+            fs::write(&file, "").map_err(|error| Diagnostic::io("write", &file, &error))?;
+        }
+        let number = |name| env::var(name).ok()?.parse().ok();
+        let filters = env::var("TESTBRIDGE_TEST_ONLY").unwrap_or_default();
+        let filters = filters
+            .split(',')
+            .map(str::trim)
+            .filter(|filter| !filter.is_empty());
+        Ok(Self {
+            junit: path("XML_OUTPUT_FILE"),
+            outputs: path("TEST_UNDECLARED_OUTPUTS_DIR"),
+            coverage: path("COVERAGE_DIR"),
+            filters: filters.map(str::to_owned).collect(),
+            shard: number("TEST_SHARD_INDEX")
+                .zip(number("TEST_TOTAL_SHARDS"))
+                .and_then(|(index, count): (usize, _)| Shard::new(index.saturating_add(1), count)),
+            target: env::var("TEST_TARGET").ok(),
+        })
+    }
+
+    /// The command that runs `variant` alone.
+    pub fn repeat(&self, variant: &str) -> Option<String> {
+        let words = [self.target.clone()?, format!("--test_filter={variant}")];
+        Some(format!("bazel test {}", quoted(&words)))
+    }
 }

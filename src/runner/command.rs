@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::arguments::Arguments;
+use super::bazel::TestRequest;
 use super::devices::{Devices, OpenDriver};
 use super::selection::Selection;
 use super::suite::{Reports, Suite};
@@ -16,12 +17,12 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// For arguments that need no driver.
 pub fn test_on_simulator(arguments: &Arguments) -> Result<()> {
-    test(arguments, &|choice| {
+    test(arguments, &TestRequest::default(), &|choice| {
         Err(Diagnostic::new(format!("only spvkiln-test can open a {choice}")).into())
     })
 }
 
-pub fn test(arguments: &Arguments, open_driver: OpenDriver) -> Result<()> {
+pub fn test(arguments: &Arguments, bazel: &TestRequest, open_driver: OpenDriver) -> Result<()> {
     let start = Instant::now();
     let builds = Builds::read(&arguments.builds)?;
     let others = (!arguments.against.is_empty())
@@ -29,14 +30,15 @@ pub fn test(arguments: &Arguments, open_driver: OpenDriver) -> Result<()> {
         .transpose()?;
     let selection = Selection {
         filters: &arguments.filter,
-        shard: arguments.shard,
+        test_filters: &bazel.filters,
+        shard: arguments.shard.or(bazel.shard),
     };
     let names = Vec::from_iter(builds.variants().map(|(variant, _)| variant.name.as_str()));
     selection.check(&names)?;
+    let chosen = Vec::from_iter(names.into_iter().filter(|name| selection.matches(name)));
     if let Some(others) = &others
-        && !names
-            .iter()
-            .any(|name| selection.matches(name) && others.find(name).is_some())
+        && !chosen.is_empty()
+        && chosen.iter().all(|name| others.find(name).is_none())
     {
         let error = Diagnostic::new("a comparison was asked for, and none could be made");
         return Err(error
@@ -49,9 +51,9 @@ pub fn test(arguments: &Arguments, open_driver: OpenDriver) -> Result<()> {
     inputs.add(others.iter().chain([&builds]).flat_map(Builds::files));
     let reports = Reports {
         json: arguments.json.as_deref(),
-        junit: arguments.junit.as_deref(),
+        junit: arguments.junit.as_deref().or(bazel.junit.as_deref()),
         sarif: arguments.sarif.as_deref(),
-        artifacts: arguments.artifacts.as_deref(),
+        artifacts: arguments.artifacts.as_deref().or(bazel.outputs.as_deref()),
     };
     let reserved = reports.reserve(&inputs)?;
     Suite {
@@ -65,7 +67,11 @@ pub fn test(arguments: &Arguments, open_driver: OpenDriver) -> Result<()> {
         timeout: arguments.timeout,
         jobs: arguments.jobs,
         label: &|variant| variant.to_owned(),
-        repeat: &|variant| arguments.repeat(variant),
+        repeat: &|variant| {
+            bazel
+                .repeat(variant)
+                .unwrap_or_else(|| arguments.repeat(variant))
+        },
         reports,
         reserved,
         start,

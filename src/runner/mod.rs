@@ -2,7 +2,6 @@
 //! interface.
 
 mod arguments;
-#[cfg(feature = "runner")]
 mod bazel;
 mod command;
 mod devices;
@@ -12,8 +11,10 @@ mod drivers;
 mod program;
 mod selection;
 mod suite;
+mod verdict;
 
 pub(crate) use self::arguments::{Arguments, quoted, simulated_size};
+pub(crate) use self::bazel::{TestRequest, with_rule_arguments};
 pub(crate) use self::command::{DEFAULT_TIMEOUT, test_on_simulator};
 pub(crate) use self::devices::Devices;
 #[cfg(feature = "runner")]

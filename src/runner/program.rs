@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use super::arguments::Arguments;
-use super::{bazel, command, drivers};
+use super::bazel::{TestRequest, with_rule_arguments};
+use super::{command, drivers};
 use crate::diagnostic::Result;
 use crate::python::Counting;
 use crate::testing::cases;
@@ -31,10 +32,13 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> Result<()> {
-    let arguments = Arguments::parse_from(bazel::command_line()?).checked();
+    let line = with_rule_arguments(std::env::args_os().collect())?;
+    let arguments = Arguments::parse_from(line).checked();
     if arguments.devices {
         drivers::list(&arguments)
     } else {
-        command::test(&arguments, &|choice| drivers::open(&arguments, choice))
+        command::test(&arguments, &TestRequest::accept()?, &|choice| {
+            drivers::open(&arguments, choice)
+        })
     }
 }

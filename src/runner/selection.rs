@@ -17,6 +17,13 @@ pub struct Shard {
 }
 
 impl Shard {
+    /// `number` counts from 1.
+    pub fn new(number: usize, count: usize) -> Option<Self> {
+        (1..=count)
+            .contains(&number)
+            .then_some(Self { number, count })
+    }
+
     pub fn holds(self, index: usize) -> bool {
         index % self.count + 1 == self.number
     }
@@ -26,29 +33,28 @@ impl FromStr for Shard {
     type Err = Expected;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parts = text
-            .split_once('/')
-            .and_then(|(number, count)| Some((number.parse().ok()?, count.parse().ok()?)));
-        let (number, count) = parts
-            .filter(|&(number, count)| (1..=count).contains(&number))
-            .ok_or(Expected("I/N, with I from 1 to N"))?;
-        Ok(Self { number, count })
+        text.split_once('/')
+            .and_then(|(number, count)| Self::new(number.parse().ok()?, count.parse().ok()?))
+            .ok_or(Expected("I/N, with I from 1 to N"))
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Selection<'a> {
     pub filters: &'a [String],
+    /// Bazel gives the same ones to every test, so they need not match anything.
+    pub test_filters: &'a [String],
     pub shard: Option<Shard>,
 }
 
 impl Selection<'_> {
     pub fn matches(&self, name: &str) -> bool {
-        self.filters.is_empty()
-            || self
-                .filters
-                .iter()
-                .any(|filter| WildMatch::new(filter).matches(name))
+        [self.filters, self.test_filters].iter().all(|filters| {
+            filters.is_empty()
+                || filters
+                    .iter()
+                    .any(|filter| WildMatch::new(filter).matches(name))
+        })
     }
 
     /// Fails unless each filter matches one of `names`.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::devices::Devices;
 use super::selection::Selection;
+use super::verdict::Proof;
 use crate::diagnostic::{Diagnostic, Failure, Result, counted, printable, render};
 use crate::manifest::Variant;
 use crate::output::{Inputs, Reserved, write_whole};
@@ -13,10 +14,8 @@ use crate::simulator::Simulator;
 use crate::testing::builds::{Builds, Stored};
 use crate::testing::cases::{self, Case, Evaluator};
 use crate::testing::executor::Executor;
-use crate::testing::inputs::plan::Plan;
 use crate::testing::inspector::Inspector;
-use crate::testing::report::{self, Record, Report, Severity, Status, Time, Verdict};
-use crate::testing::subject::Subject;
+use crate::testing::report::{self, Record, Report, Severity, Status, Time};
 use crate::testing::tester::Tester;
 use crate::{terminal, workers};
 
@@ -77,11 +76,10 @@ fn print(text: &str) {
 impl Suite<'_> {
     pub fn run(&self) -> Result<()> {
         let (devices, shard) = (self.devices, self.selection.shard);
-        let selected = Vec::from_iter(
-            self.builds
-                .variants()
-                .filter(|(variant, _)| self.selection.matches(&variant.name)),
-        );
+        let selected = self
+            .builds
+            .variants()
+            .filter(|(variant, _)| self.selection.matches(&variant.name));
         let evaluator = &Evaluator::new(self.timeout);
         let cases_of = cases::assign(self.cases, self.builds, evaluator)?;
         let cases_for = |variant: &Variant| {
@@ -99,14 +97,9 @@ impl Suite<'_> {
             deny_warnings: self.deny_warnings,
             evaluator,
         };
-        let in_shard = |(index, _): &(usize, _)| shard.is_none_or(|shard| shard.holds(*index));
-        let work = Vec::from_iter(
-            selected
-                .iter()
-                .enumerate()
-                .filter(in_shard)
-                .map(|(_, item)| *item),
-        );
+        let (work, others): (Vec<_>, Vec<_>) = selected
+            .enumerate()
+            .partition(|(index, _)| shard.is_none_or(|shard| shard.holds(*index)));
         let device = printable(&tested.device().to_string());
         terminal::say(&format!(
             "testing {} on {device}\n",
@@ -115,7 +108,7 @@ impl Suite<'_> {
 
         let (before, done) = (self.start.elapsed(), AtomicUsize::new(0));
         let threads = self.jobs.map_or_else(workers::default_count, usize::from);
-        let tested_all = workers::parallel_map(threads, &work, |&(variant, stored)| {
+        let tested_all = workers::parallel_map(threads, &work, |&(_, (variant, stored))| {
             let (record, error) = self.test(&tester, variant, stored, cases_for(variant));
             show_progress(
                 &record,
@@ -146,24 +139,20 @@ impl Suite<'_> {
         show_findings(&report);
         print(&report::summary::totals(&report));
         errors.extend(self.reports.write(&report));
-        // A shard that drew only variants which cannot run says nothing about the rest.
-        let others_can_run = |with_case: bool| {
-            let can_run = |(index, &(variant, stored)): (usize, &(&Variant, Stored))| {
-                let fits = report.device.refuses(variant).is_none();
-                // A case's constants may make the variant fit, and its own shard finds out.
-                let has_case = cases_for(variant)
-                    .iter()
-                    .any(|case| case.runs() && (fits || case.sets_constants()));
-                shard.is_some_and(|shard| !shard.holds(index))
-                    && (has_case || (fits && !with_case))
-                    && is_runnable(variant, stored)
-            };
-            selected.iter().enumerate().any(can_run)
+        // A shard that shows nothing tries the variants of the others, so that it has the verdict of the whole run.
+        let is_given_elsewhere = |proof: Proof| {
+            others.iter().any(|&(_, (variant, stored))| {
+                let cases = cases_for(variant);
+                (proof != Proof::RanCase || cases.iter().any(|case| case.runs())) && {
+                    let (record, _) = tester.test(variant, stored, cases);
+                    record.status == Status::Failed || proof.is_given_by(&record)
+                }
+            })
         };
         // Cases can name variants that a profile left out of the build.
         let none_applies = self.cases.iter().any(Case::runs)
             && !cases_of.values().flatten().any(|case| case.runs());
-        errors.extend(verdict(&report, none_applies, others_can_run).map(Diagnostic::new));
+        errors.extend(verdict(&report, none_applies, is_given_elsewhere).map(Diagnostic::new));
         Failure::check(errors)
     }
 
@@ -219,57 +208,26 @@ fn show_progress(record: &Record, done: usize, total: usize) {
     }
 }
 
-/// Whether the runner can supply all that one of the variant's entry points needs.
-fn is_runnable(variant: &Variant, stored: Stored) -> bool {
-    Subject::load(variant, stored).is_ok_and(|subject| {
-        let plans = variant
-            .interface
-            .entry_points
-            .iter()
-            .map(|entry| Plan::new(&subject.for_entry(&entry.name), entry));
-        plans.flatten().any(|plan| plan.obstacle.is_none())
-    })
-}
-
-/// Why the run as a whole has failed. `excused` tells whether other shards make up for one that ran no variant,
-/// or, given true, no case.
+/// Why the run as a whole has failed.
 fn verdict(
     report: &Report,
     no_case_applies: bool,
-    excused: impl Fn(bool) -> bool,
+    is_given_elsewhere: impl Fn(Proof) -> bool,
 ) -> Option<String> {
     let (results, failed) = (&report.results, report.count(Status::Failed));
     if failed > 0 {
         return Some(format!("{} failed", counted(failed, "variant")));
     }
-    let unmade = |record: &Record| {
-        record
-            .comparison
-            .as_ref()
-            .is_some_and(|made| made.verdict == Verdict::NotMade)
+    let is_missing = |&proof: &Proof| {
+        let is_called_for = results.iter().any(|record| {
+            proof.is_lacking_in(record) || (proof == Proof::RanCase && no_case_applies)
+        });
+        is_called_for
+            && !results.iter().any(|record| proof.is_given_by(record))
+            && !is_given_elsewhere(proof)
     };
-    let cases: Vec<Status> = results
-        .iter()
-        .flat_map(|record| &record.cases)
-        .map(|case| case.status)
-        .collect();
-    let no_case_ran = no_case_applies
-        || (!cases.is_empty() && cases.iter().all(|&status| status == Status::Skipped));
-    let gaps = [
-        (
-            report.count(Status::Skipped) == results.len(),
-            false,
-            "every variant was skipped, so nothing was tested",
-        ),
-        (
-            results.iter().all(unmade),
-            false,
-            "a comparison was asked for, and none could be made",
-        ),
-        (no_case_ran, true, "cases were given, and none could be run"),
-    ];
-    let gap = gaps
+    Proof::ALL
         .into_iter()
-        .find(|&(is_open, of_cases, _)| is_open && !results.is_empty() && !excused(of_cases));
-    gap.map(|(_, _, message)| message.into())
+        .find(is_missing)
+        .map(|proof| proof.complaint().into())
 }

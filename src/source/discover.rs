@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::kind::{Kind, Language, classify, file_name, is_header, meant_extension};
-use super::{Leftover, walk};
+use super::{Leftover, Workspace, walk};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::target::Stage;
 
@@ -23,6 +23,20 @@ pub struct Declared {
     pub strict_includes: bool,
     /// Folders that a search leaves out: the output and the cache.
     pub excluded: Vec<PathBuf>,
+    pub workspace: Option<Workspace>,
+    /// Whether these are only some of a build's files, so that a variant file may speak of others.
+    pub is_part: bool,
+}
+
+impl Declared {
+    /// The absolute path at which `file` counts as lying.
+    pub fn place_of(&self, file: &Path) -> PathBuf {
+        let moved = self
+            .workspace
+            .as_ref()
+            .and_then(|workspace| workspace.places.get(file));
+        normal(moved.map_or(file, PathBuf::as_path))
+    }
 }
 
 #[derive(Clone, Debug)]

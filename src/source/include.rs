@@ -19,7 +19,15 @@ pub struct Includable {
     pub variant: Option<usize>,
 }
 
-pub struct Includes {
+/// What an include means.
+pub struct Found {
+    pub header: Includable,
+    /// A warning, if the include names other folders than the header lies in.
+    pub doubt: Option<Diagnostic>,
+}
+
+pub struct Includes<'a> {
+    declared: &'a Declared,
     by_path: HashMap<PathBuf, Includable>,
     by_name: BTreeMap<String, Vec<PathBuf>>,
     include_folders: Vec<PathBuf>,
@@ -40,14 +48,15 @@ impl Declared {
     }
 }
 
-impl Includes {
+impl<'a> Includes<'a> {
     /// `variants` gives the names of a file's variants, if it is a header that has some.
     pub fn new(
         tree: &Tree,
-        declared: &Declared,
+        declared: &'a Declared,
         variants: impl Fn(&Path) -> Option<Vec<String>>,
     ) -> Result<Self, Diagnostic> {
         let mut includes = Self {
+            declared,
             by_path: HashMap::new(),
             by_name: BTreeMap::new(),
             include_folders: declared
@@ -59,7 +68,7 @@ impl Includes {
             forced: declared
                 .forced_includes()
                 .into_iter()
-                .zip(declared.forced.iter().map(|path| normal(path)))
+                .zip(declared.forced.iter().map(|path| declared.place_of(path)))
                 .collect(),
             missed: RefCell::default(),
         };
@@ -88,7 +97,7 @@ impl Includes {
     }
 
     fn add(&mut self, new: Includable) -> Result<(), Diagnostic> {
-        let path = normal(&new.file).with_file_name(&new.name);
+        let path = self.declared.place_of(&new.file).with_file_name(&new.name);
         self.by_name
             .entry(new.name.clone())
             .or_default()
@@ -105,14 +114,19 @@ impl Includes {
         }
     }
 
-    /// Looks in the includer's folder, then in the `-I` folders, then by name among all declared files.
-    pub fn resolve(&self, includer: &Path, wanted: &str) -> Result<Includable, Diagnostic> {
+    /// Looks in the includer's folder, then in the `-I` folders, then among all declared files for one whose
+    /// path ends as the include does.
+    pub fn resolve(&self, includer: &Path, wanted: &str) -> Result<Found, Diagnostic> {
+        let sure = |header| Found {
+            header,
+            doubt: None,
+        };
         if let Some(path) = self.forced.get(wanted) {
             let declared = self
                 .by_path
                 .get(&path.with_file_name(without_tera(&file_name(path))))
                 .cloned();
-            return declared.ok_or_else(|| {
+            return declared.map(sure).ok_or_else(|| {
                 Diagnostic::new(format!(
                     "--force-include: {} is not one header",
                     path.display()
@@ -127,61 +141,117 @@ impl Includes {
             ))
             .hint(Hint::IncludeByName));
         }
-        let beside = normal(includer).with_file_name("");
+        let beside = self.declared.place_of(includer).with_file_name("");
         for folder in [&beside].into_iter().chain(&self.include_folders) {
             let path = normal(&folder.join(&relative));
             if let Some(found) = self.at(&path) {
-                return Ok(found);
+                return Ok(sure(found));
             }
             self.missed.borrow_mut().insert(path);
         }
-        let name = file_name(&relative);
-        let named = self.by_name.get(&name).map_or(&[][..], Vec::as_slice);
-        // Folders in the include narrow the choice, but a generated header need not lie in them.
-        let narrowed: Vec<&PathBuf> = named
-            .iter()
-            .filter(|path| path.ends_with(&relative))
-            .collect();
-        let paths = if narrowed.is_empty() {
-            named.iter().collect()
-        } else {
-            narrowed
-        };
-        let mut matches: Vec<&Includable> =
-            paths.into_iter().map(|path| &self.by_path[path]).collect();
+        match self.ending_in(&relative)[..] {
+            [only] => Ok(sure(only.clone())),
+            [] => self.in_other_folders(includer, wanted, &relative),
+            ref several => Err(self.ambiguous(includer, wanted, several)),
+        }
+    }
+
+    fn ending_in(&self, relative: &Path) -> Vec<&Includable> {
+        let has_folders = relative.components().count() > 1;
+        if self.declared.workspace.is_some()
+            && has_folders
+            && !relative.starts_with(".")
+            && let Some(from_root) = self.by_path.get(&normal(relative))
+        {
+            return vec![from_root];
+        }
+        let named = self.by_name.get(&file_name(relative)).into_iter().flatten();
+        let mut matches = Vec::from_iter(
+            named
+                .filter(|path| path.ends_with(relative))
+                .map(|path| &self.by_path[path]),
+        );
         matches.dedup_by_key(|found| {
-            (
-                found
-                    .file
-                    .canonicalize()
-                    .unwrap_or_else(|_| found.file.clone()),
-                found.variant,
-            )
+            let real = found
+                .file
+                .canonicalize()
+                .unwrap_or_else(|_| found.file.clone());
+            (real, found.variant)
         });
-        match matches.as_slice() {
-            [only] => Ok((*only).clone()),
-            [] => Err(Diagnostic::new(format!(
-                "cannot include `{wanted}`: it is not among the declared sources"
-            ))
-            .suggest(
-                &name,
-                self.by_name
-                    .keys()
-                    .map(String::as_str)
-                    .filter(|known| *known != file_name(includer)),
-            )
-            .hint(Hint::DeclareHeader)),
-            several => {
-                let paths: Vec<String> = several
-                    .iter()
-                    .map(|found| found.file.display().to_string())
-                    .collect();
-                Err(Diagnostic::new(format!(
-                    "cannot include `{wanted}`: it could be {}",
-                    paths.join(" or ")
-                ))
-                .hint(Hint::ChooseHeader))
+        matches
+    }
+
+    /// For an include that names no declared file. Unless includes are strict, the one file of that name serves.
+    fn in_other_folders(
+        &self,
+        includer: &Path,
+        wanted: &str,
+        relative: &Path,
+    ) -> Result<Found, Diagnostic> {
+        let name = file_name(relative);
+        let namesakes = self.ending_in(Path::new(&name));
+        let error = Diagnostic::new(format!(
+            "cannot include `{wanted}`: it is not among the declared sources"
+        ));
+        let declare = self.in_workspace(includer, Hint::TargetSeesOnlyItsOwn, Hint::DeclareHeader);
+        let by_name = format!("if that is the file you mean, include it as `{name}`");
+        match namesakes[..] {
+            [] => {
+                let others = self.by_name.keys().map(String::as_str);
+                Err(error
+                    .suggest(&name, others.filter(|known| *known != file_name(includer)))
+                    .hint(declare))
             }
+            [only] if self.declared.strict_includes => Err(error
+                .note(format!(
+                    "{} has that name, but lies in another folder",
+                    self.describe(only)
+                ))
+                .note(by_name)
+                .hint(declare)),
+            [only] => {
+                let warning = Diagnostic::new(format!(
+                    "there is no `{wanted}`, so {} is included in its place",
+                    self.describe(only)
+                ));
+                Ok(Found {
+                    header: only.clone(),
+                    doubt: Some(warning.note(by_name).hint(declare)),
+                })
+            }
+            ref several => Err(error
+                .note(format!("perhaps it means {}", self.either(several)))
+                .hint(declare)),
+        }
+    }
+
+    fn ambiguous(&self, includer: &Path, wanted: &str, several: &[&Includable]) -> Diagnostic {
+        Diagnostic::new(format!(
+            "cannot include `{wanted}`: it could be {}",
+            self.either(several)
+        ))
+        .hint(self.in_workspace(includer, Hint::ChooseHeaderIn, Hint::ChooseHeader))
+    }
+
+    /// The advice that names the includer's target, where it has one.
+    fn in_workspace(&self, includer: &Path, with_label: fn(String) -> Hint, without: Hint) -> Hint {
+        let workspace = self.declared.workspace.as_ref();
+        workspace.map_or(without, |workspace| {
+            with_label(workspace.owner_of(includer).to_owned())
+        })
+    }
+
+    fn either(&self, headers: &[&Includable]) -> String {
+        Vec::from_iter(headers.iter().map(|header| self.describe(header))).join(" or ")
+    }
+
+    fn describe(&self, Includable { file, .. }: &Includable) -> String {
+        match &self.declared.workspace {
+            Some(workspace) => {
+                let place = workspace.places.get(file).unwrap_or(file);
+                format!("{} (of {})", place.display(), workspace.owner_of(file))
+            }
+            None => file.display().to_string(),
         }
     }
 

@@ -8,6 +8,7 @@ mod leftovers;
 mod scan;
 mod walk;
 mod words;
+mod workspace;
 
 pub use self::discover::{Declared, Shader, Tree, VariantFile, discover};
 pub use self::file::SourceFile;
@@ -19,3 +20,4 @@ pub use self::leftovers::Leftover;
 pub use self::scan::{Scan, directive, include_lines, lines_through_version, without_comments};
 pub use self::walk::walk;
 pub use self::words::identifiers;
+pub use self::workspace::Workspace;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::bazel_harness::{Bazel, Version};
+use crate::bazel::harness::{Bazel, Version};
 use crate::nix::consumer::Consumer;
 use crate::project::{Project, SPVKILN, assert_same_files, checkout, files_in, run, tool};
 

@@ -1,9 +1,6 @@
 //! Runs the programs as users do. One module for each area.
 
 mod bazel;
-mod bazel_harness;
-mod bazel_rules;
-mod bazel_steps;
 mod build_systems;
 mod builder;
 mod checker;

@@ -1,5 +1,5 @@
 #version 450
-#include "elements.glslh"
+#include "common/elements.glslh"
 
 layout(set = 0, binding = 0) writeonly buffer Out { ${DTYPE} t_out[]; };
 layout(set = 0, binding = 1) readonly buffer A { ${DTYPE} t_a[]; };

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::bazel_harness::{Bazel, Version};
+use crate::bazel::harness::{Bazel, Version};
 use crate::pages::Page;
 use crate::project::{Project, SPVKILN, assert_same_files, files_in, run};
 

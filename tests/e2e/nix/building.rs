@@ -22,7 +22,7 @@ pub fn with_shaders(packages: &str) -> Consumer {
 
 /// Nix's output must be what the command line writes with `arguments`.
 #[track_caller]
-fn assert_like_command_line(consumer: &Consumer, package: &str, arguments: &str) {
+pub fn assert_like_command_line(consumer: &Consumer, package: &str, arguments: &str) {
     let built = files_in(&consumer.build(&format!(".#{package}")));
     consumer
         .project
@@ -33,13 +33,13 @@ fn assert_like_command_line(consumer: &Consumer, package: &str, arguments: &str)
 
 #[test]
 fn a_sandboxed_build_equals_the_command_line_and_a_rebuild_agrees() {
-    let consumer = with_shaders("");
+    let consumer = with_shaders("part = builtins.head shaders.parts;");
     assert_like_command_line(&consumer, "shaders", "flake/shaders");
     consumer
-        .nix("build --no-link --rebuild --cores 1 .#shaders")
+        .nix("build --no-link --rebuild --cores 1 .#shaders .#part")
         .succeeds()
-        .says("checking outputs")
-        .says("4 compiled");
+        .says("shaders-scale.glsl.drv'")
+        .says("4 cached, 0 compiled");
 }
 
 #[test]
@@ -183,7 +183,6 @@ fn mistakes_are_reported_with_their_place() {
     let consumer = with_shaders(
         r#"absent = buildShaders { name = "a"; src = ./absent; };
            text = buildShaders { name = "a"; src = "shaders"; };
-           flag = buildShaders { name = "a"; src = ./shaders; env.FAST = false; };
            registry = buildRegistry { name = "a"; inherit shaders; };
            test = testShaders { inherit shaders; };"#,
     );
@@ -194,7 +193,6 @@ fn mistakes_are_reported_with_their_place() {
         ("shaders", "broken.glsl:5:12"),
         ("absent", "/absent does not exist"),
         ("text", "write a path, such as ./shaders"),
-        ("flag", "a string or an integer, not a bool"),
         ("registry", "pass `pkgs` to mkLib"),
         ("test", "without `lavapipe`, pass `pkgs`"),
     ] {

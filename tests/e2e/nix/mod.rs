@@ -1,7 +1,10 @@
 //! Real Nix, with the sandbox on, from a flake of its own.
 
+mod arguments;
 mod building;
+mod checking;
 pub mod consumer;
+mod incremental;
 mod nixpkgs;
 mod testing;
 

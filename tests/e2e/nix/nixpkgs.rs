@@ -77,6 +77,24 @@ fn the_template_is_what_init_writes_and_it_builds_and_passes_its_checks() {
 }
 
 #[test]
+fn the_released_example_builds_and_passes_unchanged() {
+    let (consumer, flags) = with_stand_in("spvkiln/nixpkgs");
+    consumer
+        .project
+        .copy("tests/released/7a875cf/examples/nix", "flake");
+    assert!(
+        consumer
+            .build(&format!(".#registry {flags}"))
+            .join("lib/libshaders.a")
+            .exists()
+    );
+    consumer
+        .nix(&format!("flake check {flags}"))
+        .succeeds()
+        .says("shaders-test");
+}
+
+#[test]
 fn a_registry_from_the_overlay_links_with_every_storage() {
     let (consumer, _) = with_stand_in("nixpkgs");
     let project = &consumer.project;

@@ -1,36 +1,40 @@
-//! The consumer example under Bazel 7 (WORKSPACE) and Bazel 9 (Bzlmod), behind a remote cache.
-//!
-//! A server is slow to start, so each test takes one through several steps.
+//! The consumer example under Bazel 7 (WORKSPACE) and Bazel 9 (Bzlmod), behind a remote cache and a remote executor.
 
 use std::fs;
 
-use crate::bazel_harness::{Bazel, RemoteCache, Spawn, Version};
+use super::harness::{Bazel, Spawn, Version};
+use super::servers::{RemoteCache, RemoteExecutor};
 use crate::project::{Project, assert_same_files, checkout, files_in, run};
 
 const KERNELS: &str = "//shaders:kernels";
-/// Expand, two compiles, link and registry; then the two shards of the test.
-const SHADER_WORK: usize = 7;
+/// One for each of its two templates, and the spare ones.
+const KERNEL_COMPILES: usize = 10;
 
 fn everything(version: Version) -> &'static str {
     if version == Version::Seven {
         "//..."
     } else {
-        "//shaders:all"
+        "//common:all //devices:all //effects:all //shaders:all"
     }
 }
 
-fn shader_work(spawns: &[Spawn]) -> Vec<&Spawn> {
-    let lavapipe_test = |spawn: &Spawn| {
-        spawn.mnemonic == "TestRunner"
-            && spawn
-                .inputs
-                .iter()
-                .any(|path| path.ends_with("lib/libvulkan_lvp.so"))
-    };
-    spawns
-        .iter()
-        .filter(|spawn| spawn.mnemonic.starts_with("Spirv") || lavapipe_test(spawn))
-        .collect()
+/// For a run of the whole example.
+#[track_caller]
+fn assert_all_ran_on(spawns: &[Spawn], runner: &str) {
+    for mnemonic in [
+        "SpirvExpand",
+        "SpirvCompile",
+        "SpirvLink",
+        "SpirvRegistry",
+        "TestRunner",
+    ] {
+        assert!(
+            !runners(spawns, mnemonic).is_empty(),
+            "no {mnemonic} in {spawns:?}"
+        );
+    }
+    let elsewhere = Vec::from_iter(spawns.iter().filter(|spawn| spawn.runner != runner));
+    assert!(elsewhere.is_empty(), "{elsewhere:?}");
 }
 
 /// How each action of one kind was run.
@@ -46,7 +50,9 @@ fn runners<'a>(spawns: &'a [Spawn], mnemonic: &str) -> Vec<&'a str> {
 fn assert_output_equals_the_command_lines(bazel: &Bazel) {
     let project = Project::new();
     project.copy("examples/bazel/shaders", "shaders");
-    project.spvkiln("build shaders -o out").succeeds();
+    project.copy("examples/bazel/common", "common");
+    project.write("common/tuning.glslh", "#define WORKGROUP_SIZE 64\n");
+    project.spvkiln("build shaders -I common -o out").succeeds();
     assert_same_files(
         &files_in(&bazel.path("bazel-bin/shaders/kernels")),
         &project.files("out"),
@@ -59,7 +65,18 @@ fn the_example_passes_on_workers(bazel: &Bazel, cache: &RemoteCache) {
         everything(bazel.version),
         cache.flag
     ));
-    assert_eq!(runners(&spawns, "SpirvCompile"), ["worker"; 2]);
+    // The kernels are compiled for the checker too, and the effects for each device.
+    assert_eq!(
+        runners(&spawns, "SpirvCompile"),
+        ["worker"; 2 * KERNEL_COMPILES + 3]
+    );
+    for (device, modules) in [
+        ("phone", &["fade_float.spv"][..]),
+        ("desktop", &["fade_double.spv", "fade_float.spv"]),
+    ] {
+        let built = files_in(&bazel.path(&format!("bazel-bin/effects/effects_{device}/spv")));
+        assert_eq!(Vec::from_iter(built.keys()), modules);
+    }
     assert_output_equals_the_command_lines(bazel);
     for compile in spawns
         .iter()
@@ -100,7 +117,8 @@ fn the_example_passes_on_workers(bazel: &Bazel, cache: &RemoteCache) {
         let program = bazel.path("bazel-bin/app/list_shaders");
         run(&mut bazel.project.command(program))
             .succeeds()
-            .says(&format!("scale_int {size}\n"));
+            .says(&format!("scale_int {size}\n"))
+            .says("fade_double ");
     }
 }
 
@@ -109,7 +127,10 @@ fn another_target_cpu_compiles_nothing(bazel: &Bazel, cache: &RemoteCache) {
     let phone = "--platforms=//platforms:phone --cpu=aarch64 -c opt";
     let spawns = bazel.spawns(&format!("build {KERNELS} {phone} {}", cache.flag));
     assert_ne!(fs::read_link(bazel.path("bazel-bin")).unwrap(), before);
-    assert_eq!(runners(&spawns, "SpirvCompile"), ["remote cache hit"; 2]);
+    assert_eq!(
+        runners(&spawns, "SpirvCompile"),
+        ["remote cache hit"; KERNEL_COMPILES]
+    );
     assert!(
         spawns
             .iter()
@@ -170,12 +191,7 @@ fn a_second_checkout_gets_everything_from_the_cache(version: Version, cache: &Re
         everything(version),
         cache.flag
     ));
-    let work = shader_work(&spawns);
-    assert_eq!(work.len(), SHADER_WORK, "{work:?}");
-    assert!(
-        work.iter().all(|spawn| spawn.runner == "remote cache hit"),
-        "{work:?}"
-    );
+    assert_all_ran_on(&spawns, "remote cache hit");
     assert!(
         !bazel
             .path("bazel-bin/shaders/kernels/manifest.json")
@@ -196,21 +212,23 @@ fn a_new_machine_compiles_nothing_for_a_header_that_nothing_includes(
     bazel: &Bazel,
     cache: &RemoteCache,
 ) {
-    bazel.edit("shaders/activations.glslh", "max(x, 0.0)", "max(0.0, x)");
+    bazel.edit("common/activations.glslh", "max(x, 0.0)", "max(0.0, x)");
     let spawns = bazel.spawns(&format!("build {KERNELS} {}", cache.flag));
     assert_eq!(runners(&spawns, "SpirvExpand"), ["linux-sandbox"]);
-    assert_eq!(runners(&spawns, "SpirvCompile"), ["remote cache hit"; 2]);
+    assert_eq!(
+        runners(&spawns, "SpirvCompile"),
+        ["remote cache hit"; KERNEL_COMPILES]
+    );
 }
 
 fn every_action_runs_in_an_empty_sandbox(bazel: &Bazel) {
     bazel.run("clean").succeeds();
     let hermetic = "--spawn_strategy=linux-sandbox --experimental_use_hermetic_linux_sandbox";
-    let spawns = bazel.spawns(&format!(
-        "build {KERNELS} //shaders:registry.sources {hermetic}"
-    ));
+    let targets = "//shaders:registry.sources //effects:registry.sources //shaders:kernels_check";
+    let spawns = bazel.spawns(&format!("build {KERNELS} {targets} {hermetic}"));
     assert_eq!(
         spawns.iter().map(|spawn| &spawn.runner).collect::<Vec<_>>(),
-        ["linux-sandbox"; 5]
+        ["linux-sandbox"; 2 * KERNEL_COMPILES + 7]
     );
     assert_output_equals_the_command_lines(bazel);
 
@@ -232,7 +250,7 @@ fn an_edit_to_a_shared_file_compiles_what_it_reaches(bazel: &Bazel) {
         "    - NAME: scale\n    - NAME: gain\n",
     );
     assert_eq!(compiled(), 1);
-    bazel.edit("shaders/elements.glslh", "64", "32");
+    bazel.edit("common/BUILD.bazel", "64", "32");
     assert_eq!(compiled(), 2);
 }
 
@@ -260,6 +278,45 @@ fn bazel_7_builds_caches_and_tests_the_example_from_a_workspace_file() {
 #[test]
 fn bazel_9_builds_caches_and_tests_the_example_as_a_module() {
     the_example_is_built_cached_and_tested(Version::Nine);
+}
+
+fn the_example_passes_on_a_remote_executor(version: Version) {
+    let server = RemoteExecutor::start();
+    let bazel = Bazel::example(version);
+    let remote = format!(
+        "{} --spawn_strategy=remote --remote_download_all",
+        server.flag
+    );
+    let spawns = bazel.spawns(&format!("test {} {remote}", everything(version)));
+    assert_all_ran_on(&spawns, "remote");
+    assert_output_equals_the_command_lines(&bazel);
+
+    bazel.edit("shaders/scale.glsl", "* factor", "+ factor");
+    bazel
+        .run(&format!("test //shaders:kernels_test {remote}"))
+        .exits(3)
+        .says("doubles each element");
+}
+
+#[test]
+fn bazel_7_builds_and_tests_the_example_remotely() {
+    the_example_passes_on_a_remote_executor(Version::Seven);
+}
+
+#[test]
+fn bazel_9_builds_and_tests_the_example_remotely() {
+    the_example_passes_on_a_remote_executor(Version::Nine);
+}
+
+#[test]
+fn the_released_example_passes_unchanged() {
+    for (version, targets) in [(Version::Seven, "//..."), (Version::Nine, "//shaders:all")] {
+        let bazel = Bazel::released_example(version);
+        bazel
+            .run(&format!("test {targets}"))
+            .succeeds()
+            .says("//shaders:kernels_test");
+    }
 }
 
 #[test]

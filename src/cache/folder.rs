@@ -1,4 +1,4 @@
-//! Results on disk, found by the digest of everything that made them.
+//! A cache in a folder.
 //!
 //! An entry starts with its own checksum, so one that is damaged or half written is a miss, and builds can
 //! share a cache without a lock.
@@ -9,9 +9,6 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
-
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
@@ -24,13 +21,7 @@ const SHARDS: u64 = 256;
 const RENEW_AFTER: Duration = Duration::from_secs(3600);
 const PARTIAL: &str = "partial-";
 
-/// The default keeps nothing.
-#[derive(Default)]
-pub struct Cache {
-    store: Option<Store>,
-}
-
-struct Store {
+pub struct Store {
     folder: PathBuf,
     limit: u64,
     /// The digest of the running program, which holds the whole built-in toolchain.
@@ -56,8 +47,7 @@ fn digest_in_parts(path: &Path) -> io::Result<Digest> {
     ))
 }
 
-impl Cache {
-    /// With `reads` off, everything is made again and stored.
+impl Store {
     pub fn open(folder: &Path, limit: u64, reads: bool) -> Result<Self, Diagnostic> {
         let toolchain = own_executable().and_then(|path| digest_in_parts(&path));
         let toolchain = toolchain.map_err(|error| {
@@ -65,24 +55,18 @@ impl Cache {
                 "cannot read this program to key the cache: {error}"
             ))
         })?;
-        let store = Store {
+        Ok(Self {
             folder: folder.to_owned(),
             limit,
             toolchain,
             reads,
             written: Mutex::default(),
             trouble: Mutex::default(),
-        };
-        Ok(Self { store: Some(store) })
+        })
     }
 
-    pub fn keeps(&self) -> bool {
-        self.store.is_some()
-    }
-
-    pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
-        let store = self.store.as_ref().filter(|store| store.reads)?;
-        let (path, name) = store.place(key);
+    pub fn get<T>(&self, key: Digest, decode: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
+        let (path, name) = self.reads.then(|| self.place(key))?;
         let mut file = File::open(path).ok()?;
         let metadata = file.metadata().ok()?;
         let mut bytes = Vec::with_capacity(metadata.len().min(1 << 24) as usize + 1);
@@ -101,19 +85,14 @@ impl Cache {
             // In a read-only cache the entry just keeps its age.
             let _ = file.set_modified(SystemTime::now());
         }
-        rmp_serde::from_slice(body).ok()
+        decode(body)
     }
 
     /// A cache that cannot be written makes builds slower and no worse, so that is a warning.
-    pub fn put(&self, key: Digest, value: &impl Serialize) {
-        let Some(store) = &self.store else { return };
-        if let Err(error) = store.write(
-            key,
-            &rmp_serde::to_vec_named(value).expect("plain data always serialises"),
-        ) {
-            let warning = Diagnostic::io("write to the cache", &store.folder, &error);
-            store
-                .trouble
+    pub fn put(&self, key: Digest, body: &[u8]) {
+        if let Err(error) = self.write(key, body) {
+            let warning = Diagnostic::io("write to the cache", &self.folder, &error);
+            self.trouble
                 .lock()
                 .expect("nothing panics under this lock")
                 .get_or_insert(warning);
@@ -121,9 +100,7 @@ impl Cache {
     }
 
     pub fn take_warning(&self) -> Option<Diagnostic> {
-        self.store
-            .as_ref()?
-            .trouble
+        self.trouble
             .lock()
             .expect("nothing panics under this lock")
             .take()

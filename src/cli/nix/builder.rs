@@ -11,7 +11,7 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Diagnostic, Failure, Result};
-use crate::json;
+use crate::{json, workers};
 
 /// Set for the command that is run, so that its advice names Nix's arguments.
 pub const INSIDE_NIX: &str = "SPVKILN_INSIDE_NIX";
@@ -21,6 +21,7 @@ pub const INSIDE_NIX: &str = "SPVKILN_INSIDE_NIX";
 struct Plan {
     command: Vec<String>,
     parallel: bool,
+    folder: Option<PathBuf>,
     searched: Vec<PathBuf>,
     scripts: BTreeMap<PathBuf, String>,
 }
@@ -55,11 +56,11 @@ pub fn run() -> Result<()> {
     };
     let mut command = Command::new(program);
     command.args(arguments).env(INSIDE_NIX, "1");
-    // Nix's 0 means every core, which is also our default.
-    if let Some(cores) =
-        env::var_os("NIX_BUILD_CORES").filter(|cores| plan.parallel && cores != "0")
-    {
-        command.arg("-j").arg(cores);
+    if plan.parallel {
+        command.arg("-j").arg(cores().to_string());
+    }
+    if let Some(folder) = &plan.folder {
+        command.current_dir(folder);
     }
     // Nix's own HOME cannot be written, and drivers keep caches there.
     command.env("HOME", env::temp_dir());
@@ -76,6 +77,16 @@ pub fn run() -> Result<()> {
     } else {
         Err(Diagnostic::new(format!("{program} ended with {status}")).into())
     }
+}
+
+/// How many cores Nix allows. Its 0 means every one.
+pub fn cores() -> usize {
+    let allowed = env::var("NIX_BUILD_CORES")
+        .ok()
+        .and_then(|cores| cores.parse().ok());
+    allowed
+        .filter(|&cores| cores > 0)
+        .unwrap_or_else(workers::default_count)
 }
 
 /// Nix copies a link and not its target, and a search would pass over a lost folder of shaders in silence.
@@ -109,7 +120,7 @@ mod tests {
 
     #[test]
     fn the_nix_library_takes_every_kind_of_shader_that_a_search_finds() {
-        let taken: Vec<&str> = include_str!("../../nix/private/isShaderSource.nix")
+        let taken: Vec<&str> = include_str!("../../../nix/private/fileNames.nix")
             .split(['"', '|'])
             .collect();
         let languages = Language::ALL

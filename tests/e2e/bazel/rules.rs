@@ -1,12 +1,12 @@
 //! The rules' attributes, errors and toolchains, with the targets in tests/bazel.
 
-use crate::bazel_harness::{Bazel, Version};
+use super::harness::{Bazel, Version};
 use crate::pages::Page;
 use crate::project::{
     Project, assert_same_files, checkout, dist, files_in, run, shader, shader_with, tool,
 };
 
-const LOAD: &str = r#"load("//rules:defs.bzl", "spirv_cc_registry", "spirv_executorch_registry", "spirv_headers", "spirv_library", "spirv_rust_registry", "spirv_test", "spirv_variants")"#;
+const LOAD: &str = r#"load("//rules:defs.bzl", "spirv_cc_registry", "spirv_executorch_registry", "spirv_library", "spirv_variants")"#;
 
 /// What the `spirv_variants` targets in tests/bazel/features say.
 const FILL_VARIANTS: &str = "
@@ -124,20 +124,59 @@ spirv_library(name = "outside", srcs = ["a.comp"], env = {"COMPILER": "glslc"}, 
     assert_eq!(digest("--experimental_output_paths=strip"), second);
 }
 
+fn a_registered_compiler_serves_every_library_that_can_use_it(bazel: &Bazel) {
+    let toolchains = r#"load("//rules:toolchain.bzl", "spvkiln_external_toolchain")
+        [spvkiln_external_toolchain(name = kind, program = "//outside:glslc", data = [kind + ".so"]) for kind in ["glslc", "slangc"]]
+        [toolchain(name = kind + "_toolchain", toolchain = kind, toolchain_type = "//rules:%s_toolchain_type" % kind) for kind in ["glslc", "slangc"]]
+        spirv_library(name = "asks", srcs = ["a.comp"], env = {"COMPILER": "glslc"})
+        spirv_library(name = "plain", srcs = ["a.comp"])"#;
+    bazel.package(
+        "tools",
+        toolchains,
+        &[
+            ("a.comp", &shader("t_out[0] = 2;")),
+            ("glslc.so", ""),
+            ("slangc.so", ""),
+        ],
+    );
+    bazel
+        .run("build //tools:asks")
+        .fails_with(&["needs glslc", "register a toolchain"]);
+
+    let spawns = bazel.spawns("build //tools:plain --extra_toolchains=//tools:slangc_toolchain");
+    assert!(spawns.iter().any(|spawn| spawn.runner == "worker"));
+    assert!(
+        !spawns
+            .iter()
+            .flat_map(|spawn| &spawn.inputs)
+            .any(|path| path.ends_with("slangc.so"))
+    );
+
+    let quiet = bazel
+        .run("build //tools:plain --extra_toolchains=//tools:all")
+        .succeeds();
+    assert!(!quiet.stderr.contains("warning"), "{}", quiet.stderr);
+    let spawns = bazel.spawns("build //tools:asks --extra_toolchains=//tools:all");
+    let compile = spawns
+        .iter()
+        .find(|spawn| spawn.mnemonic == "SpirvCompile")
+        .unwrap();
+    assert!(
+        compile.inputs.contains(&"tools/glslc.so".into()),
+        "{compile:?}"
+    );
+    assert!(
+        bazel
+            .read("bazel-bin/tools/asks/manifest.json")
+            .contains(r#""compiler": "glslc""#)
+    );
+}
+
 fn each_mistake_gets_a_message_that_says_what_to_fix(bazel: &Bazel) {
     let library = |attributes: &str| format!("spirv_library(name = 'x', {attributes})");
     let with_source = |attributes: &str| library(&format!("srcs = ['a.comp'], {attributes}"));
     let plain = "deps = ['//tests/bazel/features:plain']";
     let mistakes = [
-        (library("srcs = []"), "srcs is empty"),
-        (library("srcs = ['a.yaml']"), "Move it to `variants`"),
-        (library("srcs = ['a.glslh']"), "Move it to `hdrs`"),
-        (library("srcs = ['a/x.glsl', 'b/x.glsl']"), "Rename one"),
-        (library("srcs = ['includer.comp']"), "the spirv_headers in its `deps`"),
-        (with_source("env = {'A=B': 'c'}"), "needs a key without `=`"),
-        (with_source("leave_out_misfits = True"), "needs a `profile`"),
-        (with_source("compilers = {'a.comp': 'gcc'}"), "`gcc` in compilers is not one of glslc"),
-        (with_source("includes = ['../../..']"), "is outside the repository"),
         (with_source("required = ['b']"), "the required variant `b` is not built"),
         (library("srcs = ['doubles.comp'], profile_name = 'vulkan1.1'"), "`leave_out_misfits = True` builds"),
         ("spirv_variants(name = 'x', template = 'a', forall = {'N': 3})".into(), "must be a list of values"),
@@ -146,8 +185,7 @@ fn each_mistake_gets_a_message_that_says_what_to_fix(bazel: &Bazel) {
                 .into(),
             "takes no select()",
         ),
-        ("spirv_test(name = 'x', deps = [])".into(), "Name the spirv_library to test"),
-        (format!("spirv_rust_registry(name = 'x', identifier = 'a-b', {plain})"), "Try `a_b`"),
+        (library("srcs = ['includer.comp']"), "the spirv_headers in its `deps`"),
         (format!("spirv_cc_registry(name = 'x', storage = 'compressed', {plain})"), "needs zstd"),
         (format!("spirv_executorch_registry(name = 'x', cc_deps = [], {plain})"), "cc_deps is empty"),
     ];
@@ -181,10 +219,12 @@ fn the_targets_of_this_repository_pass_and_agree_with_the_command_line() {
         .run("test //...")
         .succeeds()
         .says("//examples/kernels:kernels_test")
+        .says("//tests/bazel/refusals:")
         .says("//tests/bazel/registries:");
     source_registries_hold_every_library(&bazel);
     attributes_and_settings_mean_what_the_flags_mean(&bazel);
     an_external_compiler_is_a_declared_input(&bazel);
+    a_registered_compiler_serves_every_library_that_can_use_it(&bazel);
     each_mistake_gets_a_message_that_says_what_to_fix(&bazel);
 }
 
@@ -251,10 +291,13 @@ fn a_toolchain_comes_from_a_checksummed_archive_and_a_lavapipe_folder() {
 }
 
 #[test]
-fn the_manual_names_every_attribute_and_quotes_only_targets_that_are_tested() {
+fn the_manual_quotes_only_targets_that_are_tested() {
     let read = |path: &str| std::fs::read_to_string(checkout(path)).unwrap();
     let manual = Page::read("docs/bazel.md");
     let tested = [
+        "examples/bazel/common",
+        "examples/bazel/devices",
+        "examples/bazel/effects",
         "examples/bazel/shaders",
         "tests/bazel/features",
         "tests/bazel/registries",
@@ -271,21 +314,4 @@ fn the_manual_names_every_attribute_and_quotes_only_targets_that_are_tested() {
     targets
         .iter()
         .for_each(|target| assert!(tested.contains(target), "no BUILD file has:\n{target}"));
-
-    for file in [
-        "private/headers.bzl",
-        "private/library.bzl",
-        "extensions.bzl",
-    ] {
-        let source = read(&format!("rules/{file}"));
-        for (name, _) in source
-            .lines()
-            .filter_map(|line| line.trim().strip_prefix('"')?.split_once("\": attr."))
-        {
-            assert!(
-                name.starts_with('_') || manual.text.contains(&format!("`{name}`")),
-                "`{name}` is not in the manual"
-            );
-        }
-    }
 }

@@ -3,11 +3,8 @@
 //! Bazel's own dependencies cannot be downloaded, so stand-ins take the place of those that no test uses.
 
 use std::fs;
-use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
-use std::thread::sleep;
-use std::time::Duration;
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -62,6 +59,16 @@ impl Bazel {
     pub fn example(version: Version) -> Self {
         let bazel = Self::at(version, "spvkiln/examples/bazel");
         bazel.copy_tracked("examples/bazel");
+        bazel.toolchain(&format!("path = {:?}", dist()));
+        bazel
+    }
+
+    /// The example as it was released, on today's rules.
+    pub fn released_example(version: Version) -> Self {
+        let bazel = Self::at(version, "spvkiln/examples/bazel");
+        bazel
+            .project
+            .copy("tests/released/7a875cf/examples/bazel", bazel.folder);
         bazel.toolchain(&format!("path = {:?}", dist()));
         bazel
     }
@@ -228,6 +235,30 @@ impl Bazel {
         self.environment.clear();
     }
 
+    pub fn set_variable(&mut self, name: &'static str, value: PathBuf) {
+        self.environment.push((name, value));
+    }
+
+    /// Writes a package. Its BUILD file is `targets`, with every public rule loaded.
+    pub fn package(&self, name: &str, targets: &str, files: &[(&str, &str)]) {
+        let rules = "cc_registry check_test device device_library executorch_registry headers library lock_test \
+                     rust_registry test variants";
+        let rules = Vec::from_iter(
+            rules
+                .split_whitespace()
+                .map(|rule| format!("'spirv_{rule}'")),
+        );
+        let head = format!(
+            "load('@rules_spvkiln//rules:defs.bzl', {})\npackage(default_visibility = ['//visibility:public'])",
+            rules.join(", ")
+        );
+        let targets = Vec::from_iter(targets.lines().map(str::trim_start)).join("\n");
+        self.write(&format!("{name}/BUILD"), format!("{head}\n{targets}\n"));
+        for (file, text) in files {
+            self.write(&format!("{name}/{file}"), text);
+        }
+    }
+
     pub fn path(&self, path: &str) -> PathBuf {
         self.project.path(self.folder).join(path)
     }
@@ -334,64 +365,5 @@ impl Drop for Bazel {
     fn drop(&mut self) {
         // Ends the server, and removes the read-only folders that the project could not.
         let _ = self.command().args(["clean", "--expunge"]).output();
-    }
-}
-
-/// An HTTP cache on loopback: nginx, storing what is put.
-pub struct RemoteCache {
-    server: Child,
-    pub flag: String,
-    _files: Project,
-}
-
-impl RemoteCache {
-    pub fn start() -> Self {
-        // Another test may take the free port before nginx does.
-        (0..10)
-            .find_map(|_| Self::try_start())
-            .expect("nginx does not start")
-    }
-
-    fn try_start() -> Option<Self> {
-        let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
-            .unwrap()
-            .local_addr()
-            .unwrap();
-        let temporary = ["client_body", "fastcgi", "proxy", "scgi", "uwsgi"]
-            .map(|kind| format!("{kind}_temp_path temp;"));
-        let configuration = format!(
-            "daemon off; master_process off; pid pid; error_log stderr crit; events {{}}\n\
-             http {{ access_log off; {} server {{ listen {address}; root store;\n\
-             dav_methods PUT; create_full_put_path on; client_max_body_size 0; }} }}\n",
-            temporary.concat()
-        );
-        let files = Project::with(&[("nginx.conf", &configuration)]);
-        let mut nginx = files.command(tool("nginx/usr/sbin/nginx"));
-        let started = nginx
-            .arg("-p")
-            .arg(files.path(""))
-            .args(["-c", "nginx.conf", "-e", "stderr"])
-            .spawn();
-        let server = started.unwrap();
-        let listening = files.path("pid");
-        let mut cache = Self {
-            server,
-            flag: format!("--remote_cache=http://{address}"),
-            _files: files,
-        };
-        while !listening.exists() {
-            if cache.server.try_wait().unwrap().is_some() {
-                return None;
-            }
-            sleep(Duration::from_millis(10));
-        }
-        Some(cache)
-    }
-}
-
-impl Drop for RemoteCache {
-    fn drop(&mut self) {
-        let _ = self.server.kill();
-        let _ = self.server.wait();
     }
 }

@@ -1,0 +1,56 @@
+# `spvkiln check` on the sources of a build. The output holds report.json, junit.xml, findings.sarif and coverage.lcov.
+{
+  flags,
+  programs,
+  step,
+  store,
+  types,
+  ...
+}:
+{
+  types = with types; {
+    shaders = build // {
+      check = value: value ? _sources;
+    };
+    name = string;
+    cases = oneOrMore file;
+    denyWarnings = boolean;
+    subgroupSize = orNull (oneOf [ 4 8 16 32 64 128 ]);
+    filters = listOf string;
+  };
+
+  body =
+    {
+      shaders,
+      name ? "${shaders.name}-check",
+      cases ? [ ],
+      denyWarnings ? false,
+      subgroupSize ? null,
+      filters ? [ ],
+    }:
+    let
+      out = builtins.placeholder "out";
+      caseInputs = if builtins.isList cases then cases else [ cases ];
+    in
+    step {
+      inherit name;
+      inherit (shaders._sources) folder searched;
+      parallel = true;
+      command = [
+        "${programs}/bin/spvkiln"
+        "check"
+      ]
+      ++ shaders._sources.arguments
+      ++ flags {
+        "--no-cache" = true;
+        "--cases" = map (store "${name}-cases" "cases" caseInputs) caseInputs;
+        "--deny-warnings" = denyWarnings;
+        "--subgroup-size" = subgroupSize;
+        "--filter" = filters;
+        "--json" = "${out}/report.json";
+        "--junit" = "${out}/junit.xml";
+        "--sarif" = "${out}/findings.sarif";
+        "--coverage" = "${out}/coverage.lcov";
+      };
+    };
+}

@@ -1,0 +1,104 @@
+# Works out, from their text, which files each template may be made from, and which files no shader uses.
+#
+# It may name a file too many, or even one too few: the build that links the parts sees every shader and header.
+{
+  # Lists of files, as sources.nix gives them.
+  sourceFiles,
+  headerFiles,
+  forcedFiles,
+}:
+let
+  inherit (builtins)
+    any
+    concatMap
+    filter
+    groupBy
+    ;
+  names = import ./fileNames.nix;
+  scan = import ./scan.nix;
+
+  describe =
+    isSource: file:
+    file
+    // rec {
+      inherit isSource;
+      key = file.path;
+      kind = names.kindOf file.name;
+      text = scan.read file.path;
+      stored = builtins.toFile "source" text;
+      code = scan.code text;
+      yaml = scan.yaml text;
+    };
+  # Each file once, as it first appears.
+  distinct =
+    files:
+    builtins.genericClosure {
+      startSet = files;
+      operator = _: [ ];
+    };
+  # From each name that `namesOf` gives to the files that have it.
+  index =
+    namesOf: files:
+    builtins.zipAttrsWith (_: found: found) (concatMap (file: map (name: { ${name} = file; }) (namesOf file)) files);
+
+  forced = map (describe false) forcedFiles;
+  files = distinct (map (describe true) sourceFiles ++ forced ++ map (describe false) headerFiles);
+  shaders = filter (file: file.isSource && file.kind == "shader") files;
+  includable = filter (
+    file: file.kind == "shader" || file.kind == "header" || (file.kind == "other" && file.isNamed)
+  ) files;
+
+  shadersByKey = index (file: names.keysOf file.name) shaders;
+  isVariantFile =
+    file:
+    file.kind == "yaml"
+    && (
+      file.isNamed
+      || (file.isSource && any (key: shadersByKey ? ${key}) ([ (names.stem file.name) ] ++ file.yaml.keys))
+      || file.yaml.hasEntry
+    );
+  variantFiles = filter isVariantFile files;
+  variantFilesByKey = index (file: file.yaml.keys) variantFiles;
+  # Such as one that is written as JSON.
+  unkeyed = filter (file: file.yaml.keys == [ ]) variantFiles;
+  entriesOf = file: concatMap (key: variantFilesByKey.${key} or [ ]) (names.keysOf file.name);
+
+  byName = groupBy (file: names.withoutTera file.name) includable;
+  # A name that no file has may be that of a header's variant.
+  withVariants = filter (file: file.kind == "header" && entriesOf file != [ ]) includable;
+  anyHeader = filter (file: file.kind != "shader" || !file.code.hasVersion) includable;
+  includedBy =
+    file:
+    concatMap (name: byName.${name} or withVariants) file.code.includes
+    ++ (if file.code.computesInclude then anyHeader else [ ]);
+  reachedFrom =
+    starts:
+    builtins.genericClosure {
+      startSet = starts ++ forced;
+      operator = includedBy;
+    };
+
+  reached = reachedFrom shaders;
+  isReached = file: reachedByPath ? ${file.path};
+  reachedByPath = groupBy (file: file.path) reached;
+  includedNames = index (file: file.code.includes) reached;
+  isHeader = file: !file.code.hasVersion && entriesOf file == [ ] && includedNames ? ${names.withoutTera file.name};
+in
+{
+  # A link counts only if a shader uses what it leads to.
+  used = variantFiles ++ filter (file: file.link == null || isReached file) includable;
+
+  templates = map (
+    file:
+    let
+      texts = reachedFrom [ file ];
+    in
+    {
+      inherit file;
+      headers = builtins.tail texts;
+      variantFiles = distinct (concatMap entriesOf texts ++ unkeyed);
+      # Whether it may include something that is no local file.
+      isOpen = any (text: text.code.computesInclude || any (name: !byName ? ${name}) text.code.includes) texts;
+    }
+  ) (filter (file: !isHeader file) shaders);
+}

@@ -1,0 +1,66 @@
+"""Makes one of our programs the executable of a test, with no script in between.
+
+The program finds its arguments in the file that `SPVKILN_BAZEL_ARGUMENTS` names, and reads Bazel's shard, filter and
+report variables itself.
+"""
+
+load(":actions.bzl", "COMPILER_TOOLCHAINS", "compiler_among")
+load(":labels.bzl", "hides", "in_workspace")
+
+visibility("//rules/...")
+
+# A test that runs `spvkiln` needs a machine that has the compiler, whatever the target platform is.
+COMPILER_TEST_GROUPS = {"test": exec_group(toolchains = COMPILER_TOOLCHAINS)}
+
+def compiler_of_test(ctx):
+    """The file of `spvkiln`, for a test rule that has `COMPILER_TEST_GROUPS`."""
+    return compiler_among(ctx, ctx.exec_groups["test"].toolchains).executable
+
+def link_program(ctx, program):
+    """Declares the target's executable, as a link to `program`."""
+    executable = ctx.actions.declare_file(ctx.label.name + (".exe" if program.extension == "exe" else ""))
+    ctx.actions.symlink(output = executable, target_file = program, is_executable = True)
+    return executable
+
+def visible(ctx, file, folders):
+    """Gives `file`, or a link to it if one of `folders` would hide it among the runfiles.
+
+    That happens when a library is named after the folder of its sources.
+
+    Args:
+      ctx: The rule's context.
+      file: A file that the test reads.
+      folders: The built folders that the test reads.
+
+    Returns:
+      A `File`.
+    """
+    if not [folder for folder in folders if hides(folder, file)]:
+        return file
+    link = ctx.actions.declare_file("_spvkiln/{}/{}".format(ctx.label.name, in_workspace(file.short_path)))
+    ctx.actions.symlink(output = link, target_file = file)
+    return link
+
+def launch(ctx, program, arguments, runfiles, environment = {}, inherited = []):
+    """The providers of an executable target.
+
+    Args:
+      ctx: The rule's context.
+      program: The `File` to run.
+      arguments: Its arguments, with short paths. The user's follow them.
+      runfiles: What it reads.
+      environment: Variables to set.
+      inherited: Variables to take from the user's environment.
+
+    Returns:
+      A list of providers.
+    """
+    file = ctx.actions.declare_file(ctx.label.name + ".arguments")
+    ctx.actions.write(file, "\n".join(arguments) + "\n")
+    return [
+        DefaultInfo(executable = link_program(ctx, program), runfiles = runfiles.merge(ctx.runfiles([file]))),
+        RunEnvironmentInfo(
+            environment = environment | {"SPVKILN_BAZEL_ARGUMENTS": file.short_path},
+            inherited_environment = inherited,
+        ),
+    ]

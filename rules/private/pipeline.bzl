@@ -1,0 +1,154 @@
+"""The actions of a library: one expands, many compile, and one links.
+
+The expansion writes a unit for each template, which holds that template's text and the headers that
+it reaches, and nothing else. A unit is a compile action's only input. So the action's cache key
+ignores every other file, even on a machine that has never built before.
+
+Only the expansion learns how many variants a template has, and by then the actions are fixed. So a library
+declares some spare units, and the expansion fills them with parts of its largest templates.
+"""
+
+load(":actions.bzl", "run_spvkiln", "spvkiln_args")
+load(":externals.bzl", "tools_for")
+load(":labels.bzl", "hides", "in_workspace", "refuse", "spelt")
+load(":providers.bzl", "LibraryInfo", "SpirvInfo")
+
+visibility("//rules/...")
+
+# What each rule that calls `build_library` sets for itself.
+OUTPUT_ATTRS = {
+    "leave_out_misfits": attr.bool(doc = "Lists the variants that the profile refuses in the manifest, rather than failing."),
+    "out": attr.string(doc = "The built folder, relative to the package. By default, the target's name."),
+}
+
+def _intermediate(ctx, name):
+    return ctx.actions.declare_file("_spvkiln/{}/{}".format(ctx.label.name, name))
+
+def _include_folder(include):
+    return in_workspace(include[1]) or "."
+
+def _place(file):
+    place = in_workspace(file.short_path)
+    return None if place == file.path else ["--place", file.path, place]
+
+def _owner(pair, expander):
+    return [word for file in expander.expand(pair[0]) for word in ("--owner", file.path, pair[1])]
+
+def _expand(ctx, recipe, device, units, spares):
+    args = spvkiln_args(ctx)
+    args.add(recipe.label, format = "--label=%s")
+    args.add_all(recipe.flags)
+    args.add_all(recipe.preludes, format_each = "--prelude=%s")
+    if device.file:
+        name = device.name.replace("%", "%%")
+        args.add(device.file, format = "--profile=%s" + (name and "#" + name))
+    elif device.name:
+        args.add("--profile", device.name)
+    if ctx.attr.leave_out_misfits:
+        args.add("--leave-out-misfits")
+    for kind, external in recipe.externals.items():
+        args.add(external.program, format = "--compiler=" + kind + "=%s")
+        if external.is_registered:
+            args.add("--registered", kind)
+
+    sources = recipe.srcs + recipe.variants
+    declared = depset(sources, transitive = [recipe.headers.files])
+    args.add_all(declared, map_each = _place)
+    args.add_all(recipe.owners, map_each = _owner)
+    args.add_all(recipe.headers.includes, before_each = "-I", map_each = _include_folder, uniquify = True)
+    args.add_all(recipe.headers.files, format_each = "--header=%s")
+    args.add_all(units, format_each = "--unit=%s")
+    args.add_all(spares, format_each = "--spare=%s")
+    args.add_all("--", sources)
+    run_spvkiln(
+        ctx,
+        ["step", "expand", "--strict-includes"],
+        args,
+        inputs = depset(recipe.preludes + ([device.file] if device.file else []), transitive = [declared]),
+        tools = [tool for external in recipe.externals.values() for tool in external.tools],
+        outputs = units + spares,
+        mnemonic = "SpirvExpand",
+        progress_message = "Expanding the shader templates of %{label}",
+    )
+
+def _compile(ctx, recipe, job, with_lines):
+    output = _intermediate(ctx, job.unit.basename.removesuffix("unit") + ("lines" if with_lines else "fragment"))
+    args = spvkiln_args(ctx)
+    args.add(job.unit, format = "--unit=%s")
+    args.add(output, format = "--output=%s")
+    if with_lines:
+        args.add("--with-lines")
+    if recipe.compile_timeout > 0:
+        args.add("--compile-timeout", recipe.compile_timeout)
+    run_spvkiln(
+        ctx,
+        ["step", "compile"],
+        args,
+        # A worker may run outside the sandbox, where another compiler could read what was not declared.
+        worker = not job.tools,
+        inputs = [job.unit],
+        tools = job.tools,
+        outputs = [output],
+        mnemonic = "SpirvCompile",
+        progress_message = "Compiling " + job.what + (" for the checker" if with_lines else ""),
+    )
+    return output
+
+def _folder(ctx, recipe):
+    name = ctx.attr.out or ctx.label.name
+    if [part for part in name.split("/") if part in ("", ".", "..")]:
+        refuse(ctx, "`{}` in out is not a folder inside this package. Try `{}_spirv`.", name, ctx.label.name)
+    folder = ctx.actions.declare_directory(name)
+    for file in recipe.own_files:
+        if not file.is_source and hides(folder, file):
+            refuse(ctx, "the generated {} would lie inside the library's own folder. Set `out = \"{}_spirv\"`.", file.short_path, name)
+    return folder
+
+def _link(ctx, recipe, fragments):
+    folder = _folder(ctx, recipe)
+    lists = list(recipe.required_lists)
+    if recipe.required:
+        lists.append(_intermediate(ctx, "required.txt"))
+        ctx.actions.write(lists[-1], "\n".join(recipe.required) + "\n")
+    args = spvkiln_args(ctx)
+    args.add_all([folder], format_each = "--output=%s", expand_directories = False)
+    args.add_all(lists, format_each = "--require=%s")
+    args.add_all(fragments)
+    run_spvkiln(
+        ctx,
+        ["step", "link"],
+        args,
+        inputs = fragments + lists,
+        outputs = [folder],
+        mnemonic = "SpirvLink",
+        progress_message = "Linking the shaders of %{label}",
+    )
+    return folder
+
+def build_library(ctx, recipe, device):
+    """Declares the actions.
+
+    Args:
+      ctx: The context of a rule with `OUTPUT_ATTRS` and `COMPILER_TOOLCHAINS`.
+      recipe: The sources and options; `spirv_library` makes it.
+      device: A `DeviceInfo`, whose fields may be empty.
+
+    Returns:
+      A list of providers.
+    """
+    own = [
+        struct(unit = _intermediate(ctx, src.basename + ".unit"), tools = tools_for(recipe.externals, [src]), what = "shader " + src.short_path)
+        for src in recipe.srcs
+    ]
+    any_tools = tools_for(recipe.externals, recipe.srcs)
+    spare = [
+        struct(unit = _intermediate(ctx, ".spare{}.unit".format(number)), tools = any_tools, what = "more variants of " + spelt(ctx.label))
+        for number in range(recipe.spare_actions)
+    ]
+    _expand(ctx, recipe, device, [job.unit for job in own], [job.unit for job in spare])
+    folder = _link(ctx, recipe, [_compile(ctx, recipe, job, with_lines = False) for job in own + spare])
+    return [
+        DefaultInfo(files = depset([folder]), runfiles = ctx.runfiles([folder])),
+        SpirvInfo(folder = folder),
+        LibraryInfo(recipe = recipe, with_lines = [_compile(ctx, recipe, job, with_lines = True) for job in own + spare]),
+    ]

@@ -1,0 +1,181 @@
+//! The three steps of a build, each over files. None reads a cache: Bazel has its own.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Args, Parser};
+use serde::de::DeserializeOwned;
+
+use crate::cache::Cache;
+use crate::cli::arguments::{SettingFlags, SourceFlags};
+use crate::cli::checking::compile_with_lines;
+use crate::cli::packed::{self, store};
+use crate::compile::{Fragment, compile};
+use crate::context::{BuildContext, Timeline};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expand::{Settings, Unit, expand, spread};
+use crate::limits;
+use crate::link::link;
+use crate::output::{Inputs, Reserved};
+use crate::source::{Declared, Workspace};
+use crate::toolchain::ExternalKind;
+use crate::workers::Pool;
+
+/// What compiling writes for the checker.
+pub type WithLines = (Option<Unit>, Vec<Fragment>);
+
+#[derive(Args)]
+pub struct Expand {
+    /// The unit to write for the source with this file's name, less its last extension
+    #[arg(long = "unit", value_name = "FILE")]
+    units: Vec<PathBuf>,
+    /// A unit that may take a part of a large template
+    #[arg(long = "spare", value_name = "FILE")]
+    spares: Vec<PathBuf>,
+    /// The target that is being built, for messages
+    #[arg(long)]
+    label: String,
+    /// Where a generated file counts as lying
+    #[arg(long = "place", num_args = 2, value_names = ["FILE", "PLACE"], allow_hyphen_values = true)]
+    places: Vec<PathBuf>,
+    /// The target that declares a header
+    #[arg(long = "owner", num_args = 2, value_names = ["FILE", "LABEL"], allow_hyphen_values = true)]
+    owners: Vec<String>,
+    /// A --compiler that comes from a toolchain
+    #[arg(long, value_name = "KIND")]
+    registered: Vec<ExternalKind>,
+    #[command(flatten)]
+    sources: SourceFlags,
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+#[derive(Parser)]
+#[command(no_binary_name = true)]
+pub struct Compile {
+    #[arg(long, value_name = "FILE")]
+    unit: PathBuf,
+    #[arg(long, value_name = "FILE")]
+    output: PathBuf,
+    /// Write a part for `step check`, and no fragment
+    #[arg(long)]
+    with_lines: bool,
+    #[arg(long, value_name = "SECONDS")]
+    compile_timeout: Option<u32>,
+}
+
+#[derive(Args)]
+pub struct Link {
+    fragments: Vec<PathBuf>,
+    #[arg(long, value_name = "OUT")]
+    output: PathBuf,
+    /// Fail unless every name in FILE is built
+    #[arg(long, value_name = "FILE")]
+    require: Vec<PathBuf>,
+}
+
+fn new_context(pool: &Pool, seconds: Option<u32>) -> BuildContext<'_> {
+    let limit = Duration::from_secs(seconds.map_or(limits::COMPILE_SECONDS, u64::from));
+    BuildContext::new(pool, Cache::default(), limit, Timeline::silent())
+}
+
+impl Expand {
+    /// Gives the warnings.
+    pub fn run(&self, pool: &Pool) -> Result<Vec<Diagnostic>> {
+        let context = new_context(pool, None);
+        let settings = Settings {
+            registered: self.registered.clone(),
+            ..self.settings.settings()?
+        };
+        let mut units = expand(
+            &self.declared(),
+            &settings,
+            &context,
+            &mut Inputs::default(),
+        )?;
+        let parts = spread(&mut units, self.spares.len());
+        for (number, path) in self.spares.iter().enumerate() {
+            store(path, &parts.get(number))?;
+        }
+
+        let mut by_source: HashMap<Option<&OsStr>, &Unit> = units
+            .iter()
+            .map(|unit| (unit.path.file_name(), unit))
+            .collect();
+        // Bazel wants a file for a source that turned out to be a header too.
+        for path in &self.units {
+            store(path, &by_source.remove(&path.file_stem()))?;
+        }
+        match units
+            .iter()
+            .find(|unit| by_source.contains_key(&unit.path.file_name()))
+        {
+            Some(unit) => Err(Diagnostic::new(format!(
+                "no --unit is named after {}",
+                unit.path.display()
+            ))
+            .into()),
+            None => Ok(context.take_warnings()),
+        }
+    }
+
+    fn declared(&self) -> Declared {
+        let places = self.places.as_chunks().0.iter();
+        let owners = self.owners.as_chunks().0.iter();
+        let workspace = Workspace {
+            library: self.label.clone(),
+            places: places
+                .map(|[file, place]| (file.clone(), place.clone()))
+                .collect(),
+            owners: owners
+                .map(|[file, label]| (file.into(), label.clone()))
+                .collect(),
+        };
+        Declared {
+            workspace: Some(workspace),
+            ..self.sources.declared(Vec::new())
+        }
+    }
+}
+
+impl Compile {
+    /// Paths are relative to `root`. Gives the warnings.
+    pub fn run(&self, pool: &Pool, root: &Path) -> Result<Vec<Diagnostic>> {
+        let context = new_context(pool, self.compile_timeout);
+        let mut unit: Option<Unit> = load(&root.join(&self.unit))?;
+        let output = root.join(&self.output);
+        if self.with_lines {
+            let fragments = compile_with_lines(unit.as_mut_slice(), &context)?;
+            let part: WithLines = (unit, fragments);
+            store(&output, &part)?;
+        } else {
+            store(&output, &compile(unit.as_slice(), &context)?)?;
+        }
+        Ok(context.take_warnings())
+    }
+}
+
+impl Link {
+    pub fn run(&self) -> Result<()> {
+        let mut fragments = Vec::new();
+        for path in &self.fragments {
+            fragments.extend(load::<Vec<Fragment>>(path)?);
+        }
+        let build = link(fragments);
+        self.require
+            .iter()
+            .try_for_each(|file| build.require(file))?;
+        Ok(build.output().write(&self.output, &Reserved::default())?)
+    }
+}
+
+fn load<T: DeserializeOwned>(path: &Path) -> Result<T, Diagnostic> {
+    packed::load(path).map_err(|error| {
+        if path.starts_with("bazel-out/cfg") && !path.exists() {
+            return error.note("with --experimental_output_paths=strip, Bazel 7 needs --experimental_worker_multiplex_sandboxing");
+        }
+        error
+    })
+}

@@ -1,0 +1,154 @@
+//! Runs the checker on units, for `spvkiln check` and for Bazel's test.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::time::Instant;
+
+use crate::checker::{Checker, Line, SourceLines, allowed_in};
+use crate::compile::{Fragment, compile};
+use crate::context::BuildContext;
+use crate::diagnostic::{Failure, Location, Result};
+use crate::expand::{Unit, VariantSources};
+use crate::link::Build;
+use crate::output::{Inputs, write_whole};
+use crate::runner::{DEFAULT_TIMEOUT, Devices, Reports, Selection, Suite};
+use crate::target::Optimization;
+use crate::terminal;
+use crate::testing::builds::Builds;
+use crate::testing::cases::Case;
+use crate::testing::report::FindingKind;
+
+/// Compiles as the checker needs it: unoptimised, and with line numbers.
+pub fn compile_with_lines(units: &mut [Unit], context: &BuildContext) -> Result<Vec<Fragment>> {
+    check_comments(units)?;
+    for variant in units.iter_mut().flat_map(|unit| &mut unit.variants) {
+        (variant.finish.debug, variant.finish.optimization) = (true, Optimization::None);
+    }
+    compile(units, context)
+}
+
+pub struct Check<'a> {
+    pub units: &'a [Unit],
+    pub cases: &'a [Case],
+    pub selection: Selection<'a>,
+    pub subgroup_size: Option<u32>,
+    pub deny_warnings: bool,
+    pub jobs: Option<u16>,
+    /// From a variant's name to the command that checks it alone.
+    pub repeat: &'a (dyn Fn(&str) -> String + Sync),
+    pub reports: Reports<'a>,
+    pub coverage: Option<&'a Path>,
+    pub start: Instant,
+}
+
+impl Check<'_> {
+    /// `build` is what [`compile_with_lines`] made of the units. No report may land on one of `inputs`.
+    pub fn run(self, build: Build, inputs: &Inputs) -> Result<()> {
+        let mut reserved = self.reports.reserve(inputs)?;
+        self.coverage
+            .iter()
+            .try_for_each(|path| reserved.claim(path))?;
+        let sources = Sources::of(self.units);
+        let checker = Checker::new(Some(&sources), self.subgroup_size.is_none());
+        let result = Suite {
+            builds: &Builds::in_memory(build.manifest, build.modules),
+            others: None,
+            cases: self.cases,
+            selection: self.selection,
+            devices: &Devices::simulator(self.subgroup_size),
+            inspector: &checker,
+            deny_warnings: self.deny_warnings,
+            timeout: DEFAULT_TIMEOUT,
+            jobs: self.jobs,
+            label: &|variant| sources.0[variant].variant.label.clone(),
+            repeat: self.repeat,
+            reports: self.reports,
+            reserved,
+            start: self.start,
+        }
+        .run();
+        let coverage = checker.into_coverage();
+        // With no line at all the run never began, and the last report stays.
+        if let (Some(path), (reached, all)) = (self.coverage, coverage.totals())
+            && (all > 0 || result.is_ok())
+        {
+            write_whole(path, coverage.to_lcov().as_bytes())?;
+            terminal::say(&format!("reached {reached} of {all} lines\n"));
+        }
+        result
+    }
+}
+
+/// Fails on a comment that allows a kind of finding which does not exist.
+fn check_comments(units: &[Unit]) -> Result<()> {
+    let (mut errors, mut seen) = (Vec::new(), BTreeSet::new());
+    let files = units
+        .iter()
+        .flat_map(|unit| &unit.texts)
+        .map(|resolved| &resolved.text.origin);
+    for file in files.filter(|file| seen.insert(&file.path)) {
+        for (number, line) in (1..).zip(file.text.lines()) {
+            let wrong =
+                allowed_in(line).filter_map(|name| Some((name, FindingKind::named(name).err()?)));
+            errors.extend(wrong.map(|(name, error)| error.at(file.line(number).at_word(name))));
+        }
+    }
+    Failure::check(errors)
+}
+
+/// Each variant's texts, by its name.
+struct Sources<'a>(HashMap<&'a str, VariantSources<'a>>);
+
+impl<'a> Sources<'a> {
+    fn of(units: &'a [Unit]) -> Self {
+        let of_unit = |unit: &'a Unit| {
+            unit.variants
+                .iter()
+                .map(move |variant| (variant.name.as_str(), VariantSources::new(unit, variant)))
+        };
+        Self(units.iter().flat_map(of_unit).collect())
+    }
+}
+
+impl SourceLines for Sources<'_> {
+    fn locate(&self, variant: &str, places: &[(String, u32)]) -> Vec<Option<Line>> {
+        let sources = &self.0[variant];
+        let input = sources.compiler_input();
+        let texts = Vec::from_iter(sources.texts().map(|resolved| {
+            (
+                &resolved.text,
+                Vec::from_iter(resolved.text.origin.text.lines()),
+            )
+        }));
+        let names = input.file_names();
+        let locate = |(file, line): &(String, u32)| {
+            let position = if *line == 0 {
+                0
+            } else {
+                names.iter().position(|name| name == file)?
+            };
+            let (text, lines) = &texts[position];
+            let number = if *line == 0 {
+                0
+            } else {
+                text.expansion.template_line(*line)
+            };
+            let text_of = |number: u32| {
+                lines
+                    .get((number as usize).wrapping_sub(1))
+                    .copied()
+                    .unwrap_or_default()
+                    .to_owned()
+            };
+            Some(Line {
+                location: Location {
+                    line: number,
+                    text: text_of(number),
+                    ..Location::file(&text.origin.path)
+                },
+                above: text_of(number.wrapping_sub(1)),
+            })
+        };
+        places.iter().map(locate).collect()
+    }
+}

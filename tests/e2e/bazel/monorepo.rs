@@ -1,0 +1,223 @@
+//! Many packages: includes across them, generated files, registries side by side, and large templates.
+
+use super::harness::{Bazel, Version};
+use crate::project::{Project, assert_same_files, files_in, run, shader, shader_with};
+
+fn including(header: &str) -> String {
+    shader_with(&format!("#include \"{header}\"\n"), "t_out[0] = VALUE;")
+}
+
+fn defining(value: u32) -> String {
+    format!("#define VALUE {value}.0\n")
+}
+
+#[track_caller]
+fn assert_holds(bazel: &Bazel, library: &str, value: u32) {
+    bazel.run(&format!("build //{library}")).succeeds();
+    let folder = bazel.path(&format!("bazel-bin/{}/spv", library.replace(':', "/")));
+    let module = files_in(&folder).pop_first().unwrap().1;
+    assert!(
+        module
+            .chunks(4)
+            .any(|word| word == (value as f32).to_le_bytes()),
+        "{library} lacks {value}"
+    );
+}
+
+fn an_include_with_folders_means_the_file_that_it_names(bazel: &Bazel) {
+    let headers = "spirv_headers(name = 'config', hdrs = ['config.glslh'])";
+    for (package, value) in [("phone", 111), ("desktop", 222), ("old/desktop", 333)] {
+        bazel.package(package, headers, &[("config.glslh", &defining(value))]);
+    }
+    bazel.package(
+        "middle",
+        "spirv_headers(name = 'middle', hdrs = ['middle.glslh'])",
+        &[("middle.glslh", "#include \"desktop/config.glslh\"\n")],
+    );
+    bazel.package(
+        "game",
+        "spirv_library(name = 'wrong', srcs = ['a.comp'], deps = ['//phone:config'])
+         spirv_library(name = 'right', srcs = ['a.comp'], deps = ['//phone:config', '//old/desktop:config', '//desktop:config'])
+         spirv_library(name = 'bare', srcs = ['bare.comp'], deps = ['//phone:config'])
+         spirv_library(name = 'either', srcs = ['bare.comp'], deps = ['//phone:config', '//desktop:config'])
+         spirv_library(name = 'through', srcs = ['through.comp'], deps = ['//middle'])",
+        &[("a.comp", &including("desktop/config.glslh")), ("bare.comp", &including("config.glslh")), ("through.comp", &including("middle.glslh"))],
+    );
+    assert_holds(bazel, "game:right", 222);
+    assert_holds(bazel, "game:bare", 111);
+    bazel
+        .run("build --keep_going //game:wrong //game:either //game:through")
+        .fails_with(&[
+            "game/a.comp:4",
+            "phone/config.glslh (of //phone:config) has that name, but lies in another folder",
+            "//game:wrong sees only its own files",
+            "(of //phone:config) or desktop/config.glslh (of //desktop:config)",
+            "//middle:middle sees only its own files",
+        ]);
+}
+
+fn generated_files_lie_among_the_sources_of_their_package(bazel: &Bazel) {
+    bazel.package(
+        "base",
+        "spirv_headers(name = 'base', hdrs = ['config.glslh'], includes = ['.'])",
+        &[("config.glslh", &defining(111))],
+    );
+    let copy = |from: &str, to: &str| {
+        format!("genrule(name = 'copy', srcs = ['{from}'], outs = ['{to}'], cmd = 'cp $< $@')\n")
+    };
+    let library =
+        "spirv_library(name = 'x', srcs = ['a.comp'], hdrs = ['config.glslh'], deps = ['//base'])";
+    let (source, header) = (including("config.glslh"), defining(222));
+    bazel.package(
+        "header",
+        &(copy("in", "config.glslh") + library),
+        &[("a.comp", &source), ("in", &header)],
+    );
+    assert_holds(bazel, "header:x", 222);
+    bazel.package(
+        "source",
+        &(copy("in", "a.comp") + library),
+        &[("in", &source), ("config.glslh", &header)],
+    );
+    assert_holds(bazel, "source:x", 222);
+
+    let targets = copy("shaders/a.comp", "shaders/b.comp")
+        + "spirv_library(name = 'shaders', srcs = ['shaders/a.comp', ':copy'])";
+    bazel.package("nested", &targets, &[("shaders/a.comp", &shader(""))]);
+    bazel
+        .run("build //nested:shaders")
+        .fails_with(&[r#"Set `out = "shaders_spirv"`"#]);
+    bazel.edit(
+        "nested/BUILD",
+        "':copy']",
+        "':copy'], out = 'shaders_spirv'",
+    );
+    bazel.run("build //nested:shaders").succeeds();
+    assert!(
+        bazel
+            .path("bazel-bin/nested/shaders_spirv/spv/b.spv")
+            .exists()
+    );
+}
+
+fn libraries_that_share_a_name_are_one_error(bazel: &Bazel) {
+    bazel.package(
+        "clash",
+        "spirv_library(name = 'ml', srcs = ['a/copy.comp', 'a/fill.comp'])
+         spirv_library(name = 'gfx', srcs = ['b/copy.comp', 'b/fill.comp'])
+         spirv_rust_registry(name = 'x', deps = [':ml', ':gfx'])",
+        &["a/copy.comp", "a/fill.comp", "b/copy.comp", "b/fill.comp"]
+            .map(|name| (name, "#version 450\nvoid main() {}\n")),
+    );
+    let failure = bazel.run("build //clash:x").fails_with(&[
+        "two variants are named `copy`: one in //clash:ml, the other in //clash:gfx",
+        "1 more variant",
+        "give each library a target of its own",
+    ]);
+    assert_eq!(
+        failure.stderr.matches("error: ").count(),
+        1,
+        "{}",
+        failure.stderr
+    );
+}
+
+fn a_large_template_is_spread_over_several_actions(bazel: &Bazel) {
+    let variants = "large:\n  generate_variant_forall: {N: [{RANGE: [1, 200]}]}\n";
+    let large = shader_with(
+        "#include \"side${N % 2}.glslh\"\n",
+        "t_out[0] = ${N} * VALUE;",
+    );
+    let files = [
+        ("large.glsl", &*large),
+        ("large.yaml", variants),
+        ("side0.glslh", &defining(2)),
+        ("side1.glslh", &defining(3)),
+        ("small.glsl", &shader("")),
+    ];
+    let targets = "spirv_library(name = 'x', srcs = glob(['*.glsl']), hdrs = glob(['*.glslh']), variants = ['large.yaml'])";
+    bazel.package("large", targets, &files);
+    bazel.run("build //large:x").succeeds();
+    let project = Project::with(&files);
+    project.spvkiln("build . -o out").succeeds();
+    assert_same_files(
+        &files_in(&bazel.path("bazel-bin/large/x")),
+        &project.files("out"),
+    );
+
+    let compiled = || {
+        bazel
+            .spawns("build //large:x")
+            .iter()
+            .filter(|spawn| spawn.mnemonic == "SpirvCompile")
+            .count()
+    };
+    bazel.edit("large/large.glsl", "t_out[0]", "t_out[1]");
+    assert_eq!(compiled(), 4);
+    bazel.write("large/small.glsl", shader("t_out[0] = 1.0;"));
+    assert_eq!(compiled(), 1);
+}
+
+fn two_registries_of_one_name_link_into_one_program(bazel: &Bazel) {
+    for (name, storage) in [
+        ("a", "array"),
+        ("b", "array"),
+        ("c", "embed"),
+        ("d", "embed"),
+    ] {
+        let targets = format!(
+            "spirv_library(name = 'kernels', srcs = ['{name}.comp'])
+             spirv_cc_registry(name = 'registry', storage = '{storage}', deps = [':kernels'])
+             cc_library(name = '{name}', srcs = ['use.cc'], deps = [':registry'])"
+        );
+        let user = format!(
+            "#include \"{name}/registry.hpp\"\n\
+             const char *in_{name}() {{ return registry_find(\"{name}\") == registry::find(\"{name}\") ? registry::get(registry::Variant{{}}).name : \"?\"; }}\n"
+        );
+        bazel.package(
+            name,
+            &targets,
+            &[(&format!("{name}.comp"), &shader("")), ("use.cc", &user)],
+        );
+    }
+    bazel.package(
+        "both",
+        "[cc_binary(name = 'x%d' % n, srcs = ['main.cc'], linkstatic = n, deps = ['//a', '//b', '//c', '//d']) for n in [0, 1]]
+         cc_binary(name = 'foreign', srcs = ['foreign.c'], deps = ['//b:registry'])
+         cc_library(name = 'mixed', srcs = ['mixed.c'], deps = ['//a:registry', '//b:registry'])",
+        &[
+            ("main.cc", "#include <cstdio>\nconst char *in_a(), *in_b(), *in_c(), *in_d();\nint main() { std::printf(\"[%s %s %s %s]\", in_a(), in_b(), in_c(), in_d()); }\n"),
+            ("foreign.c", "const void *registry_find(const char *);\nint main(void) { return !registry_find(\"b\"); }\n"),
+            ("mixed.c", "#include \"a/registry.h\"\n#include \"b/registry.h\"\n"),
+        ],
+    );
+    bazel
+        .run("build //both:x0 //both:x1 //both:foreign --copt=-Wall --copt=-Werror")
+        .succeeds();
+    let start = |name: &str| {
+        run(&mut bazel
+            .project
+            .command(bazel.path(&format!("bazel-bin/both/{name}"))))
+        .succeeds()
+    };
+    start("x0").says("[a b c d]");
+    start("x1").says("[a b c d]");
+    start("foreign");
+    bazel
+        .run("build //both:mixed")
+        .fails_with(&["includes two registries that are named registry"]);
+}
+
+#[test]
+fn packages_work_together() {
+    for version in [Version::Seven, Version::Nine] {
+        let bazel = Bazel::example(version);
+        an_include_with_folders_means_the_file_that_it_names(&bazel);
+        generated_files_lie_among_the_sources_of_their_package(&bazel);
+        libraries_that_share_a_name_are_one_error(&bazel);
+        a_large_template_is_spread_over_several_actions(&bazel);
+        if version == Version::Seven {
+            two_registries_of_one_name_link_into_one_program(&bazel);
+        }
+    }
+}
