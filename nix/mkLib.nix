@@ -31,7 +31,7 @@ let
     inherit system pkgsFor;
     programs = tool "spvkiln" spvkiln ./package.nix;
     lavapipe = tool "lavapipe" lavapipe ./private/lavapipe.nix;
-    hasLavapipe = lavapipe != null || pkgs != null;
+    hasLavapipe = lavapipe != null || (pkgs != null && pkgs.stdenv.buildPlatform.isLinux);
     # A ready runner finds no glibc in the sandbox, so a ready lavapipe folder brings one.
     borrowsGlibc = spvkiln != null && lavapipe != null;
 

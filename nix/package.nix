@@ -41,6 +41,8 @@ rustPlatform.buildRustPackage {
   dontUseNinjaBuild = true;
   dontUseNinjaCheck = true;
   dontUseNinjaInstall = true;
+  # Releases after 26.05 would have zstd-sys look for the system's zstd.
+  dontCargoUseSystemLibs = true;
 
   # It keeps the build's environment, and so its store paths, out of the programs.
   preBuild = ''

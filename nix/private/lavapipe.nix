@@ -3,9 +3,11 @@
   lib,
   mesa,
   runCommand,
+  stdenv,
   vulkan-loader,
   vulkan-validation-layers,
 }:
+assert stdenv.hostPlatform.isLinux || throw "spvkiln: nixpkgs has lavapipe only for Linux; choose another `device`";
 runCommand "lavapipe" { } ''
   mkdir -p $out/share/vulkan/icd.d
   ln -s ${lib.getLib vulkan-loader}/lib $out/lib

@@ -145,6 +145,12 @@ impl Project {
         }
     }
 
+    /// Copies the Bazel example's headers to `common`, with the one that Bazel generates.
+    pub fn copy_bazel_example_headers(&self) {
+        self.copy("examples/bazel/common", "common");
+        self.write("common/tuning.glslh", "#define WORKGROUP_SIZE 64\n");
+    }
+
     /// Makes a lavapipe folder in the project.
     pub fn add_lavapipe(&self) -> PathBuf {
         run(self.command(checkout("scripts/lavapipe")).arg("lavapipe")).succeeds();

@@ -50,8 +50,7 @@ fn runners<'a>(spawns: &'a [Spawn], mnemonic: &str) -> Vec<&'a str> {
 fn assert_output_equals_the_command_lines(bazel: &Bazel) {
     let project = Project::new();
     project.copy("examples/bazel/shaders", "shaders");
-    project.copy("examples/bazel/common", "common");
-    project.write("common/tuning.glslh", "#define WORKGROUP_SIZE 64\n");
+    project.copy_bazel_example_headers();
     project.spvkiln("build shaders -I common -o out").succeeds();
     assert_same_files(
         &files_in(&bazel.path("bazel-bin/shaders/kernels")),

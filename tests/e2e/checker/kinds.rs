@@ -52,7 +52,8 @@ fn the_examples_pass_with_warnings_denied() {
         .spvkiln("check examples/kernels --cases examples/kernels --deny-warnings")
         .succeeds()
         .says(" 0 skipped");
-    for folder in ["bazel/shaders", "nix/shaders"] {
+    project.copy_bazel_example_headers();
+    for folder in ["bazel/shaders -I common", "nix/shaders"] {
         project
             .spvkiln(&format!("check examples/{folder} --deny-warnings"))
             .succeeds();

@@ -37,7 +37,8 @@ fn the_shaders_of_every_other_example_run_under_the_validation_layers() {
         if folder.is_dir() {
             let project = Project::new();
             project.copy(folder.to_str().unwrap(), "shaders");
-            project.spvkiln("build shaders -o out").succeeds();
+            project.copy_bazel_example_headers();
+            project.spvkiln("build shaders -I common -o out").succeeds();
             let has_cases = project
                 .files("shaders")
                 .keys()
