@@ -10,13 +10,18 @@ use std::path::{Path, PathBuf};
 
 /// The folder name of the crate that `Cargo.toml` pins.
 const CRATE: &str = "glslang-sys-0.9.2+e1b562a";
-/// Our own C++. All but the first file stand in for files of glslang.
-const OWN: [&str; 3] = [
+/// Our own C++. All but the first file stand in for files of glslang and shaderc.
+const OWN: [&str; 4] = [
     "shaderc/linked.cpp",
+    "shaderc/debug_info.cpp",
     "shaderc/no_contraction.cpp",
     "shaderc/parse_helper.cpp",
 ];
-const REPLACED: [&str; 2] = ["propagateNoContraction.cpp", "ParseHelper.cpp"];
+const REPLACED: [&str; 3] = [
+    "compiler.cc",
+    "propagateNoContraction.cpp",
+    "ParseHelper.cpp",
+];
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -117,7 +122,7 @@ fn compile(shaderc: &Path, glslang: &Path) -> Result<()> {
         .try_compile("spvkiln_glslang")?)
 }
 
-/// Sorted, and without tests and the file that we replace.
+/// Sorted, and without tests and the files that we replace.
 fn sources_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))? {

@@ -16,12 +16,15 @@
     headers = listOf file;
     preludes = listOf file;
     strictIncludes = boolean;
+    names = oneOf [ "file" "path" ];
+    language = orNull (oneOf [ "glsl" "hlsl" "slang" "cl" "spvasm" ]);
     env = setOf text;
     defines = setOf text;
     forceIncludes = listOf file;
     denyWarnings = boolean;
     optimization = orNull (oneOf [ "none" "fast" "performance" "size" ]);
     debug = boolean;
+    debugInfo = orNull (oneOf [ "none" "names" "source" "full" ]);
     targetEnv = orNull (oneOf [ "vulkan1.0" "vulkan1.1" "vulkan1.1spv1.4" "vulkan1.2" "vulkan1.3" "vulkan1.4" ]);
     autoUseMediump = boolean;
     replaceU16vecn = boolean;
@@ -31,6 +34,9 @@
     leaveOutMisfits = boolean;
     compilers = setOf file // {
       key = oneOf [ "glslc" "dxc" "slangc" "clspv" "spirv-val" "spirv-opt" ];
+    };
+    compilerArgs = setOf (listOf string) // {
+      key = oneOf [ "glslc" "dxc" "slangc" "clspv" ];
     };
     registry = orNull (oneOrMore (oneOf [ "c" "cpp" "rust" "pytorch" "executorch" ]));
     registryName = orNull identifier;
@@ -49,12 +55,15 @@
       headers ? [ ],
       preludes ? [ ],
       strictIncludes ? false,
+      names ? "file",
+      language ? null,
       env ? { },
       defines ? { },
       forceIncludes ? [ ],
       denyWarnings ? false,
       optimization ? null,
       debug ? false,
+      debugInfo ? null,
       targetEnv ? null,
       autoUseMediump ? false,
       replaceU16vecn ? false,
@@ -63,6 +72,7 @@
       profileName ? null,
       leaveOutMisfits ? false,
       compilers ? { },
+      compilerArgs ? { },
       registry ? null,
       registryName ? null,
       registryTemplates ? [ ],
@@ -81,6 +91,7 @@
       sources = import ./private/sources.nix (srcs ++ includes ++ headers ++ forceIncludes);
       filesOf = builtins.concatMap sources.filesOf;
       dependencies = import ./private/dependencies.nix {
+        inherit names;
         sourceFiles = filesOf srcs;
         headerFiles = filesOf (headers ++ includes);
         forcedFiles = filesOf forceIncludes;
@@ -103,10 +114,13 @@
       settings = flags {
         "--prelude" = map placeSetting preludes;
         "--strict-includes" = strictIncludes;
+        "--names" = if names == "file" then null else names;
+        "--language" = language;
         "--env" = pairs toString env;
         "--define" = pairs toString defines;
         "--optimize" = optimization;
         "--debug" = debug;
+        "--debug-info" = debugInfo;
         "--target-env" = targetEnv;
         "--auto-use-mediump" = autoUseMediump;
         "--replace-u16vecn" = replaceU16vecn;
@@ -122,12 +136,16 @@
             placeSetting profile + (if profileName == null then "" else "#${profileName}");
         "--leave-out-misfits" = leaveOutMisfits;
         "--compiler" = pairs (program: "${program}") compilers;
+        "--compiler-arg" = builtins.concatMap (kind: map (word: "${kind}=${word}") compilerArgs.${kind}) (
+          builtins.attrNames compilerArgs
+        );
       };
 
       parts = partsOf {
         inherit
           name
           sources
+          srcs
           includes
           headers
           forceIncludes

@@ -20,8 +20,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-# Files of glslang, each with the file of ours that includes it and is compiled in its place.
-STAND_INS = {"ParseHelper.cpp": "parse_helper.cpp", "propagateNoContraction.cpp": "no_contraction.cpp"}
+# Files of glslang and shaderc, each with the file of ours that includes it and is compiled in its place.
+STAND_INS = {
+    "ParseHelper.cpp": "parse_helper.cpp",
+    "compiler.cc": "debug_info.cpp",
+    "propagateNoContraction.cpp": "no_contraction.cpp",
+}
 CXX = shlex.split(os.environ.get("CXX", "c++"))
 # Fused multiply-adds would make folded constants differ between processors.
 FLAGS = ["-O2", "-w", "-ffp-contract=off", "-fPIE", "-ffunction-sections", "-fdata-sections"]

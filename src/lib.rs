@@ -62,6 +62,8 @@ mod context;
 #[cfg(feature = "compiler")]
 mod expand;
 #[cfg(feature = "compiler")]
+mod import;
+#[cfg(feature = "compiler")]
 mod init;
 #[cfg(feature = "compiler")]
 mod inspect;

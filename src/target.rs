@@ -116,6 +116,21 @@ impl Stage {
             .find(|stage| stage.extension() == extension)
     }
 
+    /// From its name or its extension.
+    pub fn named(name: &str) -> Result<Self, NotOneOf> {
+        Self::of_extension(name).map_or_else(|| name.parse(), Ok)
+    }
+
+    /// The stage as Slang and HLSL's `[shader("...")]` name it.
+    pub fn hlsl_name(self) -> String {
+        match self {
+            Self::TessellationControl => "hull".into(),
+            Self::TessellationEvaluation => "domain".into(),
+            Self::Task => "amplification".into(),
+            _ => self.name().replace('_', ""),
+        }
+    }
+
     /// Whether the stage runs in work groups.
     pub fn has_work_groups(self) -> bool {
         matches!(self, Self::Compute | Self::Task | Self::Mesh)
@@ -218,5 +233,15 @@ spelt! {
         Fast = "fast",
         Performance = "performance",
         Size = "size",
+    }
+}
+
+spelt! {
+    /// How much of its source a module tells a debugger. Each level has all of the one before.
+    DebugInfo {
+        None = "none",
+        Names = "names",
+        Source = "source",
+        Full = "full",
     }
 }

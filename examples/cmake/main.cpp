@@ -166,10 +166,10 @@ int main() {
 
   const Buffer out = make_buffer(gpu), in = make_buffer(gpu);
   for (uint32_t i = 0; i < kCount; i++) in.values[i] = float(i);
-  const struct {
-    int32_t texels;
-    float factor;
-  } push{kCount / 4, 2.5f};
+  // The registry has the shader's own layout, so members that are set by name stay right when the shader reorders them.
+  shaders::layouts::scale::PushConstants push{};
+  push.texels = kCount / 4;
+  push.factor = 2.5f;
   dispatch(gpu, shader, {out, in}, &push);
 
   for (uint32_t i = 0; i < kCount; i++) {

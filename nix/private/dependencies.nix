@@ -6,6 +6,8 @@
   sourceFiles,
   headerFiles,
   forcedFiles,
+  # As for buildShaders.
+  names,
 }:
 let
   inherit (builtins)
@@ -14,8 +16,16 @@ let
     filter
     groupBy
     ;
-  names = import ./fileNames.nix;
+  fileNames = import ./fileNames.nix;
   scan = import ./scan.nix;
+
+  # What a key may be once its folders are gone, whether they end in `/` or, in a name by path, in `_`.
+  withoutFolders =
+    key:
+    let
+      rest = builtins.match "[^_]*_(.+)" key;
+    in
+    [ (baseNameOf key) ] ++ (if names == "path" && rest != null then withoutFolders (builtins.head rest) else [ ]);
 
   describe =
     isSource: file:
@@ -23,11 +33,12 @@ let
     // rec {
       inherit isSource;
       key = file.path;
-      kind = names.kindOf file.name;
+      kind = fileNames.kindOf file.name;
       text = scan.read file.path;
       stored = builtins.toFile "source" text;
       code = scan.code text;
       yaml = scan.yaml text;
+      keys = concatMap withoutFolders yaml.keys;
     };
   # Each file once, as it first appears.
   distinct =
@@ -48,22 +59,24 @@ let
     file: file.kind == "shader" || file.kind == "header" || (file.kind == "other" && file.isNamed)
   ) files;
 
-  shadersByKey = index (file: names.keysOf file.name) shaders;
+  shadersByKey = index (file: fileNames.keysOf file.name) (
+    shaders ++ filter (file: file.isNamed) includable
+  );
   isVariantFile =
     file:
     file.kind == "yaml"
     && (
       file.isNamed
-      || (file.isSource && any (key: shadersByKey ? ${key}) ([ (names.stem file.name) ] ++ file.yaml.keys))
+      || (file.isSource && any (key: shadersByKey ? ${key}) ([ (fileNames.stem file.name) ] ++ file.keys))
       || file.yaml.hasEntry
     );
   variantFiles = filter isVariantFile files;
-  variantFilesByKey = index (file: file.yaml.keys) variantFiles;
+  variantFilesByKey = index (file: file.keys) variantFiles;
   # Such as one that is written as JSON.
-  unkeyed = filter (file: file.yaml.keys == [ ]) variantFiles;
-  entriesOf = file: concatMap (key: variantFilesByKey.${key} or [ ]) (names.keysOf file.name);
+  unkeyed = filter (file: file.keys == [ ]) variantFiles;
+  entriesOf = file: concatMap (key: variantFilesByKey.${key} or [ ]) (fileNames.keysOf file.name);
 
-  byName = groupBy (file: names.withoutTera file.name) includable;
+  byName = groupBy (file: fileNames.withoutTera file.name) includable;
   # A name that no file has may be that of a header's variant.
   withVariants = filter (file: file.kind == "header" && entriesOf file != [ ]) includable;
   anyHeader = filter (file: file.kind != "shader" || !file.code.hasVersion) includable;
@@ -82,7 +95,7 @@ let
   isReached = file: reachedByPath ? ${file.path};
   reachedByPath = groupBy (file: file.path) reached;
   includedNames = index (file: file.code.includes) reached;
-  isHeader = file: !file.code.hasVersion && entriesOf file == [ ] && includedNames ? ${names.withoutTera file.name};
+  isHeader = file: !file.code.hasVersion && entriesOf file == [ ] && includedNames ? ${fileNames.withoutTera file.name};
 in
 {
   # A link counts only if a shader uses what it leads to.

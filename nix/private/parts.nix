@@ -10,6 +10,7 @@
   # From sources.nix.
   sources,
   # The arguments of buildShaders.
+  srcs,
   includes,
   headers,
   forceIncludes,
@@ -57,6 +58,7 @@ let
       ++ settings
       ++ flags {
         "--output" = builtins.placeholder "out";
+        "--name-root" = map place (filter (input: !isUsedInPlace input) srcs);
         "--include" = map place (needed includes);
         "--header" = paths included ++ map place (needed (filter isUsedInPlace headers));
         "--force-include" = map place forceIncludes;

@@ -35,11 +35,22 @@ in
       directives = groupsOf "#[ \t]*(include|version)[ \t]*([^\r\n]{0,200})" text;
       operands = concatMap (groups: if head groups == "include" then [ (elemAt groups 1) ] else [ ]) directives;
       literal = match ''["<]([^"<>{%]*[/\\])?([^"<>{%/\\]+)[">].*'';
+      imports = groupsOf ''(import|__include)[ ${"\t"}]+"?([[:alnum:]_./-]{1,200})"?[ ${"\t"}]*;'' text;
+      moduleFiles =
+        groups:
+        let
+          path = builtins.replaceStrings [ ".slang" "." ] [ "" "/" ] (elemAt groups 1);
+          name = "${baseNameOf path}.slang";
+        in
+        [
+          name
+          (builtins.replaceStrings [ "_" ] [ "-" ] name)
+        ];
       isProse = operand: match "([[:alpha:]].*)?" operand != null;
     in
     {
       # Without their folders.
-      includes = map (groups: elemAt groups 1) (filter isList (map literal operands));
+      includes = map (groups: elemAt groups 1) (filter isList (map literal operands)) ++ concatMap moduleFiles imports;
       computesInclude = builtins.any (operand: literal operand == null && !isProse operand) operands;
       hasVersion = builtins.any (groups: head groups == "version") directives;
     };

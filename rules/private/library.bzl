@@ -4,7 +4,7 @@ load(":actions.bzl", "COMPILER_TOOLCHAINS")
 load(":device.bzl", "PROFILE_ATTRS", "device_of")
 load(":externals.bzl", "EXTERNAL_TOOLCHAINS", "externals_of")
 load(":headers.bzl", "HEADER_ATTRS", "headers_info", "owners_info", "variant_files")
-load(":labels.bzl", "refuse", "spelt")
+load(":labels.bzl", "in_workspace", "refuse", "spelt")
 load(":pipeline.bzl", "OUTPUT_ATTRS", "build_library")
 load(":providers.bzl", "SpirvInfo")
 load(":settings.bzl", "OPTIMIZATIONS", "SettingInfo")
@@ -22,14 +22,20 @@ def _check(ctx):
             refuse(ctx, "{} in srcs is a variant file. Move it to `variants`.", src.short_path)
         if src.extension in ("glslh", "h"):
             refuse(ctx, "{} in srcs is a header. Move it to `hdrs`, or to a spirv_headers in `deps`.", src.short_path)
-        other = seen.setdefault(src.basename, src)
+        other = seen.setdefault(src.short_path if ctx.attr.names == "path" else src.basename, src)
         if other != src:
-            refuse(ctx, "{} and {} would give variants of one name. Rename one.", other.short_path, src.short_path)
+            refuse(ctx, "{} and {} would give variants of one name. Rename one, or set `names = \"path\"`.", other.short_path, src.short_path)
     if not seen:
         refuse(ctx, "srcs is empty. For headers alone, use spirv_headers.")
     for key, value in ctx.attr.env.items():
         if not key or "=" in key or "\n" in key + value:
             refuse(ctx, "{} in env needs a key without `=`, and no line break.", repr(key))
+    if "\n" in "".join(ctx.attr.defines + [word for words in ctx.attr.compiler_args.values() for word in words]):
+        refuse(ctx, "an item of defines or compiler_args holds a line break.")
+    if ctx.attr.strip_prefix and ctx.attr.names != "path":
+        refuse(ctx, "strip_prefix has no effect without `names = \"path\"`.")
+    if ctx.attr.debug and ctx.attr.debug_info:
+        refuse(ctx, "debug is short for `debug_info = \"source\"`. Give only one.")
     if "\n" in "".join(ctx.attr.required):
         refuse(ctx, "a name in required holds a line break. List each name by itself.")
     if ctx.attr.leave_out_misfits and not (ctx.attr.profile or ctx.attr.profile_name):
@@ -37,9 +43,23 @@ def _check(ctx):
     if ctx.attr.spare_actions < 0:
         refuse(ctx, "spare_actions is negative. Set it to 0 for none.")
 
+def _naming_flags(ctx):
+    if ctx.attr.names == "file":
+        return []
+    repository = "external/" + ctx.label.workspace_name if ctx.label.workspace_name else ""
+    parts = [part for part in (repository, ctx.label.package, ctx.attr.strip_prefix.strip("/")) if part]
+    root = "/".join(parts)
+    if ctx.attr.strip_prefix and not [src for src in ctx.files.srcs if in_workspace(src.short_path).startswith(root + "/")]:
+        refuse(ctx, "no source lies under `{}`, which strip_prefix names.", root)
+
+    # A source of another package is named by its path in the workspace.
+    return ["--names=path", "--name-root=" + (root or "."), "--name-root=."]
+
 def _flags(ctx):
     switches = [
-        ("-g", ctx.attr.debug or ctx.attr._debug[SettingInfo].value),
+        ("-g", not ctx.attr.debug_info and (ctx.attr.debug or ctx.attr._debug[SettingInfo].value)),
+        ("--debug-info=" + ctx.attr.debug_info, ctx.attr.debug_info),
+        ("--language=" + ctx.attr.language, ctx.attr.language != "glsl"),
         ("--auto-use-mediump", ctx.attr.auto_use_mediump),
         ("--replace-u16vecn", ctx.attr.replace_u16vecn),
         ("--target-env=" + ctx.attr.target_env, ctx.attr.target_env),
@@ -47,7 +67,10 @@ def _flags(ctx):
     return (
         ["-O", ctx.attr.optimization or ctx.attr._optimization[SettingInfo].value] +
         [flag for flag, wanted in switches if wanted] +
-        ["--env={}={}".format(*pair) for pair in sorted(ctx.attr.env.items())]
+        ["--env={}={}".format(*pair) for pair in sorted(ctx.attr.env.items())] +
+        ["--define=" + macro for macro in ctx.attr.defines] +
+        ["--compiler-arg={}={}".format(kind, word) for kind, words in sorted(ctx.attr.compiler_args.items()) for word in words] +
+        _naming_flags(ctx)
     )
 
 def _spirv_library_impl(ctx):
@@ -59,8 +82,10 @@ def _spirv_library_impl(ctx):
         variants = variants,
         headers = headers_info(ctx, ctx.files.hdrs),
         owners = owners_info(ctx).owners,
-        own_files = ctx.files.srcs + ctx.files.hdrs + variants + ctx.files.preludes,
+        own_files = ctx.files.srcs + ctx.files.hdrs + variants + ctx.files.preludes + ctx.files.force_includes,
         preludes = ctx.files.preludes,
+        forced = ctx.files.force_includes,
+        language = ctx.attr.language,
         flags = _flags(ctx),
         externals = externals_of(ctx),
         compile_timeout = ctx.attr.compile_timeout,
@@ -78,6 +103,7 @@ spirv_library = rule(
     attrs = HEADER_ATTRS | OUTPUT_ATTRS | PROFILE_ATTRS | {
         "auto_use_mediump": attr.bool(doc = "As `--auto-use-mediump`."),
         "compile_timeout": attr.int(doc = "The seconds allowed for one variant, as `--compile-timeout`."),
+        "compiler_args": attr.string_list_dict(doc = "For each kind of external compiler, more arguments, as `--compiler-arg`."),
         "compilers": attr.label_keyed_string_dict(
             doc = "External programs with their kinds, such as `{\"//tools:glslc\": \"glslc\"}`. " +
                   "They take the place of registered toolchains of those kinds.",
@@ -85,7 +111,20 @@ spirv_library = rule(
             cfg = "exec",
         ),
         "debug": attr.bool(doc = "Keeps debug information, whatever `//rules:debug` says."),
+        "debug_info": attr.string(doc = "The level, as `--debug-info`. It wins over `//rules:debug`.", values = ["", "none", "names", "source", "full"]),
+        "defines": attr.string_list(doc = "Macros for every shader, each as `NAME` or `NAME=VALUE`."),
         "env": attr.string_dict(doc = "Parameters for every template, as `--env`."),
+        "force_includes": attr.label_list(doc = "Headers that every shader reads after its `#version` line.", allow_files = True),
+        "language": attr.string(
+            doc = "Of each source whose extension does not say, as `--language`.",
+            default = "glsl",
+            values = ["glsl", "hlsl", "slang", "cl", "spvasm"],
+        ),
+        "names": attr.string(
+            doc = "With `path`, a template's name starts with its folders under this package.",
+            default = "file",
+            values = ["file", "path"],
+        ),
         "optimization": attr.string(
             doc = "The level. By default, that of `//rules:optimization`.",
             values = [""] + OPTIMIZATIONS,
@@ -95,7 +134,8 @@ spirv_library = rule(
         "required": attr.string_list(doc = "Names of variants that must exist."),
         "required_lists": attr.label_list(doc = "Files of such names, as for `--require`.", allow_files = True),
         "spare_actions": attr.int(doc = "How many more compile actions share the variants of the largest templates.", default = 8),
-        "srcs": attr.label_list(doc = "Shaders and templates. Their file names must differ.", allow_files = True, mandatory = True),
+        "srcs": attr.label_list(doc = "Shaders and templates. Their file names must differ, unless `names` is `path`.", allow_files = True, mandatory = True),
+        "strip_prefix": attr.string(doc = "A folder of this package that is left out of names by path."),
         "target_env": attr.string(
             doc = "By default that of the profile, or else `vulkan1.1`.",
             values = [""] + _TARGET_ENVS,

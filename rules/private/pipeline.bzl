@@ -51,8 +51,9 @@ def _expand(ctx, recipe, device, units, spares):
         if external.is_registered:
             args.add("--registered", kind)
 
+    args.add_all(recipe.forced, format_each = "--force-include=%s")
     sources = recipe.srcs + recipe.variants
-    declared = depset(sources, transitive = [recipe.headers.files])
+    declared = depset(sources + recipe.forced, transitive = [recipe.headers.files])
     args.add_all(declared, map_each = _place)
     args.add_all(recipe.owners, map_each = _owner)
     args.add_all(recipe.headers.includes, before_each = "-I", map_each = _include_folder, uniquify = True)
@@ -72,7 +73,7 @@ def _expand(ctx, recipe, device, units, spares):
     )
 
 def _compile(ctx, recipe, job, with_lines):
-    output = _intermediate(ctx, job.unit.basename.removesuffix("unit") + ("lines" if with_lines else "fragment"))
+    output = _intermediate(ctx, job.name + (".lines" if with_lines else ".fragment"))
     args = spvkiln_args(ctx)
     args.add(job.unit, format = "--unit=%s")
     args.add(output, format = "--output=%s")
@@ -125,6 +126,10 @@ def _link(ctx, recipe, fragments):
     )
     return folder
 
+def _job(ctx, recipe, name, srcs, what):
+    tools = tools_for(recipe.externals, srcs, recipe.language)
+    return struct(name = name, unit = _intermediate(ctx, name + ".unit"), tools = tools, what = what)
+
 def build_library(ctx, recipe, device):
     """Declares the actions.
 
@@ -136,13 +141,9 @@ def build_library(ctx, recipe, device):
     Returns:
       A list of providers.
     """
-    own = [
-        struct(unit = _intermediate(ctx, src.basename + ".unit"), tools = tools_for(recipe.externals, [src]), what = "shader " + src.short_path)
-        for src in recipe.srcs
-    ]
-    any_tools = tools_for(recipe.externals, recipe.srcs)
+    own = [_job(ctx, recipe, in_workspace(src.short_path), [src], "shader " + src.short_path) for src in recipe.srcs]
     spare = [
-        struct(unit = _intermediate(ctx, ".spare{}.unit".format(number)), tools = any_tools, what = "more variants of " + spelt(ctx.label))
+        _job(ctx, recipe, ".spare{}".format(number), recipe.srcs, "more variants of " + spelt(ctx.label))
         for number in range(recipe.spare_actions)
     ]
     _expand(ctx, recipe, device, [job.unit for job in own], [job.unit for job in spare])

@@ -46,6 +46,8 @@ def spirv_variants(
         variants = None,
         skip_if = None,
         define_parameters = False,
+        computed = {},
+        settings = {},
         **kwargs):
     """Declares the variants of one template. List the target in `variants` of a library or of headers.
 
@@ -57,9 +59,11 @@ def spirv_variants(
       variants: For each variant name, the parameters that it sets. By default one, named as the template.
       skip_if: A Python expression; a combination for which it is true is not built.
       define_parameters: Makes each parameter a macro.
+      computed: For each derived parameter, a Python expression over the others.
+      settings: The entry's other keys, such as `program` and `spec_constants`. An item of `variants` can set them too.
       **kwargs: Common attributes, such as `visibility`.
     """
-    for value in (defaults, forall, variants):
+    for value in (defaults, forall, variants, computed, settings):
         _refuse_select(value)
 
     # Written piece by piece, since `json.encode` sorts keys and the order of axes decides the names.
@@ -74,6 +78,9 @@ def spirv_variants(
     lines.append("  shader_variants: [{}]".format(", ".join(entries)))
     if skip_if:
         lines.append("  skip_if: " + _scalar(skip_if))
+    if computed:
+        lines.append("  computed: " + _mapping(computed))
+    lines.extend(["  {}: {}".format(_scalar(key), _value(value)) for key, value in settings.items()])
     if define_parameters:
         lines.append("  define_parameters: true")
     _variant_file(name = name, text = "\n".join(lines) + "\n", **kwargs)

@@ -79,6 +79,7 @@ pub fn is_set_by_host(shader: &Shader, plan: &Plan) -> bool {
         .iter()
         .flat_map(|program| &program.kernels);
     plan.job.stage == Stage::Compute
+        && shader.subject.spec_set.is_none()
         && shader
             .entry(plan)
             .local_size_ids

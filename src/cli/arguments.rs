@@ -5,16 +5,17 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::values::{forced_header, key_and_value, kind_and_path, macro_and_value};
+use super::values::{forced_header, key_and_value, kind_and_argument, kind_and_path};
 use super::{packed, progress};
 use crate::cache::{Bundle, Cache};
 use crate::context::{self, BuildContext};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{Fit, Settings};
 use crate::profile::Profile;
-use crate::source::Declared;
-use crate::target::{Optimization, TargetEnv};
-use crate::toolchain::{External, ExternalKind};
+use crate::source::{Declared, Language, Naming};
+use crate::target::{DebugInfo, Optimization, TargetEnv};
+use crate::template::macro_and_value;
+use crate::toolchain::{External, ExternalKind, own_libraries};
 use crate::workers::{self, Pool};
 use crate::{environment, limits, terminal};
 
@@ -37,6 +38,15 @@ pub struct SourceFlags {
     /// Include only what SRC and --header declare: not what lies beside a named file, nor the rest of an -I folder
     #[arg(long)]
     pub strict_includes: bool,
+    /// Name each template after its `file`, or after its `path` under SRC [default: file]
+    #[arg(long = "names", value_name = "HOW")]
+    pub naming: Option<Naming>,
+    /// A folder that counts as SRC for the names of the files that lie under it
+    #[arg(long = "name-root", hide = true)]
+    pub name_roots: Vec<PathBuf>,
+    /// The language of each shader whose extension does not say: glsl, hlsl, slang, cl or spvasm
+    #[arg(short = 'x', long, value_name = "LANGUAGE")]
+    pub language: Option<Language>,
 }
 
 impl SourceFlags {
@@ -48,6 +58,9 @@ impl SourceFlags {
             headers,
             forced,
             strict_includes,
+            naming,
+            name_roots,
+            language,
         } = self.clone();
         Declared {
             sources,
@@ -55,6 +68,9 @@ impl SourceFlags {
             headers,
             forced,
             strict_includes,
+            naming,
+            name_roots,
+            language,
             excluded,
             ..Declared::default()
         }
@@ -96,6 +112,9 @@ pub struct SettingFlags {
     /// Keep names, lines and source text in the modules
     #[arg(short = 'g', long)]
     pub debug: bool,
+    /// none; names; source, which is -g; or full, which a debugger can step through
+    #[arg(long, value_name = "LEVEL", conflicts_with = "debug")]
+    pub debug_info: Option<DebugInfo>,
     /// vulkan1.0 to vulkan1.4, or vulkan1.1spv1.4 [default: vulkan1.1, or the profile's newest]
     #[arg(long, value_name = "ENV")]
     pub target_env: Option<TargetEnv>,
@@ -114,6 +133,9 @@ pub struct SettingFlags {
     /// Declare an external program: glslc, dxc, slangc, clspv, spirv-val or spirv-opt
     #[arg(long = "compiler", value_name = "KIND=PATH", value_parser = kind_and_path)]
     pub compilers: Vec<(ExternalKind, PathBuf)>,
+    /// One more argument for each run of a declared compiler
+    #[arg(long = "compiler-arg", value_name = "KIND=ARGUMENT", value_parser = kind_and_argument)]
+    pub compiler_args: Vec<(ExternalKind, String)>,
 }
 
 impl SettingFlags {
@@ -123,6 +145,11 @@ impl SettingFlags {
             .iter()
             .chain(programs)
             .cloned()
+            .chain(
+                self.compilers
+                    .iter()
+                    .flat_map(|(kind, path)| own_libraries(*kind, path)),
+            )
             .chain(self.profile.as_deref().and_then(Profile::file_of))
     }
 
@@ -133,6 +160,17 @@ impl SettingFlags {
             .compilers
             .iter()
             .map(|(kind, path)| External::declare(*kind, path).map(|external| (*kind, external)));
+        let is_declared = |kind| self.compilers.iter().any(|(declared, _)| declared == kind);
+        if let Some((kind, _)) = self
+            .compiler_args
+            .iter()
+            .find(|(kind, _)| !kind.is_compiler() || !is_declared(kind))
+        {
+            let error = Diagnostic::new(format!(
+                "there are arguments for {kind}, which is not a declared compiler"
+            ));
+            return Err(error.into());
+        }
         Ok(Settings {
             env: self.env.iter().cloned().collect(),
             defines: self.defines.iter().cloned().collect(),
@@ -144,7 +182,12 @@ impl SettingFlags {
                 .target_env
                 .or(profile.as_ref().map(Profile::target_env))
                 .unwrap_or(TargetEnv::Vulkan1_1),
-            debug: self.debug,
+            debug: self.debug_info.unwrap_or(if self.debug {
+                DebugInfo::Source
+            } else {
+                DebugInfo::None
+            }),
+            compiler_args: self.compiler_args.clone(),
             externals: externals.collect::<Result<_, _>>()?,
             registered: Vec::new(),
             fit: profile.map(|profile| Fit {

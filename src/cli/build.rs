@@ -134,7 +134,7 @@ impl Arguments {
             context.pool.rest();
         }
         let cached = fragments.iter().map(|fragment| fragment.cached).sum();
-        let build = timeline.record("step", "link", None, || link(fragments));
+        let build = timeline.record("step", "link", None, || link(fragments))?;
         self.registry
             .require
             .iter()

@@ -92,7 +92,8 @@ impl Arguments {
         }
     }
 
-    /// The chosen variants, unoptimised and with their lines. The others count as left out, so that cases may name them.
+    /// The chosen variants, unoptimised and with their lines. Stages of programs come too, since a
+    /// program is linked whole. The others count as left out, so that cases may name them.
     fn compile(&self, context: &BuildContext, inputs: &mut Inputs) -> Result<(Vec<Unit>, Build)> {
         let declared = self
             .sources
@@ -101,16 +102,22 @@ impl Arguments {
         let names = units
             .iter()
             .flat_map(|unit| &unit.variants)
-            .map(|variant| variant.name.as_str());
+            .flat_map(|variant| {
+                variant
+                    .programs
+                    .iter()
+                    .flat_map(|programs| &programs.items)
+                    .chain([&variant.name])
+            })
+            .map(String::as_str);
         self.selection().check(&Vec::from_iter(names))?;
         let mut others = Vec::new();
         for unit in &mut units {
-            others.extend(
-                unit.variants
-                    .extract_if(.., |variant| !self.selection().matches(&variant.name)),
-            );
+            others.extend(unit.variants.extract_if(.., |variant| {
+                variant.programs.is_none() && !self.selection().matches(&variant.name)
+            }));
         }
-        let mut build = link(compile_with_lines(&mut units, context)?);
+        let mut build = link(compile_with_lines(&mut units, context)?)?;
         build
             .manifest
             .left_out

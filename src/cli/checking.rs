@@ -10,9 +10,10 @@ use crate::context::BuildContext;
 use crate::diagnostic::{Failure, Location, Result};
 use crate::expand::{Unit, VariantSources};
 use crate::link::Build;
+use crate::manifest::Manifest;
 use crate::output::{Inputs, write_whole};
 use crate::runner::{DEFAULT_TIMEOUT, Devices, Reports, Selection, Suite};
-use crate::target::Optimization;
+use crate::target::{DebugInfo, Optimization};
 use crate::terminal;
 use crate::testing::builds::Builds;
 use crate::testing::cases::Case;
@@ -22,7 +23,8 @@ use crate::testing::report::FindingKind;
 pub fn compile_with_lines(units: &mut [Unit], context: &BuildContext) -> Result<Vec<Fragment>> {
     check_comments(units)?;
     for variant in units.iter_mut().flat_map(|unit| &mut unit.variants) {
-        (variant.finish.debug, variant.finish.optimization) = (true, Optimization::None);
+        (variant.finish.debug, variant.finish.optimization) =
+            (DebugInfo::Source, Optimization::None);
     }
     compile(units, context)
 }
@@ -48,7 +50,7 @@ impl Check<'_> {
         self.coverage
             .iter()
             .try_for_each(|path| reserved.claim(path))?;
-        let sources = Sources::of(self.units);
+        let sources = Sources::of(self.units, &build.manifest);
         let checker = Checker::new(Some(&sources), self.subgroup_size.is_none());
         let result = Suite {
             builds: &Builds::in_memory(build.manifest, build.modules),
@@ -60,7 +62,7 @@ impl Check<'_> {
             deny_warnings: self.deny_warnings,
             timeout: DEFAULT_TIMEOUT,
             jobs: self.jobs,
-            label: &|variant| sources.0[variant].variant.label.clone(),
+            label: &|name| sources.label(name),
             repeat: self.repeat,
             reports: self.reports,
             reserved,
@@ -96,17 +98,32 @@ fn check_comments(units: &[Unit]) -> Result<()> {
     Failure::check(errors)
 }
 
-/// Each variant's texts, by its name.
-struct Sources<'a>(HashMap<&'a str, VariantSources<'a>>);
+/// Each variant's texts, by its name. A program has those of its last stage, which is the one that is observed.
+struct Sources<'a>(HashMap<String, VariantSources<'a>>);
 
 impl<'a> Sources<'a> {
-    fn of(units: &'a [Unit]) -> Self {
+    fn of(units: &'a [Unit], manifest: &Manifest) -> Self {
         let of_unit = |unit: &'a Unit| {
             unit.variants
                 .iter()
-                .map(move |variant| (variant.name.as_str(), VariantSources::new(unit, variant)))
+                .map(move |variant| (variant.name.clone(), VariantSources::new(unit, variant)))
         };
-        Self(units.iter().flat_map(of_unit).collect())
+        let mut all: HashMap<_, _> = units.iter().flat_map(of_unit).collect();
+        for program in &manifest.programs {
+            let last = program.variants.last().map(|name| &all[name]);
+            let sources = last.map(|last| VariantSources::new(last.unit, last.variant));
+            all.extend(sources.map(|sources| (program.name.clone(), sources)));
+        }
+        Self(all)
+    }
+
+    fn label(&self, name: &str) -> String {
+        let variant = self.0[name].variant;
+        if variant.name == name {
+            variant.label.clone()
+        } else {
+            name.to_owned()
+        }
     }
 }
 
@@ -125,7 +142,9 @@ impl SourceLines for Sources<'_> {
             let position = if *line == 0 {
                 0
             } else {
-                names.iter().position(|name| name == file)?
+                names
+                    .iter()
+                    .position(|name| *name == file.trim_start_matches("./"))?
             };
             let (text, lines) = &texts[position];
             let number = if *line == 0 {

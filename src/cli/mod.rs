@@ -11,6 +11,7 @@ mod depfile;
 mod drop_in;
 mod expand;
 mod hand_over;
+mod import;
 mod init;
 mod inspect;
 mod manual;
@@ -60,6 +61,8 @@ enum Command {
     Registry(registry::Arguments),
     /// Stand in for the gen_vulkan_spv.py of PyTorch or ExecuTorch
     GenVulkanSpv(drop_in::Arguments),
+    /// Turn glslc command lines into a variant file
+    Import(import::Arguments),
     /// Describe a module or a build
     Inspect(inspect::Arguments),
     /// Compare two modules or two builds; exits 1 when they differ
@@ -139,6 +142,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Registry(arguments) => registry::run(&arguments)?,
         Command::GenVulkanSpv(arguments) => drop_in::run(arguments)?,
         Command::Verify(arguments) => verify::run(&arguments, None)?,
+        Command::Import(arguments) => import::run(&arguments)?,
         Command::Init(arguments) => init::run(&arguments)?,
         Command::Completions { shell } => manual::print_completions(&Cli::command(), shell)?,
         Command::ManPages { folder } => manual::write_man_pages(Cli::command(), &folder)?,

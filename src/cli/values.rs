@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
-use crate::source::{file_name, identifiers};
+use crate::source::file_name;
 use crate::target::NotOneOf;
 use crate::toolchain::ExternalKind;
 
@@ -14,10 +14,6 @@ pub enum BadValue {
     Form(&'static str),
     #[error("an #include cannot name a file that has a quote, a backslash or a control character")]
     HeaderName,
-    #[error("`{0}` is not the name of a macro")]
-    MacroName(String),
-    #[error("a macro's value must be one line, and cannot end in a backslash")]
-    MacroValue,
     #[error(transparent)]
     Unknown(#[from] NotOneOf),
 }
@@ -39,22 +35,14 @@ pub fn key_and_value(text: &str) -> Result<(String, String), BadValue> {
         .ok_or(BadValue::Form("KEY=VALUE"))
 }
 
-pub fn macro_and_value(text: &str) -> Result<(String, String), BadValue> {
-    let (head, value) = text.split_once('=').unwrap_or((text, ""));
-    let name = head
-        .split_once('(')
-        .filter(|_| head.ends_with(')'))
-        .map_or(head, |(name, _)| name);
-    if identifiers(name).next() != Some(name) || !name.is_ascii() {
-        return Err(BadValue::MacroName(head.to_owned()));
-    }
-    if text.contains(['\n', '\r']) || value.trim_end().ends_with('\\') {
-        return Err(BadValue::MacroValue);
-    }
-    Ok((head.to_owned(), value.trim().to_owned()))
-}
-
 pub fn kind_and_path(text: &str) -> Result<(ExternalKind, PathBuf), BadValue> {
     let (kind, path) = text.split_once('=').ok_or(BadValue::Form("KIND=PATH"))?;
     Ok((kind.parse()?, path.into()))
+}
+
+pub fn kind_and_argument(text: &str) -> Result<(ExternalKind, String), BadValue> {
+    let (kind, argument) = text
+        .split_once('=')
+        .ok_or(BadValue::Form("KIND=ARGUMENT"))?;
+    Ok((kind.parse()?, argument.into()))
 }

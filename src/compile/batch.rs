@@ -20,7 +20,7 @@ use crate::digest::Digest;
 use crate::expand::VariantSources;
 use crate::manifest::Interface;
 use crate::spirv::binary::Module;
-use crate::toolchain::{Finished, MOST_TOOL_RUNS, Remarks};
+use crate::toolchain::{Finished, MOST_TOOL_RUNS, Remarks, TranslateError};
 use crate::workers::{Death, Worker};
 
 /// An external program is stopped by its worker; the parent steps in when that fails.
@@ -31,6 +31,7 @@ const EXTERNAL_GRACE: Duration = Duration::from_secs(5);
 struct Translation {
     module: Digest,
     interface: Interface,
+    warnings: Vec<TranslateError>,
 }
 
 /// What the cache keeps of a finished module.
@@ -50,6 +51,7 @@ enum State {
 
 pub struct Made {
     pub interface: Interface,
+    pub warnings: Vec<TranslateError>,
     pub product: Product,
     pub cached: bool,
 }
@@ -104,8 +106,15 @@ impl<'a> Batches<'a> {
                 (key, attempt)
             }));
 
-        let made = |attempt: Attempt<(Interface, State)>| {
-            let (interface, state) = attempt?;
+        let made = |attempt: Attempt<(Translation, State)>| {
+            let (
+                Translation {
+                    interface,
+                    warnings,
+                    ..
+                },
+                state,
+            ) = attempt?;
             let cached = matches!(state, State::Cached(_));
             let product = match state {
                 State::Cached(product) | State::Known(product) => product,
@@ -117,6 +126,7 @@ impl<'a> Batches<'a> {
             };
             Ok(Made {
                 interface,
+                warnings,
                 product,
                 cached,
             })
@@ -128,14 +138,14 @@ impl<'a> Batches<'a> {
         &self,
         worker: &mut Worker,
         sources: &VariantSources,
-    ) -> Attempt<(Interface, State)> {
+    ) -> Attempt<(Translation, State)> {
         let cache = &self.context.cache;
         let input = sources.compiler_input();
         let key = sources.translation_key(&input);
         if let Some(known) = cache.get::<Translation>(key)
             && let Some(product) = cache.get(sources.finishing_key(known.module))
         {
-            return Ok((known.interface, State::Cached(product)));
+            return Ok((known, State::Cached(product)));
         }
         let reply: Translating = self.call(
             worker,
@@ -146,11 +156,12 @@ impl<'a> Batches<'a> {
         let translation = Translation {
             module: Digest::of(translated.module.to_bytes()),
             interface: translated.interface,
+            warnings: translated.warnings,
         };
         cache.put(key, &translation);
         let key = sources.finishing_key(translation.module);
         Ok((
-            translation.interface,
+            translation,
             cache
                 .get(key)
                 .map_or(State::Waiting(key, translated.module), State::Known),

@@ -3,10 +3,10 @@
 use crate::context::BuildContext;
 use crate::diagnostic::{Diagnostic, Hint, Location};
 use crate::expand::{ResolvedText, VariantSources};
-use crate::manifest::{Binding, DescriptorType, Interface};
-use crate::source::{Language, identifiers, include_lines, without_comments};
+use crate::manifest::{Binding, Interface};
+use crate::source::{Import, Language, identifiers, include_lines, without_comments};
 use crate::target::Optimization;
-use crate::toolchain::{Remarks, TranslateError, TranslateFault};
+use crate::toolchain::{ExternalKind, Remarks, TranslateError, TranslateFault};
 
 /// The variant's template as a whole.
 pub fn template(sources: &VariantSources) -> Location {
@@ -51,6 +51,9 @@ pub fn translate_error(sources: &VariantSources, error: &TranslateError) -> Diag
             line.trim().chars().take(200).collect::<String>()
         ));
     }
+    if lacks_16_bit_types(sources) && error.token.contains("16_t") {
+        report = report.hint(enable_16_bit_types());
+    }
     let own = &sources.unit.texts[sources.variant.text].text.expansion;
     if sources.unit.language == Language::Glsl && own.scan.version_line.is_none() {
         report = report.note("the shader has no `#version` line");
@@ -64,6 +67,41 @@ pub fn translate_error(sources: &VariantSources, error: &TranslateError) -> Diag
     report.in_variant(&sources.variant.label)
 }
 
+const DXC_16_BIT_TYPES: &str = "-enable-16bit-types";
+
+fn lacks_16_bit_types(sources: &VariantSources) -> bool {
+    let compiler = sources.variant.compiler.as_ref();
+    compiler.is_some_and(|(compiler, arguments)| {
+        compiler.kind == ExternalKind::Dxc
+            && !arguments
+                .iter()
+                .any(|argument| argument == DXC_16_BIT_TYPES)
+    })
+}
+
+fn enable_16_bit_types() -> Hint {
+    Hint::PassToCompiler(ExternalKind::Dxc.to_string(), DXC_16_BIT_TYPES.into())
+}
+
+/// dxc takes `half` for `float` unless it is told otherwise, and says nothing.
+fn wide_half(sources: &VariantSources) -> Option<Diagnostic> {
+    let names = [
+        "half", "half2", "half3", "half4", "half2x2", "half3x3", "half4x4",
+    ];
+    let (name, place) = names
+        .iter()
+        .filter(|_| lacks_16_bit_types(sources))
+        .find_map(|name| Some((name, sources.first_mention(name)?)))?;
+    let warning =
+        Diagnostic::new("dxc gives `half` 32 bits, in memory too, unless 16-bit types are on");
+    Some(
+        warning
+            .at(place.at_word(name))
+            .hint(enable_16_bit_types())
+            .in_variant(&sources.variant.label),
+    )
+}
+
 /// Warns of what the user should know about a module that was built.
 pub fn warn_of_module(
     sources: &VariantSources,
@@ -71,6 +109,9 @@ pub fn warn_of_module(
     remarks: &Remarks,
     context: &BuildContext,
 ) {
+    wide_half(sources)
+        .into_iter()
+        .for_each(|warning| context.warn(warning));
     match (&remarks.too_new, &remarks.fallback) {
         (Some(capability), _) if !remarks.validated => {
             let also = if remarks.fallback.is_some()
@@ -111,12 +152,7 @@ pub fn warn_of_module(
 }
 
 fn mixed_kinds(sources: &VariantSources, binding: &Binding) -> Option<Diagnostic> {
-    use DescriptorType::{CombinedImageSampler, SampledImage, Sampler};
-    // One combined descriptor serves all three.
-    let kind = |declared: &Binding| match declared.descriptor_type {
-        SampledImage | Sampler => CombinedImageSampler,
-        other => other,
-    };
+    let kind = |declared: &Binding| declared.descriptor_type.served_by();
     let other = binding
         .aliases
         .iter()
@@ -128,14 +164,7 @@ fn mixed_kinds(sources: &VariantSources, binding: &Binding) -> Option<Diagnostic
             declared.name
         )
     };
-    let place = sources.texts().find_map(|resolved| {
-        let name = other.block.as_ref().unwrap_or(&other.name);
-        let code = without_comments(&resolved.text.expansion.text);
-        let line = code
-            .lines()
-            .position(|line| identifiers(line).any(|word| word == name))?;
-        Some(resolved.text.location(line as u32 + 1))
-    });
+    let place = sources.first_mention(other.block.as_ref().unwrap_or(&other.name));
     let message = format!(
         "binding {} of set {} is both {} and {}",
         binding.binding,
@@ -155,7 +184,13 @@ fn unresolved_include<'l>(
     resolved: &'l ResolvedText,
     line: &str,
 ) -> Option<(&'l str, &'l Diagnostic)> {
-    let named = include_lines(line).pop()??;
+    let imported = || {
+        Import::on(&without_comments(line))?
+            .files()
+            .into_iter()
+            .next()
+    };
+    let named = include_lines(line).pop()?.or_else(imported)?;
     let (wanted, resolution) = resolved
         .text
         .expansion

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::membership::Membership;
 use crate::manifest::{self, LeftOut};
 
 /// One template's share of a build.
@@ -13,6 +14,8 @@ pub struct Fragment {
     pub template: manifest::Template,
     pub variants: Vec<(manifest::Variant, Arc<serde_bytes::ByteBuf>)>,
     pub left_out: Vec<LeftOut>,
+    /// Of the variants that are in programs, those that were left out too.
+    pub memberships: Vec<Membership>,
     /// The digests of the external programs that were used.
     pub tools: BTreeMap<String, String>,
     /// How many of `variants` came from the cache. Not stored, since it must reach no output.

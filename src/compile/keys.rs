@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::digest::Digest;
 use crate::expand::{ResolvedText, VariantSources};
 use crate::source::Language;
-use crate::target::Stage;
+use crate::target::{DebugInfo, Stage};
 use crate::toolchain::{CompilerInput, Finish, InputFile};
 
 impl<'a> VariantSources<'a> {
@@ -42,10 +42,14 @@ impl<'a> VariantSources<'a> {
             && self
                 .texts()
                 .any(|resolved| resolved.text.expansion.scan.names_stage);
+        let own = &self.unit.texts[self.variant.text].text.expansion;
+        let imports = self
+            .texts()
+            .any(|resolved| !resolved.text.expansion.scan.imports.is_empty());
         CompilerInput {
             language: self.unit.language,
             stage: self
-                .unit
+                .variant
                 .stage
                 .filter(|&stage| stage != Stage::Compute)
                 .or((!by_pragma).then_some(Stage::Compute)),
@@ -55,6 +59,11 @@ impl<'a> VariantSources<'a> {
             prebuilt: self.unit.prebuilt.as_ref().map(Cow::Borrowed),
             compiler: self.variant.compiler.clone(),
             entry_point: self.variant.entry_point.clone(),
+            macros: if imports {
+                own.added_macros().map(str::to_owned).collect()
+            } else {
+                Vec::new()
+            },
         }
     }
 
@@ -70,9 +79,11 @@ impl<'a> VariantSources<'a> {
             prebuilt,
             compiler,
             entry_point,
+            // They are in the text too.
+            macros: _,
         } = input;
         let scans = self.texts().map(|resolved| &resolved.text.expansion.scan);
-        let exact = *debug
+        let exact = *debug >= DebugInfo::Source
             || *language != Language::Glsl
             || compiler.is_some()
             || scans.clone().any(|scan| scan.reads_line_numbers);

@@ -11,6 +11,7 @@ use crate::manifest::{self, LeftOut};
 use crate::profile::Misfit;
 use crate::source::identifiers;
 use crate::spirv::needs::first_line_needing;
+use crate::target::DebugInfo;
 use crate::toolchain::CompilerInput;
 use crate::workers::Worker;
 
@@ -63,7 +64,12 @@ impl<'a> Misfits<'a> {
                 let error = variants.iter().fold(error, |error, sources| {
                     error.in_variant(&sources.variant.label)
                 });
-                error.hint(Hint::LeaveOutMisfits)
+                let shipped = variants[0].variant.spec_sets.iter();
+                let shipped =
+                    shipped.map(|sets| sets.place.clone().labelled("the constants that ship"));
+                shipped
+                    .fold(error, Diagnostic::at)
+                    .hint(Hint::LeaveOutMisfits)
             })
     }
 }
@@ -84,7 +90,7 @@ fn locate(
     };
     // The module has no lines, so the variant is translated once more with them.
     let input = CompilerInput {
-        debug: true,
+        debug: DebugInfo::Source,
         ..sources.compiler_input()
     };
     let reply: Translating = worker
@@ -94,7 +100,10 @@ fn locate(
         )
         .ok()?;
     let (name, line) = first_line_needing(&reply.ok()?.module, need)?;
-    let file = input.files.iter().position(|file| file.name == name)?;
+    let file = input
+        .files
+        .iter()
+        .position(|file| file.name == name.trim_start_matches("./"))?;
     Some(sources.texts().nth(file)?.text.location(line))
 }
 

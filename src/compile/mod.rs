@@ -4,12 +4,15 @@ mod batch;
 mod explain;
 mod fragment;
 mod keys;
+mod membership;
 mod misfits;
+mod spec_sets;
 
 use std::collections::BTreeMap;
 
 use self::batch::{Batches, Made, Product};
 pub use self::fragment::Fragment;
+pub use self::membership::{Membership, NARROWING};
 use self::misfits::Misfits;
 use crate::context::BuildContext;
 use crate::diagnostic::{Failure, Result};
@@ -28,6 +31,7 @@ pub fn compile(units: &[Unit], context: &BuildContext) -> Result<Vec<Fragment>> 
         template: unit.template.clone(),
         variants: Vec::new(),
         left_out: Vec::new(),
+        memberships: Vec::new(),
         tools: BTreeMap::new(),
         cached: 0,
     };
@@ -44,18 +48,31 @@ pub fn compile(units: &[Unit], context: &BuildContext) -> Result<Vec<Fragment>> 
         for ((number, sources), attempt) in batch.iter().zip(batches.run(batch)) {
             let Ok(Made {
                 interface,
+                warnings,
                 product,
                 cached,
             }) = attempt.map_err(|error| errors.extend(error))
             else {
                 continue;
             };
+            for warning in &warnings {
+                context.warn(explain::translate_error(sources, warning));
+            }
             explain::warn_of_module(sources, &interface, &product.remarks, context);
             let (fragment, bytes) = (&mut fragments[*number], product.bytes.clone());
             let tools = sources
                 .variant
                 .tools(product.remarks.too_new.is_some() && product.remarks.validated);
-            let variant = describe(sources, interface, product);
+            fragment
+                .memberships
+                .extend(Membership::of(sources, &interface));
+            let mut variant = describe(sources, interface, product);
+            if let Some(declared) = &sources.variant.spec_sets {
+                match spec_sets::of(declared, &variant.interface, &bytes) {
+                    Ok(sets) => variant.spec_sets = sets,
+                    Err(error) => errors.push(error.in_variant(&sources.variant.label)),
+                }
+            }
             match misfits.check(sources, &variant) {
                 Some(left_out) => fragment.left_out.push(left_out),
                 None => {
@@ -106,6 +123,7 @@ fn describe(sources: &VariantSources, interface: Interface, product: Product) ->
         sha256: product.sha256,
         interface,
         needs,
+        spec_sets: Vec::new(),
         required_subgroup_size: planned.subgroup_size,
         metadata: planned.metadata.clone(),
         options: planned.options.clone(),

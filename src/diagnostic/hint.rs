@@ -25,6 +25,10 @@ pub enum Hint {
     TargetSeesOnlyItsOwn(String),
     /// For an include in the Bazel target with this label.
     ChooseHeaderIn(String),
+    /// For two templates of one name in different folders.
+    NameByPath,
+    /// For the compiler of this kind, with the argument.
+    PassToCompiler(String, String),
     /// For builds that have a name in common.
     KeepBuildsApart,
     /// With the label of the Bazel target that does so, if there is one.
@@ -87,6 +91,22 @@ impl Hint {
             Self::ChooseHeaderIn(label) => format!(
                 "add its package to the include in {label}, or set `includes` on the target whose header is meant"
             ),
+            Self::NameByPath => {
+                let how = choose(
+                    "with --names path",
+                    "with `names = \"path\"`",
+                    "with `names = \"path\"`",
+                );
+                format!("{how}, the folders below the source folder become part of each name")
+            }
+            Self::PassToCompiler(kind, argument) => {
+                let how = choose(
+                    &format!("--compiler-arg {kind}={argument}"),
+                    &format!("`compiler_args = {{\"{kind}\": [\"{argument}\"]}}`"),
+                    &format!("`compilerArgs.{kind} = [ \"{argument}\" ]`"),
+                );
+                format!("add {how}, or `compiler_args: [{argument}]` to the shader's entry")
+            }
             Self::KeepBuildsApart => {
                 let how = choose(
                     "run the command once for each folder",

@@ -59,6 +59,7 @@ impl<'a> Assembler<'a> {
                 .then_some(&self.preamble),
             profile_digest: self.profile_digest,
             language: draft.shader.language,
+            stage: draft.shader.stage,
             define_parameters,
             least_target: draft
                 .prebuilt
@@ -92,7 +93,9 @@ impl<'a> Assembler<'a> {
         }
         let (choices, mut variants, mut errors) = (self.choices(&draft), Vec::new(), Vec::new());
         for (place, (variant, text)) in draft.variants.iter().enumerate() {
-            match choices.variant(variant, text, place, &|| draft.place_of(variant)) {
+            match choices.variant(variant, text, place, &|key| {
+                draft.place_of_key(variant, key)
+            }) {
                 Ok(variant) => variants.push(variant),
                 Err(error) => errors.push(error.in_variant(variant.label())),
             }
@@ -118,7 +121,6 @@ impl<'a> Assembler<'a> {
                 axes,
             },
             language: draft.shader.language,
-            stage: draft.shader.stage,
             prebuilt: draft.prebuilt,
             texts: self.headers.with_headers(
                 &draft.shader.path,

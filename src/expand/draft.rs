@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::entry_points::{for_each_entry_point, marked_in};
 use super::plan::Plan;
 use super::render::{Rendered, Renderer, Role};
 use super::unit::Text;
@@ -65,6 +66,18 @@ impl<'a> Draft<'a> {
                     .into_iter()
                     .zip(texts)
                     .filter_map(|(variant, text): (_, Rendered)| Some((variant, text?)))
+                    .flat_map(|(mut variant, text)| {
+                        for (name, value) in &text.expansion.computed {
+                            variant.assign(name, value.clone());
+                        }
+                        let each = for_each_entry_point(
+                            variant,
+                            shader,
+                            &text,
+                            renderer.entry_point.as_deref(),
+                        );
+                        each.into_iter().map(move |variant| (variant, text.clone()))
+                    })
                     .collect()
             }
             Err(errors) => {
@@ -113,6 +126,22 @@ impl<'a> Draft<'a> {
                 .variants
                 .iter()
                 .all(|(_, text)| text.expansion.scan.version_line.is_none())
+    }
+
+    pub fn marks_entry_points(&self) -> bool {
+        self.variants
+            .iter()
+            .any(|(_, text)| !marked_in(self.shader, text).is_empty())
+    }
+
+    /// The line of the variant file that gives `variant` its value for `key`.
+    pub fn place_of_key(&self, variant: &Variant, key: &str) -> Location {
+        let shared = self
+            .entry
+            .filter(|entry| !entry.is_set_by_item(variant, key));
+        shared
+            .and_then(|entry| entry.place_of_key(key))
+            .unwrap_or_else(|| self.place_of(variant))
     }
 
     pub fn place_of(&self, variant: &Variant) -> Location {

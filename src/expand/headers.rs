@@ -16,6 +16,8 @@ pub struct Headers {
     /// By the includer's file, and what its directive says.
     resolutions: HashMap<PathBuf, HashMap<String, Resolution>>,
     texts: HashMap<Includable, Result<Arc<Text>, Vec<Diagnostic>>>,
+    /// The files whose text becomes part of another's, rather than being imported.
+    pub pasted: HashSet<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -41,6 +43,9 @@ impl Headers {
                             let warning =
                                 found.doubt.map(|doubt| doubt.at(directive(&text, wanted)));
                             headers.warnings.extend(warning);
+                            if !text.expansion.scan.imports.contains(wanted) {
+                                headers.pasted.insert(found.header.file.clone());
+                            }
                             found.header
                         });
                         new.extend(

@@ -4,6 +4,7 @@ mod assemble;
 mod choices;
 mod conditions;
 mod draft;
+mod entry_points;
 mod headers;
 mod plan;
 mod render;
@@ -20,15 +21,15 @@ use std::sync::Arc;
 use self::assemble::Assembler;
 use self::draft::Draft;
 use self::headers::Headers;
-use self::plan::{Plan, same_name};
+use self::plan::{Plan, same_name, same_template_name};
 use self::render::{Renderer, Role};
 pub use self::settings::{Fit, Settings};
 pub use self::spread::spread;
 use self::unit::Text;
-pub use self::unit::{ResolvedText, Unit, VariantSources};
+pub use self::unit::{Listed, ResolvedText, Unit, VariantSources};
 use self::unread::Readers;
 use crate::context::BuildContext;
-use crate::diagnostic::{Diagnostic, Failure, Location, Result};
+use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::digest::Digest;
 use crate::manifest::SourceDigest;
 use crate::output::{Inputs, Output};
@@ -49,7 +50,7 @@ pub fn expand(
             .iter()
             .for_each(|warning| context.warn(warning.clone()))
     };
-    let tree = source::discover(declared, &Output::holds_one)?;
+    let mut tree = source::discover(declared, &Output::holds_one)?;
     warn(&tree.warnings);
     inputs.folders.extend(tree.searched.iter().cloned());
     inputs
@@ -64,6 +65,10 @@ pub fn expand(
             Plan::new(&tree, declared)
         })?;
     warn(&plan.warnings);
+    for (path, language) in plan.languages() {
+        tree.set_language(path, language, declared);
+        inputs.files.insert(path.to_owned());
+    }
     let device = settings.fit.as_ref().map_or_else(
         || Profile::baseline(settings.target.vulkan()),
         |fit| fit.profile.clone(),
@@ -136,7 +141,7 @@ pub fn expand(
                 .fold(warning, |warning, entry| warning.at(entry.location.clone())),
         );
     }
-    let mut errors = name_clashes(&drafts);
+    let mut errors = name_clashes(&drafts, declared);
     let units = drafts
         .into_iter()
         .filter_map(|draft| {
@@ -160,7 +165,7 @@ fn expand_header(
 ) -> Result<Arc<Text>, Vec<Diagnostic>> {
     let file = SourceFile::read(&header.file).map_err(|error| vec![error])?;
     let planned = header.variant.zip(plan.of(&header.file));
-    let variant = planned.map_or_else(
+    let mut variant = planned.map_or_else(
         || Variant::only(stem(&header.name)),
         |(index, (_, variants))| variants[index].clone(),
     );
@@ -187,6 +192,9 @@ fn expand_header(
     };
     let mut text = text.ok_or_else(skipped)?;
     if let (Some(text), Some(_)) = (Arc::get_mut(&mut text), entry) {
+        for (name, value) in &text.expansion.computed {
+            variant.assign(name, value.clone());
+        }
         // A header's parameters stand nowhere else in the manifest.
         text.source = SourceDigest {
             name: header.name.clone(),
@@ -196,16 +204,16 @@ fn expand_header(
     Ok(text)
 }
 
-fn name_clashes(drafts: &[Draft]) -> Vec<Diagnostic> {
+fn name_clashes(drafts: &[Draft], declared: &Declared) -> Vec<Diagnostic> {
     let namesakes = drafts
         .windows(2)
         .filter(|pair| pair[0].shader.name == pair[1].shader.name);
     let mut errors: Vec<Diagnostic> = namesakes
         .map(|pair| {
-            same_name(
-                "templates",
+            same_template_name(
                 &pair[0].shader.name,
-                [0, 1].map(|n| Location::of(&pair[n].shader.path)),
+                [0, 1].map(|n| pair[n].shader.path.as_path()),
+                declared,
             )
         })
         .collect();

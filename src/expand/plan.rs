@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Diagnostic, Failure, Location, Result, nearest};
+use crate::diagnostic::{Diagnostic, Failure, Hint, Location, Result, nearest};
 use crate::limits;
 use crate::manifest::check_variant_name;
 use crate::source::{
-    Declared, Scan, SourceFile, Tree, VariantFile, file_name, is_header, stem, without_tera,
+    Declared, Language, Scan, SourceFile, Tree, VariantFile, file_name, is_header, stem,
+    template_name, without_tera,
 };
-use crate::variants::{Entry, Holder, Variant, read_entries};
+use crate::variants::{BUILT_IN, Entry, Holder, Variant, read_entries};
 
 #[derive(Default)]
 pub struct Plan {
@@ -18,7 +19,7 @@ pub struct Plan {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// The files that an entry's key can name: by a shader's name, by any file's whole name, or by a header's
+/// The files that an entry's key can name: by a shader's name, by the end of any file's path, or by a header's
 /// stem, in that order.
 struct Keys<'a> {
     tree: &'a Tree,
@@ -31,6 +32,13 @@ impl Plan {
         self.entries.get(file)
     }
 
+    /// The files whose entries say what they are written in.
+    pub fn languages(&self) -> impl Iterator<Item = (&Path, Language)> {
+        self.entries
+            .iter()
+            .filter_map(|(path, (entry, _))| Some((path.as_path(), entry.language?)))
+    }
+
     pub fn new(tree: &Tree, declared: &Declared) -> Result<Self> {
         let (keys, mut plan) = (Keys::of(tree, declared), Self::default());
         let (mut errors, mut holders, mut count) = (Vec::new(), Vec::new(), 0usize);
@@ -41,7 +49,7 @@ impl Plan {
                     errors.push(error);
                     Vec::new()
                 });
-            for entry in entries {
+            for mut entry in entries {
                 let Some(path) = keys
                     .file_of(&entry, found)
                     .map_err(|error| errors.push(error))
@@ -50,6 +58,10 @@ impl Plan {
                 else {
                     continue;
                 };
+                if !entry.lists_variants && declared.names_by_path() && keys.is_shader(path, &entry)
+                {
+                    entry.families[0].name = declared.shader(path, false).name;
+                }
                 count = count.saturating_add(entry.count());
                 if count > limits::VARIANTS {
                     let message = format!(
@@ -109,7 +121,7 @@ impl Plan {
             Err(error) if expected => return Err(error),
             _ => return Ok(Vec::new()),
         };
-        let contents = read_entries(&file, expected, &|key| keys.files.contains_key(key))?;
+        let contents = read_entries(&file, expected, &|key| !keys.named_by(key).is_empty())?;
         if expected && contents.entries.is_empty() && contents.holders.is_empty() {
             let warning =
                 Diagnostic::new("this file has no entry, so it gives no variants").at(file.line(0));
@@ -132,6 +144,20 @@ impl Plan {
             ));
         }
         let variants = entry.variants()?;
+        for (name, place) in entry
+            .places
+            .iter()
+            .filter(|(name, _)| !BUILT_IN.contains(&name.as_str()))
+        {
+            if let Some(note) = entry
+                .defaults
+                .get(name)
+                .and_then(|value| computed_advice(name, &value.to_string()))
+            {
+                let warning = Diagnostic::new(format!("`{name}` holds this text as it stands"));
+                self.warnings.push(warning.at(place.clone()).note(note));
+            }
+        }
         self.entries.insert(path.to_owned(), (entry, variants));
         Ok(())
     }
@@ -144,10 +170,15 @@ impl<'a> Keys<'a> {
             .iter()
             .map(|leftover| &leftover.path)
             .collect();
-        let shaders = tree
-            .shaders
-            .iter()
-            .map(|shader| (0, shader.name.clone(), shader.path.as_path()));
+        let shaders = tree.shaders.iter().flat_map(|shader| {
+            // Names by path leave a variant file free to speak of the shaders beside it.
+            let without_folders = template_name(&file_name(&shader.path), shader.stage);
+            let other = (without_folders != shader.name).then_some(without_folders);
+            other
+                .into_iter()
+                .chain([shader.name.clone()])
+                .map(|key| (0, key, shader.path.as_path()))
+        });
         let others = tree
             .files
             .iter()
@@ -173,12 +204,31 @@ impl<'a> Keys<'a> {
         }
     }
 
-    /// `None` for an entry among headers that is not a header's.
-    fn file_of(&self, entry: &Entry, found: &VariantFile) -> Result<Option<&'a Path>, Diagnostic> {
+    fn named_by(&self, key: &str) -> Vec<&'a Path> {
+        let name = key.rsplit('/').next().unwrap_or(key);
         let mut paths = self
             .files
-            .get(&entry.key)
+            .get(name)
             .map_or(Vec::new(), |(_, paths)| paths.clone());
+        let folders = Path::new(key).with_file_name("");
+        paths.retain(|path| {
+            name == key
+                || self
+                    .declared
+                    .place_of(path)
+                    .with_file_name("")
+                    .ends_with(&folders)
+        });
+        paths
+    }
+
+    fn is_shader(&self, path: &Path, entry: &Entry) -> bool {
+        entry.language.is_some() || self.tree.shaders.iter().any(|shader| shader.path == path)
+    }
+
+    /// `None` for an entry among headers that is not a header's.
+    fn file_of(&self, entry: &Entry, found: &VariantFile) -> Result<Option<&'a Path>, Diagnostic> {
+        let mut paths = self.named_by(&entry.key);
         let is_only_header = |path: &&Path| {
             is_header(&file_name(path))
                 && self.tree.shaders.iter().all(|shader| shader.path != *path)
@@ -190,7 +240,11 @@ impl<'a> Keys<'a> {
         let has_version = |path: &Path| {
             crate::text::read(path).is_ok_and(|text| Scan::of(&text).version_line.is_some())
         };
-        let folder = self.declared.place_of(&found.path).with_file_name("");
+        let folder = self
+            .declared
+            .place_of(&found.path)
+            .with_file_name(&entry.key)
+            .with_file_name("");
         let is_beside = |path: &Path| self.declared.place_of(path).with_file_name("") == folder;
         for preferred in [&is_beside as &dyn Fn(&Path) -> bool, &has_version] {
             if paths.len() > 1 && paths.iter().any(|path| preferred(path)) {
@@ -201,10 +255,10 @@ impl<'a> Keys<'a> {
             [] => Err(no_template(&entry.key, &entry.location)
                 .suggest(&entry.key, self.files.keys().map(String::as_str))),
             [path] => Ok(Some(path)),
-            [first, second, ..] => Err(same_name(
-                "templates",
+            [first, second, ..] => Err(same_template_name(
                 &entry.key,
-                [first, second].map(Location::of),
+                [first, second],
+                self.declared,
             )),
         }
     }
@@ -224,17 +278,35 @@ fn no_template(key: &str, location: &Location) -> Diagnostic {
     Diagnostic::new(format!("there is no template named `{key}`")).at(location.clone())
 }
 
-pub fn same_name(what: &str, name: &str, places: [Location; 2]) -> Diagnostic {
-    let [first, second] = places;
-    let cut_short = what == "templates"
-        && [&first, &second]
-            .iter()
-            .any(|place| file_name(Path::new(&place.path)).matches('.').count() > 1);
-    let mut error = Diagnostic::new(format!("two {what} are named `{name}`"))
+/// For a parameter whose value looks like a template's `${...}`.
+pub fn computed_advice(name: &str, value: &str) -> Option<String> {
+    let code = value
+        .strip_prefix("${")?
+        .strip_suffix('}')?
+        .replace('\'', "''");
+    Some(format!(
+        "a variant file is no template; to derive a parameter, give the entry `computed: {{{name}: '{code}'}}`"
+    ))
+}
+
+pub fn same_name(what: &str, name: &str, [first, second]: [Location; 2]) -> Diagnostic {
+    Diagnostic::new(format!("two {what} are named `{name}`"))
         .at(first.labelled("one"))
-        .at(second.labelled("the other"));
-    error.notes.extend(
-        cut_short.then(|| "a template's name is its file's name up to the first dot".to_owned()),
-    );
-    error
+        .at(second.labelled("the other"))
+}
+
+pub fn same_template_name(name: &str, paths: [&Path; 2], declared: &Declared) -> Diagnostic {
+    let mut error = same_name("templates", name, paths.map(Location::of));
+    if paths
+        .iter()
+        .any(|path| file_name(path).matches('.').count() > 1)
+    {
+        error = error.note("a template's name is its file's name up to the first dot");
+    }
+    let [one, other] = paths.map(|path| declared.place_of(path).with_file_name(""));
+    match (one == other, declared.names_by_path()) {
+        (true, _) => error,
+        (false, false) => error.hint(Hint::NameByPath),
+        (false, true) => error.note("only the folders below a source folder are part of a name; in an entry, write `FOLDER/FILE`"),
+    }
 }

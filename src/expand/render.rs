@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostic, Location};
 use crate::digest::Digest;
 use crate::manifest::SourceDigest;
 use crate::profile::Profile;
-use crate::source::{Language, SourceFile, without_tera};
+use crate::source::{Language, SourceFile, identifiers, without_tera};
 use crate::template::ExpandError;
 use crate::template::{self, Environment, Expansion, ExpansionJob, Preamble};
 use crate::variants::{Entry, Parameters, Value, Variant};
@@ -33,6 +33,8 @@ pub struct Renderer<'a> {
     environment: Environment,
     /// Of the four fields above.
     key: Digest,
+    /// From `--env`.
+    pub entry_point: Option<String>,
     /// The first time-out, which then stands for every template: a prelude that runs away would do so for each.
     gave_up: OnceLock<ExpandError>,
 }
@@ -86,6 +88,7 @@ impl<'a> Renderer<'a> {
             preamble,
             environment,
             key,
+            entry_point: settings.env.get("ENTRY_POINT").cloned(),
             gave_up: OnceLock::new(),
         })
     }
@@ -103,13 +106,22 @@ impl<'a> Renderer<'a> {
         let of_entry = entry.map(|entry| {
             (
                 &entry.file.name,
-                entry.define_parameters,
+                (entry.define_parameters, entry.defines_built_ins),
+                Vec::from_iter(entry.computed.iter().map(|one| (&one.name, &one.code))),
                 entry.skip_if.as_ref().map(|(code, _)| code),
             )
         });
         let of_variants: Vec<_> = variants
             .iter()
-            .map(|variant| (&variant.name, &variant.family, &variant.parameters))
+            .map(|variant| {
+                (
+                    &variant.name,
+                    &variant.family,
+                    &variant.parameters,
+                    &variant.settings,
+                    &variant.fixed,
+                )
+            })
             .collect();
         let key = Digest::of_value(&(
             "expand",
@@ -165,7 +177,13 @@ impl<'a> Renderer<'a> {
             .iter()
             .chain([file])
             .map(|file| &file.text)
-            .chain(skip_if.map(|(code, _)| code));
+            .chain(skip_if.map(|(code, _)| code))
+            .chain(
+                entry
+                    .iter()
+                    .flat_map(|entry| &entry.computed)
+                    .map(|one| &one.code),
+            );
         let with_device = texts
             .into_iter()
             .any(|text| text.contains("DEVICE") || text.contains("device_"));
@@ -181,12 +199,7 @@ impl<'a> Renderer<'a> {
                 return Err(vec![cause]);
             }
             let started = Instant::now();
-            let parameters = self.environment.parameters(
-                variant,
-                entry.map(|entry| entry.file.name.as_str()),
-                with_device,
-            );
-            match self.expand_one(worker, file, role, entry, variant, parameters) {
+            match self.expand_one(worker, file, role, entry, variant.clone(), with_device) {
                 Ok(expansion) => {
                     bytes += expansion
                         .as_ref()
@@ -224,22 +237,39 @@ impl<'a> Renderer<'a> {
         file: &Arc<SourceFile>,
         role: Role,
         entry: Option<&Entry>,
-        variant: &Variant,
-        parameters: Parameters,
+        mut variant: Variant,
+        with_device: bool,
     ) -> Result<Option<Expansion>, ExpandError> {
-        if let Some((code, location)) = entry.and_then(|entry| entry.skip_if.as_ref())
-            && self.holds(worker, code, location, &parameters)?
-        {
-            return Ok(None);
+        let variant_file = entry.map(|entry| entry.file.name.as_str());
+        let parameters_of = |variant: &Variant| {
+            self.environment
+                .parameters(variant, variant_file, with_device)
+        };
+        let mut computed = Vec::new();
+        for (name, code, location) in entry.iter().flat_map(|entry| expressions(entry)) {
+            if variant.fixed.iter().any(|fixed| fixed == name) {
+                continue;
+            }
+            let value = self.evaluate(worker, name, code, location, parameters_of(&variant))?;
+            if name != SKIP_IF {
+                variant.assign(name, value.clone());
+                computed.push((name.to_owned(), value));
+            } else if value == Value::Bool(true) {
+                return Ok(None);
+            }
         }
-        let subgroup_size = subgroup_size(parameters.get("SUBGROUP_SIZE")).map_err(|cause| {
+        let parameters = parameters_of(&variant);
+        let refuse = |cause: &dyn std::fmt::Display| {
             Diagnostic::new(cause)
                 .at(entry.map_or_else(|| file.line(0), |entry| entry.file.line(variant.line)))
-        })?;
-        let macros = if entry.is_some_and(|entry| entry.define_parameters) {
-            variant.parameters.clone()
-        } else {
-            Parameters::new()
+        };
+        let subgroup_size =
+            subgroup_size(parameters.get("SUBGROUP_SIZE")).map_err(|cause| refuse(&cause))?;
+        let macros = match entry {
+            Some(entry) => entry
+                .macros(&variant)
+                .ok_or_else(|| refuse(&"`defines` must be a mapping from macro to value"))?,
+            None => Parameters::new(),
         };
         let preamble = if role.has_preprocessor() {
             self.preamble.clone()
@@ -257,24 +287,30 @@ impl<'a> Renderer<'a> {
                 ..self.job(file.clone(), parameters)
             },
         )
-        .map(Some)
+        .map(|expansion| {
+            Some(Expansion {
+                computed,
+                ..expansion
+            })
+        })
     }
 
-    /// Evaluates `skip_if` as a template of one line.
-    fn holds(
+    /// Runs an expression of a variant file as a template of one line.
+    fn evaluate(
         &self,
         worker: &mut Worker,
-        code: &str,
+        name: &str,
+        code: String,
         location: &Location,
-        parameters: &Parameters,
-    ) -> Result<bool, ExpandError> {
-        let template = SourceFile::holding(Path::new("skip_if"), code.to_owned());
+        parameters: Parameters,
+    ) -> Result<Value, ExpandError> {
+        let template = SourceFile::holding(Path::new(name), code);
         let job = ExpansionJob {
             replace_u16vecn: false,
-            is_condition: true,
-            ..self.job(template.clone(), parameters.clone())
+            is_expression: true,
+            ..self.job(template.clone(), parameters)
         };
-        let expansion = self.call(worker, job).map_err(|mut error| {
+        let mut expansion = self.call(worker, job).map_err(|mut error| {
             error
                 .report
                 .locations
@@ -283,7 +319,10 @@ impl<'a> Renderer<'a> {
                 .for_each(|at| *at = location.clone());
             error
         })?;
-        Ok(expansion.text == "True\n")
+        Ok(expansion
+            .computed
+            .pop()
+            .map_or(Value::None, |(_, value)| value))
     }
 
     fn job(&self, template: Arc<SourceFile>, parameters: Parameters) -> ExpansionJob<'_> {
@@ -296,7 +335,7 @@ impl<'a> Renderer<'a> {
             preamble: Preamble::default(),
             replace_u16vecn: self.replace_u16vecn,
             subgroup_size: None,
-            is_condition: false,
+            is_expression: false,
         }
     }
 
@@ -320,6 +359,30 @@ impl<'a> Renderer<'a> {
                     .into())
             })
     }
+}
+
+/// No parameter can have this name.
+const SKIP_IF: &str = "skip if";
+
+/// The name, the code and the place of each expression. `skip_if` comes as soon as all that it names is known, so
+/// that the others need not make sense for the variants that it leaves out.
+fn expressions(entry: &Entry) -> Vec<(&str, String, &Location)> {
+    let mut all = Vec::from_iter(
+        entry
+            .computed
+            .iter()
+            .map(|one| (one.name.as_str(), one.code.clone(), &one.location)),
+    );
+    if let Some((code, location)) = &entry.skip_if {
+        let last_needed = all
+            .iter()
+            .rposition(|(name, ..)| identifiers(code).any(|word| word == *name));
+        all.insert(
+            last_needed.map_or(0, |last| last + 1),
+            (SKIP_IF, format!("not not (\n{code}\n)"), location),
+        );
+    }
+    all
 }
 
 #[derive(Debug, thiserror::Error)]

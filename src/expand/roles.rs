@@ -10,6 +10,7 @@ use crate::output::Inputs;
 use crate::source::{Includes, Scan, Tree, file_name, is_header, meant_extension};
 
 /// Drops the drafts that are headers: those that have no entry and no `#version`, and that another file includes.
+/// A module that is only imported stays a shader if it has entry points.
 pub fn drop_headers(
     drafts: &mut Vec<Draft>,
     tree: &Tree,
@@ -18,8 +19,11 @@ pub fn drop_headers(
     inputs: &mut Inputs,
 ) {
     let included = headers.included_files();
-    drafts
-        .retain(|draft| !(draft.may_be_header() && included.contains(draft.shader.path.as_path())));
+    drafts.retain(|draft| {
+        let path = draft.shader.path.as_path();
+        !(draft.may_be_header() && included.contains(path))
+            || (draft.marks_entry_points() && !headers.pasted.contains(path))
+    });
     if drafts.iter().any(Draft::may_be_header) {
         let included = included_by_any_header(tree, includes, inputs);
         drafts.retain(|draft| !(draft.may_be_header() && included.contains(&draft.shader.path)));

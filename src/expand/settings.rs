@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::profile::Profile;
-use crate::target::{Optimization, TargetEnv};
+use crate::target::{DebugInfo, Optimization, TargetEnv};
 use crate::toolchain::{External, ExternalKind};
 
 /// Every option that can reach an output.
@@ -20,8 +20,10 @@ pub struct Settings {
     pub replace_u16vecn: bool,
     pub optimization: Optimization,
     pub target: TargetEnv,
-    pub debug: bool,
+    pub debug: DebugInfo,
     pub externals: BTreeMap<ExternalKind, External>,
+    /// What each compiler is given, beside our own arguments.
+    pub compiler_args: Vec<(ExternalKind, String)>,
     /// The externals that a build system offers to every library, so that one is no mistake if it is idle.
     pub registered: Vec<ExternalKind>,
     pub fit: Option<Fit>,

@@ -60,7 +60,6 @@ fn part(whole: &Unit, mut variants: Vec<Variant>) -> Unit {
         path: whole.path.clone(),
         template: whole.template.clone(),
         language: whole.language,
-        stage: whole.stage,
         prebuilt: whole.prebuilt.clone(),
         texts,
         variants,

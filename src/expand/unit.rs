@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Fit;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::manifest::{self, Metadata, Options, SourceDigest};
-use crate::source::{Language, SourceFile};
+use crate::source::{Language, SourceFile, identifiers, without_comments};
 use crate::spirv::binary::Module;
 use crate::target::Stage;
 use crate::template::Expansion;
@@ -21,8 +21,6 @@ pub struct Unit {
     pub path: PathBuf,
     pub template: manifest::Template,
     pub language: Language,
-    /// What the file's name says.
-    pub stage: Option<Stage>,
     pub prebuilt: Option<Module>,
     /// The variants' own texts and their headers.
     pub texts: Vec<ResolvedText>,
@@ -59,10 +57,23 @@ pub struct Variant {
     pub text: usize,
     pub compiler: Option<(External, Vec<String>)>,
     pub entry_point: String,
+    /// What the entry, the text or the file's name says.
+    pub stage: Option<Stage>,
+    /// The sets of specialisation constants that ship.
+    pub spec_sets: Option<Listed<BTreeMap<String, serde_json::Value>>>,
+    /// The programs that it is a stage of.
+    pub programs: Option<Listed<String>>,
     pub finish: Finish,
     pub metadata: Metadata,
     pub subgroup_size: Option<u32>,
     pub options: Options,
+}
+
+/// Some things that a variant file lists, and where it does.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Listed<T> {
+    pub items: Vec<T>,
+    pub place: Location,
 }
 
 impl Variant {
@@ -113,6 +124,17 @@ impl<'a> VariantSources<'a> {
 
     pub fn texts(&self) -> impl Iterator<Item = &'a ResolvedText> + Clone + use<'a, '_> {
         self.order.iter().map(|&index| &self.unit.texts[index])
+    }
+
+    /// The first line of code that has the word `name`.
+    pub fn first_mention(&self, name: &str) -> Option<Location> {
+        self.texts().find_map(|resolved| {
+            let code = without_comments(&resolved.text.expansion.text);
+            let line = code
+                .lines()
+                .position(|line| identifiers(line).any(|word| word == name))?;
+            Some(resolved.text.location(line as u32 + 1))
+        })
     }
 
     /// The template first, then the rest by name.

@@ -265,6 +265,12 @@ impl<'a> Template<'a> {
                 .flat_map(|(code, _)| identifiers(code))
                 .map(str::to_owned),
         );
+        let computed = entry.into_iter().flat_map(|entry| &entry.computed);
+        own_names.extend(
+            computed
+                .flat_map(|one| identifiers(&one.code))
+                .map(str::to_owned),
+        );
         let mut names = own_names.clone();
         names.extend(preludes.iter().map(|&name| name.to_owned()));
         if names.contains("FORMAT") {

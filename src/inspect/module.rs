@@ -70,6 +70,7 @@ pub fn as_unvalidated_variant(
         sha256: Digest::of(bytes),
         interface,
         needs: needs(&index, target_env),
+        spec_sets: Vec::new(),
         required_subgroup_size: None,
         metadata: Default::default(),
         options: Default::default(),

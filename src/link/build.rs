@@ -38,6 +38,7 @@ impl Build {
         (manifest.variants, self.modules) = pairs.into_iter().unzip();
         manifest.templates.sort_by(|a, b| a.name.cmp(&b.name));
         manifest.templates.dedup();
+        manifest.programs.sort_by(|a, b| a.name.cmp(&b.name));
         manifest.left_out.sort_by(|a, b| a.name.cmp(&b.name));
         self
     }

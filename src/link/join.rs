@@ -14,6 +14,7 @@ pub fn join(builds: Vec<(String, Build)>) -> Result<Build> {
         toolchain: BTreeMap::new(),
         templates: Vec::new(),
         variants: Vec::new(),
+        programs: Vec::new(),
         left_out: Vec::new(),
     };
     let mut modules = Vec::new();
@@ -22,6 +23,7 @@ pub fn join(builds: Vec<(String, Build)>) -> Result<Build> {
         manifest.toolchain.extend(build.manifest.toolchain);
         manifest.templates.extend(build.manifest.templates);
         manifest.variants.extend(build.manifest.variants);
+        manifest.programs.extend(build.manifest.programs);
         manifest.left_out.extend(build.manifest.left_out);
     }
     Ok(Build { manifest, modules }.sorted())
@@ -39,7 +41,12 @@ fn clashes(builds: &[(String, Build)]) -> Vec<Diagnostic> {
             .templates
             .iter()
             .map(|template| ("template", &template.name));
-        for named in variants.chain(templates) {
+        // A program is tested as a variant is, under its name.
+        let programs = manifest
+            .programs
+            .iter()
+            .map(|program| ("variant", &program.name));
+        for named in variants.chain(programs).chain(templates) {
             if let Some(earlier) = owners.insert(named, number) {
                 shared.entry((earlier, number)).or_default().push(named);
             }

@@ -2,6 +2,7 @@
 
 mod build;
 mod join;
+mod programs;
 mod require;
 
 use std::collections::BTreeMap;
@@ -9,11 +10,12 @@ use std::collections::BTreeMap;
 pub use self::build::Build;
 pub use self::join::join;
 use crate::compile::Fragment;
+use crate::diagnostic::Result;
 use crate::manifest::{self, Manifest};
 use crate::toolchain::built_in_versions;
 
 /// Several fragments may be parts of one template.
-pub fn link(fragments: Vec<Fragment>) -> Build {
+pub fn link(fragments: Vec<Fragment>) -> Result<Build> {
     let built_in = built_in_versions()
         .into_iter()
         .chain([("spvkiln", env!("CARGO_PKG_VERSION").into())]);
@@ -21,22 +23,27 @@ pub fn link(fragments: Vec<Fragment>) -> Build {
         .map(|(name, version)| (name.into(), version))
         .collect();
     let (mut templates, mut variants, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
+    let mut memberships = Vec::new();
     for fragment in fragments {
+        memberships.extend(fragment.memberships);
         toolchain.extend(fragment.tools);
         templates.push(fragment.template);
         variants.extend(fragment.variants);
         left_out.extend(fragment.left_out);
     }
     let (variants, modules) = variants.into_iter().unzip();
-    Build {
+    let mut build = Build {
         manifest: Manifest {
             format: manifest::FORMAT,
             toolchain,
             templates,
             variants,
+            programs: Vec::new(),
             left_out,
         },
         modules,
     }
-    .sorted()
+    .sorted();
+    programs::add(&mut build.manifest, &memberships)?;
+    Ok(build)
 }

@@ -58,6 +58,9 @@ pub struct StageVariable {
     pub location: u32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub component: u32,
+    /// Whether its outermost array has one element for each vertex or primitive, all at the same location.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub per_vertex: bool,
     pub name: String,
     #[serde(flatten)]
     pub layout: Layout,
@@ -80,6 +83,14 @@ spelt! {
 }
 
 impl DescriptorType {
+    /// The type that serves a shader which declares this one, and any other with the same answer.
+    pub fn served_by(self) -> Self {
+        match self {
+            Self::SampledImage | Self::Sampler => Self::CombinedImageSampler,
+            other => other,
+        }
+    }
+
     /// The name and value of the Vulkan enumerant.
     pub fn vulkan(self) -> (String, u32) {
         let name = format!("VK_DESCRIPTOR_TYPE_{}", self.name().to_uppercase());
@@ -124,6 +135,10 @@ pub struct Binding {
 }
 
 impl Binding {
+    pub fn slot(&self) -> (u32, u32) {
+        (self.set, self.binding)
+    }
+
     /// Itself and its aliases.
     pub fn declarations(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(&self.aliases)

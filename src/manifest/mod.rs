@@ -1,20 +1,26 @@
 //! `manifest.json`: all that registries, profiles and the runner know of a build.
 
 mod interface;
+mod lanes;
 mod opencl;
+mod program;
 mod read;
+mod spec_set;
+mod variant;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use self::interface::*;
+pub use self::lanes::{LOCATIONS, Lane};
 pub use self::opencl::*;
+pub use self::program::{Program, joint_interface};
 pub use self::read::check_variant_name;
-use crate::digest::Digest;
-use crate::target::{Optimization, Stage, TargetEnv};
+pub use self::spec_set::SpecSet;
+pub use self::variant::*;
 
 /// The format that this release writes. Fields may be added without raising it.
 pub const FORMAT: u32 = 1;
@@ -22,10 +28,6 @@ pub const FILE_NAME: &str = "manifest.json";
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-fn yes() -> bool {
-    true
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +40,9 @@ pub struct Manifest {
     pub templates: Vec<Template>,
     /// Sorted by name.
     pub variants: Vec<Variant>,
+    /// Sorted by name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub programs: Vec<Program>,
     /// Variants that a device profile refused, when the user asked to go on without them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub left_out: Vec<LeftOut>,
@@ -62,129 +67,23 @@ pub struct LeftOut {
     pub reasons: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Variant {
-    pub name: String,
-    pub template: String,
-    /// The `NAME` of the entry under `shader_variants`, before any suffix.
-    #[serde(default)]
-    pub family: String,
-    pub parameters: BTreeMap<String, Value>,
-    pub stage: Stage,
-    pub target_env: TargetEnv,
-    /// The level that the module really has.
-    pub optimization: Optimization,
-    /// Why the module is unoptimised although optimisation was asked for.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub fallback: Option<Fallback>,
-    /// False for a module that is newer than every validator that the build had.
-    #[serde(default = "yes", skip_serializing_if = "bool::clone")]
-    pub validated: bool,
-    /// Relative to the manifest's folder.
-    pub path: String,
-    pub size: usize,
-    pub sha256: Digest,
-    #[serde(flatten)]
-    pub interface: Interface,
-    #[serde(flatten)]
-    pub needs: Needs,
-    /// The subgroup size that the pipeline must be created with.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub required_subgroup_size: Option<u32>,
-    pub metadata: Metadata,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub options: Options,
-    /// The template first, then headers and preludes.
-    #[serde(default)]
-    pub sources: Vec<SourceDigest>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fallback {
-    pub requested: Optimization,
-    pub reason: String,
-}
-
-/// What a module needs from a device, at its target environment.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Needs {
-    /// SPIR-V capabilities, as declared.
-    pub capabilities: BTreeSet<String>,
-    /// SPIR-V extensions, as declared.
-    pub extensions: BTreeSet<String>,
-    /// Members of Vulkan's feature structures that must be enabled.
-    pub features: BTreeSet<String>,
-    /// Vulkan extensions that must be enabled, unless the device's version has absorbed them.
-    #[serde(default)]
-    pub device_extensions: BTreeSet<String>,
-    /// Members of Vulkan's property structures that must be true.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub properties: BTreeSet<String>,
-    /// Names of `VkSubgroupFeatureFlagBits`, such as "basic" and "shuffle_relative".
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub subgroup_operations: BTreeSet<String>,
-}
-
-/// What a shader says about itself in comments.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "SCREAMING_SNAKE_CASE")]
-pub struct Metadata {
-    #[serde(skip_serializing_if = "is_default")]
-    pub tile_size: Option<[u32; 3]>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub weight_storage: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub bias_storage: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub register_for: Vec<Registration>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Registration {
-    pub operator: String,
-    pub keys: Vec<String>,
-}
-
-/// The options that reached a variant, beside its target and level.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Options {
-    #[serde(skip_serializing_if = "is_default")]
-    pub env: BTreeMap<String, String>,
-    /// From `-D`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub defines: BTreeMap<String, String>,
-    /// The names of the headers that `--force-include` named, in order.
-    #[serde(skip_serializing_if = "is_default")]
-    pub force_include: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub debug: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub auto_use_mediump: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub replace_u16vecn: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub define_parameters: bool,
-    /// The external compiler, by its key in `toolchain`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub compiler: Option<String>,
-    /// The digest of what the device profile offers.
-    #[serde(skip_serializing_if = "is_default")]
-    pub profile: Option<Digest>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct SourceDigest {
-    pub name: String,
-    pub sha256: Digest,
-}
-
 impl Manifest {
     pub fn find(&self, name: &str) -> Option<&Variant> {
-        let index = self
+        self.index_of(name).map(|index| &self.variants[index])
+    }
+
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.variants
+            .binary_search_by(|variant| variant.name.as_str().cmp(name))
+            .ok()
+    }
+
+    pub fn stages_of(&self, program: &Program) -> Vec<&Variant> {
+        program
             .variants
-            .binary_search_by(|variant| variant.name.as_str().cmp(name));
-        index.ok().map(|index| &self.variants[index])
+            .iter()
+            .filter_map(|name| self.find(name))
+            .collect()
     }
 
     pub fn write_json(&self, sink: impl Write) -> io::Result<()> {
@@ -193,12 +92,5 @@ impl Manifest {
         serde_json::to_writer_pretty(&mut sink, self)?;
         sink.write_all(b"\n")?;
         sink.flush()
-    }
-}
-
-impl Variant {
-    /// Where the module of the variant called `name` is kept.
-    pub fn path_of(name: &str) -> String {
-        format!("spv/{name}.spv")
     }
 }

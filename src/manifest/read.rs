@@ -67,6 +67,15 @@ impl Manifest {
             }
         }
         manifest.variants.sort_by(|a, b| a.name.cmp(&b.name));
+        for program in &manifest.programs {
+            check_variant_name(&program.name).map_err(|error| refuse(error.to_string()))?;
+            if manifest.stages_of(program).len() != program.variants.len().max(2) {
+                return Err(refuse(format!(
+                    "a stage of program {} is missing",
+                    program.name
+                )));
+            }
+        }
         match manifest
             .variants
             .windows(2)

@@ -65,7 +65,15 @@ impl Profile {
                 misfits.push(Misfit::SubgroupSize(size));
             }
         }
-        misfits.extend(self.exceeded_limits(&variant.interface));
+        for misfit in variant
+            .shipped_interfaces()
+            .iter()
+            .flat_map(|interface| self.exceeded_limits(interface))
+        {
+            if !misfits.contains(&misfit) {
+                misfits.push(misfit);
+            }
+        }
         misfits
     }
 

@@ -30,4 +30,4 @@ pub use self::library::OFFERED;
 pub use self::limits::Limits;
 pub use self::memory::Counting;
 pub use self::script::{Helpers, Script};
-pub use self::values::{Unpacked, function, object, record, unpack, utf8};
+pub use self::values::{Unpacked, function, object, record, unpack, utf8, value};

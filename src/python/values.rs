@@ -1,6 +1,6 @@
 //! Converts between Python's objects and spvkiln's values.
 
-use rustpython_vm::builtins::{PyFloat, PyInt, PyList, PyStrRef, PyTuple};
+use rustpython_vm::builtins::{PyDict, PyFloat, PyInt, PyList, PyStr, PyStrRef, PyTuple};
 use rustpython_vm::function::IntoPyNativeFn;
 use rustpython_vm::{AsObject, PyObjectRef, PyResult, VirtualMachine};
 
@@ -28,6 +28,67 @@ pub fn object(value: &Value, vm: &VirtualMachine) -> PyResult {
             }
             dict.into()
         }
+    })
+}
+
+/// How many values one result may hold, and how deeply. A list can hold itself.
+const MOST_VALUES: usize = 100_000;
+const DEEPEST_VALUE: usize = 32;
+
+/// The reverse of [`object`]. Raises an exception for what a variant file could not hold.
+pub fn value(object: &PyObjectRef, vm: &VirtualMachine) -> PyResult<Value> {
+    nested_value(object, 0, &mut 0, vm)
+}
+
+fn nested_value(
+    object: &PyObjectRef,
+    depth: usize,
+    count: &mut usize,
+    vm: &VirtualMachine,
+) -> PyResult<Value> {
+    *count += 1;
+    if depth > DEEPEST_VALUE || *count > MOST_VALUES {
+        return Err(vm.new_value_error("the value is too large for a parameter"));
+    }
+    let mut inner = |item: &PyObjectRef| nested_value(item, depth + 1, count, vm);
+    Ok(match unpack(object) {
+        Unpacked::Int(Some(whole)) if object.class().is(vm.ctx.types.bool_type) => {
+            Value::Bool(whole != 0)
+        }
+        Unpacked::Int(Some(whole)) if (i128::from(i64::MIN)..=u64::MAX.into()).contains(&whole) => {
+            Value::Int(whole)
+        }
+        Unpacked::Int(_) => {
+            return Err(vm.new_overflow_error("a parameter's integer must fit in 64 bits"));
+        }
+        Unpacked::Float(float) => Value::Float(float),
+        Unpacked::Items(items) => {
+            let items = items.iter().map(inner).collect::<PyResult<_>>()?;
+            if object.downcast_ref::<PyTuple>().is_some() {
+                Value::Tuple(items)
+            } else {
+                Value::List(items)
+            }
+        }
+        Unpacked::Other if vm.is_none(object) => Value::None,
+        Unpacked::Other => match (
+            object.downcast_ref::<PyStr>(),
+            object.downcast_ref::<PyDict>(),
+        ) {
+            (Some(text), _) => utf8(&text.to_owned(), vm)?.into(),
+            (_, Some(dict)) => {
+                let pairs = dict
+                    .into_iter()
+                    .map(|(key, value)| Ok((inner(&key)?, inner(&value)?)));
+                Value::Dict(pairs.collect::<PyResult<_>>()?)
+            }
+            _ => {
+                return Err(vm.new_type_error(format!(
+                    "a parameter cannot hold a {}",
+                    object.class().name()
+                )));
+            }
+        },
     })
 }
 

@@ -9,7 +9,8 @@ use tera::Context;
 use super::RegistryOptions;
 use super::identifiers::{Language, identifiers};
 use super::kernels::{Kernel, kernels};
-use super::resources::{Binding, Constant, bindings, constants};
+use super::programs::programs;
+use super::resources::{Binding, Constant, bindings, constants, stage_bit};
 use super::store::Store;
 use crate::digest::Digest;
 use crate::manifest::{Manifest, Metadata, Variant};
@@ -101,30 +102,6 @@ fn shader(variant: &Variant, identifier: String, module: usize) -> Shader<'_> {
     }
 }
 
-fn stage_bit(stage: Stage) -> u32 {
-    use Stage::*;
-    let in_vulkan_order = [
-        Vertex,
-        TessellationControl,
-        TessellationEvaluation,
-        Geometry,
-        Fragment,
-        Compute,
-        Task,
-        Mesh,
-        RayGeneration,
-        AnyHit,
-        ClosestHit,
-        Miss,
-        Intersection,
-        Callable,
-    ];
-    in_vulkan_order
-        .iter()
-        .position(|&other| other == stage)
-        .map_or(0, |position| 1 << position)
-}
-
 pub fn shared(
     manifest: &Manifest,
     options: &RegistryOptions,
@@ -153,6 +130,7 @@ pub fn shared(
     context.insert("toolchain", &manifest.toolchain);
     context.insert("templates", &manifest.templates);
     context.insert("variants", shaders);
+    context.insert("programs", &programs(manifest));
     context.insert("modules", &store.modules);
     context.insert("dispatches", &dispatches.into_values().collect::<Vec<_>>());
     context.insert("frames", &store.frames);

@@ -76,7 +76,62 @@ pub fn identifiers<'a>(
     )
 }
 
-/// The same in CamelCase, for types and their values. Each name comes with the text to spell.
+/// The same in capitals, for Rust's constants.
+pub fn capital_identifiers<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let names = names.map(|name| (name.to_owned(), words(name).join("_").to_uppercase()));
+    distinct(names.collect(), "V", Language::Rust, &[])
+}
+
+/// For the members of a structure, which keep their capitals and their underscores. Their names need not differ.
+pub fn member_identifiers<'a>(
+    names: impl Iterator<Item = &'a str>,
+    language: Language,
+) -> Vec<String> {
+    let keywords = if language == Language::Rust {
+        RUST_RESERVED
+    } else {
+        CPP_RESERVED
+    };
+    let is_plain = |name: &str| {
+        let start = name
+            .strip_prefix('_')
+            .filter(|rest| rest.starts_with(|c: char| c.is_ascii_lowercase()))
+            .unwrap_or(name);
+        start.starts_with(|c: char| c.is_ascii_alphabetic())
+            && !name.contains("__")
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    // In C++, a member may not hide a type that its structure uses.
+    let is_taken = |name: &str| {
+        keywords.split(' ').any(|keyword| keyword == name)
+            || (language != Language::Rust
+                && (name == "NULL" || (name.contains("int") && name.ends_with("_t"))))
+    };
+    let names = Vec::from_iter(names);
+    let mut given: Vec<String> = Vec::new();
+    for &name in &names {
+        let mut word = if is_plain(name) {
+            name.to_owned()
+        } else {
+            words(name).join("_")
+        };
+        if !is_plain(&word) {
+            word.insert(0, 'v');
+        }
+        let mut candidates = [word.clone(), format!("{word}_")]
+            .into_iter()
+            .chain((2..).map(|number| format!("{word}_{number}")));
+        let is_free = |word: &String| {
+            !is_taken(word)
+                && !given.contains(word)
+                && (word == name || !names.contains(&word.as_str()))
+        };
+        given.extend(candidates.find(is_free));
+    }
+    given
+}
+
+/// As [`identifiers`], in CamelCase, for types and their values. Each name comes with the text to spell.
 pub fn camel_identifiers(
     names: Vec<(String, String)>,
     language: Language,

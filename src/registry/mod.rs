@@ -6,18 +6,22 @@ mod context;
 mod frameworks;
 mod identifiers;
 mod kernels;
+mod layouts;
 mod literals;
 mod options;
+mod programs;
 mod resources;
 mod selectors;
 mod store;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use tera::{Context, Kwargs, State, Tera};
 
 use self::identifiers::Language;
 pub use self::identifiers::check_registry_name;
+use self::layouts::Layouts;
 pub use self::options::{Kind, RegistryOptions, Storage};
 use self::store::Store;
 use crate::context::BuildContext;
@@ -27,13 +31,17 @@ use crate::output::{Contents, Output};
 use crate::source::{SourceFile, without_tera};
 use crate::template::tera_error;
 
-const TEMPLATES: [(&str, &str); 8] = [
+const TEMPLATES: [(&str, &str); 9] = [
     ("c.h", include_str!("templates/c.h.tera")),
     ("c.c", include_str!("templates/c.c.tera")),
     ("c_data.c", include_str!("templates/c_data.c.tera")),
     ("c_names.c", include_str!("templates/c_names.c.tera")),
     ("cpp.hpp", include_str!("templates/cpp.hpp.tera")),
     ("rust.rs", include_str!("templates/rust.rs.tera")),
+    (
+        "rust_layouts.rs",
+        include_str!("templates/rust_layouts.rs.tera"),
+    ),
     ("pytorch", include_str!("templates/pytorch.cpp.tera")),
     ("executorch", include_str!("templates/executorch.cpp.tera")),
 ];
@@ -71,7 +79,9 @@ pub fn generate(
     for path in &options.templates {
         writer.custom(&*SourceFile::read(path)?, build)?;
     }
+    let layouts = LazyCell::new(|| Layouts::new(&build.manifest));
     if wants(Kind::C) || wants(Kind::Cpp) {
+        writer.context.insert("layouts", &layouts.in_c(name));
         writer
             .context
             .insert("tables", &c_tables::Tables::new(&shaders));
@@ -96,6 +106,10 @@ pub fn generate(
             writer
                 .context
                 .insert("typed", &selectors::Typed::new(&build.manifest, language));
+            match language {
+                Language::Rust => writer.context.insert("layouts", &layouts.in_rust()),
+                _ => writer.context.insert("layouts", &layouts.in_cpp(name)),
+            }
             writer.render(template, &format!("{name}.{extension}"))?;
         }
     }

@@ -1,8 +1,9 @@
-//! Bindings and specialisation constants, as registry templates see them.
+//! Bindings, specialisation constants and stages, as registry templates see them.
 
 use serde::Serialize;
 
 use crate::manifest::{DescriptorType, Interface, SpecConstant};
+use crate::target::Stage;
 
 #[derive(Serialize)]
 pub struct Binding<'a> {
@@ -26,49 +27,69 @@ pub struct Constant<'a> {
     pub bits: u64,
 }
 
-pub fn bindings(interface: &Interface) -> Vec<Binding<'_>> {
-    let bindings = interface.bindings.iter().map(|found| {
-        let (vulkan_name, vulkan_value) = found.descriptor_type.vulkan();
-        Binding {
-            set: found.set,
-            binding: found.binding,
-            name: &found.name,
-            descriptor_type: found.descriptor_type,
+impl<'a> Binding<'a> {
+    pub fn new(
+        (set, binding): (u32, u32),
+        name: &'a str,
+        descriptor_type: DescriptorType,
+        count: u32,
+    ) -> Self {
+        let (vulkan_name, vulkan_value) = descriptor_type.vulkan();
+        Self {
+            set,
+            binding,
+            name,
+            descriptor_type,
             vulkan_name,
             vulkan_value,
-            count: found.count,
+            count,
         }
-    });
-    bindings.collect()
+    }
+}
+
+pub fn bindings(interface: &Interface) -> Vec<Binding<'_>> {
+    let all = interface.bindings.iter();
+    all.map(|found| {
+        Binding::new(
+            found.slot(),
+            &found.name,
+            found.descriptor_type,
+            found.count,
+        )
+    })
+    .collect()
 }
 
 pub fn constants(interface: &Interface) -> Vec<Constant<'_>> {
     let constants = interface.spec_constants.iter().map(|reflected| Constant {
         reflected,
         size: reflected.element.size(),
-        bits: default_bits(reflected),
+        bits: reflected.bits_of(&reflected.default).unwrap_or_default(),
     });
     constants.collect()
 }
 
-fn default_bits(constant: &SpecConstant) -> u64 {
-    use crate::manifest::ElementType::*;
-    let value = &constant.default;
-    let float = value
-        .as_f64()
-        .or_else(|| value.as_str()?.parse().ok())
-        .unwrap_or_default();
-    match constant.element {
-        Float16 => half::f16::from_f64(float).to_bits().into(),
-        Bfloat16 => half::bf16::from_f64(float).to_bits().into(),
-        Float32 => (float as f32).to_bits().into(),
-        Float64 => float.to_bits(),
-        element => {
-            let whole = value
-                .as_u64()
-                .or(value.as_i64().map(|signed| signed as u64))
-                .or(value.as_bool().map(u64::from));
-            whole.unwrap_or_default() & (u64::MAX >> (64 - 8 * element.size().max(1)))
-        }
-    }
+/// A `VkShaderStageFlagBits`.
+pub fn stage_bit(stage: Stage) -> u32 {
+    use Stage::*;
+    let in_vulkan_order = [
+        Vertex,
+        TessellationControl,
+        TessellationEvaluation,
+        Geometry,
+        Fragment,
+        Compute,
+        Task,
+        Mesh,
+        RayGeneration,
+        AnyHit,
+        ClosestHit,
+        Miss,
+        Intersection,
+        Callable,
+    ];
+    in_vulkan_order
+        .iter()
+        .position(|&other| other == stage)
+        .map_or(0, |position| 1 << position)
 }

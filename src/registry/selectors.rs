@@ -43,6 +43,8 @@ pub struct Typed {
     variants: Vec<String>,
     enums: Vec<Enum>,
     selectors: Vec<Selector>,
+    /// The C++ namespace of the layouts. A selector of that name was there first.
+    layouts: String,
 }
 
 #[derive(Serialize)]
@@ -132,6 +134,11 @@ impl Typed {
             .collect();
         let function_names = identifiers(members.keys().copied(), language, &taken);
 
+        let mut layouts = "layouts".to_owned();
+        while function_names.contains(&layouts) {
+            layouts.push('_');
+        }
+
         let keys: BTreeMap<&Argument, (usize, Vec<&String>)> = values
             .iter()
             .enumerate()
@@ -183,6 +190,7 @@ impl Typed {
             variants,
             enums: enums.collect(),
             selectors,
+            layouts,
         }
     }
 }

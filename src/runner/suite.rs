@@ -169,12 +169,10 @@ impl Suite<'_> {
         let has_failed = record.status == Status::Failed;
         record.seconds = began.elapsed().as_secs_f64();
         record.label = (self.label)(&variant.name);
-        record.folder = match stored {
-            Stored::Folder(folder) if self.builds.are_several() => {
-                Some(folder.display().to_string())
-            }
-            _ => None,
-        };
+        record.folder = stored
+            .folder()
+            .filter(|_| self.builds.are_several())
+            .map(|folder| folder.display().to_string());
         record.repeat =
             (has_failed || !record.findings.is_empty()).then(|| (self.repeat)(&variant.name));
         let error = match (self.reports.artifacts, evidence) {

@@ -44,13 +44,19 @@ impl Simulation {
     }
 
     pub fn of(program: Program, job: &Job) -> Result<Self, Unsupported> {
-        let partner = job.partner.as_ref().map(|module| {
+        let partner = job.partner.as_ref().map(|partner| {
             let job = Job {
-                entry: "main".into(),
+                entry: partner.entry.clone(),
+                constants: partner.constants.clone(),
+                stage: if job.stage == Stage::Vertex {
+                    Stage::Fragment
+                } else {
+                    Stage::Vertex
+                },
                 ..job.clone()
             };
             let program = Program::lower(
-                &Source::of(module)?,
+                &Source::of(&partner.module)?,
                 &job,
                 program.subgroup_size,
                 Precision::Declared,

@@ -5,10 +5,17 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::kind::{Kind, Language, classify, file_name, is_header, meant_extension};
+use super::kind::{
+    Kind, Language, classify, file_name, is_header, meant_extension, names_language, template_name,
+};
 use super::{Leftover, Workspace, walk};
 use crate::diagnostic::{Diagnostic, Location};
-use crate::target::Stage;
+use crate::target::{Stage, spelt};
+
+spelt! {
+    /// What a template is named after.
+    Naming { File = "file", Path = "path" }
+}
 
 /// The inputs as the user named them.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +30,11 @@ pub struct Declared {
     pub strict_includes: bool,
     /// Folders that a search leaves out: the output and the cache.
     pub excluded: Vec<PathBuf>,
+    pub naming: Option<Naming>,
+    /// Folders that stand for a build system's source folders, whose files it names one by one.
+    pub name_roots: Vec<PathBuf>,
+    /// Of the shaders whose extension does not say.
+    pub language: Option<Language>,
     pub workspace: Option<Workspace>,
     /// Whether these are only some of a build's files, so that a variant file may speak of others.
     pub is_part: bool,
@@ -36,6 +48,48 @@ impl Declared {
             .as_ref()
             .and_then(|workspace| workspace.places.get(file));
         normal(moved.map_or(file, PathBuf::as_path))
+    }
+
+    pub fn names_by_path(&self) -> bool {
+        self.naming == Some(Naming::Path)
+    }
+
+    /// The shader in the file at `path`, as its name describes it.
+    pub fn shader(&self, path: &Path, named: bool) -> Shader {
+        let file = file_name(path);
+        let (name, language, stage) = match classify(&file) {
+            Kind::Shader {
+                name,
+                language,
+                stage,
+            } => (name, language, stage),
+            _ => (template_name(&file, None), Language::Glsl, None),
+        };
+        Shader {
+            path: path.to_owned(),
+            name: self.folders_in_name(path) + &name,
+            language: self
+                .language
+                .filter(|_| !names_language(&file))
+                .unwrap_or(language),
+            stage,
+            named,
+        }
+    }
+
+    /// With `--names path`, each folder between the first source folder that holds `file` and the file, with `_` after it.
+    fn folders_in_name(&self, file: &Path) -> String {
+        if !self.names_by_path() {
+            return String::new();
+        }
+        let folder = self.place_of(file).with_file_name("");
+        let mut roots = self.name_roots.iter().chain(&self.sources);
+        let below = roots.find_map(|root| folder.strip_prefix(normal(root)).ok());
+        below
+            .into_iter()
+            .flatten()
+            .map(|name| format!("{}_", name.to_string_lossy()))
+            .collect()
     }
 }
 
@@ -144,9 +198,10 @@ pub fn discover(
     tree.warnings.extend(hiding.take());
     let mut all = HashSet::new();
     found.retain(|file| (file.named || !is_binary(&file.path)) && all.insert(normal(&file.path)));
-    found.into_iter().for_each(|file| tree.add(file, &all));
-    tree.shaders
-        .sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
+    found
+        .into_iter()
+        .for_each(|file| tree.add(file, declared, &all));
+    tree.sort_shaders();
     tree.variant_files.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(tree)
 }
@@ -176,6 +231,26 @@ fn is_binary(path: &Path) -> bool {
 }
 
 impl Tree {
+    /// Makes the file at `path` a shader in `language`, whatever its name says.
+    pub fn set_language(&mut self, path: &Path, language: Language, declared: &Declared) {
+        match self.shaders.iter_mut().find(|shader| shader.path == path) {
+            Some(shader) => shader.language = language,
+            None => {
+                self.doubtful.retain(|other| other != path);
+                self.shaders.push(Shader {
+                    language,
+                    ..declared.shader(path, true)
+                });
+                self.sort_shaders();
+            }
+        }
+    }
+
+    fn sort_shaders(&mut self) {
+        self.shaders
+            .sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
+    }
+
     fn add(
         &mut self,
         Found {
@@ -183,6 +258,7 @@ impl Tree {
             headers_only,
             named,
         }: Found,
+        declared: &Declared,
         all: &HashSet<PathBuf>,
     ) {
         let name = file_name(&path);
@@ -204,18 +280,9 @@ impl Tree {
                 });
             }
             _ if headers_only => {}
-            Kind::Shader {
-                name,
-                language,
-                stage,
-            } => {
-                self.shaders.push(Shader {
-                    path: path.clone(),
-                    name,
-                    language,
-                    stage,
-                    named,
-                });
+            Kind::Shader { .. } => self.shaders.push(declared.shader(&path, named)),
+            _ if named && declared.language.is_some() && !is_header(&name) => {
+                self.shaders.push(declared.shader(&path, named))
             }
             _ if (named && !is_header(&name)) || meant_extension(&name).is_some() => {
                 self.doubtful.push(path.clone())
@@ -229,14 +296,22 @@ impl Tree {
 /// The absolute form of `path`, with `.` and `..` worked out by spelling alone: build systems hand
 /// over trees of links, and a link's target says nothing about what was declared.
 pub(super) fn normal(path: &Path) -> PathBuf {
+    lexically_normal(
+        std::path::absolute(Path::new(".").join(path))
+            .as_deref()
+            .unwrap_or(path),
+    )
+}
+
+/// The same for a path that stays relative if it is.
+pub fn lexically_normal(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
-    for component in std::path::absolute(Path::new(".").join(path))
-        .as_deref()
-        .unwrap_or(path)
-        .components()
-    {
+    for component in path.components() {
         match component {
-            Component::ParentDir => drop(normal.pop()),
+            Component::CurDir => {}
+            Component::ParentDir if normal.has_root() || normal.file_name().is_some() => {
+                normal.pop();
+            }
             other => normal.push(other),
         }
     }

@@ -53,15 +53,28 @@ pub fn classify(file_name: &str) -> Kind {
         (_, _, Ok(language)) => (language, before.and_then(Stage::of_extension)),
         _ => return Kind::Other,
     };
-    let name = match stage.filter(|&stage| stage != Stage::Compute) {
-        Some(stage) => format!("{}_{}", stem(file_name), stage.extension()),
-        None => stem(file_name).to_owned(),
-    };
+    let name = template_name(file_name, stage);
     Kind::Shader {
         name,
         language,
         stage,
     }
+}
+
+/// What a shader in this file is called, before any folders.
+pub fn template_name(file_name: &str, stage: Option<Stage>) -> String {
+    match stage.filter(|&stage| stage != Stage::Compute) {
+        Some(stage) => format!("{}_{}", stem(file_name), stage.extension()),
+        None => stem(file_name).to_owned(),
+    }
+}
+
+/// Whether the file's extension is that of a language, as in `a.glsl`, rather than of a stage or of nothing.
+pub fn names_language(file_name: &str) -> bool {
+    let extension = without_tera(file_name)
+        .rsplit_once('.')
+        .map(|(_, last)| last.to_lowercase());
+    extension.is_some_and(|last| last.parse::<Language>().is_ok())
 }
 
 pub fn is_header(file_name: &str) -> bool {

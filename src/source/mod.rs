@@ -1,7 +1,9 @@
 //! Finds the declared files, and resolves includes among them.
 
 mod discover;
+mod entry_points;
 mod file;
+mod imports;
 mod include;
 mod kind;
 mod leftovers;
@@ -10,11 +12,14 @@ mod walk;
 mod words;
 mod workspace;
 
-pub use self::discover::{Declared, Shader, Tree, VariantFile, discover};
+pub use self::discover::{Declared, Naming, Shader, Tree, VariantFile, discover, lexically_normal};
+pub use self::entry_points::marked_entry_points;
 pub use self::file::SourceFile;
+pub use self::imports::Import;
 pub use self::include::{Includable, Includes};
 pub use self::kind::{
-    Language, file_name, is_case_file, is_header, is_source, meant_extension, stem, without_tera,
+    Kind, Language, classify, file_name, is_case_file, is_header, is_source, meant_extension, stem,
+    template_name, without_tera,
 };
 pub use self::leftovers::Leftover;
 pub use self::scan::{Scan, directive, include_lines, lines_through_version, without_comments};

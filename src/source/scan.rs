@@ -4,12 +4,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::identifiers;
+use super::imports::Import;
 use crate::digest::Digest;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scan {
     /// What stands between the quotes of each `#include`, whether or not a condition leaves it out.
     pub includes: Vec<String>,
+    /// Those of `includes` that only an `import` of Slang names.
+    pub imports: Vec<String>,
     /// Whether there is a `#pragma shader_stage`.
     pub names_stage: bool,
     /// The line of the `#version` directive.
@@ -47,6 +50,12 @@ impl Scan {
             }
             continued = continues;
             scan.directive(line, number);
+            for file in Import::on(line).iter().flat_map(Import::files) {
+                if !scan.includes.contains(&file) {
+                    scan.includes.push(file.clone());
+                    scan.imports.push(file);
+                }
+            }
         }
         // Token pasting could spell the macro's name from pieces.
         scan.reads_line_numbers =
@@ -67,6 +76,7 @@ impl Scan {
             return;
         };
         if let Some(name) = included_by(line) {
+            self.imports.retain(|imported| imported != name);
             if !self.includes.iter().any(|known| known == name) {
                 self.includes.push(name.to_owned());
             }

@@ -11,3 +11,4 @@ pub mod passes;
 pub mod reflect;
 #[cfg(all(test, feature = "compiler"))]
 pub mod samples;
+pub mod specialised;

@@ -57,12 +57,13 @@ impl Expander {
     }
 
     fn engine(&mut self, job: &ExpansionJob) -> Result<&Engine, ExpandError> {
-        const KEPT: usize = 4;
+        // Each of an entry's expressions is a template too.
+        const KEPT: usize = 32;
         let key = (
             job.template.clone(),
             job.preludes.to_vec(),
             job.replace_u16vecn,
-            job.is_condition,
+            job.is_expression,
         );
         let index = match self.parsed.iter().position(|(known, _)| *known == key) {
             Some(index) => index,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::limits;
 use crate::source::Scan;
+use crate::yaml::Value;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the expanded text is over the limit of {} MiB", limits::EXPANDED_BYTES >> 20)]
@@ -17,6 +18,8 @@ pub struct Expansion {
     /// For each line of `text`, the template line that made it; 0 for a line that spvkiln added.
     pub lines: Vec<u32>,
     pub scan: Scan,
+    /// The values that the variant's expressions gave, each with its name.
+    pub computed: Vec<(String, Value)>,
     /// What the template passed to `print`.
     pub printed: Vec<String>,
     /// Each name for which `device_has` said no, with the template line that asked.
@@ -52,6 +55,18 @@ impl Expansion {
             &format!("{}{line}\n", if ends_line { "" } else { "\n" }),
         );
         self.lines.insert(lines, 0);
+    }
+
+    /// The `#define` lines that spvkiln added.
+    pub fn added_macros(&self) -> impl Iterator<Item = &str> {
+        let added = self
+            .text
+            .lines()
+            .zip(&self.lines)
+            .filter(|(_, line)| **line == 0);
+        added
+            .map(|(text, _)| text)
+            .filter(|text| text.starts_with("#define"))
     }
 
     /// The template line that made line `line` of the text, or 0.

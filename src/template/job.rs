@@ -23,8 +23,8 @@ pub struct ExpansionJob<'a> {
     pub preamble: Preamble,
     pub replace_u16vecn: bool,
     pub subgroup_size: Option<u32>,
-    /// Whether `template` is one Python expression, which expands to `True` or `False`.
-    pub is_condition: bool,
+    /// Whether `template` is one Python expression, whose value is computed under the template's name.
+    pub is_expression: bool,
 }
 
 impl ExpansionJob<'_> {
@@ -37,8 +37,8 @@ impl ExpansionJob<'_> {
     }
 
     pub(super) fn lines(&self) -> Result<Vec<reader::Line>, Diagnostic> {
-        if self.is_condition {
-            return Ok(vec![reader::condition(&self.template.text)]);
+        if self.is_expression {
+            return Ok(vec![reader::expression(&self.template.text)]);
         }
         reader::read(&self.template, &self.text())
     }

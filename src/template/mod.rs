@@ -22,7 +22,7 @@ pub use self::explain::explain;
 pub use self::job::ExpansionJob;
 pub use self::metadata::metadata;
 pub use self::names::python_names;
-pub use self::preamble::Preamble;
+pub use self::preamble::{Preamble, macro_and_value};
 pub use self::tera_template::tera_error;
 
 /// The Python that a template becomes.

@@ -22,15 +22,19 @@ pub enum BadMacro {
     Name(String),
     #[error("the parameter `{0}` ends in a backslash, which would join the next line to its macro")]
     Backslash(String),
+    #[error("`{0}` is not the name of a macro")]
+    Head(String),
+    #[error("a macro's value must be one line, and cannot end in a backslash")]
+    Value,
 }
 
 impl Preamble {
     /// A variant's `own` macros win, even one that is `null` and so stays undefined.
     pub(super) fn lines(&self, own: &Parameters) -> Result<Vec<String>, BadMacro> {
-        let shared = self
-            .defines
-            .iter()
-            .filter(|(head, _)| !identifiers(head).take(1).any(|name| own.contains_key(name)));
+        let shared = self.defines.iter().filter(|(head, _)| {
+            !own.keys()
+                .any(|other| identifiers(other).next() == identifiers(head).next())
+        });
         let mut lines: Vec<String> = shared
             .map(|(head, value)| format!("#define {head} {value}"))
             .collect();
@@ -54,6 +58,27 @@ impl Preamble {
     }
 }
 
+/// Reads what follows `-D`.
+pub fn macro_and_value(text: &str) -> Result<(String, String), BadMacro> {
+    let (head, value) = text.split_once('=').unwrap_or((text, ""));
+    if !is_macro_head(head) || !head.is_ascii() {
+        return Err(BadMacro::Head(head.to_owned()));
+    }
+    if text.contains(['\n', '\r']) || value.trim_end().ends_with('\\') {
+        return Err(BadMacro::Value);
+    }
+    Ok((head.to_owned(), value.trim().to_owned()))
+}
+
+/// Whether `head` is a macro's name, with or without a list of parameters.
+fn is_macro_head(head: &str) -> bool {
+    let name = head
+        .split_once('(')
+        .filter(|_| head.ends_with(')'))
+        .map_or(head, |(name, _)| name);
+    identifiers(name).next() == Some(name) && !head.contains('\n')
+}
+
 fn definition(name: &str, value: &Value) -> Result<Option<String>, BadMacro> {
     let text = match value {
         Value::None => return Ok(None),
@@ -61,7 +86,7 @@ fn definition(name: &str, value: &Value) -> Result<Option<String>, BadMacro> {
         Value::Bool(value) => u8::from(*value).to_string(),
         other => other.to_string().replace('\n', " ").trim_end().to_owned(),
     };
-    if identifiers(name).next() != Some(name) {
+    if !is_macro_head(name) {
         return Err(BadMacro::Name(name.to_owned()));
     }
     if text.ends_with('\\') {

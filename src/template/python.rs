@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::error::ExpandError;
 use super::expansion::TooLarge;
 use super::names::PRELUDE;
-use super::reader::{Content, Line};
+use super::reader::{Content, KEEP, Line};
 use super::translate::{TEMPLATE, TO_TEXT, Translation, WRITE, is_plain, joins};
 use super::{Expansion, ExpansionJob, explain};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::python::{
-    self, Failure, Helpers, Limits, PosArgs, PyResult, PyStrRef, Run, Script, VirtualMachine,
+    self, Failure, Helpers, Limits, PosArgs, PyObjectRef, PyResult, PyStrRef, Run, Script,
+    VirtualMachine,
 };
 use crate::variants::{Parameters, Value};
 
@@ -63,16 +64,15 @@ impl PythonTemplate {
     }
 
     pub fn run(&self, job: &ExpansionJob) -> Result<Expansion, ExpandError> {
-        let sheet = self
-            .fill(&job.parameters)
-            .map_err(|failure| explain(job, &failure))?;
+        let sheet = self.fill(job).map_err(|failure| explain(job, &failure))?;
         match sheet.overflow {
             Some(line) => Err(Diagnostic::new(TooLarge).at(job.template.line(line)).into()),
             None => Ok(sheet.expansion),
         }
     }
 
-    fn fill(&self, parameters: &Parameters) -> Result<Sheet, Failure> {
+    fn fill(&self, job: &ExpansionJob) -> Result<Sheet, Failure> {
+        let parameters = &job.parameters;
         let Some((template, preludes)) = self.scripts.split_last() else {
             let mut sheet = Sheet::default();
             sheet.write(&self.lines, &[]);
@@ -82,6 +82,15 @@ impl PythonTemplate {
         python::run(&self.scripts, Some(helpers), LIMITS, |run| {
             let sheet = Rc::new(RefCell::new(Sheet::default()));
             self.provide_names(run, helpers, parameters, &sheet)?;
+            if job.is_expression {
+                let (name, own) = (job.template.name.clone(), sheet.clone());
+                let keep = move |result: PyObjectRef, vm: &VirtualMachine| -> PyResult<()> {
+                    own.borrow_mut().expansion.computed =
+                        vec![(name.clone(), python::value(&result, vm)?)];
+                    Ok(())
+                };
+                run.provide(KEEP, python::function(KEEP, keep, run.vm))?;
+            }
             for prelude in preludes {
                 run.execute(prelude)?;
             }

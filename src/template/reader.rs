@@ -105,10 +105,13 @@ pub fn read(file: &SourceFile, text: &str) -> Result<Vec<Line>, Diagnostic> {
     Ok(lines)
 }
 
-/// A template that writes whether `expression` holds. It may have several lines, and comments.
-pub fn condition(expression: &str) -> Line {
+/// The function that takes the value of an expression.
+pub const KEEP: &str = "_kiln_keep";
+
+/// A template that hands the value of `expression` to [`KEEP`]. It may have several lines, and comments.
+pub fn expression(expression: &str) -> Line {
     let holes = vec![Hole {
-        expression: format!("not not (\n{expression}\n)"),
+        expression: format!("{KEEP}((\n{expression}\n))"),
         column: 0,
     }];
     Line {

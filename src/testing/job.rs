@@ -24,7 +24,7 @@ pub struct Job {
     pub stage: Stage,
     pub entry: String,
     /// The other stage of a graphics pipeline.
-    pub partner: Option<Module>,
+    pub partner: Option<Partner>,
     /// Specialisation constants: id and bytes.
     pub constants: Vec<(u32, Vec<u8>)>,
     pub subgroup_size: Option<u32>,
@@ -37,6 +37,15 @@ pub struct Job {
     pub runtime: Runtime,
     /// With none, the pipeline is only created.
     pub runs: Vec<Run>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Partner {
+    pub module: Module,
+    pub entry: String,
+    pub constants: Vec<(u32, Vec<u8>)>,
+    /// Whether it is a stage of the user's program, which shares the resources, rather than one that was generated.
+    pub is_real: bool,
 }
 
 /// What a runtime supplies to a kernel, beside its arguments.

@@ -10,8 +10,6 @@ pub const RESOURCE_BYTES: usize = 64 << 20;
 pub const RUN_BYTES: usize = 256 << 20;
 /// The descriptors of one array.
 pub const DESCRIPTORS: u32 = 1 << 16;
-/// The locations of a stage's inputs or outputs; more than any device has.
-pub const LOCATIONS: usize = 256;
 /// What the Python of one expression may hold.
 pub const EXPRESSION_MEMORY: usize = 3 << 30;
 pub const WORKER_MEMORY: u64 = 4 << 30;

@@ -19,6 +19,17 @@ pub enum Stop {
     BadInput(String),
 }
 
+impl Stop {
+    pub fn reworded(self, reword: impl Fn(String) -> String) -> Self {
+        match self {
+            Self::Failed(cause) => Self::Failed(reword(cause)),
+            Self::Faulty(cause) => Self::Faulty(reword(cause)),
+            Self::Skipped(cause) => Self::Skipped(reword(cause)),
+            Self::BadInput(cause) => Self::BadInput(reword(cause)),
+        }
+    }
+}
+
 impl From<Unsupported> for Stop {
     fn from(cause: Unsupported) -> Self {
         Self::Skipped(cause.to_string())

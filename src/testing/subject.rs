@@ -4,15 +4,16 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::builds::Stored;
-use super::job::Enabled;
+use super::job::{Enabled, Partner};
 use crate::diagnostic::Diagnostic;
-use crate::manifest::{Binding, OpenCl, Printf, Variant};
+use crate::manifest::{Binding, OpenCl, Printf, SpecConstant, SpecSet, Variant};
 use crate::spirv::analysis::ResourceUsage;
 use crate::spirv::binary::{Damage, Module, ParseError};
 use crate::spirv::ir::Index;
 use crate::spirv::needs;
 use crate::spirv::passes::debug_printf;
 use crate::spirv::reflect::{ReflectError, reflect};
+use crate::spirv::specialised::specialise_interface;
 
 #[derive(Clone)]
 pub struct Subject {
@@ -21,6 +22,10 @@ pub struct Subject {
     pub usage: Arc<ResourceUsage>,
     /// The buffer that the module's `debugPrintfEXT` calls have been made to write to.
     pub debug_printf: Option<Printf>,
+    /// The set of constants that it runs with. They are then the defaults of `variant`.
+    pub spec_set: Option<SpecSet>,
+    /// For a program, the stages before this one, each with its first set of constants.
+    pub earlier: Vec<Subject>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -42,17 +47,82 @@ pub fn is_runtimes(name: &str) -> bool {
 
 impl Subject {
     pub fn load(variant: &Variant, stored: Stored) -> Result<Self, LoadError> {
-        Self::of(variant.clone(), Module::from_bytes(&stored.read(variant)?)?)
+        let stage = |(variant, stored): (&Variant, Stored)| {
+            let stage = Self::plain(variant.clone(), Module::from_bytes(&stored.read()?)?);
+            Ok(stage.as_shipped().swap_remove(0).into_owned())
+        };
+        Ok(Self {
+            earlier: stored
+                .earlier()
+                .map(stage)
+                .collect::<Result<_, LoadError>>()?,
+            ..Self::of(variant.clone(), Module::from_bytes(&stored.read()?)?)?
+        })
     }
 
     pub fn of(variant: Variant, module: Module) -> Result<Self, LoadError> {
+        Self::plain(variant, module).printing()
+    }
+
+    fn plain(variant: Variant, module: Module) -> Self {
         Self {
             variant,
             usage: ResourceUsage::of(&module).into(),
             module,
             debug_printf: None,
+            spec_set: None,
+            earlier: Vec::new(),
         }
-        .printing()
+    }
+
+    /// Once for each set of constants that ships.
+    pub fn as_shipped(&self) -> Vec<Cow<'_, Self>> {
+        match self.variant.spec_sets.as_slice() {
+            [] => vec![Cow::Borrowed(self)],
+            sets => sets
+                .iter()
+                .map(|set| Cow::Owned(self.clone().with_set(set)))
+                .collect(),
+        }
+    }
+
+    pub fn with_set(mut self, set: &SpecSet) -> Self {
+        let interface = &mut self.variant.interface;
+        let constants = interface.take_constants(&set.values);
+        specialise_interface(interface, &self.module, &constants);
+        self.variant.spec_sets.clear();
+        Self {
+            spec_set: Some(set.clone()),
+            ..self
+        }
+    }
+
+    /// What its pipeline is given. A set fixes every constant, so that no other value is tried.
+    pub fn constants(&self) -> Vec<(u32, Vec<u8>)> {
+        let all = self.variant.interface.spec_constants.iter();
+        all.filter(|_| self.spec_set.is_some())
+            .map(SpecConstant::default_entry)
+            .collect()
+    }
+
+    /// For a program, the stage that it draws with.
+    pub fn partner(&self) -> Option<Partner> {
+        let first = self.earlier.first()?;
+        Some(Partner {
+            module: first.module.clone(),
+            entry: first.variant.interface.entry_points.first()?.name.clone(),
+            constants: first.constants(),
+            is_real: true,
+        })
+    }
+
+    pub fn has_same_code(&self, other: &Self) -> bool {
+        self.module == other.module && self.partner() == other.partner()
+    }
+
+    /// Itself, and the stages before it.
+    pub fn stages(&self) -> impl Iterator<Item = &Self> {
+        self.earlier.iter().chain([self])
     }
 
     /// The same with a buffer for its `debugPrintfEXT` calls, if it has any.

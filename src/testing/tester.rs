@@ -38,8 +38,11 @@ impl Tester<'_> {
     ) -> (Record, Option<Job>) {
         let (mut progress, mut results) = (Progress::default(), Vec::new());
         let end = match self.executor.device().refuses(variant) {
-            // A case's constants may make the variant fit.
-            Some(cause) if !cases.iter().any(|case| case.sets_constants()) => {
+            // A case's constants may make the variant fit, and so may some of its own sets.
+            Some(cause)
+                if variant.spec_sets.len() < 2
+                    && !cases.iter().any(|case| case.sets_constants()) =>
+            {
                 let skipped = |case: &&Case| CaseResult {
                     name: case.name.clone(),
                     status: Status::Skipped,
@@ -100,11 +103,56 @@ impl Tester<'_> {
         progress: &mut Progress,
         results: &mut Vec<CaseResult>,
     ) -> Result<(), Stop> {
-        let entries = &subject.variant.interface.entry_points;
-        let mut stops = Vec::new();
-        if entries.is_empty() {
+        if subject.variant.interface.entry_points.is_empty() {
             return Err(Stop::Failed("the manifest lists no entry point".into()));
         }
+        let mut stops = Vec::new();
+        for shipped in subject.as_shipped() {
+            let (found, set) = (
+                self.run_once(&shipped, cases, progress, results),
+                shipped.spec_set.as_ref(),
+            );
+            let told = |cause| {
+                set.iter()
+                    .fold(cause, |cause, set| format!("with {}: {cause}", set.label()))
+            };
+            for stop in found.into_iter().map(|stop| stop.reworded(told)) {
+                if let (Stop::Skipped(cause), Some(_)) = (&stop, set) {
+                    progress
+                        .remark
+                        .get_or_insert_with(|| format!("skipped {cause}"));
+                }
+                stops.push(stop);
+            }
+        }
+        let weight = |stop: &Stop| match stop {
+            Stop::BadInput(_) => 0,
+            Stop::Failed(_) => 1,
+            Stop::Faulty(_) => 2,
+            Stop::Skipped(_) => 3,
+        };
+        let ran = progress.reached.contains(&Step::Ran)
+            || results
+                .iter()
+                .any(|case| case.status == Status::ExpectedFailure);
+        match stops.into_iter().min_by_key(weight) {
+            Some(Stop::Skipped(_)) | None if ran => Ok(()),
+            Some(stop) => Err(stop),
+            None => Err(Stop::Skipped(
+                "generated inputs are turned off, and it has no case".into(),
+            )),
+        }
+    }
+
+    /// With one set of constants. Gives all that stopped a run.
+    fn run_once(
+        &self,
+        subject: &Subject,
+        cases: &[&Case],
+        progress: &mut Progress,
+        results: &mut Vec<CaseResult>,
+    ) -> Vec<Stop> {
+        let (entries, mut stops) = (&subject.variant.interface.entry_points, Vec::new());
         // A case that runs nothing speaks for the whole variant.
         let whole_variant = cases.iter().filter(|case| !case.runs());
         let allowed = Vec::from_iter(whole_variant.flat_map(|case| case.allow.iter().copied()));
@@ -152,23 +200,7 @@ impl Tester<'_> {
                 reason,
             });
         }
-        let weight = |stop: &Stop| match stop {
-            Stop::BadInput(_) => 0,
-            Stop::Failed(_) => 1,
-            Stop::Faulty(_) => 2,
-            Stop::Skipped(_) => 3,
-        };
-        let ran = progress.reached.contains(&Step::Ran)
-            || results
-                .iter()
-                .any(|case| case.status == Status::ExpectedFailure);
-        match stops.into_iter().min_by_key(weight) {
-            Some(Stop::Skipped(_)) | None if ran => Ok(()),
-            Some(stop) => Err(stop),
-            None => Err(Stop::Skipped(
-                "generated inputs are turned off, and it has no case".into(),
-            )),
-        }
+        stops
     }
 
     fn generated(
@@ -200,9 +232,9 @@ impl Tester<'_> {
         }
         // Cooperative matrices need whole subgroups, and a host would have set the size to suit.
         let cooperative = !subject.variant.interface.cooperative_matrices.is_empty();
-        if let Some(id) = entry.local_size_ids[0]
-            .filter(|_| cooperative && !plan.local_size[0].is_multiple_of(width))
-        {
+        if let Some(id) = entry.local_size_ids[0].filter(|_| {
+            cooperative && subject.spec_set.is_none() && !plan.local_size[0].is_multiple_of(width)
+        }) {
             plan.local_size[0] = width;
             plan.job.constants.retain(|(known, _)| *known != id);
             plan.job.constants.push((id, width.to_le_bytes().to_vec()));
@@ -223,7 +255,8 @@ impl Tester<'_> {
             .and_then(|others| others.find(&subject.variant.name));
         let other = other
             .map(|(variant, stored)| Subject::load(variant, stored))
-            .transpose()?;
+            .transpose()?
+            .map(|other| subject.spec_set.iter().fold(other, Subject::with_set));
         let reference = self.reference_executor.and_then(|executor| {
             let found = self.reference(subject, other, entry, &plan, executor);
             Some((
@@ -239,9 +272,10 @@ impl Tester<'_> {
         });
         // The reference is explored, since a fault in the other could steer the inputs away from itself.
         let explored = match reference {
-            Some(side) if side.subject.module != subject.module || explored.is_none() => {
+            Some(side) if !side.subject.has_same_code(subject) || explored.is_none() => {
                 let mut theirs = plan.clone();
                 theirs.job.module = side.subject.module.clone();
+                theirs.job.partner = side.subject.partner().or(theirs.job.partner);
                 let found = self.inspector.explore(side.subject, &theirs, width);
                 found.map(|found| found.plans).unwrap_or_default()
             }
@@ -271,7 +305,7 @@ impl Tester<'_> {
             .explore(side.subject, plan, side.subgroup_size())?;
         let is_explained = !findings.is_empty();
         progress.found(findings);
-        progress.remark = remark;
+        progress.remark = progress.remark.take().or(remark);
         progress.reached.insert(Step::Created);
         if !ran && !is_explained {
             return Err(Stop::Skipped(
@@ -305,7 +339,7 @@ impl Tester<'_> {
                 .for_entry(&entry.name)
                 .into_owned(),
         };
-        if ptr::addr_eq(executor, self.executor) && reference.module == subject.module {
+        if ptr::addr_eq(executor, self.executor) && reference.has_same_code(subject) {
             return Err(Comparison {
                 verdict: Verdict::SameModule,
                 ..Comparison::default()

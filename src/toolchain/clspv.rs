@@ -64,7 +64,6 @@ pub fn options(profile: Option<&Profile>, target: TargetEnv) -> Vec<String> {
         "-enable-printf",
         "-global-offset",
         "-long-vector",
-        "-Werror",
     ];
     let mut options = fixed.map(str::to_owned).to_vec();
     options.push(

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::program::ExternalKind;
+use super::kind::ExternalKind;
 use crate::target::TargetEnv;
 
 /// A tool's own words on why it will not take or make a module.

@@ -10,13 +10,13 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use super::error::{BrokenTool, Objection, TranslateError, TranslateFault, Verdict};
-use super::input::{CompilerInput, InputFile};
-use super::messages;
-use super::program::{External, ExternalKind};
-use crate::source::{Language, include_lines};
+use super::input::CompilerInput;
+use super::program::External;
+use super::{command_lines, flat_files, messages};
 use crate::spirv::binary::Module;
 use crate::spirv::needs::BlockLayout;
-use crate::target::{Stage, TargetEnv};
+use crate::spirv::passes::strip;
+use crate::target::TargetEnv;
 use crate::workers::Tethered;
 
 const INPUT: &str = ".input.spv";
@@ -24,29 +24,27 @@ const OUTPUT: &str = ".output.spv";
 const LOG: &str = ".log";
 
 impl External {
+    /// Gives the module and the compiler's warnings.
     pub(super) fn compile(
         &self,
         input: &CompilerInput,
         own: &[String],
         limit: Duration,
-    ) -> Result<Module, TranslateError> {
-        let files = input.files.iter().map(|file| {
-            (
-                file.name.as_str(),
-                with_flat_includes(file, input).into_bytes(),
-            )
-        });
-        let arguments = [
-            self.arguments(input),
-            own.to_vec(),
-            vec![
-                format!("./{}", input.files[0].name),
-                self.output_flag().into(),
-                OUTPUT.into(),
-            ],
-        ];
-        match self.run(files, &arguments.concat(), limit)? {
-            Ok(folder) => Ok(self.output(&folder)?),
+    ) -> Result<(Module, Vec<TranslateError>), TranslateError> {
+        let arguments = command_lines::to_compile(self.kind, input, own, OUTPUT);
+        let files = flat_files::of(input, self.kind);
+        match self.run(files, &arguments, limit)? {
+            Ok((folder, log)) => {
+                let real = folder
+                    .path()
+                    .canonicalize()
+                    .unwrap_or_else(|_| folder.path().to_owned());
+                let module = strip::folder_from_strings(
+                    &self.output(&folder)?,
+                    &real.join("").to_string_lossy(),
+                );
+                Ok((module, messages::warnings(&log, &input.file_names())))
+            }
             Err(log) => {
                 let error = messages::first_error(&log.0, &input.file_names());
                 Err(if error.line > 0 {
@@ -73,7 +71,7 @@ impl External {
                 .map(|word| word.to_string()),
         );
         match self.run([(INPUT, module.to_bytes())], &arguments, limit)? {
-            Ok(folder) => self.output(&folder).map(Ok),
+            Ok((folder, _)) => self.output(&folder).map(Ok),
             Err(log) => Ok(Err(log)),
         }
     }
@@ -100,76 +98,13 @@ impl External {
             .map(drop))
     }
 
-    fn output_flag(&self) -> &'static str {
-        if self.kind == ExternalKind::Dxc {
-            "-Fo"
-        } else {
-            "-o"
-        }
-    }
-
-    /// Asks for an unoptimised module with every binding, so that reflection sees all of it.
-    fn arguments(&self, input: &CompilerInput) -> Vec<String> {
-        let (vulkan, spirv, entry) = (
-            input.target.vulkan(),
-            input.target.spirv(),
-            &input.entry_point,
-        );
-        let stage = input.stage.unwrap_or(Stage::Compute);
-        let (mut line, debug) = match self.kind {
-            ExternalKind::Glslc => {
-                let mut line =
-                    format!("--target-env=vulkan{vulkan} --target-spv=spv{spirv} -Werror -O0");
-                line.extend(
-                    input
-                        .stage
-                        .map(|stage| format!(" -fshader-stage={}", stage.extension())),
-                );
-                line.extend(
-                    (input.language == Language::Hlsl)
-                        .then(|| format!(" -x hlsl -fentry-point={entry}")),
-                );
-                (line, " -g")
-            }
-            ExternalKind::Dxc => {
-                let target = input
-                    .target
-                    .name()
-                    .replace("spv", "spirv")
-                    .replace("1.4", if vulkan.1 == 4 { "1.3" } else { "1.4" });
-                let (profile, _) = stage_names(stage);
-                (
-                    format!(
-                        "-spirv -fspv-target-env={target} -T {profile}_6_6 -E {entry} -WX -O0 -fspv-preserve-bindings"
-                    ),
-                    " -Zi",
-                )
-            }
-            ExternalKind::Slangc => {
-                let (_, stage) = stage_names(stage);
-                let profile = format!("spirv_{}_{}", spirv.0, spirv.1);
-                (
-                    format!(
-                        "-target spirv -profile {profile} -O0 -preserve-params -fvk-use-entrypoint-name -entry {entry} -stage {stage}"
-                    ),
-                    " -g",
-                )
-            }
-            ExternalKind::Clspv | ExternalKind::Validator | ExternalKind::Optimizer => {
-                (String::new(), " -g")
-            }
-        };
-        line.extend(input.debug.then_some(debug));
-        line.split_whitespace().map(str::to_owned).collect()
-    }
-
-    /// The folder after a run that succeeded, or the log of one that said no. Fails when the program broke.
+    /// The folder and the log after a run that succeeded, or the log of one that said no. Fails when the program broke.
     fn run<'f>(
         &self,
         files: impl IntoIterator<Item = (&'f str, Vec<u8>)>,
         arguments: &[String],
         limit: Duration,
-    ) -> Result<Verdict<TempDir>, BrokenTool> {
+    ) -> Result<Verdict<(TempDir, String)>, BrokenTool> {
         let start = || -> io::Result<_> {
             let folder = tempfile::tempdir()?;
             files
@@ -208,7 +143,7 @@ impl External {
             .map_err(|error| BrokenTool::CannotRun(kind, self.path.clone(), error.to_string()))?
         {
             (None, ..) => Err(BrokenTool::TimedOut(kind, limit.as_secs())),
-            (Some(status), _, folder) if status.success() => Ok(Ok(folder)),
+            (Some(status), log, folder) if status.success() => Ok(Ok((folder, log))),
             (Some(status), log, _) if status.code().is_some() && !log.is_empty() => {
                 Ok(Err(Objection(log)))
             }
@@ -222,49 +157,4 @@ impl External {
         Module::from_bytes(&bytes)
             .map_err(|error| BrokenTool::BadOutput(self.kind, Objection::of(error)))
     }
-}
-
-/// The stage as an HLSL profile's prefix, and as Slang names it.
-fn stage_names(stage: Stage) -> (&'static str, String) {
-    let (profile, name) = match stage {
-        Stage::Compute => ("cs", stage.name()),
-        Stage::Vertex => ("vs", stage.name()),
-        Stage::Fragment => ("ps", stage.name()),
-        Stage::Geometry => ("gs", stage.name()),
-        Stage::TessellationControl => ("hs", "hull"),
-        Stage::TessellationEvaluation => ("ds", "domain"),
-        Stage::Task => ("as", "amplification"),
-        Stage::Mesh => ("ms", stage.name()),
-        _ => ("lib", stage.name()),
-    };
-    (profile, name.replace('_', ""))
-}
-
-/// The text with each include naming its file in the one folder, or failing if it means no declared file.
-fn with_flat_includes(file: &InputFile, input: &CompilerInput) -> String {
-    let rewrite = |line: &str, wanted: &str| {
-        let quoted = [format!("\"{wanted}\""), format!("<{wanted}>")]
-            .into_iter()
-            .find(|form| line.contains(form))?;
-        let found = file.includes.iter().find(|(text, _)| text == wanted)?.1;
-        // Comments around the directive stay, since one may go on over other lines.
-        Some(match found {
-            Some(index) => line.replace(&quoted, &format!("\"{}\"", input.files[index].name)),
-            None => line
-                .replace(&quoted, "of an undeclared file")
-                .replace("include", "error include"),
-        })
-    };
-    let lines = file.text.split_inclusive('\n').zip(
-        include_lines(&file.text)
-            .into_iter()
-            .chain(std::iter::repeat(None)),
-    );
-    lines
-        .map(|(line, wanted)| {
-            wanted
-                .and_then(|wanted| rewrite(line, &wanted))
-                .unwrap_or_else(|| line.to_owned())
-        })
-        .collect()
 }

@@ -14,7 +14,7 @@ use crate::spirv::ir::Index;
 use crate::spirv::needs::{BlockLayout, add_feature, needs};
 use crate::spirv::optimiser;
 use crate::spirv::passes::strip;
-use crate::target::{Optimization, TargetEnv};
+use crate::target::{DebugInfo, Optimization, TargetEnv};
 
 /// How often one job can run external programs: to learn whether the validator reads the module, to optimise,
 /// and to validate two modules under each layout.
@@ -25,7 +25,7 @@ pub const MOST_TOOL_RUNS: u32 = 2 + 2 * BlockLayout::ALL.len() as u32;
 pub struct Finish {
     pub target: TargetEnv,
     pub optimization: Optimization,
-    pub debug: bool,
+    pub debug: DebugInfo,
     /// For a device that takes no non-semantic instructions. The manifest keeps what they said.
     pub strip_clspv_reflection: bool,
     pub declared: DeclaredTools,
@@ -72,6 +72,12 @@ pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished,
     } else {
         module
     };
+    let module = if how.debug == DebugInfo::Names {
+        strip::all_but_names(&module)
+    } else {
+        module
+    };
+    let keeps_debug = how.debug != DebugInfo::None;
     let too_new = unknown_capability(&module);
     let none = DeclaredTools::default();
     let declared = if how.foreign || too_new.is_some() {
@@ -107,7 +113,7 @@ pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished,
         && declared.optimizer.is_none()
         && (how.is_from_glslang || (validated && tools.validate(&module)?.is_ok()));
     let own = is_ours
-        .then(|| optimiser::optimise(&module, how.debug).ok())
+        .then(|| optimiser::optimise(&module, keeps_debug).ok())
         .flatten();
     let reason = match &too_new {
         Some(capability) if !validated => {
@@ -132,7 +138,7 @@ pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished,
         }
         _ => Some(
             match own.map_or_else(
-                || tools.optimize(&module, how.optimization, how.debug),
+                || tools.optimize(&module, how.optimization, keeps_debug),
                 |own| Ok(Ok(own)),
             )? {
                 Ok(optimized) => match tools.validate(&optimized)? {

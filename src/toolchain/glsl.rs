@@ -6,10 +6,10 @@ use shaderc::{CompileOptions, ResolvedInclude, ShaderKind, SpirvVersion};
 
 use super::error::{Objection, TranslateError, TranslateFault};
 use super::input::CompilerInput;
-use super::messages;
+use super::{glslang, messages};
 use crate::limits;
 use crate::spirv::binary::Module;
-use crate::target::{Stage, TargetEnv};
+use crate::target::{DebugInfo, Stage, TargetEnv};
 
 /// Started at the first shader, so that a build that compiles nothing does not pay for it.
 #[derive(Default)]
@@ -32,9 +32,10 @@ impl FrontEnd {
             options.set_target_spirv(SpirvVersion::V1_4);
         }
         options.set_warnings_as_errors();
-        if input.debug {
+        if input.debug >= DebugInfo::Source {
             options.set_generate_debug_info();
         }
+        glslang::spvkiln_want_full_debug_info(input.debug == DebugInfo::Full);
         options.set_include_callback(|wanted, _, includer, depth| {
             // glslang goes on after an error, so once past a limit every include is refused.
             followed.set(if depth > limits::INCLUDE_DEPTH { usize::MAX } else { followed.get().saturating_add(1) });

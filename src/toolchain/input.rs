@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::program::External;
 use crate::source::Language;
 use crate::spirv::binary::Module;
-use crate::target::{Stage, TargetEnv};
+use crate::target::{DebugInfo, Stage, TargetEnv};
 
 /// One variant's source, with all that it may include.
 #[derive(Clone, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub struct CompilerInput<'a> {
     /// `None` leaves it to `#pragma shader_stage`, and to compute without one.
     pub stage: Option<Stage>,
     pub target: TargetEnv,
-    pub debug: bool,
+    pub debug: DebugInfo,
     /// The shader first.
     pub files: Vec<InputFile<'a>>,
     /// What stands in for the files when the source is SPIR-V already.
@@ -24,6 +24,8 @@ pub struct CompilerInput<'a> {
     /// An external compiler, with the arguments that are particular to this variant.
     pub compiler: Option<(External, Vec<String>)>,
     pub entry_point: String,
+    /// The `#define` lines that spvkiln added to a shader that imports modules, which do not see its text.
+    pub macros: Vec<String>,
 }
 
 impl CompilerInput<'_> {

@@ -2,14 +2,18 @@
 //! cached apart. The first translates, and the second finishes.
 
 pub mod clspv;
+mod command_lines;
 mod error;
 mod external;
 mod finish;
+mod flat_files;
 pub mod glsl;
-mod glslang_version;
+mod glslang;
 mod guards;
 mod heap;
 mod input;
+mod kind;
+mod libraries;
 pub mod messages;
 mod passes;
 mod program;
@@ -19,7 +23,9 @@ mod translate;
 pub use self::error::{FinishError, TranslateError, TranslateFault};
 pub use self::finish::{DeclaredTools, Finish, Finished, MOST_TOOL_RUNS, Remarks, check, finish};
 pub use self::input::{CompilerInput, InputFile};
-pub use self::program::{External, ExternalKind};
+pub use self::kind::ExternalKind;
+pub use self::libraries::own_libraries;
+pub use self::program::External;
 pub use self::spirv_tools::disassemble;
 pub use self::translate::{Compiler, Translated};
 
@@ -27,6 +33,6 @@ pub use self::translate::{Compiler, Translated};
 pub fn built_in_versions() -> [(&'static str, String); 2] {
     [
         ("shaderc", "2025.3".into()),
-        ("glslang", glslang_version::linked()),
+        ("glslang", glslang::version()),
     ]
 }

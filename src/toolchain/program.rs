@@ -1,40 +1,20 @@
-//! The external programs that a user can declare.
+//! A declared program, and the digest that stands for it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::kind::ExternalKind;
+use super::libraries::own_libraries;
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
-use crate::source::Language;
-use crate::target::spelt;
-
-spelt! {
-    /// Whose command line a declared program has.
-    ExternalKind { Glslc = "glslc", Dxc = "dxc", Slangc = "slangc", Clspv = "clspv", Validator = "spirv-val", Optimizer = "spirv-opt" }
-}
-
-impl ExternalKind {
-    pub fn is_compiler(self) -> bool {
-        !matches!(self, Self::Validator | Self::Optimizer)
-    }
-
-    /// The compilers that read `language`, the usual one first.
-    pub fn reading(language: Language) -> &'static [Self] {
-        match language {
-            Language::Glsl => &[Self::Glslc],
-            Language::Hlsl => &[Self::Dxc, Self::Glslc, Self::Slangc],
-            Language::Slang => &[Self::Slangc],
-            Language::OpenCl => &[Self::Clspv],
-            Language::Assembly | Language::Binary => &[],
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct External {
     pub kind: ExternalKind,
     pub path: PathBuf,
+    /// Of the program and its own shared libraries.
     pub digest: Digest,
 }
 
@@ -45,6 +25,18 @@ impl External {
                 "give the path of {kind}; it is never looked for on PATH"
             ))
         })?;
+        let of_library = |path: PathBuf| {
+            Digest::of_file(&path).map_err(|error| Diagnostic::io("read", &path, &error))
+        };
+        let libraries: BTreeSet<Digest> = own_libraries(kind, path)
+            .into_iter()
+            .map(of_library)
+            .collect::<Result<_, _>>()?;
+        let digest = if libraries.is_empty() {
+            digest
+        } else {
+            Digest::of_value(&(digest, libraries))
+        };
         Ok(Self {
             kind,
             path: path.to_owned(),

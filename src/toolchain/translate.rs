@@ -19,6 +19,8 @@ use crate::spirv::reflect::reflect;
 pub struct Translated {
     pub module: Module,
     pub interface: Interface,
+    /// Of an external compiler.
+    pub warnings: Vec<TranslateError>,
 }
 
 #[derive(Default)]
@@ -33,9 +35,14 @@ impl Compiler {
         input: &CompilerInput,
         limit: Duration,
     ) -> Result<Translated, TranslateError> {
+        let mut warnings = Vec::new();
         let module = match (&input.prebuilt, &input.compiler, input.language) {
             (Some(module), ..) => module.clone().into_owned(),
-            (_, Some((compiler, arguments)), _) => compiler.compile(input, arguments, limit)?,
+            (_, Some((compiler, arguments)), _) => {
+                let module;
+                (module, warnings) = compiler.compile(input, arguments, limit)?;
+                module
+            }
             (_, _, Language::Assembly) => {
                 spirv_tools::assemble(&input.files[0].text, input.target)?
             }
@@ -46,6 +53,10 @@ impl Compiler {
         if interface.entry_points.is_empty() {
             return Err(TranslateFault::NoEntryPoint.into());
         }
-        Ok(Translated { module, interface })
+        Ok(Translated {
+            module,
+            interface,
+            warnings,
+        })
     }
 }

@@ -1,8 +1,10 @@
 //! Multiplies an entry's families by their axes, and names the results.
 
-use super::entry::{Axis, Entry, Family};
+use super::axis::Axis;
+use super::entry::{BUILT_IN, Entry, Family};
+use super::setting::{VariantSetting, VariantSettings};
 use super::{Parameters, Value};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Location};
 use crate::manifest::{self, check_variant_name};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +15,9 @@ pub struct Variant {
     /// The line of its `NAME` in the variant file; 0 when there is no such file.
     pub line: u32,
     pub parameters: Parameters,
+    pub settings: VariantSettings,
+    /// The computed names to which its own item gives a value, which wins.
+    pub fixed: Vec<String>,
 }
 
 impl Variant {
@@ -23,6 +28,16 @@ impl Variant {
             family: name.to_owned(),
             line: 0,
             parameters: Parameters::new(),
+            settings: VariantSettings::default(),
+            fixed: Vec::new(),
+        }
+    }
+
+    /// Takes what one of the entry's `computed` gave.
+    pub fn assign(&mut self, name: &str, value: Value) {
+        match name.parse() {
+            Ok(setting) if !self.parameters.contains_key(name) => self.settings.set(setting, value),
+            _ => _ = self.parameters.insert(name.to_owned(), value),
         }
     }
 
@@ -43,6 +58,14 @@ impl Variant {
 }
 
 impl Family {
+    fn sets(&self, key: &str) -> bool {
+        self.parameters.contains_key(key)
+            || self
+                .settings
+                .iter()
+                .any(|(setting, _)| setting.name() == key)
+    }
+
     /// A family that sets a parameter itself does not run through that parameter's values.
     fn open_axes(&self) -> impl DoubleEndedIterator<Item = &Axis> {
         self.axes
@@ -56,13 +79,13 @@ impl Family {
     }
 
     /// The last axis changes fastest.
-    fn variant(&self, defaults: &Parameters, mut number: usize) -> Variant {
+    fn variant(&self, entry: &Entry, mut number: usize) -> Variant {
         let mut chosen = Vec::new();
         for axis in self.open_axes().rev() {
             chosen.push((axis, &axis.choices[number % axis.choices.len()]));
             number /= axis.choices.len();
         }
-        let (mut name, mut parameters) = (self.name.clone(), defaults.clone());
+        let (mut name, mut parameters) = (self.name.clone(), entry.defaults.clone());
         parameters.remove("NAME");
         parameters.extend(self.parameters.clone());
         for (axis, (suffix, values)) in chosen.into_iter().rev() {
@@ -71,16 +94,64 @@ impl Family {
                 name = format!("{name}_{suffix}");
             }
         }
+        let mut settings = entry.settings.clone();
+        for (setting, value) in &self.settings {
+            settings.set(*setting, value.clone());
+        }
         Variant {
             name,
             family: self.name.clone(),
             line: self.line,
             parameters,
+            settings,
+            fixed: entry
+                .computed
+                .iter()
+                .map(|one| one.name.clone())
+                .filter(|name| self.sets(name))
+                .collect(),
         }
     }
 }
 
 impl Entry {
+    pub fn is_set_by_item(&self, variant: &Variant, key: &str) -> bool {
+        self.families
+            .iter()
+            .any(|family| family.line == variant.line && family.sets(key))
+    }
+
+    /// Where the entry as a whole gives a parameter or a setting its value.
+    pub fn place_of_key(&self, key: &str) -> Option<Location> {
+        let computed = self
+            .computed
+            .iter()
+            .find(|one| one.name == key)
+            .map(|one| &one.location);
+        computed
+            .or(self.setting_places.get(key))
+            .or(self.places.get(key))
+            .cloned()
+    }
+
+    /// The macros that `variant` defines, or `None` if its `defines` are no mapping.
+    pub fn macros(&self, variant: &Variant) -> Option<Parameters> {
+        let mut macros = variant.parameters.clone();
+        macros.retain(|name, _| {
+            self.define_parameters && (self.defines_built_ins || !BUILT_IN.contains(&name.as_str()))
+        });
+        match variant.settings.get(VariantSetting::Defines) {
+            Some(Value::Dict(pairs)) => macros.extend(
+                pairs
+                    .iter()
+                    .map(|(name, value)| (name.to_string(), value.clone())),
+            ),
+            Some(_) => return None,
+            None => {}
+        }
+        Some(macros)
+    }
+
     /// How many variants there are before `skip_if`; cheap, whatever the number.
     pub fn count(&self) -> usize {
         self.families
@@ -100,7 +171,7 @@ impl Entry {
                 .note("a value's `SUFFIX` sets its part of the name")),
         };
         numbered
-            .map(|(family, number)| checked(family.variant(&self.defaults, number)))
+            .map(|(family, number)| checked(family.variant(self, number)))
             .collect()
     }
 

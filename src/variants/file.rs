@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::Value;
-use super::entry::{ENTRY_KEYS, Entry, Reader, VARIANTS};
+use super::entry::{Entry, MARKS, VARIANTS, entry_keys};
+use super::reader::Reader;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::source::SourceFile;
 use crate::yaml::{self, Node, pyyaml};
@@ -34,16 +35,19 @@ pub fn read_entries(
         line.split_once(':')
             .is_some_and(|(key, rest)| is_template(key) && rest.trim().is_empty())
     };
-    let is_meant = || {
-        ENTRY_KEYS.iter().any(|key| file.text.contains(key)) || file.text.lines().any(starts_entry)
-    };
+    let is_meant =
+        || MARKS.iter().any(|key| file.text.contains(key)) || file.text.lines().any(starts_entry);
     let documents = match yaml::parse(file, pyyaml::resolve) {
         Ok(documents) => documents,
         Err(error) if expected || is_meant() => return Err(error),
         Err(_) => return Ok(VariantFile::default()),
     };
     let (reader, mut found) = (Reader { file }, VariantFile::default());
-    for (key, body) in documents.iter().filter_map(Node::pairs).flatten() {
+    let top_level = || documents.iter().filter_map(Node::pairs).flatten();
+    // Words such as `stage` are common in other YAML, so they mark an entry only in a variant file.
+    let has_entries = expected
+        || top_level().any(|(key, body)| body.pairs().is_some() && is_template(&key.text()));
+    for (key, body) in top_level() {
         let name = key.text();
         let holds = |wanted: &[&str]| {
             body.pairs()
@@ -52,16 +56,14 @@ pub fn read_entries(
                 .any(|(key, _)| wanted.contains(&&*key.text()))
         };
         let marked = name.starts_with(['.', '_']) || name.starts_with("x-");
-        if ENTRY_KEYS.contains(&name.as_str()) {
+        if MARKS.contains(&name.as_str()) {
             let error = reader.error(key, format!("`{name}` stands outside any template's entry"));
             return Err(error.note("indent it under the template's name"));
         } else if is_template(&name) {
             if expected || body.scalar().is_none_or(|value| *value == Value::None) {
                 found.entries.push(reader.entry(key, body)?);
             }
-        } else if marked
-            || (body.is_aliased().is_some() && holds(&ENTRY_KEYS) && !holds(&[VARIANTS]))
-        {
+        } else if marked || (body.is_aliased().is_some() && holds(&MARKS) && !holds(&[VARIANTS])) {
             let aliased = body.is_aliased() == Some(true);
             found.holders.push(Holder {
                 key: name,
@@ -69,20 +71,16 @@ pub fn read_entries(
                 marked,
                 aliased,
             });
-        } else if holds(&ENTRY_KEYS) {
+        } else if holds(&MARKS)
+            || (has_entries && body.is_aliased().is_none() && holds(&entry_keys()))
+        {
             found.entries.push(reader.entry(key, body)?);
         }
     }
     let has_body = |(key, body): &(Node, Node)| {
         body.scalar().is_none() && found.entries.iter().any(|entry| entry.key == key.text())
     };
-    if found.holders.is_empty()
-        && !documents
-            .iter()
-            .filter_map(Node::pairs)
-            .flatten()
-            .any(has_body)
-    {
+    if found.holders.is_empty() && !top_level().any(has_body) {
         refuse_misplaced_variants(file)?;
     }
     Ok(found)

@@ -16,6 +16,7 @@ use crate::testing::job::{Job, Slot};
 pub struct Pipeline {
     pub handle: vk::Pipeline,
     pub layout: vk::PipelineLayout,
+    /// Those that may use the resources.
     pub stage: vk::ShaderStageFlags,
     /// Null for a compute pipeline.
     pub pass: vk::RenderPass,
@@ -46,6 +47,40 @@ fn shader(scope: &Scope, module: &Module) -> Result<vk::ShaderModule, DriverErro
     }
 }
 
+/// What the description of a stage points at.
+struct StageSetup {
+    entry: CString,
+    entries: Vec<vk::SpecializationMapEntry>,
+    data: Vec<u8>,
+}
+
+impl StageSetup {
+    fn new(entry: &str, constants: &[(u32, Vec<u8>)]) -> Result<Self, DriverError> {
+        let (mut entries, mut data) = (Vec::new(), Vec::<u8>::new());
+        for (id, bytes) in constants {
+            entries.push(vk::SpecializationMapEntry {
+                constant_id: *id,
+                offset: data.len() as u32,
+                size: bytes.len(),
+            });
+            data.extend(bytes);
+            data.resize(data.len().next_multiple_of(8), 0);
+        }
+        let entry = CString::new(entry).map_err(|_| DriverError::EntryName)?;
+        Ok(Self {
+            entry,
+            entries,
+            data,
+        })
+    }
+
+    fn constants(&self) -> vk::SpecializationInfo<'_> {
+        vk::SpecializationInfo::default()
+            .map_entries(&self.entries)
+            .data(&self.data)
+    }
+}
+
 impl Pipeline {
     pub fn new(scope: &Scope, job: &Job) -> Result<Self, DriverError> {
         use vk::ShaderStageFlags as Flags;
@@ -54,13 +89,15 @@ impl Pipeline {
             Stage::Fragment => (Flags::FRAGMENT, Flags::VERTEX),
             _ => (Flags::COMPUTE, Flags::empty()),
         };
+        let is_shared = job.partner.as_ref().is_some_and(|partner| partner.is_real);
+        let users = if is_shared { stage | other } else { stage };
         let set_layout = |set| {
             let binding = |slot: &Slot| {
                 vk::DescriptorSetLayoutBinding::default()
                     .binding(slot.binding)
                     .descriptor_type(descriptor_type(slot))
                     .descriptor_count(slot.resources.len() as u32)
-                    .stage_flags(stage)
+                    .stage_flags(users)
             };
             let bindings: Vec<_> = job
                 .slots
@@ -79,7 +116,7 @@ impl Pipeline {
         let sets = job.slots.iter().map(|slot| slot.set + 1).max().unwrap_or(0);
         let set_layouts = (0..sets).map(set_layout).collect::<Result<Vec<_>, _>>()?;
         let push = [vk::PushConstantRange {
-            stage_flags: stage,
+            stage_flags: users,
             offset: 0,
             size: job.push_size,
         }];
@@ -93,25 +130,13 @@ impl Pipeline {
             ash::Device::destroy_pipeline_layout,
         )?;
 
-        let (mut entries, mut data) = (Vec::new(), Vec::<u8>::new());
-        for (id, bytes) in &job.constants {
-            entries.push(vk::SpecializationMapEntry {
-                constant_id: *id,
-                offset: data.len() as u32,
-                size: bytes.len(),
-            });
-            data.extend(bytes);
-            data.resize(data.len().next_multiple_of(8), 0);
-        }
-        let constants = vk::SpecializationInfo::default()
-            .map_entries(&entries)
-            .data(&data);
-        let name = CString::new(job.entry.as_str()).map_err(|_| DriverError::EntryName)?;
+        let setup = StageSetup::new(&job.entry, &job.constants)?;
+        let constants = setup.constants();
         let mut width = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
         let mut own = vk::PipelineShaderStageCreateInfo::default()
             .stage(stage)
             .module(shader(scope, &job.module)?)
-            .name(&name)
+            .name(&setup.entry)
             .specialization_info(&constants);
         if let Some(size) = job.subgroup_size {
             width.required_subgroup_size = size;
@@ -119,10 +144,13 @@ impl Pipeline {
         }
         let (handle, pass) = match &job.partner {
             Some(partner) => {
+                let setup = StageSetup::new(&partner.entry, &partner.constants)?;
+                let constants = setup.constants();
                 let partner = vk::PipelineShaderStageCreateInfo::default()
                     .stage(other)
-                    .module(shader(scope, partner)?)
-                    .name(c"main");
+                    .module(shader(scope, &partner.module)?)
+                    .name(&setup.entry)
+                    .specialization_info(&constants);
                 graphics::pipeline(scope, job, layout, &[own, partner])?
             }
             None => {
@@ -149,7 +177,7 @@ impl Pipeline {
         Ok(Self {
             handle,
             layout,
-            stage,
+            stage: users,
             pass,
             set_layouts,
         })

@@ -20,7 +20,7 @@ fn build(project: &Project) -> Run {
 }
 
 #[test]
-fn the_cmake_example_runs_on_lavapipe_and_follows_a_nested_header() {
+fn the_cmake_example_runs_on_lavapipe_and_follows_reordered_members_and_a_nested_header() {
     let project = Project::new();
     project.copy("examples/cmake", "cmake");
     project.copy("examples/kernels", "kernels");
@@ -43,6 +43,14 @@ fn the_cmake_example_runs_on_lavapipe_and_follows_a_nested_header() {
         .succeeds()
         .says("scale_float_buffer scaled 256 numbers");
     build(&project).succeeds().says("no work to do");
+
+    project.edit(
+        "kernels/scale.glsl",
+        "  int texels;\n  float factor;",
+        "  float factor;\n  vec3 spare;\n  int texels;",
+    );
+    build(&project).succeeds();
+    example().succeeds().says("scaled 256 numbers");
 
     // The example checks its numbers, so a header that spoils them shows that the edit got there.
     project.write(
@@ -104,7 +112,7 @@ fn cmake_runs_the_hosts_compiler_when_cross_compiling() {
 fn the_cargo_example_builds_once_and_again_after_a_header_changes() {
     let project = Project::new();
     project.copy("examples/kernels", "kernels");
-    let cargo = project.cargo_example("app");
+    let cargo = project.cargo_example("cargo", "app");
     let cargo = || cargo(&["run"]);
     let first = cargo()
         .succeeds()
@@ -126,4 +134,29 @@ fn the_cargo_example_builds_once_and_again_after_a_header_changes() {
     assert_ne!(cargo().succeeds().stdout, first.stdout);
     project.write("kernels/new.glsl", shader("broken;"));
     cargo().exits(101).says("new.glsl:5");
+}
+
+#[test]
+fn the_ash_example_stays_right_when_members_move_and_stops_compiling_when_they_change() {
+    let project = Project::new();
+    project.copy("examples/ash/shaders", "app/shaders");
+    let cargo = project.cargo_example("ash", "app");
+    let edit = |from, to| project.edit("app/shaders/advance.comp", from, to);
+    let right = "at [10.0, 1.0, 7.0] after 8 steps\nat [20.0, 1.0, 7.0] after 8 steps\n";
+    assert_eq!(cargo(&["run"]).succeeds().stdout, right);
+    cargo(&["clippy", "--all-targets", "--", "-D", "warnings"]).succeeds();
+
+    edit(
+        "  vec3 position;\n  vec3 velocity;\n  uint steps;",
+        "  uint steps;\n  vec3 velocity;\n  vec3 position;",
+    );
+    edit(
+        "  uint count;\n  mat3 turn;\n  float seconds;",
+        "  float seconds;\n  uint count;\n  mat3 turn;",
+    );
+    edit("binding = 0", "binding = 3");
+    assert_eq!(cargo(&["run"]).succeeds().stdout, right);
+
+    edit("mat3 turn", "layout(row_major) mat3 turn");
+    cargo(&["run"]).exits(101).says("no field `columns`");
 }

@@ -42,6 +42,10 @@ fn the_commands_of_each_page_do_what_it_says() {
         "registries",
         "profiles",
         "migrating",
+        "graphics",
+        "moving-from-glslc",
+        "moving-from-a-generator",
+        "moving-from-stages",
     ]
     .iter()
     .for_each(|page| follow(&format!("docs/{page}.md")));

@@ -118,15 +118,17 @@ impl Project {
         run(self.command("install").args(["-D", ".script", path])).succeeds();
     }
 
-    /// Copies examples/cargo to `to`, and gives the command that runs Cargo there.
-    pub fn cargo_example(&self, to: &str) -> impl Fn(&[&str]) -> Run + '_ {
-        for file in ["Cargo.toml", "build.rs", "src/main.rs"] {
-            let text = fs::read_to_string(checkout("examples/cargo").join(file)).unwrap();
+    /// Copies the crate `examples/NAME` to `to`, and gives the command that runs Cargo there.
+    pub fn cargo_example(&self, name: &str, to: &str) -> impl Fn(&[&str]) -> Run + use<'_> {
+        let example = checkout("examples").join(name);
+        for file in ["Cargo.toml", "build.rs"] {
+            let text = fs::read_to_string(example.join(file)).unwrap();
             self.write(
                 &format!("{to}/{file}"),
                 text.replace("\"../..\"", &format!("{:?}", checkout(""))),
             );
         }
+        self.copy(&format!("examples/{name}/src"), &format!("{to}/src"));
         let folder = self.path(to);
         move |arguments| {
             let mut cargo = self.command(env!("CARGO"));
@@ -134,8 +136,20 @@ impl Project {
                 .current_dir(&folder)
                 .env("SPVKILN", SPVKILN)
                 .env("CARGO_TARGET_DIR", folder.join("target"));
-            run(cargo.args(arguments).arg("--offline"))
+            cargo
+                .env("CARGO_NET_OFFLINE", "true")
+                .env("VK_DRIVER_FILES", lavapipe_driver())
+                .env("LD_LIBRARY_PATH", self.loader_folder());
+            run(cargo.args(arguments))
         }
+    }
+
+    /// A folder with the Vulkan loader alone, so that the other libraries beside it reach no program.
+    fn loader_folder(&self) -> PathBuf {
+        let loader = tool("vulkan/lib/libvulkan.so.1");
+        self.shell(&format!("mkdir -p .loader; ln -sf {loader:?} .loader/"))
+            .succeeds();
+        self.path(".loader")
     }
 
     /// Copies a folder of this checkout to `to`.
@@ -165,6 +179,13 @@ impl Project {
         String::from_utf8(self.bytes(path)).unwrap()
     }
 
+    #[track_caller]
+    pub fn edit(&self, path: &str, from: &str, to: &str) {
+        let text = self.read(path);
+        assert!(text.contains(from), "{path} does not hold `{from}`");
+        self.write(path, text.replace(from, to));
+    }
+
     pub fn json(&self, path: &str) -> Value {
         serde_json::from_str(&self.read(path)).unwrap()
     }
@@ -182,6 +203,18 @@ impl Project {
             .iter()
             .find(|variant| variant["name"] == name);
         found.unwrap_or_else(|| panic!("no variant {name}")).clone()
+    }
+
+    /// The names of the variants in `out/manifest.json`.
+    pub fn variant_names(&self) -> Vec<String> {
+        let manifest = self.json("out/manifest.json");
+        let name = |variant: &Value| variant["name"].as_str().unwrap().to_owned();
+        manifest["variants"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(name)
+            .collect()
     }
 
     /// Any program, run in the project, with a cache of the project's own and no driver but the setup script's.

@@ -1,7 +1,6 @@
 //! The three steps of a build, each over files. None reads a cache: Bazel has its own.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -28,7 +27,7 @@ pub type WithLines = (Option<Unit>, Vec<Fragment>);
 
 #[derive(Args)]
 pub struct Expand {
-    /// The unit to write for the source with this file's name, less its last extension
+    /// The unit to write for each of the first sources, in their order
     #[arg(long = "unit", value_name = "FILE")]
     units: Vec<PathBuf>,
     /// A unit that may take a part of a large template
@@ -100,21 +99,18 @@ impl Expand {
             store(path, &parts.get(number))?;
         }
 
-        let mut by_source: HashMap<Option<&OsStr>, &Unit> = units
+        let mut by_source: HashMap<&Path, &Unit> = units
             .iter()
-            .map(|unit| (unit.path.file_name(), unit))
+            .map(|unit| (unit.path.as_path(), unit))
             .collect();
         // Bazel wants a file for a source that turned out to be a header too.
-        for path in &self.units {
-            store(path, &by_source.remove(&path.file_stem()))?;
+        for (path, source) in self.units.iter().zip(&self.sources.sources) {
+            store(path, &by_source.remove(source.as_path()))?;
         }
-        match units
-            .iter()
-            .find(|unit| by_source.contains_key(&unit.path.file_name()))
-        {
-            Some(unit) => Err(Diagnostic::new(format!(
-                "no --unit is named after {}",
-                unit.path.display()
+        match by_source.keys().min() {
+            Some(path) => Err(Diagnostic::new(format!(
+                "{} is a shader, so it belongs in `srcs`",
+                path.display()
             ))
             .into()),
             None => Ok(context.take_warnings()),
@@ -163,7 +159,7 @@ impl Link {
         for path in &self.fragments {
             fragments.extend(load::<Vec<Fragment>>(path)?);
         }
-        let build = link(fragments);
+        let build = link(fragments)?;
         self.require
             .iter()
             .try_for_each(|file| build.require(file))?;

@@ -60,8 +60,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let builds = libraries
         .into_iter()
-        .map(|(label, fragments)| (label, link(fragments)));
-    let build = join(builds.collect())?;
+        .map(|(label, fragments)| Ok((label, link(fragments)?)));
+    let build = join(builds.collect::<Result<_>>()?)?;
     let selection = Selection {
         filters: &arguments.filter,
         test_filters: &bazel.filters,
@@ -71,7 +71,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         .manifest
         .variants
         .iter()
-        .map(|variant| variant.name.as_str());
+        .map(|variant| variant.name.as_str())
+        .chain(
+            build
+                .manifest
+                .programs
+                .iter()
+                .map(|program| program.name.as_str()),
+        );
     selection.check(&Vec::from_iter(names))?;
     let output = |name| Some(bazel.outputs.as_ref()?.join(name));
     let (json, sarif) = (output("report.json"), output("findings.sarif"));

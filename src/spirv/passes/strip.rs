@@ -1,9 +1,11 @@
-//! Takes a set of non-semantic instructions out of a module.
+//! Takes instructions that have no effect out of a module.
 
 use std::collections::HashSet;
 
-use crate::spirv::binary::{Encoded, Id, Module};
-use crate::spirv::ir::Instruction;
+use rspirv::spirv::Op;
+
+use crate::spirv::binary::{Encoded, Id, Module, OwnedText};
+use crate::spirv::ir::{Index, Instruction};
 use crate::spirv::reflect::CLSPV_REFLECTION;
 
 /// The start of the name of the set that holds full debug information.
@@ -12,6 +14,41 @@ pub const SHADER_DEBUG_INFO: &str = "NonSemantic.Shader.DebugInfo.";
 pub fn shader_debug_info(module: &Module) -> Module {
     let gone = ids_of_sets(module, &module.imports(SHADER_DEBUG_INFO));
     module.filtered(|encoded| !defines_any(encoded, &gone))
+}
+
+/// Leaves of the debug information only the names: no text, no line and no file's name.
+pub fn all_but_names(module: &Module) -> Module {
+    let gone = [
+        Op::Line,
+        Op::NoLine,
+        Op::Source,
+        Op::SourceContinued,
+        Op::ModuleProcessed,
+    ];
+    let module =
+        shader_debug_info(module).filtered(|encoded| !gone.iter().any(|&op| encoded.is(op)));
+    // The formats of `debugPrintfEXT` are strings too.
+    let (index, mut used) = (Index::new(&module), HashSet::new());
+    module
+        .instructions()
+        .for_each(|encoded| index.each_reference(encoded, |id| _ = used.insert(id)));
+    module.filtered(|encoded| !encoded.is(Op::String) || defines_any(encoded, &used))
+}
+
+/// Takes `folder` off the start of each string, since a compiler may record where it ran.
+pub fn folder_from_strings(module: &Module, folder: &str) -> Module {
+    module.rewritten(|editor, encoded| {
+        if let Instruction::String { result, string } = encoded.decode()
+            && let Some(rest) = string.to_string().strip_prefix(folder)
+        {
+            editor.emit(Instruction::String {
+                result,
+                string: OwnedText::new(rest).as_text(),
+            });
+        } else {
+            editor.copy(encoded);
+        }
+    })
 }
 
 /// The extension for it goes too, unless something else needs that.

@@ -21,15 +21,20 @@ pub fn entry_point(layouts: &Layouts, encoded: Encoded) -> Result<EntryPoint, Re
         return Err(unknown());
     };
     let stage = Stage::of_model(execution_model).ok_or_else(unknown)?;
+    let arrays_inputs = matches!(
+        stage,
+        Stage::TessellationControl | Stage::TessellationEvaluation | Stage::Geometry
+    );
+    let arrays_outputs = matches!(stage, Stage::TessellationControl | Stage::Mesh);
     let mut inputs = Vec::new();
     let mut outputs = Vec::new();
     for &variable in interface {
         match layouts.index.pointee(variable) {
             Some((StorageClass::Input, ty)) => {
-                inputs.extend(stage_variables(layouts, variable, ty)?)
+                inputs.extend(stage_variables(layouts, variable, ty, arrays_inputs)?)
             }
             Some((StorageClass::Output, ty)) => {
-                outputs.extend(stage_variables(layouts, variable, ty)?)
+                outputs.extend(stage_variables(layouts, variable, ty, arrays_outputs)?)
             }
             _ => {}
         }
@@ -53,14 +58,20 @@ fn stage_variables(
     layouts: &Layouts,
     variable: Id,
     ty: Id,
+    is_arrayed_by_stage: bool,
 ) -> Result<Vec<StageVariable>, ReflectError> {
     let index = layouts.index;
-    let located = |id, member, layout: Layout| {
+    let is_patch = index.is_decorated(variable, None, Decoration::Patch)
+        || index.is_decorated(index.without_arrays(ty), Some(0), Decoration::Patch);
+    let per_vertex = (is_arrayed_by_stage && !is_patch)
+        || index.is_decorated(variable, None, Decoration::PerVertexKHR);
+    let located = |id, member: Option<u32>, layout: Layout| {
         Some(StageVariable {
             location: index.decoration(id, member, Decoration::Location)?,
             component: index
                 .decoration(id, member, Decoration::Component)
                 .unwrap_or(0),
+            per_vertex: per_vertex && member.is_none() && !layout.lengths.is_empty(),
             name: index.name(id, member),
             layout,
         })

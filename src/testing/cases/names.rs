@@ -132,7 +132,7 @@ pub fn spec_constant<'a>(
     let constants = &variant.interface.spec_constants;
     let found = constants
         .iter()
-        .find(|constant| constant.name == entry.name || entry.name.parse() == Ok(constant.id));
+        .find(|constant| constant.is_called(&entry.name));
     found.ok_or_else(|| {
         unknown(
             "specialisation constant",

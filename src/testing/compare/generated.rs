@@ -30,10 +30,12 @@ impl Side<'_> {
         let (plan, mut subject) = (generated.plan, self.subject.clone());
         // Otherwise an index that screening saw as zero could be anything on hardware.
         if !generated.is_on_one_software_device() {
-            subject.module = zero_variables(
-                &subject.module,
-                &[StorageClass::Function, StorageClass::Private],
-            );
+            let zeroed =
+                |module| zero_variables(module, &[StorageClass::Function, StorageClass::Private]);
+            subject.module = zeroed(&self.subject.module);
+            for (stage, own) in subject.earlier.iter_mut().zip(&self.subject.earlier) {
+                stage.module = zeroed(&own.module);
+            }
         }
         if subject.usage.has_shared_memory {
             if !self.executor.device().has(ZEROING) {
@@ -48,6 +50,7 @@ impl Side<'_> {
                 subject.variant.target_env,
             );
         }
+        let partner = subject.partner().or_else(|| plan.job.partner.clone());
         let mut enabled = subject.enabled();
         enabled
             .features
@@ -66,6 +69,7 @@ impl Side<'_> {
             runtime,
             enabled,
             module,
+            partner,
             subgroup_size,
             runs,
             ..plan.job.clone()
@@ -264,7 +268,7 @@ impl Generated<'_> {
         let mut fault = None;
         if self
             .reference
-            .is_some_and(|reference| reference.subject.module != self.tested.subject.module)
+            .is_some_and(|reference| !reference.subject.has_same_code(self.tested.subject))
         {
             for ((theirs, ours), run) in screenings.iter_mut().zip(of_side(self.tested)?).zip(runs)
             {

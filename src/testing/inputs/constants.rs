@@ -5,10 +5,9 @@ use std::collections::HashMap;
 use rspirv::spirv::{Decoration, Op};
 
 use super::plan::Plan;
-use crate::manifest::{Binding, EntryPoint, Interface, Member, SpecConstant, Variant};
+use crate::manifest::{EntryPoint, Interface, SpecConstant, Variant};
 use crate::spirv::ir::{Index, Instruction};
-use crate::spirv::passes::specialise;
-use crate::spirv::reflect::reflect;
+use crate::spirv::specialised::specialise_interface;
 use crate::testing::data::{Number, Scalar};
 use crate::testing::job::Job;
 
@@ -143,85 +142,12 @@ pub fn unify(plan: &mut Plan, interface: &Interface, entry: &EntryPoint) {
     }
 }
 
-/// The variant with the work group, shared memory, matrices and array lengths that the job's constants give it.
+/// The variant as it is with the job's constants.
 pub fn specialised(variant: &Variant, job: &Job) -> Variant {
-    let mut variant = variant.clone();
-    if !job.constants.is_empty()
-        && let Ok(before) = reflect(&Index::new(&job.module))
-        && let Ok(after) = reflect(&Index::new(&specialise(&job.module, &job.constants)))
-    {
-        // An optimised module has no names, and may lack bindings, so only what has changed is taken from it.
-        let own = &mut variant.interface;
-        for (before, after) in before
-            .bindings
-            .iter()
-            .zip(&after.bindings)
-            .filter(|(before, after)| before != after)
-        {
-            let same_slot = |binding: &&mut Binding| {
-                (binding.set, binding.binding) == (before.set, before.binding)
-            };
-            let Some(binding) = own.bindings.iter_mut().find(same_slot) else {
-                continue;
-            };
-            for (before, after) in before.declarations().zip(after.declarations()) {
-                binding
-                    .aliases
-                    .iter_mut()
-                    .for_each(|alias| resize_binding(alias, before, after));
-                resize_binding(binding, before, after);
-            }
-        }
-        if before.push_constants != after.push_constants {
-            resize(
-                &mut own.push_constants,
-                &before.push_constants,
-                &after.push_constants,
-            );
-            own.push_constant_size = end_of(&own.push_constants).next_multiple_of(4);
-        }
-        (own.entry_points, own.shared_memory_size) = (after.entry_points, after.shared_memory_size);
-        own.cooperative_matrices = after.cooperative_matrices;
-    }
-    variant
-}
-
-fn resize_binding(binding: &mut Binding, before: &Binding, after: &Binding) {
-    if binding.count == before.count {
-        binding.count = after.count;
-    }
-    resize(&mut binding.members, &before.members, &after.members);
-    binding.size = end_of(&binding.members);
-}
-
-fn resize(members: &mut [Member], before: &[Member], after: &[Member]) {
-    let place = |member: &Member| {
-        (
-            member.offset,
-            member.layout.element,
-            member.layout.stride,
-            member.layout.lengths.clone(),
-        )
+    let mut variant = Variant {
+        spec_sets: Vec::new(),
+        ..variant.clone()
     };
-    for (before, after) in before.iter().zip(after) {
-        for member in members
-            .iter_mut()
-            .filter(|member| place(member) == place(before))
-        {
-            member.layout.lengths.clone_from(&after.layout.lengths);
-            resize(
-                &mut member.layout.members,
-                &before.layout.members,
-                &after.layout.members,
-            );
-        }
-    }
-}
-
-fn end_of(members: &[Member]) -> u32 {
-    members
-        .iter()
-        .map(|member| member.offset.saturating_add(member.layout.size()))
-        .max()
-        .unwrap_or(0)
+    specialise_interface(&mut variant.interface, &job.module, &job.constants);
+    variant
 }

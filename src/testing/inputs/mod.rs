@@ -3,7 +3,6 @@
 mod addresses;
 pub mod constants;
 pub mod fills;
-mod lanes;
 mod partner;
 pub mod plan;
 mod planner;

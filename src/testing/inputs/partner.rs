@@ -1,7 +1,7 @@
 //! Generates the stage that a vertex or fragment variant needs beside it.
 
-use super::lanes::Lane;
 use super::unsupported::Unsupported;
+use crate::manifest::Lane;
 use crate::spirv::binary::Module;
 use crate::spirv::builder::{Builder, Target, Type};
 use crate::testing::data::Scalar;

@@ -78,7 +78,12 @@ impl Plan {
         };
         other.obstacle.is_none()
             && places(&self.push).starts_with(&places(&other.push))
-            && self.job.partner == other.job.partner
+            && (self.job.partner == other.job.partner
+                || other
+                    .job
+                    .partner
+                    .as_ref()
+                    .is_some_and(|partner| partner.is_real))
             && other.job.slots.iter().all(bound)
             && other.job.resources.iter().zip(&other.parts).all(served)
     }

@@ -19,19 +19,19 @@ impl Plan {
     /// Fails, with the reason, when not even a pipeline can be made.
     pub fn new(subject: &Subject, entry: &EntryPoint) -> Result<Self, Unsupported> {
         let (variant, interface) = (&subject.variant, &subject.variant.interface);
-        if !matches!(
-            entry.stage,
-            Stage::Compute | Stage::Vertex | Stage::Fragment
-        ) {
-            return Err(Unsupported::Stage(entry.stage));
+        let stages = subject.earlier.iter().map(|stage| stage.variant.stage);
+        let is_beyond =
+            |stage: &Stage| !matches!(stage, Stage::Compute | Stage::Vertex | Stage::Fragment);
+        if let Some(stage) = stages.chain([entry.stage]).find(is_beyond) {
+            return Err(Unsupported::Stage(stage));
         }
         let job = Job {
             enabled: subject.enabled(),
             module: subject.module.clone(),
             stage: entry.stage,
             entry: entry.name.clone(),
-            partner: None,
-            constants: Vec::new(),
+            partner: subject.partner(),
+            constants: subject.constants(),
             subgroup_size: variant.required_subgroup_size,
             push_size: interface.push_constant_size.next_multiple_of(4),
             slots: Vec::new(),
@@ -50,9 +50,9 @@ impl Plan {
             local_size,
             obstacle: None,
         };
-        let usage = &subject.usage;
+        let usages = || subject.stages().map(|stage| &stage.usage);
         for binding in &interface.bindings {
-            plan.bind(binding, usage.reads((binding.set, binding.binding)))?;
+            plan.bind(binding, usages().any(|usage| usage.reads(binding.slot())))?;
         }
         runtime_resources::adopt(&mut plan, subject);
         constants::unify(&mut plan, interface, entry);
@@ -60,13 +60,18 @@ impl Plan {
         if blocks
             .chain([&interface.push_constants])
             .any(|members| holds_pointer(members))
-            || usage.follows_addresses
+            || usages().any(|usage| usage.follows_addresses)
         {
             plan.obstacle = Some(Unsupported::BufferAddresses);
         }
         plan.obstacle = plan.obstacle.take().or_else(|| plan.over_limits());
         if entry.stage != Stage::Compute {
-            stage_io::add(&mut plan, entry)?;
+            let first = subject
+                .earlier
+                .iter()
+                .flat_map(|stage| &stage.variant.interface.entry_points)
+                .next();
+            stage_io::add(&mut plan, entry, first)?;
         }
         Ok(plan)
     }

@@ -1,15 +1,25 @@
 //! Gives a vertex or fragment variant its vertex buffers, its attachments and its partner stage.
 
-use super::lanes::{Lane, lanes};
 use super::partner;
 use super::plan::{IMAGE_SIDE, Part, Plan, VERTICES};
 use super::unsupported::Unsupported;
-use crate::manifest::{Dimension, ElementType, EntryPoint, StageVariable};
+use crate::manifest::{Dimension, ElementType, EntryPoint, Lane, StageVariable};
 use crate::target::Stage;
 use crate::testing::data::{Format, Scalar, Shape};
-use crate::testing::job::{Kind, Picture, Resource};
+use crate::testing::job::{Kind, Partner, Picture, Resource};
 
-pub fn add(plan: &mut Plan, entry: &EntryPoint) -> Result<(), Unsupported> {
+fn lanes(variable: &StageVariable) -> Result<Vec<Lane>, Unsupported> {
+    variable
+        .lanes()
+        .ok_or_else(|| Unsupported::TooManyLocations(variable.name.clone()))
+}
+
+/// `before` is the real vertex stage of a program. Without one, a partner is generated.
+pub fn add(
+    plan: &mut Plan,
+    entry: &EntryPoint,
+    before: Option<&EntryPoint>,
+) -> Result<(), Unsupported> {
     let all =
         |variables: &[StageVariable]| variables.iter().map(lanes).collect::<Result<Vec<_>, _>>();
     let partner = if entry.stage == Stage::Vertex {
@@ -36,9 +46,20 @@ pub fn add(plan: &mut Plan, entry: &EntryPoint) -> Result<(), Unsupported> {
                 attachment(plan, name, lane)?;
             }
         }
+        if let Some(before) = before {
+            return before
+                .inputs
+                .iter()
+                .try_for_each(|input| attribute(plan, input));
+        }
         partner::vertex(all(&entry.inputs)?.iter().flatten())
     };
-    plan.job.partner = Some(partner?);
+    plan.job.partner = Some(Partner {
+        module: partner?,
+        entry: "main".into(),
+        constants: Vec::new(),
+        is_real: false,
+    });
     Ok(())
 }
 
@@ -59,12 +80,14 @@ fn push(plan: &mut Plan, resource: Resource, shape: Shape, location: u32) {
         vec![(resource.name.clone(), shape.clone())],
         !resource.output,
     );
+    // A program has both an input and an output at location 0.
+    let is_second = plan.job.partner.is_some() && resource.output;
     plan.parts.push(Part {
         shape,
         views,
         control: false,
         read,
-        seed: 1 << 63 | u64::from(location),
+        seed: 1 << 63 | u64::from(is_second) << 62 | u64::from(location),
     });
     plan.job.resources.push(resource);
 }

@@ -1,9 +1,9 @@
 //! What the runner cannot supply to a variant.
 
-use crate::manifest::{DescriptorType, ElementType};
+use crate::manifest::{DescriptorType, ElementType, LOCATIONS};
 use crate::spirv::builder;
 use crate::target::Stage;
-use crate::testing::limits::{DESCRIPTORS, LOCATIONS, RESOURCE_BYTES, RUN_BYTES};
+use crate::testing::limits::{DESCRIPTORS, RESOURCE_BYTES, RUN_BYTES};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Unsupported {

@@ -25,7 +25,7 @@ pub fn write(
     };
     file("module.spv".into(), &job.module.to_bytes())?;
     if let Some(partner) = &job.partner {
-        file("partner.spv".into(), &partner.to_bytes())?;
+        file("partner.spv".into(), &partner.module.to_bytes())?;
     }
     let mut runs = Vec::new();
     for (number, run) in job.runs.iter().enumerate() {

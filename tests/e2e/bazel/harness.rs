@@ -274,9 +274,8 @@ impl Bazel {
 
     #[track_caller]
     pub fn edit(&self, path: &str, from: &str, to: &str) {
-        let text = self.read(path);
-        assert!(text.contains(from), "{path} does not hold `{from}`");
-        self.write(path, text.replace(from, to));
+        self.project
+            .edit(&format!("{}/{path}", self.folder), from, to);
     }
 
     fn command(&self) -> Command {

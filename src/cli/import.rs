@@ -1,0 +1,47 @@
+//! `spvkiln import`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::import::import;
+use crate::output::{Inputs, write_whole};
+use crate::runner::quoted;
+use crate::source::{Kind, classify, file_name};
+use crate::terminal;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A file with one glslc command on each line, or a compile_commands.json
+    #[arg(value_name = "COMMANDS")]
+    commands: PathBuf,
+    /// The variant file to write
+    #[arg(short, long, value_name = "FILE.yaml")]
+    output: PathBuf,
+}
+
+pub fn run(Arguments { commands, output }: &Arguments) -> Result<()> {
+    if !matches!(classify(&file_name(output)), Kind::Variants) {
+        let error = Diagnostic::new(format!(
+            "{} is not the name of a variant file",
+            output.display()
+        ));
+        return Err(error
+            .note("it must end in .yaml or .yml, and not in .test.yaml")
+            .into());
+    }
+    let mut inputs = Inputs::of_command_line();
+    inputs.add([commands]);
+    inputs.reserved().claim(output)?;
+    let mut imported = import(commands)?;
+    write_whole(output, imported.text.as_bytes())?;
+    imported.arguments.insert(1, output.display().to_string());
+    terminal::say(&format!(
+        "imported {} of {}; build them with\n  spvkiln build {} -o OUT\n",
+        counted(imported.variants, "variant"),
+        counted(imported.templates, "template"),
+        quoted(&imported.arguments)
+    ));
+    Ok(())
+}

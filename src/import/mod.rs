@@ -1,0 +1,44 @@
+//! Turns glslc command lines into a variant file.
+
+mod command;
+mod entries;
+mod log;
+mod writer;
+
+use std::path::Path;
+
+use self::command::Compilation;
+use crate::diagnostic::{Diagnostic, Failure, Location, Result};
+
+pub struct Imported {
+    pub text: String,
+    /// The arguments of `spvkiln build` that go with the file.
+    pub arguments: Vec<String>,
+    pub variants: usize,
+    pub templates: usize,
+}
+
+/// `commands` holds one command on each line, or is a `compile_commands.json`.
+pub fn import(commands: &Path) -> Result<Imported> {
+    let (mut compilations, mut errors) = (Vec::new(), Vec::new());
+    for invocation in log::read(commands)? {
+        match Compilation::of(&invocation) {
+            Ok(more) => compilations.extend(more),
+            Err(error) => errors.push(error),
+        }
+    }
+    Failure::check(errors)?;
+    if compilations.is_empty() {
+        return Err(Diagnostic::new("there is no glslc command here")
+            .at(Location::of(commands))
+            .into());
+    }
+    let arguments = entries::build_arguments(&compilations)?;
+    let entries = entries::of(compilations)?;
+    Ok(Imported {
+        text: writer::variant_file(&entries),
+        arguments,
+        variants: entries.iter().map(|entry| entry.variants.len()).sum(),
+        templates: entries.len(),
+    })
+}

@@ -1,0 +1,185 @@
+//! `spvkiln import`.
+
+use serde_json::json;
+
+use super::VERTEX;
+use crate::project::{Project, shader_with, tool};
+
+const COMMANDS: &str = r#"# Nightly build.
+glslc -fshader-stage=compute --target-env=vulkan1.2 s/mul.comp -o spv/mul_f32.spv -O -DTYPE=float -DTILE=4 -I inc -MD -MF spv/a.d
+/opt/sdk/bin/glslc --target-env=vulkan1.2 s/mul.comp -o spv/mul_i32.spv -O -DTYPE=int -D TILE=4 -Iinc
+glslc --target-env=vulkan1.3 s/mul.comp -o spv/mul_odd.spv -DTYPE=float -DTILE=010 \
+  -DFLAG -DOPTIMIZE=no '-DSCALE(x)=(x * 2.50)' -I inc
+
+glslc -c s/sky.vert -g
+glslc -fshader-stage=vert s/plain.glsl -Os -o spv/2d.spv
+"#;
+
+fn sources() -> Project {
+    let body = "t_out[TILE] = float(TYPE(t_out[0]) + BIAS);\n#if defined(FLAG) && defined(OPTIMIZE)\nt_out[1] = SCALE(t_out[2]);\n#endif";
+    let include = "#extension GL_GOOGLE_include_directive : require\n#include \"bias.h\"\n";
+    Project::with(&[
+        ("s/mul.comp", &shader_with(include, body)),
+        ("s/sky.vert", VERTEX),
+        ("s/plain.glsl", VERTEX),
+        ("inc/bias.h", "#define BIAS 3\n"),
+    ])
+}
+
+#[test]
+fn shared_values_become_defaults_and_the_printed_command_gives_glslcs_modules() {
+    let project = sources();
+    project.write("log.txt", COMMANDS);
+    let imported = project.spvkiln("import log.txt -o v.yaml").succeeds();
+    let command = "spvkiln build s v.yaml -I inc -o OUT";
+    imported
+        .says("imported 5 variants of 3 templates")
+        .says(command);
+    insta::assert_snapshot!(project.read("v.yaml"));
+
+    project
+        .shell(&command.replace("OUT", "out --deny-warnings"))
+        .succeeds();
+    assert_eq!(
+        project.variant_names(),
+        ["2d", "mul_f32", "mul_i32", "mul_odd", "sky.vert"]
+    );
+    let script = COMMANDS.replace("/opt/sdk/bin/", "");
+    project
+        .shell(&format!(
+            "PATH={:?}:$PATH; mkdir spv\n{script}",
+            tool("vulkan/bin")
+        ))
+        .succeeds();
+    project.shell("spvkiln build spv/mul*.spv -o theirs -O none; spvkiln test theirs --against out --json r.json").succeeds();
+    for result in project.json("r.json")["results"].as_array().unwrap() {
+        assert_eq!(result["comparison"]["verdict"], "equal", "{result}");
+    }
+    for (name, expected) in [
+        ("2d", ["vertex", "vulkan1.0", "size"]),
+        ("mul_i32", ["compute", "vulkan1.2", "performance"]),
+        ("mul_odd", ["compute", "vulkan1.3", "none"]),
+    ] {
+        assert_eq!(
+            ["stage", "target_env", "optimization"].map(|key| project.variant(name)[key].clone()),
+            expected
+        );
+    }
+    assert_eq!(project.variant("sky.vert")["options"]["debug"], true);
+}
+
+#[test]
+fn every_macro_keeps_its_text() {
+    let values = [
+        "1.10",
+        "0x1F",
+        "010",
+        "1e3",
+        "1_000",
+        "no",
+        "true",
+        "True",
+        "null",
+        "~",
+        "-1",
+        "+1",
+        "1.",
+        "1:30",
+        "a: b",
+        "#x",
+        "[1]",
+        "\"é\"",
+        "a'b",
+        "${x}",
+        "2001-01-01",
+        "99999999999999999999999",
+        "",
+    ];
+    let project = Project::with(&[("k.comp", &shader_with("", "// V"))]);
+    let record = |(index, value)| json!({"directory": ".", "arguments": ["glslc", "k.comp", format!("-DV={value}"), "-o", format!("k{index}.spv")]});
+    project.write(
+        "db.json",
+        json!(Vec::from_iter(values.iter().enumerate().map(record))).to_string(),
+    );
+    project
+        .shell("spvkiln import db.json -o k.yaml; spvkiln expand k.comp k.yaml -o text")
+        .succeeds();
+    for (index, value) in values.iter().enumerate() {
+        let text = project.read(&format!("text/k{index}.glsl"));
+        assert!(
+            text.lines()
+                .any(|line| line.trim_end() == format!("#define V {value}").trim_end()),
+            "{value}:\n{text}"
+        );
+    }
+}
+
+#[test]
+fn a_compilation_database_gives_only_its_glslc_commands_and_namesakes_keep_apart() {
+    let project = Project::with(&[("s/sky/base.vert", VERTEX), ("s/sea/base.vert", VERTEX)]);
+    let record = |command: &str| json!({"directory": "build", "command": command, "file": ""});
+    let records = [
+        "c++ -c main.cpp -fPIC",
+        "glslc ../s/sky/base.vert -o sky/base.vert.spv",
+        "glslc ../s/sea/base.vert -o sea/base.vert.spv",
+    ];
+    project.write(
+        "compile_commands.json",
+        format!("{:#}", json!(records.map(record))),
+    );
+    let command = "build s v.yaml --names path -o";
+    project
+        .spvkiln("import compile_commands.json -o v.yaml")
+        .succeeds()
+        .says(command);
+    project.spvkiln(&format!("{command} out")).succeeds();
+    assert_eq!(project.variant_names(), ["sea_base.vert", "sky_base.vert"]);
+
+    project.edit("compile_commands.json", "-o sea", "-finvert-y -o sea");
+    project
+        .spvkiln("import compile_commands.json -o v.yaml")
+        .fails_with(&[
+            "compile_commands.json:13",
+            "`-finvert-y` cannot be carried over",
+        ]);
+}
+
+#[test]
+fn what_cannot_be_carried_over_is_an_error_at_its_line_and_the_old_file_stays() {
+    let project = Project::with(&[("v.yaml", "# Mine.\n")]);
+    for (line, message) in [
+        (
+            "glslc -c b.comp -fauto-bind-uniforms",
+            "`-fauto-bind-uniforms` cannot be carried over",
+        ),
+        ("glslc b.comp -S", "`-S` cannot be carried over"),
+        ("glslc b.comp --target-env=opengl", "--target-env"),
+        (
+            "glslc b.comp --target-env=vulkan1.1 --target-spv=spv1.6",
+            "no target for SPIR-V 1.6",
+        ),
+        ("glslc b.comp -o b.spv && echo done", "`&&`"),
+        ("glslc b.comp -o b.spv -DN=$N", "`-DN=$N`"),
+        ("glslc 'b.comp", "a quote is not closed"),
+        ("glslc b.comp -o", "`-o` has no value"),
+        ("glslc b.comp -D1=2", "not the name of a macro"),
+        ("glslc -O", "names no source"),
+        ("[3/9] Building shaders", "one run of glslc"),
+        (
+            "glslc a.comp -o a.spv -DX",
+            "two different commands write a.spv",
+        ),
+        ("glslc b.comp -o b.spv -I other", "different `-I` folders"),
+        ("glslc b.comp", "names no output"),
+    ] {
+        project.write("log.txt", format!("glslc a.comp -o a.spv -I inc\n{line}\n"));
+        project
+            .spvkiln("import log.txt -o v.yaml")
+            .fails_with(&[message, "log.txt:2"]);
+    }
+    project.write("log.txt", "\n");
+    project
+        .spvkiln("import log.txt -o v.yaml")
+        .fails_with(&["there is no glslc command"]);
+    assert_eq!(project.read("v.yaml"), "# Mine.\n");
+}
