@@ -29,6 +29,7 @@ TYPES = {
     "string": "string",
     "string_dict": "dict of strings",
     "string_list": "list of strings",
+    "string_list_dict": "dict from string to list of strings",
 }
 
 

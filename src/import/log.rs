@@ -60,7 +60,10 @@ fn from_lines(
     for command in lines.split_inclusive(|line| !line.ends_with('\\')) {
         let place = place(index);
         index += command.len();
-        let mut arguments = split(&command.join("\n"), &place)?;
+        let pieces = command
+            .iter()
+            .map(|line| line.strip_suffix('\\').unwrap_or(line));
+        let mut arguments = split(&String::from_iter(pieces), &place)?;
         if let Some(word) = arguments.iter().find(|word| word.contains(['$', '`'])) {
             let error = Diagnostic::new(format!("only a shell knows what `{word}` stands for"));
             return Err(error

@@ -5,6 +5,9 @@ use super::kind::ExternalKind;
 use crate::source::Language;
 use crate::target::{DebugInfo, Stage};
 
+/// Makes slangc declare the bindings that the entry point does not use.
+pub const KEEP_UNUSED: &str = "-preserve-params";
+
 /// Asks for an unoptimised module with every binding, so that reflection sees all of it. The variant's `own`
 /// arguments come after ours, and so win.
 pub fn to_compile(
@@ -86,7 +89,7 @@ fn slangc(input: &CompilerInput) -> String {
     let (spirv, entry) = (input.target.spirv(), &input.entry_point);
     let stage = input.stage.unwrap_or(Stage::Compute).hlsl_name();
     let mut line = format!(
-        "-target spirv -profile spirv_{}_{} -O0 -preserve-params -fvk-use-entrypoint-name -entry {entry} -stage {stage}",
+        "-target spirv -profile spirv_{}_{} -O0 {KEEP_UNUSED} -fvk-use-entrypoint-name -entry {entry} -stage {stage}",
         spirv.0, spirv.1
     );
     if !input.files[0]

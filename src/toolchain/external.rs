@@ -9,10 +9,12 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use super::command_lines::{self, KEEP_UNUSED};
 use super::error::{BrokenTool, Objection, TranslateError, TranslateFault, Verdict};
 use super::input::CompilerInput;
+use super::kind::ExternalKind;
 use super::program::External;
-use super::{command_lines, flat_files, messages};
+use super::{flat_files, messages};
 use crate::spirv::binary::Module;
 use crate::spirv::needs::BlockLayout;
 use crate::spirv::passes::strip;
@@ -31,9 +33,20 @@ impl External {
         own: &[String],
         limit: Duration,
     ) -> Result<(Module, Vec<TranslateError>), TranslateError> {
-        let arguments = command_lines::to_compile(self.kind, input, own, OUTPUT);
-        let files = flat_files::of(input, self.kind);
-        match self.run(files, &arguments, limit)? {
+        let mut arguments = command_lines::to_compile(self.kind, input, own, OUTPUT);
+        let run =
+            |arguments: &[String]| self.run(flat_files::of(input, self.kind), arguments, limit);
+        let (mut ended, mut warnings) = (run(&arguments), Vec::new());
+        // slangc 2026.14 does so for an entry point with a uniform parameter that holds pointers.
+        if let Err(BrokenTool::Crashed(ExternalKind::Slangc, _)) = ended {
+            arguments.retain(|argument| argument != KEEP_UNUSED);
+            ended = run(&arguments);
+            let words = format!(
+                "slangc crashes under {KEEP_UNUSED}, so bindings that this variant does not use are not listed"
+            );
+            warnings.push(Objection(words).into());
+        }
+        match ended? {
             Ok((folder, log)) => {
                 let real = folder
                     .path()
@@ -43,7 +56,8 @@ impl External {
                     &self.output(&folder)?,
                     &real.join("").to_string_lossy(),
                 );
-                Ok((module, messages::warnings(&log, &input.file_names())))
+                warnings.extend(messages::warnings(&log, &input.file_names()));
+                Ok((module, warnings))
             }
             Err(log) => {
                 let error = messages::first_error(&log.0, &input.file_names());

@@ -72,10 +72,10 @@ pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished,
     } else {
         module
     };
-    let module = if how.debug == DebugInfo::Names {
-        strip::all_but_names(&module)
-    } else {
-        module
+    let module = match how.debug {
+        DebugInfo::Names => strip::all_but_names(&module),
+        DebugInfo::Full => strip::invalid_debug_globals(&module),
+        DebugInfo::None | DebugInfo::Source => module,
     };
     let keeps_debug = how.debug != DebugInfo::None;
     let too_new = unknown_capability(&module);

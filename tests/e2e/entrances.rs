@@ -172,14 +172,14 @@ fn a_language_and_a_compilers_arguments_mean_the_same_in_bazel_and_nix() {
     let project = Project::new();
     add_to(&project, ".");
     project
-        .spvkiln("build a.vert -o out -x hlsl --compiler slangc=slangc --compiler-arg slangc=-DW=1")
+        .spvkiln("build a.vert -o out -x hlsl --env COMPILER=slangc --compiler slangc=slangc --compiler-arg slangc=-DW=1")
         .succeeds();
 
     let bazel = Bazel::example(Version::Nine);
     add_to(&bazel.project, "spvkiln/examples/bazel/game");
     bazel.package(
         "game",
-        r#"spirv_library(name = "out", srcs = ["a.vert"], language = "hlsl", compilers = {"slangc": "slangc"}, compiler_args = {"slangc": ["-DW=1"]})"#,
+        r#"spirv_library(name = "out", srcs = ["a.vert"], language = "hlsl", env = {"COMPILER": "slangc"}, compilers = {"slangc": "slangc"}, compiler_args = {"slangc": ["-DW=1"]})"#,
         &[],
     );
     bazel.run("build //game:out").succeeds();
@@ -196,7 +196,7 @@ fn a_language_and_a_compilers_arguments_mean_the_same_in_bazel_and_nix() {
     ));
     add_to(&nix.project, "flake");
     nix.define(
-        r#"game = buildShaders { name = "game"; src = ./a.vert; language = "hlsl"; compilers.slangc = ./slangc; compilerArgs.slangc = [ "-DW=1" ]; };"#,
+        r#"game = buildShaders { name = "game"; src = ./a.vert; language = "hlsl"; env.COMPILER = "slangc"; compilers.slangc = ./slangc; compilerArgs.slangc = [ "-DW=1" ]; };"#,
     );
     assert_same_files(
         &modules_and_manifest(&nix.build(".#game")),

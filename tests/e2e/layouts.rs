@@ -54,12 +54,12 @@ fn what_each_host_writes_by_name_is_what_the_shader_reads_on_lavapipe() {
     let head = "#include <errno.h>\n#include <stdio.h>\n#include <string.h>\n";
     project.write("main.c", format!("{head}#include \"shaders.h\"\n\
         int main(void) {{ static shaders_k_scene_block s; unsigned word; size_t i; {in_c} {print}\n\
-        return shaders_k_scene_set != 1 || shaders_k_scene_binding != 2 || shaders_k_rounds_id != 7; }}\n"));
+        return shaders_k_scene_set != 1 || shaders_k_scene_binding != 2 || shaders_k_ROUNDS_id != 7; }}\n"));
     project.write(
         "main.cpp",
         format!(
             "{head}#include \"shaders.hpp\"\nnamespace k = shaders::layouts::k;\n\
-        static_assert(k::scene_set == 1 && k::scene_binding == 2 && k::rounds_id == 7);\n\
+        static_assert(k::scene_set == 1 && k::scene_binding == 2 && k::ROUNDS_id == 7);\n\
         int main() {{ k::SceneBlock s{{}}; unsigned word; size_t i; {in_c} {print} }}\n"
         ),
     );

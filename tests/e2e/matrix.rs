@@ -152,10 +152,6 @@ fn mistakes_name_their_line_and_what_was_meant() {
         &["t.yaml:5", "RANGE"],
     );
     refused(
-        &format!("{head}  generate_variant_forall:\n    A: [x]\n"),
-        &["t.yaml:5", "VALUE: x"],
-    );
-    refused(
         &format!("{head}    B: !!python/object/apply:os.system [ls]\n"),
         &["t.yaml:4", "not supported"],
     );

@@ -123,7 +123,10 @@ fn warnings_and_errors_point_at_the_templates_line() {
 fn arguments_reach_the_compiler_from_a_flag_and_from_an_entry() {
     let project = Project::with(&[
         ("s/k.hlsl", &kernel("", "y[0] *= A + B;")),
-        ("s/k.yaml", "k: {compiler_args: [-DB=4]}"),
+        (
+            "s/k.yaml",
+            "k: {compiler_args: [-DB=4], parameter_names_with_default_values: {COMPILER: slangc}}",
+        ),
     ]);
     for (a, product) in [(1, 15), (2, 18)] {
         build(&project, &format!("--compiler-arg slangc=-DA={a}")).succeeds();
@@ -142,7 +145,7 @@ fn arguments_reach_the_compiler_from_a_flag_and_from_an_entry() {
 fn debug_information_holds_no_folder_and_lets_the_checker_find_the_line() {
     let project = Project::with(&[(
         "s/k.slang",
-        &kernel("", "int n = int(y[1]); y[0] = 4 / (n - n);"),
+        &kernel("", "int n = int(y[1]); y[0] = 4 / (n & 0x100000);"),
     )]);
     for level in ["source", "full"] {
         let [first, second] = [0, 1].map(|_| {
@@ -180,4 +183,15 @@ fn the_compilers_own_libraries_count_in_its_digest_and_its_folder_does_not() {
         .shell("for library in copy/libslang-compiler*; do echo >>$library; done")
         .succeeds();
     assert_ne!(digest("copy/slangc"), original);
+}
+
+#[test]
+fn a_shader_on_which_slangc_cannot_keep_unused_bindings_builds_with_a_warning() {
+    let source = "struct Addresses { float4 *points; };\n[shader(\"vertex\")]\n\
+        float4 main(uniform Addresses given) : SV_Position { return *given.points; }\n";
+    let project = Project::with(&[("s/k.slang", source)]);
+    build(&project, "--target-env vulkan1.2")
+        .succeeds()
+        .says("bindings that this variant does not use are not listed");
+    assert_eq!(project.variant("k")["push_constant_size"], 8);
 }

@@ -29,7 +29,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut buffer = [particle(10.0), particle(20.0)].map(|particle| particle.to_bytes());
     gpu::run_one_group(
-        Variant::Advance.code(),
+        Variant::advance.code(),
         &step.to_bytes(),
         PARTICLES_BINDING,
         buffer.as_flattened_mut(),

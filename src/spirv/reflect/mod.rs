@@ -8,7 +8,7 @@ mod interface;
 mod layouts;
 
 pub use self::bindings::descriptor_type;
-pub use self::clspv::CLSPV_REFLECTION;
+pub use self::clspv::{CLSPV_REFLECTION, types as opencl_types};
 pub use self::error::ReflectError;
 use super::ir::Index;
 use crate::manifest::Interface;

@@ -8,6 +8,7 @@ use super::case::{Case, Entry, Located};
 use super::evaluator::Evaluator;
 use super::expression::Expression;
 use super::names::{self, Names};
+use super::structs::with_structs;
 use crate::diagnostic::{Diagnostic, Failure};
 use crate::manifest::Variant;
 use crate::testing::builds::{Builds, Stored};
@@ -110,7 +111,7 @@ fn check_names(case: &Case, variant: &Variant, stored: Stored) -> Result<(), Dia
     let Ok(subject) = Subject::load(variant, stored) else {
         return Ok(());
     };
-    let subject = subject.for_entry(&entry.name);
+    let subject = with_structs(case, subject.for_entry(&entry.name))?;
     case.spec
         .iter()
         .try_for_each(|entry| names::spec_constant(&subject.variant, entry).map(drop))?;

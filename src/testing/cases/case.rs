@@ -2,6 +2,7 @@
 
 use super::prints::Prints;
 use crate::diagnostic::Location;
+use crate::manifest::Layout;
 use crate::testing::data::Number;
 use crate::testing::device::{Choice, Device};
 use crate::testing::report::FindingKind;
@@ -14,6 +15,8 @@ pub struct Case {
     pub entry: Option<Located<String>>,
     /// Python that every expression of the case may use.
     pub definitions: String,
+    /// The structures of an OpenCL kernel, by their types' names.
+    pub structs: Vec<(Located<String>, Layout)>,
     pub dispatch: Option<Located<Values>>,
     pub spec: Vec<Entry>,
     pub push: Vec<Entry>,

@@ -12,6 +12,7 @@ mod find;
 mod names;
 mod parse;
 mod prints;
+mod structs;
 mod values;
 mod verify;
 

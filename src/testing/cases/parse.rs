@@ -2,7 +2,9 @@
 
 use super::case::{Case, Entry, Located, Source, Term, Values};
 use super::prints::Prints;
+use super::structs;
 use crate::diagnostic::{Diagnostic, Location};
+use crate::manifest::Layout;
 use crate::source::SourceFile;
 use crate::testing::data::Number;
 use crate::testing::report::FindingKind;
@@ -10,12 +12,13 @@ use crate::yaml::{self, Value};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-const CASE_KEYS: [&str; 17] = [
+const CASE_KEYS: [&str; 18] = [
     "name",
     "variants",
     "where",
     "entry",
     "define",
+    "structs",
     "dispatch",
     "spec",
     "push",
@@ -184,6 +187,35 @@ impl Node<'_> {
         })
     }
 
+    fn texts(&self) -> Result<Vec<Located<String>>> {
+        let items = self.value.items().filter(|items| !items.is_empty());
+        let text = |value| {
+            Node {
+                value,
+                place: value,
+                key: self.key.clone(),
+                file: self.file,
+            }
+            .located_text()
+        };
+        items
+            .ok_or_else(|| self.expected("a list"))?
+            .iter()
+            .map(text)
+            .collect()
+    }
+
+    fn structs(&self) -> Result<Vec<(Located<String>, Layout)>> {
+        let one = |node: Self| {
+            let name = Located {
+                value: node.key.clone(),
+                location: node.location(),
+            };
+            Ok((name, structs::layout_of(&node.texts()?)?))
+        };
+        self.children()?.into_iter().map(one).collect()
+    }
+
     fn case(&self) -> Result<Case> {
         self.allow_only(&CASE_KEYS)?;
         let text = |key| self.get(key).map(|node| node.located_text()).transpose();
@@ -193,18 +225,7 @@ impl Node<'_> {
         };
         let variants = self.require("variants")?;
         let variants = match variants.value.items() {
-            Some(patterns) if !patterns.is_empty() => patterns
-                .iter()
-                .map(|value| {
-                    Node {
-                        value,
-                        place: value,
-                        key: variants.key.clone(),
-                        ..variants
-                    }
-                    .located_text()
-                })
-                .collect::<Result<_>>()?,
+            Some(patterns) if !patterns.is_empty() => variants.texts()?,
             _ => vec![variants.located_text()?],
         };
         self.get("tolerance")
@@ -235,6 +256,9 @@ impl Node<'_> {
             condition: text("where")?,
             entry: text("entry")?,
             definitions: text("define")?.map(|text| text.value).unwrap_or_default(),
+            structs: self
+                .get("structs")
+                .map_or(Ok(Vec::new()), |node| node.structs())?,
             dispatch: dispatch.transpose()?,
             spec: entries("spec")?,
             push: entries("push")?,

@@ -6,6 +6,7 @@ use super::error::CaseError;
 use super::evaluator::Evaluator;
 use super::expectation::Expectation;
 use super::names;
+use super::structs::with_structs;
 use crate::testing::compare::values::{Mismatches, place, shown};
 use crate::testing::data::Contents;
 use crate::testing::executor::Side;
@@ -33,8 +34,10 @@ pub fn run(
 ) -> Result<(), Stop> {
     let entry = names::entry_point(&side.subject.variant, case)
         .map_err(|error| Stop::BadInput(error.message))?;
+    let subject = with_structs(case, side.subject.for_entry(&entry.name))
+        .map_err(|error| Stop::BadInput(error.message))?;
     let side = Side {
-        subject: &side.subject.for_entry(&entry.name),
+        subject: &subject,
         ..side
     };
     let mut plan = Plan::new(side.subject, entry)?;

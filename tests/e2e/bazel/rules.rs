@@ -100,7 +100,7 @@ fn an_external_compiler_is_a_declared_input(bazel: &Bazel) {
     .succeeds();
     bazel.write("outside/a.comp", shader("t_out[0] = 1;"));
     let targets = r#"
-sh_binary(name = "glslc", srcs = ["glslc.sh"])
+sh_binary(name = "glslc", srcs = ["glslc.sh"], visibility = ["//visibility:public"])
 spirv_library(name = "outside", srcs = ["a.comp"], env = {"COMPILER": "glslc"}, compilers = {":glslc": "glslc"})"#;
     bazel.write("outside/BUILD", format!("{LOAD}{targets}"));
     let digest = |options: &str| {

@@ -112,7 +112,7 @@ fn a_file_that_is_not_a_unit_a_fragment_or_a_request_is_refused() {
     }
     project
         .spvkiln("step expand --label //:k a.glsl")
-        .fails_with(&["no --unit is named after a.glsl"]);
+        .fails_with(&["a.glsl is a shader, so it belongs in `srcs`"]);
     let mut worker = project.command(SPVKILN);
     worker
         .args(["step", "compile", "--persistent_worker"])

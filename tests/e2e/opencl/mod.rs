@@ -5,6 +5,7 @@ mod printf;
 mod reflection;
 mod registries;
 mod running;
+mod structs;
 
 use crate::project::{Project, Run};
 

@@ -32,8 +32,7 @@ const BUILD: &str = "build cl -o out --compiler clspv=clspv --env T=int";
 fn options(project: &Project, flags: &str) -> Vec<String> {
     project.spvkiln(&format!("{BUILD} {flags}")).succeeds();
     let line = project.read("arguments").replace("__opencl_c_", "");
-    let fixed =
-        "-cl-std=CL3.0 -cl-kernel-arg-info -enable-printf -global-offset -long-vector -Werror ";
+    let fixed = "-cl-std=CL3.0 -cl-kernel-arg-info -enable-printf -global-offset -long-vector ";
     let own = line
         .strip_prefix(fixed)
         .and_then(|line| line.strip_suffix(" ./scale.cl -o .output.spv\n"));

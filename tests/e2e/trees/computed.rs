@@ -94,7 +94,7 @@ fn mistakes_are_reported_at_their_line() {
         ("computed: {N: 2}", "`N` is both an axis and computed"),
         ("computed: {NAME: N}", "`NAME` cannot be computed"),
         ("computed: {A: 1 // (N - 1)}", "ZeroDivisionError"),
-        ("computed: {A: M}", "`M`"),
+        ("computed: {A: M}", "'M' is not defined"),
         ("computed: {A: 'N +'}", "syntax"),
         ("computed: {A: len}", "a parameter cannot hold"),
         ("computed: {A: 2 ** 64}", "must fit in 64 bits"),

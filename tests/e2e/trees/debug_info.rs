@@ -5,7 +5,7 @@ use crate::project::{Project, shader_with, tool};
 #[test]
 fn each_level_adds_to_the_one_before_and_all_give_the_same_results() {
     let source = shader_with(
-        "// A trade secret.\nfloat twice(float value) { return value + value; }\n",
+        "// A trade secret.\nconst vec2 PAIR = vec2(1, 2);\nconst bool YES = true;\nlayout(constant_id = 0) const int SPEC = 1;\nfloat twice(float value) { return YES ? value + PAIR[SPEC] : value; }\n",
         "t_out[gl_LocalInvocationID.x] = twice(t_out[gl_LocalInvocationID.x]);",
     );
     let project = Project::with(&[("t.glsl", &source)]);

@@ -85,7 +85,7 @@ fn hlsl_under_any_name_is_declared_by_a_flag_or_by_its_entry() {
     let hlsl = "float4 main(float3 p : POSITION) : SV_Position { return float4(p, 1); }\n";
     let project = Project::with(&[("s/a.vert", hlsl), ("s/plain.glsl", &shader(""))]);
     let build = format!(
-        "build s -o out --compiler glslc={}",
+        "build s -o out --env COMPILER=glslc --compiler glslc={}",
         tool("vulkan/bin/glslc").display()
     );
     project.spvkiln(&build).exits(1);

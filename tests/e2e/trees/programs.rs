@@ -227,7 +227,7 @@ int main() {
     project.write("main.rs", r#"mod shaders { include!("out/shaders.rs"); }
 fn main() {
     let sky = shaders::programs::find("sky").unwrap();
-    assert_eq!(sky.variants, [shaders::Variant::SkyVert, shaders::Variant::SkyFrag]);
+    assert_eq!(sky.variants, [shaders::Variant::sky_vert, shaders::Variant::sky_frag]);
     assert_eq!((sky.push_constant_size, sky.push_constant_stages), (8, 0x11));
     assert_eq!(Vec::from_iter(sky.bindings.iter().map(|b| (b.set, b.binding, b.stages))), [(0, 0, 0x11), (1, 4, 0x10)]);
 }"#);

@@ -63,7 +63,7 @@ fn the_checker_tries_the_sets_that_ship_and_no_others() {
         .succeeds();
     shipping("[{SIDE: 8}, {SIDE: 2}]")
         .spvkiln("check s --deny-warnings")
-        .fails_with(&["out-of-range", "tile.glsl:9", "SIDE=2"]);
+        .fails_with(&["out-of-range", "tile.glsl:9", "constants 0: 2"]);
     shipping("{FAST: true}")
         .spvkiln("check s --deny-warnings")
         .fails_with(&["race"]);

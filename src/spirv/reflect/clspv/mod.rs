@@ -1,6 +1,7 @@
 //! Reads the `NonSemantic.ClspvReflection` instructions that clspv leaves in a module.
 
 mod operands;
+pub mod types;
 mod view;
 
 use std::collections::HashMap;
