@@ -145,7 +145,7 @@ fn arguments_reach_the_compiler_from_a_flag_and_from_an_entry() {
 fn debug_information_holds_no_folder_and_lets_the_checker_find_the_line() {
     let project = Project::with(&[(
         "s/k.slang",
-        &kernel("", "int n = int(y[1]); y[0] = 4 / (n & 0x100000);"),
+        &kernel("", "int n = int(y[1]) & 3; y[0] = 4 / ((n * n) >> 30);"),
     )]);
     for level in ["source", "full"] {
         let [first, second] = [0, 1].map(|_| {
@@ -188,10 +188,11 @@ fn the_compilers_own_libraries_count_in_its_digest_and_its_folder_does_not() {
 #[test]
 fn a_shader_on_which_slangc_cannot_keep_unused_bindings_builds_with_a_warning() {
     let source = "struct Addresses { float4 *points; };\n[shader(\"vertex\")]\n\
-        float4 main(uniform Addresses given) : SV_Position { return *given.points; }\n";
+        float4 vs(uniform Addresses given) : SV_Position { return *given.points; }\n\
+        [shader(\"fragment\")] float4 fs() : SV_Target { return 1; }\n";
     let project = Project::with(&[("s/k.slang", source)]);
     build(&project, "--target-env vulkan1.2")
         .succeeds()
         .says("bindings that this variant does not use are not listed");
-    assert_eq!(project.variant("k")["push_constant_size"], 8);
+    assert_eq!(project.variant("k_vs")["push_constant_size"], 8);
 }

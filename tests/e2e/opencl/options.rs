@@ -56,7 +56,7 @@ fn a_template_is_expanded_for_clspv_and_its_kernels_reach_the_manifest() {
         ]
     );
     assert_eq!(
-        project.read("source"),
+        project.read("source").split_once("#line 1\n").unwrap().1,
         TEMPLATE.replace("${T}", "int") + "#define GAIN 2\n"
     );
     assert_eq!(

@@ -95,7 +95,7 @@ fn mistakes_are_reported_at_their_line() {
         ("computed: {NAME: N}", "`NAME` cannot be computed"),
         ("computed: {A: 1 // (N - 1)}", "ZeroDivisionError"),
         ("computed: {A: M}", "'M' is not defined"),
-        ("computed: {A: 'N +'}", "syntax"),
+        ("computed: {A: 'N +'}", "SyntaxError"),
         ("computed: {A: len}", "a parameter cannot hold"),
         ("computed: {A: 2 ** 64}", "must fit in 64 bits"),
         ("computed: {A: '(x := []).append(x) or x'}", "too large"),

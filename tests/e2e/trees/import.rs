@@ -44,7 +44,7 @@ fn shared_values_become_defaults_and_the_printed_command_gives_glslcs_modules() 
         project.variant_names(),
         ["2d", "mul_f32", "mul_i32", "mul_odd", "sky.vert"]
     );
-    let script = COMMANDS.replace("/opt/sdk/bin/", "");
+    let script = COMMANDS.replace("/opt/sdk/bin/", "").replace("-D ", "-D");
     project
         .shell(&format!(
             "PATH={:?}:$PATH; mkdir spv\n{script}",
