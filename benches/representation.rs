@@ -2,8 +2,11 @@
 //!
 //! Usage: cargo bench --features internals --bench representation -- SRC... [build's flags] [--built OUT]
 
+use mimalloc::MiMalloc;
+use spvkiln::cli::Counting;
+
 #[global_allocator]
-static ALLOCATOR: spvkiln::cli::Allocator = spvkiln::cli::ALLOCATOR;
+static ALLOCATOR: Counting<MiMalloc> = Counting(MiMalloc);
 
 fn main() -> std::process::ExitCode {
     spvkiln::cli::benchmark_representation()

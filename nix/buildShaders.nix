@@ -30,6 +30,7 @@
     replaceU16vecn = boolean;
     compileTimeout = orNull count;
     profile = orNull file;
+    profileBases = listOf file;
     profileName = orNull string;
     leaveOutMisfits = boolean;
     compilers = setOf file // {
@@ -69,6 +70,7 @@
       replaceU16vecn ? false,
       compileTimeout ? null,
       profile ? null,
+      profileBases ? [ ],
       profileName ? null,
       leaveOutMisfits ? false,
       compilers ? { },
@@ -86,7 +88,7 @@
       srcs = if src == [ ] then throw "spvkiln: buildShaders: `src` is empty" else toList src;
       required = toList require;
       isBaseline = builtins.isString profile && builtins.match "[^/]*" profile != null;
-      profileFiles = if profile == null || isBaseline then [ ] else [ profile ];
+      profileFiles = if profile == null || isBaseline then [ ] else [ profile ] ++ profileBases;
 
       sources = import ./private/sources.nix (srcs ++ includes ++ headers ++ forceIncludes);
       filesOf = builtins.concatMap sources.filesOf;
@@ -128,12 +130,15 @@
         "--profile" =
           if profileFiles == [ ] && profileName != null then
             throw "spvkiln: buildShaders: profileName chooses among the profiles of a file; give a baseline as `profile`"
+          else if profileFiles == [ ] && profileBases != [ ] then
+            throw "spvkiln: buildShaders: profileBases needs a `profile` that is a file"
           else if profile == null && leaveOutMisfits == true then
             throw "spvkiln: buildShaders: leaveOutMisfits needs a `profile` to fit"
           else if profileFiles == [ ] then
             profile
           else
-            placeSetting profile + (if profileName == null then "" else "#${profileName}");
+            [ (placeSetting profile + (if profileName == null then "" else "#${profileName}")) ]
+            ++ map placeSetting profileBases;
         "--leave-out-misfits" = leaveOutMisfits;
         "--compiler" = pairs (program: "${program}") compilers;
         "--compiler-arg" = builtins.concatMap (kind: map (word: "${kind}=${word}") compilerArgs.${kind}) (

@@ -14,6 +14,7 @@ load(
     _spirv_pytorch_registry = "spirv_pytorch_registry",
     _spirv_rust_registry = "spirv_rust_registry",
 )
+load("//rules/private:stats.bzl", _spirv_stats_test = "spirv_stats_test")
 load("//rules/private:test.bzl", _spirv_test = "spirv_test")
 load("//rules/private:variants.bzl", _spirv_variants = "spirv_variants")
 
@@ -31,5 +32,6 @@ spirv_library = _spirv_library
 spirv_lock_test = _spirv_lock_test
 spirv_pytorch_registry = _spirv_pytorch_registry
 spirv_rust_registry = _spirv_rust_registry
+spirv_stats_test = _spirv_stats_test
 spirv_test = _spirv_test
 spirv_variants = _spirv_variants

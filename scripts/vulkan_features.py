@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 # The structures that say something about shaders. The rest would only be queried and never used.
-RELEVANT = re.compile(r"Vulkan1\d|Shader|Robustness|Subgroup|Maintenance4|Layout")
+RELEVANT = re.compile(r"Vulkan1\d|Shader|Robustness|Subgroup|Maintenance[489]|Layout|Portability|Executable|LocalRead")
 
 
 def structure_types(registry: Element) -> dict[str, int]:
@@ -58,7 +58,7 @@ def structures(registry: Element, extensions: list[Element]) -> list[dict[str, o
         kind = "VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2" if core else struct[0].attrib["values"]
         rank = [core, "Vulkan1" in name, bool(versions), name.endswith("KHR"), name.endswith("EXT"), True]
         row = {"type": types[kind], "version": min(versions, default=None), "extensions": owners}
-        rows.append((rank.index(True), name, {**row, "members": members}))
+        rows.append((rank.index(True), name, {"name": name, **row, "members": members}))
     return [row for _, _, row in sorted(rows, key=lambda entry: entry[:2])]
 
 

@@ -1,12 +1,15 @@
 #!/usr/bin/env python3
 """Writes src/spirv/needs/vulkan_table.json: what the Vulkan registry says SPIR-V needs from a device.
 
-Usage: vulkan_table.py VK_XML > src/spirv/needs/vulkan_table.json
+Usage: vulkan_table.py VK_XML SPIRV_HPP > src/spirv/needs/vulkan_table.json
+
+SPIRV_HPP is the spirv.hpp11 of the built-in glslang, which knows newer capabilities than rspirv.
 """
 
 import json
 import re
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -62,12 +65,36 @@ def mandatory_features(registry: Element) -> Row:
     }
 
 
+def extension_features(registry: Element) -> Row:
+    """The features that every device with an extension has. A list of names means any one of them."""
+    found = {
+        extension.attrib["name"]: sorted(
+            feature.attrib["name"]
+            for require in extension.iterfind("require")
+            if "depends" not in require.attrib
+            for feature in require.iterfind("feature")
+            if "," not in feature.attrib["name"]
+        )
+        for extension in registry.iterfind("extensions/extension")
+        if "vulkan" in extension.attrib["supported"].split(",")
+    }
+    return {name: features for name, features in found.items() if features}
+
+
+def capability_numbers(header: str, names: Row) -> Row:
+    body = header.split("enum class Capability ")[1].split("}")[0]
+    return {name: int(number) for name, number in re.findall(r"(\w+) = (\d+),", body) if name in names}
+
+
 def main() -> None:
-    if len(sys.argv) != 2:
+    if len(sys.argv) != 3:
         sys.exit(__doc__)
     registry = ElementTree.parse(sys.argv[1]).getroot()
+    capabilities = ways_by_name(registry, "spirvcapabilities/spirvcapability")
     tables = {
-        "capabilities": ways_by_name(registry, "spirvcapabilities/spirvcapability"),
+        "capabilities": capabilities,
+        "capability_numbers": capability_numbers(Path(sys.argv[2]).read_text(), capabilities),
+        "extension_features": extension_features(registry),
         "extensions": ways_by_name(registry, "spirvextensions/spirvextension"),
         "promotions": promotions(registry),
         "mandatory_features": mandatory_features(registry),

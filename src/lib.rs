@@ -32,10 +32,15 @@ mod target;
 #[cfg(feature = "builder")]
 mod text;
 
+#[cfg(feature = "jobs")]
+mod environment;
+#[cfg(feature = "jobs")]
+mod testing;
+#[cfg(feature = "jobs")]
+mod workers;
+
 #[cfg(feature = "programs")]
 mod checker;
-#[cfg(feature = "programs")]
-mod environment;
 #[cfg(feature = "programs")]
 mod output;
 #[cfg(feature = "programs")]
@@ -45,11 +50,9 @@ mod simulator;
 #[cfg(feature = "programs")]
 mod source;
 #[cfg(feature = "programs")]
+mod table;
+#[cfg(feature = "programs")]
 mod terminal;
-#[cfg(feature = "programs")]
-mod testing;
-#[cfg(feature = "programs")]
-mod workers;
 #[cfg(feature = "programs")]
 mod yaml;
 
@@ -81,8 +84,15 @@ mod variants;
 mod verify;
 
 #[cfg(feature = "runner")]
+mod measure;
+#[cfg(feature = "runner")]
+mod remote;
+#[cfg(feature = "vulkan")]
 mod vulkan;
 
+#[cfg(feature = "vulkan")]
+#[doc(hidden)]
+pub mod agent;
 #[cfg(feature = "compiler")]
 #[doc(hidden)]
 pub mod cli;

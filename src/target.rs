@@ -116,6 +116,31 @@ impl Stage {
             .find(|stage| stage.extension() == extension)
     }
 
+    /// Its `VkShaderStageFlagBits`.
+    pub fn vulkan_bit(self) -> u32 {
+        use Stage::*;
+        let in_vulkan_order = [
+            Vertex,
+            TessellationControl,
+            TessellationEvaluation,
+            Geometry,
+            Fragment,
+            Compute,
+            Task,
+            Mesh,
+            RayGeneration,
+            AnyHit,
+            ClosestHit,
+            Miss,
+            Intersection,
+            Callable,
+        ];
+        in_vulkan_order
+            .iter()
+            .position(|&other| other == self)
+            .map_or(0, |position| 1 << position)
+    }
+
     /// From its name or its extension.
     pub fn named(name: &str) -> Result<Self, NotOneOf> {
         Self::of_extension(name).map_or_else(|| name.parse(), Ok)

@@ -9,12 +9,15 @@ visibility("//rules/...")
 
 PROFILE_ATTRS = {
     "profile": attr.label(doc = "A Vulkan Profiles file that describes what every variant must fit.", allow_single_file = [".json"]),
+    "profile_bases": attr.label_list(doc = "The files of the profiles that it builds on.", allow_files = [".json"]),
     "profile_name": attr.string(doc = "Which profile of that file; or, with no file, a baseline such as `vulkan1.1`."),
 }
 
 def device_of(ctx):
     """The `DeviceInfo` of a rule with `PROFILE_ATTRS`."""
-    return DeviceInfo(file = ctx.file.profile, name = ctx.attr.profile_name)
+    if ctx.files.profile_bases and not ctx.file.profile:
+        refuse(ctx, "profile_bases has no effect without a `profile`.")
+    return DeviceInfo(file = ctx.file.profile, bases = ctx.files.profile_bases, name = ctx.attr.profile_name)
 
 def _spirv_device_impl(ctx):
     if not (ctx.attr.profile or ctx.attr.profile_name):

@@ -42,6 +42,7 @@ def _expand(ctx, recipe, device, units, spares):
     if device.file:
         name = device.name.replace("%", "%%")
         args.add(device.file, format = "--profile=%s" + (name and "#" + name))
+        args.add_all(device.bases, format_each = "--profile=%s")
     elif device.name:
         args.add("--profile", device.name)
     if ctx.attr.leave_out_misfits:
@@ -65,7 +66,7 @@ def _expand(ctx, recipe, device, units, spares):
         ctx,
         ["step", "expand", "--strict-includes"],
         args,
-        inputs = depset(recipe.preludes + ([device.file] if device.file else []), transitive = [declared]),
+        inputs = depset(recipe.preludes + device.bases + ([device.file] if device.file else []), transitive = [declared]),
         tools = [tool for external in recipe.externals.values() for tool in external.tools],
         outputs = units + spares,
         mnemonic = "SpirvExpand",

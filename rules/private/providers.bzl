@@ -32,5 +32,9 @@ LibraryInfo = provider(
 
 DeviceInfo = provider(
     doc = "A device profile.",
-    fields = {"file": "File or None: the profile file.", "name": "str: a profile of that file, or a baseline."},
+    fields = {
+        "bases": "list of File: the files of the profiles that it builds on.",
+        "file": "File or None: the profile file.",
+        "name": "str: a profile of that file, or a baseline.",
+    },
 )

@@ -15,6 +15,12 @@ _HARDWARE_TAGS = ["exclusive-if-local", "external", "manual", "no-cache", "requi
 # How a machine tells the Vulkan loader where its own drivers are.
 _DRIVER_VARIABLES = ["LD_LIBRARY_PATH", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"]
 
+# How `ssh` and `adb` are found, and find the user's keys and servers.
+_REMOTE_VARIABLES = ["ADB_SERVER_SOCKET", "ANDROID_ADB_SERVER_PORT", "ANDROID_SERIAL", "HOME", "PATH", "SSH_AUTH_SOCK"]
+
+def _is_remote(device):
+    return device.startswith("ssh:") or device.partition("#")[0].partition(":")[0] == "adb"
+
 def _spirv_test_impl(ctx):
     if not ctx.attr.deps:
         refuse(ctx, "deps is empty. Name the spirv_library to test.")
@@ -29,24 +35,27 @@ def _spirv_test_impl(ctx):
         ["--device=" + ctx.attr.device] +
         ["--cases=" + file.short_path for file in cases] +
         ["--against=" + folder.short_path for folder in against] +
+        ["--agent=" + file.short_path for file in ctx.files.agent] +
         (["--lavapipe=" + lavapipe.folder] if declared else [])
     )
 
     # A result that came from a driver which Bazel cannot see is not to be shared.
     hermetic = declared and ctx.attr.device == "lavapipe"
+    variables = _DRIVER_VARIABLES + (_REMOTE_VARIABLES if _is_remote(ctx.attr.device) else [])
     return launch(
         ctx,
         ctx.toolchains[_RUNNER].runner,
         arguments,
-        ctx.runfiles(folders + against + cases, transitive_files = lavapipe.files if declared else None),
+        ctx.runfiles(folders + against + cases + ctx.files.agent, transitive_files = lavapipe.files if declared else None),
         environment = ctx.attr.env,
-        inherited = [] if hermetic else [name for name in _DRIVER_VARIABLES if name not in ctx.attr.env],
+        inherited = [] if hermetic else [name for name in variables if name not in ctx.attr.env],
     ) + [testing.ExecutionInfo({} if hermetic else {"no-cache": "1"})]
 
 _spirv_test = rule(
     implementation = _spirv_test_impl,
     attrs = {
         "against": attr.label(providers = [SpirvInfo]),
+        "agent": attr.label(allow_single_file = True),
         "cases": attr.label_list(allow_files = [".yaml", ".yml"]),
         "deps": attr.label_list(providers = [SpirvInfo], mandatory = True),
         "device": attr.string(mandatory = True),
@@ -65,7 +74,7 @@ runner_probe = rule(
     doc = "Tells a `config_setting` whether there is a `spvkiln-test` for the target platform.",
 )
 
-_NEEDS_RUNNER = select({
+NEEDS_RUNNER = select({
     Label("//rules/private:has_runner"): [],
     "//conditions:default": [Label("//rules/private:spvkiln_test_toolchain")],
 })
@@ -76,6 +85,7 @@ def spirv_test(
         deps,
         cases = [],
         against = None,
+        hardware_agent = None,
         hardware_device = "hardware",
         hardware_exec_compatible_with = [],
         hardware_exec_properties = {},
@@ -90,17 +100,19 @@ def spirv_test(
       deps: The `spirv_library` targets to run.
       cases: Case files.
       against: A `spirv_library` whose variants must give the same results, such as an unoptimised one.
-      hardware_device: The sibling's `--device`: a kind, or part of a name.
+      hardware_agent: The `spvkiln-agent` for a device on a machine of another platform.
+      hardware_device: The sibling's `--device`: a kind, part of a name, `ssh:HOST` or `adb[:SERIAL]`.
       hardware_exec_compatible_with: Constraints that only execution platforms with a GPU meet.
       hardware_exec_properties: Properties that send the sibling to a remote worker with a GPU.
       hardware_tags: More tags for the sibling.
       **kwargs: Common test attributes, for both. `args` are more flags for `spvkiln test`, such as `--validate`.
     """
     common = kwargs | {"against": against, "cases": cases, "deps": deps}
-    common["target_compatible_with"] = (kwargs.get("target_compatible_with") or []) + _NEEDS_RUNNER
+    common["target_compatible_with"] = (kwargs.get("target_compatible_with") or []) + NEEDS_RUNNER
     _spirv_test(name = name, device = "lavapipe", **common)
-    _spirv_test(name = name + "_hardware", device = hardware_device, **(common | {
+    network = ["requires-network"] if type(hardware_device) == "string" and _is_remote(hardware_device) else []
+    _spirv_test(name = name + "_hardware", agent = hardware_agent, device = hardware_device, **(common | {
         "exec_compatible_with": (kwargs.get("exec_compatible_with") or []) + hardware_exec_compatible_with,
         "exec_properties": (kwargs.get("exec_properties") or {}) | hardware_exec_properties,
-        "tags": depset((kwargs.get("tags") or []) + _HARDWARE_TAGS + hardware_tags).to_list(),
+        "tags": depset((kwargs.get("tags") or []) + _HARDWARE_TAGS + network + hardware_tags).to_list(),
     }))

@@ -6,6 +6,7 @@ use super::subgroup_sizes;
 use crate::simulator::observers::{Cause, Fault};
 use crate::simulator::program::Precision;
 use crate::simulator::{Budget, CASE_BUDGET};
+use crate::testing::hazard::Hazard;
 use crate::testing::inputs::plan::Plan;
 use crate::testing::progress::Stop;
 use crate::testing::report::{FindingKind, Severity};
@@ -77,13 +78,13 @@ pub fn screen(shader: &Shader, plan: &Plan, findings: &mut Findings) -> Result<(
     let mut rig = shader.rig(plan, shader.subgroup_size, Precision::Declared)?;
     rig.is_strict = true;
     let seen = rig.run(plan.job.runs[0].clone(), SCREENING_BUDGET)?;
-    report(&rig, &seen, findings, |fault| {
-        matches!(
-            fault.cause,
-            Cause::DivisionByZero { .. }
-                | Cause::FixedIndex { .. }
-                | Cause::DivergentBarrier { .. }
-        )
+    let strays = seen.log.hazards.has(Hazard::StrayAddress);
+    report(&rig, &seen, findings, |fault| match fault.cause {
+        Cause::DivisionByZero { .. }
+        | Cause::FixedIndex { .. }
+        | Cause::DivergentBarrier { .. } => true,
+        Cause::PastResource(_) | Cause::BeforeResource(_) => strays,
+        _ => false,
     });
     Ok(())
 }

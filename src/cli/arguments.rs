@@ -12,7 +12,7 @@ use crate::context::{self, BuildContext};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{Fit, Settings};
 use crate::profile::Profile;
-use crate::source::{Declared, Language, Naming};
+use crate::source::{Declared, Language, Naming, walk};
 use crate::target::{DebugInfo, Optimization, TargetEnv};
 use crate::template::macro_and_value;
 use crate::toolchain::{External, ExternalKind, own_libraries};
@@ -76,6 +76,18 @@ impl SourceFlags {
         }
     }
 
+    /// Those that are declared, by name or by their folder.
+    fn json_files(&self) -> Vec<PathBuf> {
+        let listings = self.named_inputs().flat_map(|root| walk(root, &|_| false));
+        let files = listings.flat_map(|listing| listing.files);
+        files
+            .filter(|file| {
+                file.extension()
+                    .is_some_and(|extension| extension == "json")
+            })
+            .collect()
+    }
+
     pub fn named_inputs(&self) -> impl Iterator<Item = &PathBuf> {
         [
             &self.sources,
@@ -124,9 +136,9 @@ pub struct SettingFlags {
     /// Replace 16-bit unsigned types with 32-bit signed ones
     #[arg(long)]
     pub replace_u16vecn: bool,
-    /// Fail on a variant that this device cannot run: a Vulkan Profiles file (FILE or FILE#NAME), or vulkan1.0 to vulkan1.4
+    /// Fail on a variant that this device cannot run: a Vulkan Profiles file (FILE or FILE#NAME), or vulkan1.0 to vulkan1.4. Repeat it for the files of the profiles that it builds on
     #[arg(long, value_name = "FILE")]
-    pub profile: Option<String>,
+    pub profile: Vec<String>,
     /// Leave out and list the variants that do not fit the profile
     #[arg(long, requires = "profile")]
     pub leave_out_misfits: bool,
@@ -150,12 +162,18 @@ impl SettingFlags {
                     .iter()
                     .flat_map(|(kind, path)| own_libraries(*kind, path)),
             )
-            .chain(self.profile.as_deref().and_then(Profile::file_of))
+            .chain(
+                self.profile
+                    .iter()
+                    .filter_map(|argument| Profile::file_of(argument)),
+            )
     }
 
     /// Reads the profile and the external programs.
-    pub fn settings(&self) -> Result<Settings> {
-        let profile = self.profile.as_deref().map(Profile::load).transpose()?;
+    pub fn settings(&self, sources: &SourceFlags) -> Result<Settings> {
+        let profile = (!self.profile.is_empty())
+            .then(|| Profile::load_among(&self.profile, &|| sources.json_files()))
+            .transpose()?;
         let externals = self
             .compilers
             .iter()

@@ -122,7 +122,7 @@ impl Arguments {
         let timeline = &context.timeline;
         let (declared, settings) = (
             self.sources.declared(self.own_outputs()),
-            self.settings.settings()?,
+            self.settings.settings(&self.sources)?,
         );
         let units = timeline.record("step", "expand", None, || {
             expand(&declared, &settings, context, inputs)

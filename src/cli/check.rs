@@ -98,7 +98,12 @@ impl Arguments {
         let declared = self
             .sources
             .declared(Vec::from_iter(self.work.cache_folder()));
-        let mut units = expand(&declared, &self.settings.settings()?, context, inputs)?;
+        let mut units = expand(
+            &declared,
+            &self.settings.settings(&self.sources)?,
+            context,
+            inputs,
+        )?;
         let names = units
             .iter()
             .flat_map(|unit| &unit.variants)

@@ -42,7 +42,7 @@ impl ListArguments {
         let declared = self
             .sources
             .declared(output.into_iter().chain(self.work.cache_folder()).collect());
-        let settings = self.settings.settings()?;
+        let settings = self.settings.settings(&self.sources)?;
         self.work.in_context(&self.work.pool(), |context| {
             expand(&declared, &settings, context, inputs)
         })

@@ -1,4 +1,4 @@
-//! `spvkiln test` and `spvkiln devices`, which are the work of `spvkiln-test`. That program loads Vulkan
+//! `spvkiln test`, `bench`, `stats` and `devices`, which are the work of `spvkiln-test`. That program loads Vulkan
 //! and so is linked dynamically; this one is static, and has only the simulator.
 
 use std::ffi::OsString;
@@ -8,7 +8,7 @@ use clap::{Args, Parser};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::output::Inputs;
-use crate::runner;
+use crate::runner::{self, Mode};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -17,27 +17,32 @@ pub struct Arguments {
     arguments: Vec<OsString>,
 }
 
-pub fn run(first: &[&str], arguments: &Arguments) -> Result<ExitCode> {
-    let mut line = Vec::new();
+fn line(mode: Option<Mode>, arguments: &Arguments) -> Vec<OsString> {
+    let mut line = Vec::from_iter(mode.map(|mode| mode.name().into()));
     for file in Inputs::of_command_line().files {
         line.extend(["--argument-file".into(), file.into_os_string()]);
     }
-    line.extend(
-        first
-            .iter()
-            .map(OsString::from)
-            .chain(arguments.arguments.iter().cloned()),
-    );
-    if let Ok(parsed) = runner::Arguments::try_parse_from([OsString::new()].iter().chain(&line))
-        && parsed.needs_no_driver()
-    {
-        return runner::test_on_simulator(&parsed.checked()).map(|()| ExitCode::SUCCESS);
+    line.extend(arguments.arguments.iter().cloned());
+    line
+}
+
+pub fn test(arguments: &Arguments) -> Result<ExitCode> {
+    match runner::Arguments::try_parse_from(
+        [OsString::new()].into_iter().chain(line(None, arguments)),
+    ) {
+        Ok(parsed) if parsed.needs_no_driver() => {
+            runner::test_on_simulator(&parsed.checked()).map(|()| ExitCode::SUCCESS)
+        }
+        _ => run(None, arguments),
     }
+}
+
+pub fn run(mode: Option<Mode>, arguments: &Arguments) -> Result<ExitCode> {
     let own = std::env::current_exe()
         .map_err(|error| Diagnostic::new(format!("cannot find this program's folder: {error}")))?;
     let runner = own.with_file_name(format!("spvkiln-test{}", std::env::consts::EXE_SUFFIX));
     let mut command = Command::new(&runner);
-    command.args(line);
+    command.args(line(mode, arguments));
     #[cfg(unix)]
     let result: std::io::Result<std::process::ExitStatus> =
         Err(std::os::unix::process::CommandExt::exec(&mut command));

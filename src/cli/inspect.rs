@@ -57,7 +57,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let profiles: Vec<Profile> = arguments
         .profiles
         .iter()
-        .map(|name| Profile::load(name))
+        .map(|name| {
+            let others = || {
+                arguments
+                    .profiles
+                    .iter()
+                    .filter_map(|other| Profile::file_of(other))
+                    .collect()
+            };
+            Profile::load_among(std::slice::from_ref(name), &others)
+        })
         .collect::<Result<_, _>>()?;
     let (variant, module) = match (built_folder(&arguments.subject), &arguments.variant) {
         (Some(_), None) if arguments.disassemble => {

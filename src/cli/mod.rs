@@ -28,14 +28,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use mimalloc::MiMalloc;
 
 use crate::diagnostic::Entrance;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::output::argument_file;
-use crate::python::Counting;
-use crate::runner::with_rule_arguments;
+pub use crate::python::Counting;
+use crate::runner::{Mode, with_rule_arguments};
 use crate::testing::cases;
+pub use crate::toolchain::provide_heaps;
 use crate::{context, terminal, workers};
 
 /// Turns shader templates into reproducible SPIR-V, registries and tests.
@@ -72,7 +72,13 @@ enum Command {
     /// Run every variant of a build on lavapipe, on hardware or on the simulator
     #[command(disable_help_flag = true)]
     Test(hand_over::Arguments),
-    /// List the Vulkan devices that `test` can use
+    /// Time each variant on a device, under the shapes of its cases
+    #[command(disable_help_flag = true)]
+    Bench(hand_over::Arguments),
+    /// Report the registers, spills, instructions and occupancy of each variant
+    #[command(disable_help_flag = true)]
+    Stats(hand_over::Arguments),
+    /// List the Vulkan devices that `test` can use, or save one as a profile
     #[command(disable_help_flag = true)]
     Devices(hand_over::Arguments),
     /// Check a built folder against its manifest, and against a lock file
@@ -91,10 +97,6 @@ enum Command {
     #[command(subcommand, hide = true)]
     Step(bazel::Step),
 }
-
-/// mimalloc also replaces `malloc` for the C++ compiler.
-pub type Allocator = Counting<MiMalloc>;
-pub const ALLOCATOR: Allocator = Counting(MiMalloc);
 
 pub fn main() -> ExitCode {
     start(|arguments| {
@@ -151,8 +153,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Step(step) => bazel::run(step)?,
         Command::Inspect(arguments) => inspect::run(&arguments)?,
         Command::Diff(arguments) => return inspect::diff(&arguments),
-        Command::Test(arguments) => return hand_over::run(&[], &arguments),
-        Command::Devices(arguments) => return hand_over::run(&["--devices"], &arguments),
+        Command::Test(arguments) => return hand_over::test(&arguments),
+        Command::Bench(arguments) => return hand_over::run(Some(Mode::Bench), &arguments),
+        Command::Stats(arguments) => return hand_over::run(Some(Mode::Stats), &arguments),
+        Command::Devices(arguments) => return hand_over::run(Some(Mode::Devices), &arguments),
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -25,6 +25,8 @@ pub enum Hint {
     TargetSeesOnlyItsOwn(String),
     /// For an include in the Bazel target with this label.
     ChooseHeaderIn(String),
+    /// For a profile that builds on one in another file.
+    DeclareBaseProfile,
     /// For two templates of one name in different folders.
     NameByPath,
     /// For the compiler of this kind, with the argument.
@@ -91,6 +93,14 @@ impl Hint {
             Self::ChooseHeaderIn(label) => format!(
                 "add its package to the include in {label}, or set `includes` on the target whose header is meant"
             ),
+            Self::DeclareBaseProfile => {
+                let how = choose(
+                    "with another --profile",
+                    "in `profile_bases`",
+                    "in `profileBases`",
+                );
+                format!("name the file that has it {how}")
+            }
             Self::NameByPath => {
                 let how = choose(
                     "with --names path",

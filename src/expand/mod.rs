@@ -50,6 +50,7 @@ pub fn expand(
             .iter()
             .for_each(|warning| context.warn(warning.clone()))
     };
+    inputs.add(settings.fit.iter().flat_map(|fit| &fit.profile.files));
     let mut tree = source::discover(declared, &Output::holds_one)?;
     warn(&tree.warnings);
     inputs.folders.extend(tree.searched.iter().cloned());

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::table::table;
 use crate::diagnostic::counted;
 use crate::manifest::{Manifest, Variant};
 use crate::profile::Profile;
+use crate::table::table;
 
 /// What a device must have beyond its Vulkan version.
 fn wants(variant: &Variant) -> Vec<String> {

@@ -5,7 +5,6 @@ mod changes;
 mod instructions;
 mod kernels;
 pub mod module;
-mod table;
 
 pub use self::builds::describe_build;
 pub use self::changes::diff_builds;

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::table::table;
 use crate::diagnostic::{Diagnostic, Location, printable};
 use crate::digest::Digest;
 use crate::manifest::{Binding, Layout, Member, Needs, StageVariable, Variant};
@@ -12,6 +11,7 @@ use crate::spirv::binary::Module;
 use crate::spirv::ir::Index;
 use crate::spirv::needs::needs;
 use crate::spirv::reflect::reflect;
+use crate::table::table;
 use crate::target::{Optimization, Stage, TargetEnv};
 use crate::toolchain;
 

@@ -74,12 +74,15 @@ pub struct Needs {
     /// Vulkan extensions that must be enabled, unless the device's version has absorbed them.
     #[serde(default)]
     pub device_extensions: BTreeSet<String>,
-    /// Members of Vulkan's property structures that must be true.
+    /// Members of Vulkan's property structures that must be true, or `NAME:VALUE` for a flag or an enumerant.
     #[serde(default, skip_serializing_if = "is_default")]
     pub properties: BTreeSet<String>,
     /// Names of `VkSubgroupFeatureFlagBits`, such as "basic" and "shuffle_relative".
     #[serde(default, skip_serializing_if = "is_default")]
     pub subgroup_operations: BTreeSet<String>,
+    /// The least values of the limits that do not follow from the interface. `-NAME` is a negative limit, negated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub limits: BTreeMap<String, u64>,
 }
 
 /// What a shader says about itself in comments.

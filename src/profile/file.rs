@@ -1,36 +1,25 @@
 //! Reads the Khronos Vulkan Profiles JSON format, which `vulkaninfo --json` writes too.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::Value;
 
-use super::{CORE_LIMITS, Profile};
-use crate::diagnostic::{Diagnostic, Location};
+use super::Profile;
+use super::block::{Block, Refusal};
+use crate::diagnostic::{Diagnostic, Hint, Location};
 use crate::json;
-use crate::spirv::needs::vulkan_table::TABLE;
-use crate::target::{Stage, TargetEnv, Version};
+use crate::target::{TargetEnv, Version};
 
 #[derive(Deserialize)]
 struct Document {
     capabilities: BTreeMap<String, Block>,
     profiles: BTreeMap<String, Listed>,
-}
-
-/// A named group of things that a device has.
-#[derive(Deserialize)]
-struct Block {
-    #[serde(default)]
-    extensions: BTreeMap<String, Value>,
-    #[serde(default)]
-    features: BTreeMap<String, BTreeMap<String, bool>>,
-    #[serde(default)]
-    properties: BTreeMap<String, BTreeMap<String, Value>>,
-    /// Formats, queue families and the like.
-    #[serde(flatten)]
-    others: BTreeMap<String, IgnoredAny>,
+    #[serde(skip)]
+    path: PathBuf,
+    #[serde(skip)]
+    text: String,
 }
 
 #[derive(Deserialize)]
@@ -64,7 +53,24 @@ impl Profile {
 
     /// `argument` is a baseline such as `vulkan1.2`, a file, or `FILE#NAME` for one of a file's profiles.
     pub fn load(argument: &str) -> Result<Self, Diagnostic> {
-        if let Ok(target) = argument.parse::<TargetEnv>() {
+        Self::load_among(&[argument.to_owned()], &Vec::new)
+    }
+
+    /// The one profile of `arguments` that has a `#NAME`, or else that no other builds on. What it builds on is looked
+    /// for in its own file, then in the others, and last in the files that `more` gives.
+    pub fn load_among(
+        arguments: &[String],
+        more: &dyn Fn() -> Vec<PathBuf>,
+    ) -> Result<Self, Diagnostic> {
+        if let Some(target) = arguments
+            .iter()
+            .find_map(|argument| argument.parse::<TargetEnv>().ok())
+        {
+            if arguments.len() > 1 {
+                return Err(Diagnostic::new(format!(
+                    "the baseline {target} cannot be given with another profile"
+                )));
+            }
             let mut baseline = Self {
                 name: target.to_string(),
                 ..Self::baseline(target.vulkan())
@@ -74,60 +80,26 @@ impl Profile {
             );
             return Ok(baseline);
         }
-        let (path, wanted) = split(argument);
-        let text = crate::text::read(path).map_err(|error| {
-            if path.exists() {
-                error
-            } else {
-                error.note(
-                    "a profile is a Vulkan Profiles JSON file, or one of vulkan1.0 to vulkan1.4",
-                )
-            }
-        })?;
-        let document: Document = json::parse(path, &text, "profile").map_err(|error| {
-            error.note("`vulkaninfo --json` writes a device's profile to a file")
-        })?;
-        let refuse = |(message, word): Refusal| {
-            let file = path.display().to_string();
-            let line = text
-                .rfind(&format!("\"{word}\""))
-                .map(|at| crate::text::line_at(&text, at));
-            Diagnostic::new(message).at(line.map_or(Location::file(&file), |line| {
-                Location::line(&file, &text, line).at_word(&word)
-            }))
-        };
-        let names: Vec<&str> = document.profiles.keys().map(String::as_str).collect();
-        let name = match (wanted, names.as_slice()) {
-            (Some(name), _) if names.contains(&name) => name,
-            (None, &[only]) => only,
-            (_, []) => {
-                return Err(refuse((
-                    "the file lists no profile".into(),
-                    "profiles".into(),
-                )));
-            }
-            _ => {
-                let message = format!(
-                    "choose one of the file's profiles with FILE#NAME: {}",
-                    names.join(", ")
-                );
-                return Err(refuse((message, "profiles".into())));
-            }
-        };
+        let documents = arguments
+            .iter()
+            .map(|argument| Document::read(split(argument).0));
+        let documents: Vec<Document> = documents.collect::<Result<_, _>>()?;
+        let (document, name) = choose(arguments, &documents)?;
         let mut profile = Self::baseline(document.profiles[name].api_version);
         profile.name = name.to_owned();
         // What the file says replaces the baseline, even where a device falls short of it.
         let core_limits = std::mem::take(&mut profile.limits);
-        document
-            .apply(name, &mut profile, &mut BTreeSet::new())
-            .map_err(refuse)?;
+        let library = Library {
+            named: &documents,
+            others: LazyCell::new(Box::new(|| {
+                more()
+                    .iter()
+                    .flat_map(|path| Document::read(path))
+                    .collect()
+            })),
+        };
+        library.apply(document, name, &mut profile, &mut BTreeSet::new())?;
         profile.limits = core_limits.into_iter().chain(profile.limits).collect();
-        profile.mentioned = document
-            .capabilities
-            .values()
-            .flat_map(Block::names)
-            .cloned()
-            .collect();
         Ok(profile)
     }
 
@@ -169,235 +141,171 @@ fn split(argument: &str) -> (&Path, Option<&str>) {
     }
 }
 
-/// A message, and the key in the file that it is about.
-type Refusal = (String, String);
+fn choose<'a>(
+    arguments: &'a [String],
+    documents: &'a [Document],
+) -> Result<(&'a Document, &'a str), Diagnostic> {
+    let listed = || {
+        documents.iter().flat_map(|document| {
+            document
+                .profiles
+                .keys()
+                .map(move |name| (document, name.as_str()))
+        })
+    };
+    let is_base = |name: &str| {
+        let mut all = documents
+            .iter()
+            .flat_map(|document| document.profiles.values());
+        documents.len() > 1 && all.any(|listed| listed.profiles.iter().any(|base| base == name))
+    };
+    let asked = documents
+        .iter()
+        .zip(arguments)
+        .filter_map(|(document, argument)| Some((document, split(argument).1?)));
+    let mut candidates = Vec::from_iter(asked);
+    if candidates.is_empty() {
+        candidates.extend(listed().filter(|(_, name)| !is_base(name)));
+    }
+    let names = Vec::from_iter(listed().map(|(_, name)| name)).join(", ");
+    let message = match candidates[..] {
+        [(document, name)] if document.profiles.contains_key(name) => return Ok((document, name)),
+        _ if names.is_empty() => "the file lists no profile".into(),
+        _ => format!("choose one of the file's profiles with FILE#NAME: {names}"),
+    };
+    Err(documents[0].refuse((message, "profiles".into())))
+}
 
 impl Document {
-    fn apply<'a>(
-        &'a self,
-        name: &'a str,
-        profile: &mut Profile,
-        applied: &mut BTreeSet<&'a str>,
-    ) -> Result<(), Refusal> {
-        let listed = self.profiles.get(name).ok_or_else(|| {
-            (
-                format!("the profile `{name}` is required, but is not in this file"),
-                name.into(),
-            )
-        })?;
-        if !applied.insert(name) {
-            return Ok(());
-        }
-        listed
-            .profiles
-            .iter()
-            .try_for_each(|base| self.apply(base, profile, applied))?;
-        for choice in &listed.capabilities {
-            let names = match choice {
-                Choice::One(name) => std::slice::from_ref(name),
-                Choice::AnyOf(names) => names,
-            };
-            let with_block = |name: &String| {
-                let block = self.capabilities.get(name).ok_or_else(|| {
-                    (
-                        format!("there is no capability block `{name}`"),
-                        name.clone(),
-                    )
-                })?;
-                let mut extended = profile.clone();
-                block.apply(&mut extended).map(|()| extended)
-            };
-            // A device may have any one of several blocks, so only what they share is sure.
-            let each: Vec<Profile> = names
-                .iter()
-                .map(with_block)
-                .collect::<Result<_, Refusal>>()?;
-            if let Some(shared) = each.into_iter().reduce(Profile::meet) {
-                *profile = shared;
+    fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let text = crate::text::read(path).map_err(|error| {
+            if path.exists() {
+                error
+            } else {
+                error.note(
+                    "a profile is a Vulkan Profiles JSON file, or one of vulkan1.0 to vulkan1.4",
+                )
             }
+        })?;
+        let document = json::parse(path, &text, "profile").map_err(|error| {
+            error.note("`spvkiln devices --save-profile FILE` writes a device's profile")
+        })?;
+        Ok(Self {
+            path: path.to_owned(),
+            text,
+            ..document
+        })
+    }
+
+    fn refuse(&self, (message, word): Refusal) -> Diagnostic {
+        let (file, text) = (self.path.display().to_string(), &self.text);
+        let line = text
+            .rfind(&format!("\"{word}\""))
+            .map(|at| crate::text::line_at(text, at));
+        Diagnostic::new(message).at(line.map_or(Location::file(&file), |line| {
+            Location::line(&file, text, line).at_word(&word)
+        }))
+    }
+
+    /// A device may have any one of several blocks, so only what they share is sure.
+    fn apply(&self, choice: &Choice, profile: &mut Profile) -> Result<(), Refusal> {
+        let names = match choice {
+            Choice::One(name) => std::slice::from_ref(name),
+            Choice::AnyOf(names) => names,
+        };
+        let with_block = |name: &String| {
+            let block = self.capabilities.get(name).ok_or_else(|| {
+                (
+                    format!("there is no capability block `{name}`"),
+                    name.clone(),
+                )
+            })?;
+            let mut extended = profile.clone();
+            block.apply(&mut extended).map(|()| extended)
+        };
+        let each: Vec<Profile> = names
+            .iter()
+            .map(with_block)
+            .collect::<Result<_, Refusal>>()?;
+        if let Some(shared) = each.into_iter().reduce(Profile::meet) {
+            *profile = shared;
         }
         Ok(())
     }
 }
 
-impl Block {
-    fn names(&self) -> impl Iterator<Item = &String> {
-        let features = self.features.values().flat_map(BTreeMap::keys);
-        let properties = self
-            .properties
-            .values()
-            .flatten()
-            .filter(|(_, value)| value.is_boolean());
-        self.extensions
-            .keys()
-            .chain(features)
-            .chain(properties.map(|(name, _)| name))
-    }
+/// The files in which a profile's bases are looked for.
+struct Library<'a> {
+    named: &'a [Document],
+    others: LazyCell<Vec<Document>, ReadOthers<'a>>,
+}
 
-    fn apply(&self, profile: &mut Profile) -> Result<(), Refusal> {
-        self.others
-            .keys()
-            .try_for_each(|key| check_spelling(key, ["extensions", "features", "properties"]))?;
-        profile.extensions.extend(self.extensions.keys().cloned());
-        // Two structures may share a member's name, and then it counts if either has it.
-        let features = self.features.values().flatten();
-        let known = || {
-            TABLE
+type ReadOthers<'a> = Box<dyn FnOnce() -> Vec<Document> + 'a>;
+
+impl Library<'_> {
+    fn apply(
+        &self,
+        document: &Document,
+        name: &str,
+        profile: &mut Profile,
+        applied: &mut BTreeSet<String>,
+    ) -> Result<(), Diagnostic> {
+        if !applied.insert(name.to_owned()) {
+            return Ok(());
+        }
+        let listed = &document.profiles[name];
+        for base in &listed.profiles {
+            self.apply(self.holder_of(base, document)?, base, profile, applied)?;
+        }
+        for choice in &listed.capabilities {
+            document
+                .apply(choice, profile)
+                .map_err(|refusal| document.refuse(refusal))?;
+        }
+        profile.mentioned.extend(
+            document
                 .capabilities
                 .values()
-                .flatten()
-                .filter_map(|way| way.feature.as_deref())
-        };
-        features
-            .clone()
-            .try_for_each(|(name, _)| check_spelling(name, known()))?;
-        for (name, _) in features.clone().filter(|(_, on)| !**on) {
-            profile.features.remove(name);
-        }
-        profile.features.extend(
-            features
-                .filter(|(_, on)| **on)
-                .map(|(name, _)| name.clone()),
+                .flat_map(Block::names)
+                .cloned(),
         );
-        self.properties
-            .values()
-            .flatten()
-            .try_for_each(|(name, value)| property(name, value, profile))
+        profile.files.push(document.path.clone());
+        Ok(())
     }
-}
 
-/// An unknown name may be newer than spvkiln, unless only its case or a last `s` sets it apart from a known one.
-fn check_spelling<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Result<(), Refusal> {
-    let is_meant = |known: &&str| {
-        *known != name
-            && known
-                .trim_end_matches('s')
-                .eq_ignore_ascii_case(name.trim_end_matches('s'))
-    };
-    known.into_iter().find(is_meant).map_or(Ok(()), |meant| {
-        Err((format!("`{name}` must be spelt `{meant}`"), name.into()))
-    })
-}
-
-fn property(name: &str, value: &Value, profile: &mut Profile) -> Result<(), Refusal> {
-    check_spelling(
-        name,
-        CORE_LIMITS
-            .iter()
-            .map(|(known, ..)| *known)
-            .chain(["limits"]),
-    )?;
-    let flags = || {
-        let names = value
-            .as_array()
-            .and_then(|items| items.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
-        names.ok_or_else(|| {
-            (
-                format!("`{name}` must be a list of flag names"),
-                name.to_owned(),
-            )
-        })
-    };
-    match (name, value) {
-        ("limits", Value::Object(limits)) => {
-            return limits
-                .iter()
-                .try_for_each(|(name, value)| property(name, value, profile));
-        }
-        ("supportedOperations" | "subgroupSupportedOperations", _) => {
-            let operations = flags()?.into_iter().filter_map(|flag| {
-                flag.strip_prefix("VK_SUBGROUP_FEATURE_")?
-                    .split("_BIT")
-                    .next()
-            });
-            profile
-                .subgroup_operations
-                .extend(operations.map(str::to_lowercase));
-        }
-        ("supportedStages" | "subgroupSupportedStages", _) => {
-            profile.subgroup_stages.extend(stages(&flags()?))
-        }
-        ("requiredSubgroupSizeStages", _) => profile
-            .required_subgroup_size_stages
-            .extend(stages(&flags()?)),
-        (_, Value::Bool(true)) => {
-            profile.properties.insert(name.to_owned());
-        }
-        (_, Value::Bool(false)) => {
-            profile.properties.remove(name);
-        }
-        _ => {
-            let numbers: Option<Vec<u64>> = value
-                .as_array()
-                .map_or(std::slice::from_ref(value), Vec::as_slice)
-                .iter()
-                .map(Value::as_u64)
-                .collect();
-            let expected = CORE_LIMITS
-                .iter()
-                .find(|(known, ..)| *known == name)
-                .map(|(_, values, _)| values.len());
-            match numbers.filter(|numbers| {
-                !numbers.is_empty() && expected.is_none_or(|count| count == numbers.len())
-            }) {
-                Some(numbers)
-                    if ["max", "min", "subgroupSize"]
-                        .iter()
-                        .any(|start| name.starts_with(start)) =>
-                {
-                    // A profile requires all of its blocks, so the strongest value holds.
-                    let stronger = if name.starts_with("min") {
-                        u64::min
-                    } else {
-                        u64::max
-                    };
-                    let known = profile
-                        .limits
-                        .entry(name.to_owned())
-                        .or_insert_with(|| numbers.clone());
-                    known
-                        .iter_mut()
-                        .zip(numbers)
-                        .for_each(|(value, other)| *value = stronger(*value, other));
-                }
-                None if expected.is_some() => {
-                    let count = crate::diagnostic::counted(expected.unwrap_or(1), "whole number");
-                    return Err((format!("`{name}` must be {count}"), name.to_owned()));
-                }
-                _ => {}
+    fn holder_of<'a>(
+        &'a self,
+        base: &str,
+        asking: &'a Document,
+    ) -> Result<&'a Document, Diagnostic> {
+        let holders = |among: &'a [Document]| {
+            let mut found = Vec::from_iter(
+                among
+                    .iter()
+                    .filter(|document| document.profiles.contains_key(base)),
+            );
+            found.dedup_by_key(|document| &document.text);
+            Some(found).filter(|found| !found.is_empty())
+        };
+        let found = holders(std::slice::from_ref(asking))
+            .or_else(|| holders(self.named))
+            .or_else(|| holders(&self.others));
+        match found.unwrap_or_default()[..] {
+            [only] => Ok(only),
+            [] => {
+                let error = asking.refuse((
+                    format!("the profile `{base}` is required, but is not in this file"),
+                    base.into(),
+                ));
+                Err(error.hint(Hint::DeclareBaseProfile))
+            }
+            [first, second, ..] => {
+                let [first, second] = [first, second].map(|document| document.path.display());
+                Err(asking.refuse((
+                    format!("both {first} and {second} have the profile `{base}`"),
+                    base.into(),
+                )))
             }
         }
-    }
-    Ok(())
-}
-
-fn stages(flags: &[&str]) -> Vec<Stage> {
-    // `VK_SHADER_STAGE_ALL` counts only by itself: `vulkaninfo` adds it to any list that is not empty.
-    let named = |stage: &Stage| {
-        let name = if *stage == Stage::RayGeneration {
-            "RAYGEN".into()
-        } else {
-            stage.name().to_uppercase()
-        };
-        flags
-            .iter()
-            .any(|flag| flag.starts_with(&format!("VK_SHADER_STAGE_{name}_BIT")))
-    };
-    let listed: Vec<Stage> = Stage::ALL.iter().copied().filter(named).collect();
-    let graphics = [
-        Stage::Vertex,
-        Stage::TessellationControl,
-        Stage::TessellationEvaluation,
-        Stage::Geometry,
-        Stage::Fragment,
-    ];
-    match (listed.is_empty(), flags.contains(&"VK_SHADER_STAGE_ALL")) {
-        (true, true) => Stage::ALL.to_vec(),
-        (_, false)
-            if flags.contains(&"VK_SHADER_STAGE_ALL_GRAPHICS") && !graphics.iter().any(named) =>
-        {
-            [&listed[..], &graphics].concat()
-        }
-        _ => listed,
     }
 }

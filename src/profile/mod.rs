@@ -1,12 +1,15 @@
 //! What a device offers, and whether a variant fits it.
 
+mod block;
 mod file;
 mod fit;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::block::stage_flag;
 pub use self::fit::Misfit;
 use crate::spirv::needs::vulkan_table::TABLE;
 use crate::target::{Stage, TargetEnv, Version};
@@ -20,7 +23,7 @@ pub struct Profile {
     pub extensions: BTreeSet<String>,
     /// The members of feature structures that are true.
     pub features: BTreeSet<String>,
-    /// The members of property structures that are true.
+    /// The members of property structures that are true, and `NAME:VALUE` for flags and enumerants.
     pub properties: BTreeSet<String>,
     /// Numeric properties and limits by their Vulkan names; an array has one entry for each element.
     pub limits: BTreeMap<String, Vec<u64>>,
@@ -32,6 +35,9 @@ pub struct Profile {
     /// Every name that the profile's file has, whether or not the device has the thing. It reaches no output.
     #[serde(skip)]
     pub mentioned: BTreeSet<String>,
+    /// The files that it was read from.
+    #[serde(skip)]
+    pub files: Vec<PathBuf>,
 }
 
 /// The limits that variants and their test resources are checked against: what every device has up to Vulkan 1.3, and from 1.4.
@@ -57,7 +63,49 @@ const CORE_LIMITS: [(&str, &[u64], &[u64]); 18] = [
     ("maxVertexInputAttributes", &[16], &[16]),
 ];
 
+/// More limits from that table. They are left out of a baseline, since its digest is in users' lock files.
+/// Those of an optional feature hold wherever the feature does.
+const FURTHER_LIMITS: [(&str, &[u64]); 19] = [
+    ("-minTexelGatherOffset", &[8]),
+    ("-minTexelOffset", &[8]),
+    ("maxFragmentCombinedOutputResources", &[4]),
+    ("maxFragmentInputComponents", &[64]),
+    ("maxGeometryOutputVertices", &[256]),
+    ("maxGeometryShaderInvocations", &[32]),
+    ("maxMeshOutputPrimitives", &[256]),
+    ("maxMeshOutputVertices", &[256]),
+    ("maxMeshSharedMemorySize", &[28672]),
+    ("maxMeshWorkGroupInvocations", &[128]),
+    ("maxMeshWorkGroupSize", &[128; 3]),
+    ("maxTaskPayloadSize", &[16384]),
+    ("maxTaskSharedMemorySize", &[32768]),
+    ("maxTaskWorkGroupInvocations", &[128]),
+    ("maxTaskWorkGroupSize", &[128; 3]),
+    ("maxTessellationPatchSize", &[32]),
+    ("maxTexelGatherOffset", &[7]),
+    ("maxTexelOffset", &[7]),
+    ("maxVertexOutputComponents", &[64]),
+];
+
+/// What every device can do, but for one with `VK_KHR_portability_subset`, which has a feature for each.
+pub const PORTABILITY_FEATURES: [&str; 3] = [
+    "shaderSampleRateInterpolationFunctions",
+    "tessellationIsolines",
+    "tessellationPointMode",
+];
+
 impl Profile {
+    /// The profile's own value, or else the least that Vulkan allows.
+    pub fn limit(&self, name: &str) -> Option<&[u64]> {
+        let least = || {
+            FURTHER_LIMITS
+                .iter()
+                .find(|(known, _)| *known == name)
+                .map(|(_, values)| *values)
+        };
+        self.limits.get(name).map(Vec::as_slice).or_else(least)
+    }
+
     /// What every device of a core Vulkan version offers.
     pub fn baseline(version: Version) -> Self {
         let since = |minor: u8| version >= Version(1, minor);
@@ -91,6 +139,7 @@ impl Profile {
             subgroup_stages: since(1).then_some(Stage::Compute).into_iter().collect(),
             required_subgroup_size_stages: BTreeSet::new(),
             mentioned: BTreeSet::new(),
+            files: Vec::new(),
         }
     }
 

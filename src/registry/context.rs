@@ -10,7 +10,7 @@ use super::RegistryOptions;
 use super::identifiers::{Language, identifiers};
 use super::kernels::{Kernel, kernels};
 use super::programs::programs;
-use super::resources::{Binding, Constant, bindings, constants, stage_bit};
+use super::resources::{Binding, Constant, bindings, constants};
 use super::store::Store;
 use crate::digest::Digest;
 use crate::manifest::{Manifest, Metadata, Variant};
@@ -86,7 +86,7 @@ fn shader(variant: &Variant, identifier: String, module: usize) -> Shader<'_> {
         module,
         entry_point: entry.map_or("main", |entry| &entry.name),
         stage: variant.stage,
-        stage_bit: stage_bit(variant.stage),
+        stage_bit: variant.stage.vulkan_bit(),
         local_size: entry.and_then(|entry| entry.local_size).unwrap_or_default(),
         bindings: bindings(interface),
         push_constant_size: interface.push_constant_size,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::resources::{Binding, stage_bit};
+use super::resources::Binding;
 use crate::manifest::{self, Manifest};
 use crate::target::Stage;
 
@@ -27,7 +27,7 @@ pub fn programs<'a>(manifest: &'a Manifest) -> Vec<Program<'a>> {
     let bits = |stages: &[Stage]| {
         stages
             .iter()
-            .fold(0, |bits, &stage| bits | stage_bit(stage))
+            .fold(0, |bits, &stage| bits | stage.vulkan_bit())
     };
     let program = |program: &'a manifest::Program| Program {
         name: &program.name,

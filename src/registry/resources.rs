@@ -1,9 +1,8 @@
-//! Bindings, specialisation constants and stages, as registry templates see them.
+//! Bindings and specialisation constants, as registry templates see them.
 
 use serde::Serialize;
 
 use crate::manifest::{DescriptorType, Interface, SpecConstant};
-use crate::target::Stage;
 
 #[derive(Serialize)]
 pub struct Binding<'a> {
@@ -67,29 +66,4 @@ pub fn constants(interface: &Interface) -> Vec<Constant<'_>> {
         bits: reflected.bits_of(&reflected.default).unwrap_or_default(),
     });
     constants.collect()
-}
-
-/// A `VkShaderStageFlagBits`.
-pub fn stage_bit(stage: Stage) -> u32 {
-    use Stage::*;
-    let in_vulkan_order = [
-        Vertex,
-        TessellationControl,
-        TessellationEvaluation,
-        Geometry,
-        Fragment,
-        Compute,
-        Task,
-        Mesh,
-        RayGeneration,
-        AnyHit,
-        ClosestHit,
-        Miss,
-        Intersection,
-        Callable,
-    ];
-    in_vulkan_order
-        .iter()
-        .position(|&other| other == stage)
-        .map_or(0, |position| 1 << position)
 }

@@ -17,8 +17,8 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// For arguments that need no driver.
 pub fn test_on_simulator(arguments: &Arguments) -> Result<()> {
-    test(arguments, &TestRequest::default(), &|choice| {
-        Err(Diagnostic::new(format!("only spvkiln-test can open a {choice}")).into())
+    test(arguments, &TestRequest::default(), &|name| {
+        Err(Diagnostic::new(format!("only spvkiln-test can open {}", name.text)).into())
     })
 }
 
@@ -47,7 +47,7 @@ pub fn test(arguments: &Arguments, bazel: &TestRequest, open_driver: OpenDriver)
     }
     let mut inputs = Inputs::default();
     let cases = cases::read_all(&arguments.cases, &mut inputs)?;
-    inputs.add(&arguments.argument_file);
+    inputs.add(&arguments.reach.argument_file);
     inputs.add(others.iter().chain([&builds]).flat_map(Builds::files));
     let reports = Reports {
         json: arguments.json.as_deref(),
@@ -62,9 +62,9 @@ pub fn test(arguments: &Arguments, bazel: &TestRequest, open_driver: OpenDriver)
         cases: &cases,
         selection,
         devices: &Devices::open(arguments, open_driver)?,
-        inspector: &Checker::new(None, arguments.subgroup_size.is_none()),
+        inspector: &Checker::new(None, arguments.reach.subgroup_size.is_none()),
         deny_warnings: arguments.deny_warnings,
-        timeout: arguments.timeout,
+        timeout: arguments.reach.timeout,
         jobs: arguments.jobs,
         label: &|variant| variant.to_owned(),
         repeat: &|variant| {

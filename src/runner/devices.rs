@@ -3,13 +3,13 @@
 use super::arguments::Arguments;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::simulator::Simulator;
-use crate::testing::device::{Choice, DeviceKind};
 use crate::testing::executor::Executor;
+use crate::testing::machine::DeviceName;
 
 /// As on most desktop GPUs.
 const USUAL_SUBGROUP_SIZE: u32 = 32;
 
-pub type OpenDriver<'a> = &'a dyn Fn(&Choice) -> Result<Box<dyn Executor>>;
+pub type OpenDriver<'a> = &'a dyn Fn(&DeviceName) -> Result<Box<dyn Executor>>;
 
 pub struct Devices {
     pub tested: Box<dyn Executor>,
@@ -26,9 +26,10 @@ impl Devices {
 
     /// Beside another device, the simulator has that one's subgroup size unless it is given its own.
     pub(super) fn open(arguments: &Arguments, open_driver: OpenDriver) -> Result<Self> {
-        let drivers = arguments.choices().map(|choice| match choice {
-            Choice::Kind(DeviceKind::Simulator) => Ok(None),
-            _ => open_driver(&choice).map(Some),
+        let drivers = arguments.devices().map(|name| {
+            (!name.is_simulator())
+                .then(|| open_driver(&name))
+                .transpose()
         });
         let drivers: Vec<_> = drivers.collect::<Result<_>>()?;
         let theirs = drivers
@@ -36,7 +37,7 @@ impl Devices {
             .flatten()
             .next()
             .map(|driver| driver.device().subgroup_size);
-        let simulator = || Self::simulator(arguments.subgroup_size.or(theirs)).tested;
+        let simulator = || Self::simulator(arguments.reach.subgroup_size.or(theirs)).tested;
         let mut opened = drivers
             .into_iter()
             .map(|driver| driver.unwrap_or_else(simulator));

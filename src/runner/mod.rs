@@ -3,19 +3,29 @@
 
 mod arguments;
 mod bazel;
+#[cfg(feature = "runner")]
+mod bench;
 mod command;
+mod device_flags;
 mod devices;
 #[cfg(feature = "runner")]
 mod drivers;
 #[cfg(feature = "runner")]
+mod listing;
+#[cfg(feature = "runner")]
+mod measuring;
+#[cfg(feature = "runner")]
 mod program;
 mod selection;
+#[cfg(feature = "runner")]
+mod stats;
 mod suite;
 mod verdict;
 
-pub(crate) use self::arguments::{Arguments, quoted, simulated_size};
+pub(crate) use self::arguments::{Arguments, Mode, quoted};
 pub(crate) use self::bazel::{TestRequest, with_rule_arguments};
 pub(crate) use self::command::{DEFAULT_TIMEOUT, test_on_simulator};
+pub(crate) use self::device_flags::simulated_size;
 pub(crate) use self::devices::Devices;
 #[cfg(feature = "runner")]
 pub use self::program::{ALLOCATOR, Allocator, main};

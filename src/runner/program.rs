@@ -5,22 +5,25 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, Mode};
 use super::bazel::{TestRequest, with_rule_arguments};
-use super::{command, drivers};
+use super::drivers::Drivers;
+use super::{bench, command, listing, stats};
 use crate::diagnostic::Result;
 use crate::python::Counting;
 use crate::testing::cases;
-use crate::{terminal, vulkan};
+use crate::{agent, terminal};
 
 pub type Allocator = Counting<System>;
 pub const ALLOCATOR: Allocator = Counting(System);
 
 pub fn main() -> ExitCode {
-    match std::env::args_os().nth(1).unwrap_or_default().to_str() {
-        Some(vulkan::WORKER_FLAG) => vulkan::serve(),
-        Some(cases::EVALUATOR_COMMAND) => cases::serve_expressions(),
-        _ => {}
+    agent::serve_if_asked();
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|first| first == cases::EVALUATOR_COMMAND)
+    {
+        cases::serve_expressions();
     }
     match run() {
         Ok(()) => ExitCode::SUCCESS,
@@ -32,13 +35,29 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> Result<()> {
-    let line = with_rule_arguments(std::env::args_os().collect())?;
-    let arguments = Arguments::parse_from(line).checked();
-    if arguments.devices {
-        drivers::list(&arguments)
-    } else {
-        command::test(&arguments, &TestRequest::accept()?, &|choice| {
-            drivers::open(&arguments, choice)
-        })
+    let mut line = with_rule_arguments(std::env::args_os().collect())?;
+    let mode = line
+        .iter()
+        .enumerate()
+        .find_map(|(at, word)| Some((at, word.to_str()?.parse().ok()?)));
+    let mode = mode.map(|(at, mode)| {
+        line.remove(at);
+        mode
+    });
+    match mode {
+        Some(Mode::Devices) => listing::run(&Parser::parse_from(line)),
+        Some(Mode::Bench) => bench::run(&Parser::parse_from(line)),
+        Some(Mode::Stats) => stats::run(&Parser::parse_from(line)),
+        None => {
+            let arguments = Arguments::parse_from(line).checked();
+            let drivers = Drivers {
+                flags: &arguments.reach,
+                validate: arguments.validate,
+                jobs: arguments.jobs,
+            };
+            command::test(&arguments, &TestRequest::accept()?, &|name| {
+                drivers.open(name)
+            })
+        }
     }
 }

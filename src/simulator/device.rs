@@ -43,6 +43,7 @@ impl Simulator {
     pub fn new(subgroup_size: u32) -> Self {
         let device = Device {
             kind: DeviceKind::Simulator,
+            host: None,
             driver: concat!("spvkiln ", env!("CARGO_PKG_VERSION")).into(),
             subgroup_size,
             profile: Profile {

@@ -8,7 +8,6 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::data::Format;
-use super::inputs::Unsupported;
 use super::job::{Job, Kind, Work};
 use crate::manifest::{
     CooperativeMatrix, DescriptorType, Dimension, ElementType, MatrixRole, Variant,
@@ -31,6 +30,8 @@ spelt! {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Device {
     pub kind: DeviceKind,
+    /// The machine, as in `ssh:board`, if it is not this one.
+    pub host: Option<String>,
     pub driver: String,
     pub subgroup_size: u32,
     pub profile: Profile,
@@ -62,8 +63,9 @@ spelt! {
 }
 
 /// A device as `--device` and case files name it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Choice {
+    Any,
     Hardware,
     Kind(DeviceKind),
     /// Part of the device's name, in any case.
@@ -86,6 +88,7 @@ impl FromStr for Choice {
 impl fmt::Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Self::Any => write!(f, "Vulkan device"),
             Self::Hardware => write!(f, "hardware device"),
             Self::Kind(kind) => write!(f, "{kind} device"),
             Self::Name(name) => write!(f, "device whose name holds `{name}`"),
@@ -114,6 +117,8 @@ impl Device {
 
     pub fn is(&self, choice: &Choice) -> bool {
         match choice {
+            Choice::Any => true,
+            Choice::Name(name) if self.host.as_ref() == Some(name) => true,
             Choice::Hardware => self.kind < DeviceKind::Lavapipe,
             Choice::Kind(kind) => self.kind == *kind,
             Choice::Name(name) => self.name().to_lowercase().contains(&name.to_lowercase()),
@@ -157,8 +162,8 @@ impl Device {
         if self.kind == DeviceKind::Simulator {
             return None;
         }
-        if !job.addresses.is_empty() {
-            return Some(Unsupported::BufferAddresses.to_string());
+        if !job.addresses.is_empty() && !self.has("bufferDeviceAddress") {
+            return Some("needs the feature bufferDeviceAddress".into());
         }
         let over = |name: &str, axis: usize, needed: u64| {
             let offered = *self.profile.limits.get(name)?.get(axis)?;
@@ -262,6 +267,9 @@ impl fmt::Display for Device {
             profile.name,
             driver.trim(),
             profile.api_version
-        )
+        )?;
+        self.host
+            .iter()
+            .try_for_each(|host| write!(f, " on {host}"))
     }
 }

@@ -8,6 +8,7 @@ spelt! {
     Hazard {
         DivisionByZero = "an integer division by zero",
         IndexOutOfRange = "an index out of range",
+        StrayAddress = "an access that a buffer address does not lead to",
         LongLoop = "a loop that runs too long",
         MisalignedMatrix = "a cooperative matrix that is not aligned",
         DivergentBarrier = "a barrier that only some invocations reach",

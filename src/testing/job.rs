@@ -1,6 +1,6 @@
 //! One pipeline and its runs as plain data: all that a worker is told, and all that it answers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -15,10 +15,25 @@ use crate::target::Stage;
 pub struct Enabled {
     pub features: BTreeSet<String>,
     pub extensions: BTreeSet<String>,
+    /// Whether robust access stays off, as it does where a shader ships. It changes the code that a driver makes.
+    pub is_unguarded: bool,
+}
+
+/// What a job is for.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub enum Purpose {
+    /// To learn what its runs write.
+    #[default]
+    Results,
+    /// To learn how long its one run takes. These resources get their first contents back before each repeat.
+    Time { restored: Vec<usize> },
+    /// To learn what the driver's compiler says of the pipeline.
+    Statistics,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
+    pub purpose: Purpose,
     pub enabled: Enabled,
     pub module: Module,
     pub stage: Stage,
@@ -31,7 +46,6 @@ pub struct Job {
     pub push_size: u32,
     pub slots: Vec<Slot>,
     pub resources: Vec<Resource>,
-    /// Only the simulator is given any.
     pub addresses: Vec<Link>,
     pub linear_filter: bool,
     pub runtime: Runtime,
@@ -165,9 +179,28 @@ pub struct Outcome {
     pub refusal: Option<String>,
     /// Errors from the validation layers.
     pub violations: Vec<String>,
+    /// Whether the error is that of the way to the device, and says nothing of the job.
+    pub is_unreached: bool,
+    /// For [`Purpose::Time`].
+    pub seconds: Option<f64>,
+    /// For [`Purpose::Statistics`], by the driver's own names.
+    pub statistics: BTreeMap<String, f64>,
 }
 
 impl Job {
+    /// `enabled`, and what the rest of the job calls for.
+    pub fn needs(&self) -> Enabled {
+        let mut needs = self.enabled.clone();
+        needs
+            .features
+            .extend((!self.addresses.is_empty()).then(|| "bufferDeviceAddress".into()));
+        needs
+            .features
+            .extend((self.purpose == Purpose::Statistics).then(|| "pipelineExecutableInfo".into()));
+        needs.is_unguarded = self.purpose != Purpose::Results;
+        needs
+    }
+
     /// The first resource that is bound at `place`.
     pub fn resource_at(&self, place: Place) -> Option<usize> {
         self.slots
@@ -189,6 +222,13 @@ impl Resource {
 }
 
 impl Outcome {
+    pub fn failed(cause: impl ToString) -> Self {
+        Self {
+            error: Some(cause.to_string()),
+            ..Self::default()
+        }
+    }
+
     /// What went wrong, if anything did.
     pub fn failure(&self) -> Option<String> {
         match self.violations.as_slice() {

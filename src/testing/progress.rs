@@ -15,7 +15,7 @@ pub enum Stop {
     /// A finding is an error.
     Faulty(String),
     Skipped(String),
-    /// The case file or the built folder is at fault, so no expected failure covers it.
+    /// The case file, the built folder or the way to the device is at fault, so no expected failure covers it.
     BadInput(String),
 }
 
@@ -91,7 +91,11 @@ impl Progress {
             return Ok(outcome);
         };
         self.keep(job.clone());
-        Err(Stop::Failed(cause))
+        Err(if outcome.is_unreached {
+            Stop::BadInput(cause)
+        } else {
+            Stop::Failed(cause)
+        })
     }
 
     pub fn found(&mut self, findings: Vec<Finding>) {

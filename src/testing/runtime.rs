@@ -2,8 +2,9 @@
 //! printf buffer. Cases and generated inputs see none of this; it is added as a job is sent to a device.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
-use super::data::{Contents, Scalar};
+use super::data::{Contents, Scalar, changes};
 use super::job::{Job, Kind, Outcome, Run, Work};
 use super::printf;
 use crate::manifest::{Argument, Kernel, OpenCl, Place, Printf};
@@ -54,17 +55,13 @@ fn printf_buffer(job: &Job) -> Option<(&Printf, usize)> {
 pub fn run(job: &Job, subgroup_size: u32, execute: impl FnOnce(&Job) -> Outcome) -> Outcome {
     let job = match supplied(job, subgroup_size) {
         Ok(job) => job,
-        Err(cause) => {
-            return Outcome {
-                error: Some(cause.to_string()),
-                ..Outcome::default()
-            };
-        }
-    };
-    let Some((printf, index)) = printf_buffer(&job) else {
-        return execute(&job);
+        Err(cause) => return Outcome::failed(cause),
     };
     let mut outcome = execute(&job);
+    hide_addresses(&job, &mut outcome);
+    let Some((printf, index)) = printf_buffer(&job) else {
+        return outcome;
+    };
     for written in &mut outcome.runs {
         let mut buffer = Contents::default().after(
             job.resources[index].size,
@@ -82,6 +79,28 @@ pub fn run(job: &Job, subgroup_size: u32, execute: impl FnOnce(&Job) -> Outcome)
         }
     }
     outcome
+}
+
+/// Each device has addresses of its own, so those that it put among the inputs do not count as written.
+fn hide_addresses(job: &Job, outcome: &mut Outcome) {
+    let holders = BTreeSet::from_iter(job.addresses.iter().filter_map(|link| link.holder));
+    for (run, written) in job.runs.iter().zip(&mut outcome.runs) {
+        for &holder in &holders {
+            let (contents, size) = (&run.contents[holder], job.resources[holder].size);
+            let (before, mut after) = (
+                contents.after(size, &[]),
+                contents.after(size, &written[holder]),
+            );
+            for link in job
+                .addresses
+                .iter()
+                .filter(|link| link.holder == Some(holder) && link.offset + 8 <= size)
+            {
+                after[link.offset..][..8].copy_from_slice(&before[link.offset..][..8]);
+            }
+            written[holder] = changes(&before, &after);
+        }
+    }
 }
 
 fn constant(job: &Job, id: u32) -> Option<u32> {

@@ -200,6 +200,7 @@ impl Subject {
         Enabled {
             features: needs.features.clone(),
             extensions: needs.device_extensions.clone(),
+            is_unguarded: false,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ptr;
 
 use super::builds::{Builds, Stored};
-use super::cases::{self, Case, Evaluator};
+use super::cases::{self, Case, Evaluator, Verifier};
 use super::compare::{Generated, Screen};
 use super::executor::{Executor, Side};
 use super::inputs::constants::specialised;
@@ -170,18 +170,18 @@ impl Tester<'_> {
                 |finding: &Finding| cases.iter().any(|case| case.allow.contains(&finding.kind));
             progress.findings.retain(|finding| !is_allowed(finding));
         }
+        let verifier = Verifier {
+            inspector: self.inspector,
+            allowed: &allowed,
+            evaluator: self.evaluator,
+            inspects_shapes: true,
+        };
         for case in cases.iter().filter(|case| case.runs()) {
-            let end = cases::run(
-                case,
-                Side {
-                    executor: self.executor,
-                    subject,
-                },
-                self.inspector,
-                &allowed,
-                self.evaluator,
-                progress,
-            );
+            let side = Side {
+                executor: self.executor,
+                subject,
+            };
+            let end = cases::run(case, side, &verifier, progress).map(drop);
             let failure = match end {
                 Err(Stop::BadInput(_)) => Stop::BadInput,
                 Err(Stop::Faulty(_)) => Stop::Faulty,
@@ -214,13 +214,6 @@ impl Tester<'_> {
             executor: self.executor,
             subject,
         };
-        if tested.on_simulator()
-            && self
-                .reference_executor
-                .is_none_or(|other| ptr::addr_eq(other, self.executor))
-        {
-            plan.supply_addresses(subject);
-        }
         let width = tested.subgroup_size();
         let mut explored = None;
         if tested.on_simulator() && plan.obstacle.is_none() {

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use super::allowances::Allowances;
 use super::command_lines::{self, KEEP_UNUSED};
 use super::error::{BrokenTool, Objection, TranslateError, TranslateFault, Verdict};
 use super::input::CompilerInput;
@@ -16,7 +17,6 @@ use super::kind::ExternalKind;
 use super::program::External;
 use super::{flat_files, messages};
 use crate::spirv::binary::Module;
-use crate::spirv::needs::BlockLayout;
 use crate::spirv::passes::strip;
 use crate::target::TargetEnv;
 use crate::workers::Tethered;
@@ -94,17 +94,12 @@ impl External {
         &self,
         module: &Module,
         target: TargetEnv,
-        layout: BlockLayout,
+        allowed: Allowances,
         limit: Duration,
     ) -> Result<Verdict<()>, BrokenTool> {
-        let rules = match layout {
-            BlockLayout::Core => None,
-            BlockLayout::StandardUniforms => Some("--uniform-buffer-standard-layout"),
-            BlockLayout::Scalar => Some("--scalar-block-layout"),
-        };
         let arguments: Vec<String> = ["--target-env", target.name(), INPUT]
             .into_iter()
-            .chain(rules)
+            .chain(allowed.flags())
             .map(str::to_owned)
             .collect();
         Ok(self

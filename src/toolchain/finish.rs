@@ -5,6 +5,7 @@ use std::time::Duration;
 use rspirv::spirv::Op;
 use serde::{Deserialize, Serialize};
 
+use super::allowances::Allowances;
 use super::error::{BrokenTool, FinishError, Verdict};
 use super::program::External;
 use super::{guards, heap, passes, spirv_tools};
@@ -66,7 +67,7 @@ pub struct Remarks {
 
 /// Only the module that is kept is validated, so the usual case validates once.
 pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished, FinishError> {
-    let _heap = heap::FreshHeap::enter();
+    let _heap = heap::enter();
     let module = if how.strip_clspv_reflection {
         strip::clspv_reflection(&module)
     } else {
@@ -119,10 +120,11 @@ pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished,
         Some(capability) if !validated => {
             let is_optimised = own.is_some();
             let module = own.unwrap_or(module);
-            let needs = needs_of(
-                &module,
+            let index = Index::new(&module);
+            let needs = with_layout(
+                needs(&index, how.target),
                 how.target,
-                BlockLayout::of(&Index::new(&module), how.target),
+                BlockLayout::of(&index, how.target),
             );
             let reason =
                 (!is_optimised).then(|| format!("no validator knows its capability {capability}"));
@@ -199,8 +201,7 @@ fn capabilities_of(module: &Module) -> Module {
     module.filtered(|encoded| encoded.is(Op::Capability))
 }
 
-fn needs_of(module: &Module, target: TargetEnv, layout: BlockLayout) -> Needs {
-    let mut needs = needs(&Index::new(module), target);
+fn with_layout(mut needs: Needs, target: TargetEnv, layout: BlockLayout) -> Needs {
     layout
         .feature()
         .into_iter()
@@ -224,7 +225,7 @@ impl Tools<'_> {
         let verdict = validator.validate(
             &capabilities_of(module),
             self.target,
-            BlockLayout::Core,
+            Allowances::default(),
             self.limit,
         )?;
         Ok(!verdict.is_err_and(|log| log.0.contains("Invalid capability operand")))
@@ -253,16 +254,20 @@ impl Tools<'_> {
 
     /// Looser block layouts are tried in turn, and the first that fits becomes a need of the module.
     fn validate(&self, module: &Module) -> Result<Verdict<Needs>, BrokenTool> {
-        let under = |layout| match &self.declared.validator {
-            Some(validator) => validator.validate(module, self.target, layout, self.limit),
-            None => Ok(spirv_tools::validate(module, self.target, layout)),
+        let needs = needs(&Index::new(module), self.target);
+        let under = |layout| {
+            let allowed = Allowances::of(&needs, layout);
+            match &self.declared.validator {
+                Some(validator) => validator.validate(module, self.target, allowed, self.limit),
+                None => Ok(spirv_tools::validate(module, self.target, allowed)),
+            }
         };
         let [stricter @ .., loosest] = BlockLayout::ALL;
         for layout in stricter {
             if under(layout)?.is_ok() {
-                return Ok(Ok(needs_of(module, self.target, layout)));
+                return Ok(Ok(with_layout(needs, self.target, layout)));
             }
         }
-        Ok(under(loosest)?.map(|()| needs_of(module, self.target, loosest)))
+        Ok(under(loosest)?.map(|()| with_layout(needs, self.target, loosest)))
     }
 }

@@ -1,6 +1,7 @@
 //! The compilers, the optimiser and the validator: shader text to valid SPIR-V, in two halves that are
 //! cached apart. The first translates, and the second finishes.
 
+mod allowances;
 pub mod clspv;
 mod command_lines;
 mod error;
@@ -22,6 +23,7 @@ mod translate;
 
 pub use self::error::{FinishError, TranslateError, TranslateFault};
 pub use self::finish::{DeclaredTools, Finish, Finished, MOST_TOOL_RUNS, Remarks, check, finish};
+pub use self::heap::provide_heaps;
 pub use self::input::{CompilerInput, InputFile};
 pub use self::kind::ExternalKind;
 pub use self::libraries::own_libraries;

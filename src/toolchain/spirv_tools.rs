@@ -6,9 +6,9 @@ use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::{null_mut, slice_from_raw_parts};
 
+use super::allowances::Allowances;
 use super::error::{Objection, TranslateError, Verdict};
 use crate::spirv::binary::Module;
-use crate::spirv::needs::BlockLayout;
 use crate::target::TargetEnv;
 
 /// `spv_binary_t` when `T` is `u32`, `spv_text_t` when it is `u8`.
@@ -58,6 +58,10 @@ unsafe extern "C" {
     fn spvValidatorOptionsSetFriendlyNames(options: Handle, on: bool);
     fn spvValidatorOptionsSetUniformBufferStandardLayout(options: Handle, on: bool);
     fn spvValidatorOptionsSetScalarBlockLayout(options: Handle, on: bool);
+    fn spvValidatorOptionsSetWorkgroupScalarBlockLayout(options: Handle, on: bool);
+    fn spvValidatorOptionsSetAllowLocalSizeId(options: Handle, on: bool);
+    fn spvValidatorOptionsSetAllowOffsetTextureOperand(options: Handle, on: bool);
+    fn spvValidatorOptionsSetAllowVulkan32BitBitwise(options: Handle, on: bool);
     fn spvValidateWithOptions(
         context: Handle,
         options: Handle,
@@ -144,7 +148,7 @@ unsafe fn take_module(binary: *mut Array<u32>) -> Verdict<Module> {
     Module::from_words(words).map_err(Objection::of)
 }
 
-pub fn validate(module: &Module, target: TargetEnv, layout: BlockLayout) -> Verdict<()> {
+pub fn validate(module: &Module, target: TargetEnv, allowed: Allowances) -> Verdict<()> {
     let context = context(target);
     let binary = Array {
         start: module.words().as_ptr(),
@@ -154,12 +158,16 @@ pub fn validate(module: &Module, target: TargetEnv, layout: BlockLayout) -> Verd
     reported(|report| unsafe {
         let options = Owned(spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
         // Names take time, and only the last verdict is shown.
-        spvValidatorOptionsSetFriendlyNames(options.0, layout == BlockLayout::Scalar);
-        spvValidatorOptionsSetUniformBufferStandardLayout(
+        spvValidatorOptionsSetFriendlyNames(options.0, allowed.scalar_blocks);
+        spvValidatorOptionsSetUniformBufferStandardLayout(options.0, allowed.standard_uniforms);
+        spvValidatorOptionsSetScalarBlockLayout(options.0, allowed.scalar_blocks);
+        spvValidatorOptionsSetWorkgroupScalarBlockLayout(
             options.0,
-            layout == BlockLayout::StandardUniforms,
+            allowed.scalar_workgroup_blocks,
         );
-        spvValidatorOptionsSetScalarBlockLayout(options.0, layout == BlockLayout::Scalar);
+        spvValidatorOptionsSetAllowLocalSizeId(options.0, allowed.local_size_id);
+        spvValidatorOptionsSetAllowOffsetTextureOperand(options.0, allowed.texture_offsets);
+        spvValidatorOptionsSetAllowVulkan32BitBitwise(options.0, allowed.wide_bit_operations);
         spvValidateWithOptions(context.0, options.0, &binary, report)
     })
     .map_err(|(_, objection)| objection)

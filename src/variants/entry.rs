@@ -152,6 +152,9 @@ impl Reader<'_> {
         let (mut settings, mut setting_places) = (VariantSettings::default(), BTreeMap::new());
         for (key, value) in pairs {
             if let Ok(setting) = key.text().parse() {
+                if setting == VariantSetting::Defines && value.value() != Value::None {
+                    self.mapping(value, "`defines`")?;
+                }
                 settings.set(setting, value.value());
                 setting_places.insert(key.text(), key.location(self.file));
             }

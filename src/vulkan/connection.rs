@@ -11,12 +11,25 @@ use super::instance::Setup;
 use super::worker::{DriverRequest, Reply};
 use crate::diagnostic::Diagnostic;
 use crate::testing::device::{Choice, Device};
-use crate::testing::executor::Executor;
-use crate::testing::job::{Job, Outcome};
+use crate::testing::job::{Enabled, Job, Outcome};
 use crate::testing::limits;
 use crate::workers::{Pool, Worker};
 
-pub fn devices(drivers: &DriverSet) -> Result<Vec<Device>, DriverError> {
+/// Each device once, and why any set of drivers has none.
+pub fn all_devices(sets: &[DriverSet]) -> (Vec<Device>, Vec<String>) {
+    let (mut all, mut faults) = (Vec::new(), Vec::new());
+    for drivers in sets {
+        match devices(drivers) {
+            Ok(found) => all.extend(Vec::from_iter(
+                found.into_iter().filter(|new| !all.contains(new)),
+            )),
+            Err(cause) => faults.push(cause.to_string()),
+        }
+    }
+    (all, faults)
+}
+
+fn devices(drivers: &DriverSet) -> Result<Vec<Device>, DriverError> {
     let request = DriverRequest::Describe(drivers.setup.clone());
     Pool::new(drivers.launch.clone(), 1)
         .with_worker(|worker| call(worker, &request, limits::START_TIME))?
@@ -93,34 +106,40 @@ impl Connection {
             .expect("nothing panics under this lock") += reply.in_driver;
         reply.answer
     }
-}
 
-impl Executor for Connection {
-    fn device(&self) -> &Device {
+    pub fn device(&self) -> &Device {
         &self.device
     }
 
-    fn busy(&self) -> Duration {
+    /// The time that all threads have spent in the driver.
+    pub fn busy(&self) -> Duration {
         *self
             .in_driver
             .lock()
             .expect("nothing panics under this lock")
     }
 
-    fn dispatch(&self, job: &Job) -> Outcome {
-        let prepare = DriverRequest::Prepare {
+    fn prepare_in(&self, worker: &mut Worker, enabled: Enabled) -> Result<(), DriverError> {
+        let request = DriverRequest::Prepare {
             setup: self.setup.clone(),
             device: self.index,
-            enabled: job.enabled.clone(),
+            enabled,
         };
+        self.ask(worker, &request, limits::START_TIME)
+    }
+
+    /// Starts the driver and the logical device, so that a job which needs `enabled` takes only its own time.
+    pub fn prepare(&self, enabled: &Enabled) -> Result<(), DriverError> {
+        self.pool
+            .with_worker(|worker| self.prepare_in(worker, enabled.clone()))
+    }
+
+    pub fn dispatch(&self, job: &Job) -> Outcome {
         self.pool.with_worker(|worker| {
             let outcome = self
-                .ask(worker, &prepare, limits::START_TIME)
+                .prepare_in(worker, job.needs())
                 .and_then(|()| self.ask(worker, &DriverRequest::Execute(job), self.timeout))
-                .unwrap_or_else(|error| Outcome {
-                    error: Some(error.to_string()),
-                    ..Outcome::default()
-                });
+                .unwrap_or_else(Outcome::failed);
             if outcome.error.is_some() {
                 worker.restart();
             }

@@ -10,6 +10,8 @@ use ash::vk;
 use super::error::DriverError;
 use super::error::During;
 use super::features::Chain;
+use crate::profile::PORTABILITY_FEATURES;
+use crate::target::Version;
 use crate::testing::device::Device;
 use crate::testing::job::Enabled;
 
@@ -23,6 +25,11 @@ const ROBUSTNESS: [&str; 4] = [
 
 pub struct Context {
     pub enabled: Enabled,
+    /// The bits of a timestamp that count, and the nanoseconds in one step. With no bits, there are no timestamps.
+    pub clock: (u32, f32),
+    pub executables: ash::khr::pipeline_executable_properties::Device,
+    /// For a device that has buffer addresses only through the extension.
+    address_extension: Option<ash::khr::buffer_device_address::Device>,
     device: ash::Device,
     queue: vk::Queue,
     pool: vk::CommandPool,
@@ -47,9 +54,12 @@ impl Context {
         let family = family.ok_or(DriverError::NoComputeQueue)? as u32;
 
         let mut all = enabled.clone();
-        all.features.extend(ROBUSTNESS.map(String::from));
+        all.features.extend(PORTABILITY_FEATURES.map(String::from));
+        if !enabled.is_unguarded {
+            all.features.extend(ROBUSTNESS.map(String::from));
+        }
         all.extensions.insert("VK_KHR_portability_subset".into());
-        if all.features.contains("cooperativeMatrix") {
+        if all.features.contains("cooperativeMatrix") && !enabled.is_unguarded {
             all.features
                 .insert("cooperativeMatrixRobustBufferAccess".into());
         }
@@ -73,6 +83,18 @@ impl Context {
             let pool = vk::CommandPoolCreateInfo::default().queue_family_index(family);
             Ok(Self {
                 enabled,
+                clock: (
+                    families[family as usize].timestamp_valid_bits,
+                    instance
+                        .get_physical_device_properties(handle)
+                        .limits
+                        .timestamp_period,
+                ),
+                executables: ash::khr::pipeline_executable_properties::Device::new(
+                    instance, &device,
+                ),
+                address_extension: (offered.profile.api_version < Version(1, 2))
+                    .then(|| ash::khr::buffer_device_address::Device::new(instance, &device)),
                 queue: device.get_device_queue(family, 0),
                 pool: device
                     .create_command_pool(&pool, None)
@@ -98,7 +120,7 @@ type Cleanup = Box<dyn FnOnce(&ash::Device)>;
 
 /// Destroys what was made through it, last first.
 pub struct Scope<'a> {
-    context: &'a Context,
+    pub context: &'a Context,
     cleanups: RefCell<Vec<Cleanup>>,
 }
 
@@ -130,6 +152,7 @@ impl<'a> Scope<'a> {
         &self,
         needs: vk::MemoryRequirements,
         choices: &[vk::MemoryPropertyFlags],
+        has_address: bool,
     ) -> Result<vk::DeviceMemory, DriverError> {
         let types = self.context.memory.memory_types_as_slice();
         let with = |&flags| {
@@ -138,14 +161,27 @@ impl<'a> Scope<'a> {
             })
         };
         let index = choices.iter().find_map(with).ok_or(DriverError::NoMemory)?;
-        let info = vk::MemoryAllocateInfo::default()
+        let mut flags =
+            vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let mut info = vk::MemoryAllocateInfo::default()
             .allocation_size(needs.size)
             .memory_type_index(index as u32);
+        if has_address {
+            info = info.push_next(&mut flags);
+        }
         self.own(
             "vkAllocateMemory",
             unsafe { self.allocate_memory(&info, None) },
             ash::Device::free_memory,
         )
+    }
+
+    pub fn address_of(&self, buffer: vk::Buffer) -> u64 {
+        let info = vk::BufferDeviceAddressInfo::default().buffer(buffer);
+        match &self.context.address_extension {
+            Some(extension) => unsafe { extension.get_buffer_device_address(&info) },
+            None => unsafe { self.get_buffer_device_address(&info) },
+        }
     }
 
     /// Records commands, runs them and waits. The parent enforces the time limit.

@@ -1,23 +1,17 @@
 //! Asks a physical device what it offers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ffi::{CStr, FromBytesUntilNulError};
 
 use ash::vk;
 
 use super::features::Chain;
-use super::formats;
+use super::{formats, properties};
 use crate::manifest::ElementType;
 use crate::profile::Profile;
 use crate::target::{Stage, Version};
 use crate::testing::data::Format;
 use crate::testing::device::{Device, DeviceKind, MatrixShape};
-
-const STAGES: [(Stage, vk::ShaderStageFlags); 3] = [
-    (Stage::Compute, vk::ShaderStageFlags::COMPUTE),
-    (Stage::Vertex, vk::ShaderStageFlags::VERTEX),
-    (Stage::Fragment, vk::ShaderStageFlags::FRAGMENT),
-];
 
 /// In the order of `VkSubgroupFeatureFlagBits`.
 const SUBGROUP_OPERATIONS: [&str; 11] = [
@@ -39,10 +33,10 @@ fn text(name: Result<&CStr, FromBytesUntilNulError>) -> String {
 }
 
 fn stages(flags: vk::ShaderStageFlags) -> BTreeSet<Stage> {
-    STAGES
+    Stage::ALL
         .iter()
-        .filter(|(_, bit)| flags.contains(*bit))
-        .map(|(stage, _)| *stage)
+        .copied()
+        .filter(|stage| flags.as_raw() & stage.vulkan_bit() != 0)
         .collect()
 }
 
@@ -73,6 +67,8 @@ pub fn device(
     let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
     let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
     let mut driver = vk::PhysicalDeviceDriverProperties::default();
+    let mut meshes = vk::PhysicalDeviceMeshShaderPropertiesEXT::default();
+    let mut cooperation = vk::PhysicalDeviceCooperativeMatrixPropertiesKHR::default();
     let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
     if profile.has_extension("VK_EXT_subgroup_size_control") {
         all = all.push_next(&mut sizes);
@@ -83,6 +79,12 @@ pub fn device(
     if profile.has_extension("VK_KHR_driver_properties") {
         all = all.push_next(&mut driver);
     }
+    if profile.has_extension("VK_EXT_mesh_shader") {
+        all = all.push_next(&mut meshes);
+    }
+    if profile.has_extension("VK_KHR_cooperative_matrix") {
+        all = all.push_next(&mut cooperation);
+    }
     unsafe { instance.get_physical_device_properties2(handle, &mut all) };
 
     let operations = SUBGROUP_OPERATIONS.iter().enumerate();
@@ -92,8 +94,19 @@ pub fn device(
         .collect();
     profile.subgroup_stages = stages(subgroups.supported_stages);
     profile.required_subgroup_size_stages = stages(sizes.required_subgroup_size_stages);
-    profile.properties = float_properties(&floats);
-    profile.limits = limits(&core.limits, &sizes);
+    if profile.has_extension("VK_KHR_shader_float_controls") {
+        profile.properties = properties::of_floats(&floats);
+    }
+    let cooperating = stages(cooperation.cooperative_matrix_supported_stages)
+        .into_iter()
+        .filter(|&stage| stage != Stage::Compute);
+    profile
+        .properties
+        .extend(cooperating.map(|stage| format!("cooperativeMatrixSupportedStages:{stage}")));
+    profile.properties.extend(
+        (subgroups.quad_operations_in_all_stages != 0).then(|| "quadOperationsInAllStages".into()),
+    );
+    profile.limits = properties::limits(&core.limits, &sizes, &meshes);
     let name = profile.name.clone();
     let kind = match core.device_type {
         _ if driver.driver_id == vk::DriverId::MESA_LLVMPIPE || name.starts_with("llvmpipe") => {
@@ -111,6 +124,7 @@ pub fn device(
     };
     Some(Device {
         kind,
+        host: None,
         driver: format!(
             "{} {}",
             text(driver.driver_name_as_c_str()),
@@ -121,127 +135,6 @@ pub fn device(
         formats: Format::all().map(support).collect(),
         profile,
     })
-}
-
-fn float_properties(f: &vk::PhysicalDeviceFloatControlsProperties) -> BTreeSet<String> {
-    let rows = [
-        (
-            "DenormPreserve",
-            [
-                f.shader_denorm_preserve_float16,
-                f.shader_denorm_preserve_float32,
-                f.shader_denorm_preserve_float64,
-            ],
-        ),
-        (
-            "DenormFlushToZero",
-            [
-                f.shader_denorm_flush_to_zero_float16,
-                f.shader_denorm_flush_to_zero_float32,
-                f.shader_denorm_flush_to_zero_float64,
-            ],
-        ),
-        (
-            "RoundingModeRTE",
-            [
-                f.shader_rounding_mode_rte_float16,
-                f.shader_rounding_mode_rte_float32,
-                f.shader_rounding_mode_rte_float64,
-            ],
-        ),
-        (
-            "RoundingModeRTZ",
-            [
-                f.shader_rounding_mode_rtz_float16,
-                f.shader_rounding_mode_rtz_float32,
-                f.shader_rounding_mode_rtz_float64,
-            ],
-        ),
-        (
-            "SignedZeroInfNanPreserve",
-            [
-                f.shader_signed_zero_inf_nan_preserve_float16,
-                f.shader_signed_zero_inf_nan_preserve_float32,
-                f.shader_signed_zero_inf_nan_preserve_float64,
-            ],
-        ),
-    ];
-    let mut names = BTreeSet::new();
-    for (mode, values) in rows {
-        let widths = [16, 32, 64]
-            .into_iter()
-            .zip(values)
-            .filter(|(_, value)| *value != 0);
-        names.extend(widths.map(|(width, _)| format!("shader{mode}Float{width}")));
-    }
-    names
-}
-
-fn limits(
-    l: &vk::PhysicalDeviceLimits,
-    sizes: &vk::PhysicalDeviceSubgroupSizeControlProperties,
-) -> BTreeMap<String, Vec<u64>> {
-    let rows: &[(&str, &[u32])] = &[
-        ("maxBoundDescriptorSets", &[l.max_bound_descriptor_sets]),
-        (
-            "maxComputeSharedMemorySize",
-            &[l.max_compute_shared_memory_size],
-        ),
-        ("maxComputeWorkGroupCount", &l.max_compute_work_group_count),
-        (
-            "maxComputeWorkGroupInvocations",
-            &[l.max_compute_work_group_invocations],
-        ),
-        ("maxComputeWorkGroupSize", &l.max_compute_work_group_size),
-        (
-            "maxFragmentOutputAttachments",
-            &[l.max_fragment_output_attachments],
-        ),
-        ("maxImageArrayLayers", &[l.max_image_array_layers]),
-        ("maxImageDimension1D", &[l.max_image_dimension1_d]),
-        ("maxImageDimension2D", &[l.max_image_dimension2_d]),
-        ("maxImageDimension3D", &[l.max_image_dimension3_d]),
-        (
-            "maxPerStageDescriptorInputAttachments",
-            &[l.max_per_stage_descriptor_input_attachments],
-        ),
-        (
-            "maxPerStageDescriptorSampledImages",
-            &[l.max_per_stage_descriptor_sampled_images],
-        ),
-        (
-            "maxPerStageDescriptorSamplers",
-            &[l.max_per_stage_descriptor_samplers],
-        ),
-        (
-            "maxPerStageDescriptorStorageBuffers",
-            &[l.max_per_stage_descriptor_storage_buffers],
-        ),
-        (
-            "maxPerStageDescriptorStorageImages",
-            &[l.max_per_stage_descriptor_storage_images],
-        ),
-        (
-            "maxPerStageDescriptorUniformBuffers",
-            &[l.max_per_stage_descriptor_uniform_buffers],
-        ),
-        ("maxPerStageResources", &[l.max_per_stage_resources]),
-        ("maxPushConstantsSize", &[l.max_push_constants_size]),
-        ("maxStorageBufferRange", &[l.max_storage_buffer_range]),
-        ("maxSubgroupSize", &[sizes.max_subgroup_size]),
-        ("maxTexelBufferElements", &[l.max_texel_buffer_elements]),
-        ("maxUniformBufferRange", &[l.max_uniform_buffer_range]),
-        ("maxVertexInputAttributes", &[l.max_vertex_input_attributes]),
-        ("minSubgroupSize", &[sizes.min_subgroup_size]),
-    ];
-    rows.iter()
-        .map(|(name, values)| {
-            (
-                name.to_string(),
-                values.iter().map(|&value| value.into()).collect(),
-            )
-        })
-        .collect()
 }
 
 fn matrices(

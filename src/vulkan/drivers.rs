@@ -29,16 +29,7 @@ struct Folder {
 impl Folder {
     fn open(path: &Path) -> Option<Self> {
         let root = std::path::absolute(path).ok()?;
-        let is_lavapipe = |path: &PathBuf| {
-            path.file_name()
-                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"lvp_icd"))
-        };
-        let entries = fs::read_dir(root.join("share/vulkan/icd.d")).ok()?;
-        let manifest = entries
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(is_lavapipe)
-            .min()?;
+        let manifest = manifest_in(&root, "lvp")?;
         Some(Self { root, manifest })
     }
 
@@ -51,24 +42,36 @@ impl Folder {
             .note("scripts/lavapipe makes one")
         })
     }
+}
 
-    /// Where `scripts/setup` puts lavapipe.
-    fn installed() -> Option<Self> {
-        let program = env::current_exe().unwrap_or_default();
-        let tools = (variable("SPVKILN_TOOLS").map(PathBuf::from).into_iter())
-            // A checkout's programs are in target/PROFILE or target/TRIPLE/PROFILE.
-            .chain(
-                program
-                    .ancestors()
-                    .take(5)
-                    .filter(|up| up.join("Cargo.toml").exists())
-                    .map(|up| up.join(".tools")),
-            )
-            .chain(user_cache().map(|cache| cache.join("spvkiln-tools")));
-        tools
-            .into_iter()
-            .find_map(|tools| Self::open(&tools.join("vulkan")))
-    }
+/// The folders in which `scripts/setup` may have put `tool`.
+pub fn installed(tool: &str) -> Vec<PathBuf> {
+    let program = env::current_exe().unwrap_or_default();
+    // A checkout's programs are in target/PROFILE or target/TRIPLE/PROFILE.
+    let checkouts = program
+        .ancestors()
+        .take(5)
+        .filter(|up| up.join("Cargo.toml").exists());
+    (variable("SPVKILN_TOOLS").map(PathBuf::from).into_iter())
+        .chain(checkouts.map(|up| up.join(".tools")))
+        .chain(user_cache().map(|cache| cache.join("spvkiln-tools")))
+        .map(|tools| tools.join(tool))
+        .collect()
+}
+
+/// The first manifest under `root` of the driver called `name`.
+pub(super) fn manifest_in(root: &Path, name: &str) -> Option<PathBuf> {
+    let start = format!("{name}_icd");
+    let is_meant = |path: &PathBuf| {
+        path.file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(start.as_bytes()))
+    };
+    let entries = fs::read_dir(root.join("share/vulkan/icd.d")).ok()?;
+    entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(is_meant)
+        .min()
 }
 
 /// The search path `name`, with `folder` in front.
@@ -92,7 +95,9 @@ pub fn sources(
         .or_else(|| variable("SPVKILN_LAVAPIPE").map(PathBuf::from))
     {
         Some(path) => Some(Folder::named(&path)?),
-        None => Folder::installed(),
+        None => installed("vulkan")
+            .iter()
+            .find_map(|folder| Folder::open(folder)),
     };
     let mut environment: Vec<(&str, OsString)> = vec![
         // The default follows the processor, and results change with it.

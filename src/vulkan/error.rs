@@ -23,6 +23,8 @@ pub enum DriverError {
     NoComputeQueue,
     #[error("the device has no suitable memory")]
     NoMemory,
+    #[error("the device has no timestamps")]
+    NoTimestamps,
     #[error("the module is not valid")]
     InvalidModule,
     #[error("the entry point's name holds a NUL character")]

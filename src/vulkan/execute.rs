@@ -9,9 +9,8 @@ use super::error::DriverError;
 use super::graphics::Drawing;
 use super::pipeline::Pipeline;
 use super::resources::Resources;
-use super::violations;
-use crate::testing::data::changes;
-use crate::testing::job::{Job, Outcome, Work};
+use super::{statistics, timing, violations};
+use crate::testing::job::{Job, Outcome, Purpose, Work};
 
 /// Fills in `outcome` as far as the job gets, and adds the time spent outside Vulkan to `own`.
 pub fn job(
@@ -23,24 +22,22 @@ pub fn job(
     let scope = Scope::new(context);
     let pipeline = Pipeline::new(&scope, job)?;
     outcome.created = true;
+    if job.purpose == Purpose::Statistics {
+        outcome.statistics = statistics::of(context, &pipeline)?;
+    }
     if job.runs.is_empty() || violations::any() {
         return Ok(());
     }
-    let resources = Resources::new(&scope, job)?;
+    let mut resources = Resources::new(&scope, job)?;
     let sets = pipeline.descriptor_sets(&scope, job, &resources.handles)?;
     let point = if job.partner.is_some() {
         vk::PipelineBindPoint::GRAPHICS
     } else {
         vk::PipelineBindPoint::COMPUTE
     };
-    let spans: Vec<_> = (job.resources.iter().zip(&resources.handles))
-        .map(|(resource, handles)| handles.offset..handles.offset + resource.size)
-        .collect();
     for run in &job.runs {
         let start = Instant::now();
-        for (contents, span) in run.contents.iter().zip(&spans) {
-            contents.write_to(&mut resources.mapped[span.clone()]);
-        }
+        let push = resources.stage(run);
         *own += start.elapsed();
         let drawing = match run.work {
             Work::Draw { vertices, extent } => Some(Drawing::new(
@@ -53,14 +50,13 @@ pub fn job(
             )?),
             _ => None,
         };
-        scope.submit(|commands| unsafe {
-            resources.upload(commands);
+        let work = |commands| unsafe {
             scope.cmd_bind_pipeline(commands, point, pipeline.handle);
             if !sets.is_empty() {
                 scope.cmd_bind_descriptor_sets(commands, point, pipeline.layout, 0, &sets, &[]);
             }
-            if !run.push.is_empty() {
-                scope.cmd_push_constants(commands, pipeline.layout, pipeline.stage, 0, &run.push);
+            if !push.is_empty() {
+                scope.cmd_push_constants(commands, pipeline.layout, pipeline.stage, 0, &push);
             }
             match &run.work {
                 &Work::Grid([x, y, z]) => scope.cmd_dispatch(commands, x, y, z),
@@ -72,22 +68,20 @@ pub fn job(
                     .iter()
                     .for_each(|drawing| drawing.record(&scope, commands)),
             }
+        };
+        if let Purpose::Time { restored } = &job.purpose {
+            scope.submit(|commands| resources.upload(commands, |_| true))?;
+            let restore = |commands| resources.upload(commands, |index| restored.contains(&index));
+            outcome.seconds = Some(timing::seconds(&scope, &restore, &work)?);
+            continue;
+        }
+        scope.submit(|commands| {
+            resources.upload(commands, |_| true);
+            work(commands);
             resources.download(commands);
         })?;
         let start = Instant::now();
-        let written = (job.resources.iter().zip(&run.contents).zip(&spans)).map(
-            |((resource, contents), span)| {
-                if resource.output {
-                    changes(
-                        &contents.after(resource.size, &[]),
-                        &resources.mapped[span.clone()],
-                    )
-                } else {
-                    Vec::new()
-                }
-            },
-        );
-        outcome.runs.push(written.collect());
+        outcome.runs.push(resources.written(run));
         *own += start.elapsed();
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! Reads and enables features by name. `scripts/vulkan_features.py` generates the table.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::c_void;
 use std::sync::LazyLock;
 
@@ -14,6 +14,7 @@ use crate::testing::job::Enabled;
 
 #[derive(Deserialize)]
 struct Structure {
+    name: String,
     #[serde(rename = "type")]
     structure_type: i32,
     version: Option<Version>,
@@ -155,6 +156,19 @@ impl Chain {
         }
         (chain, extensions)
     }
+}
+
+/// Each feature that the device knows of, and whether it has it, by the first structure that holds it.
+pub fn by_structure(profile: &Profile) -> BTreeMap<&'static str, BTreeMap<&'static str, bool>> {
+    let (mut all, mut placed) = (BTreeMap::<_, BTreeMap<_, _>>::new(), BTreeSet::new());
+    for structure in Chain::offered(profile) {
+        for name in structure.members.iter().filter(|name| placed.insert(*name)) {
+            all.entry(structure.name.as_str())
+                .or_default()
+                .insert(name.as_str(), profile.features.contains(name));
+        }
+    }
+    all
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ pub fn pipeline(
     scope: &Scope,
     job: &Job,
     layout: vk::PipelineLayout,
+    flags: vk::PipelineCreateFlags,
     stages: &[vk::PipelineShaderStageCreateInfo],
 ) -> Result<(vk::Pipeline, vk::RenderPass), DriverError> {
     let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
@@ -82,6 +83,7 @@ pub fn pipeline(
     let dynamic = vk::PipelineDynamicStateCreateInfo::default()
         .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
     let info = vk::GraphicsPipelineCreateInfo::default()
+        .flags(flags)
         .stages(stages)
         .vertex_input_state(&input)
         .input_assembly_state(&assembly)

@@ -16,11 +16,20 @@ mod formats;
 mod graphics;
 mod instance;
 mod literal_sampler;
+#[cfg(feature = "runner")]
+mod mesa;
 mod pipeline;
+#[cfg(feature = "runner")]
+mod profile_file;
+mod properties;
 mod resources;
+mod statistics;
+mod timing;
 mod violations;
 mod worker;
 
-pub use self::connection::{Connection, devices};
-pub use self::drivers::{WORKER_FLAG, sources};
+pub use self::connection::{Connection, all_devices};
+pub use self::drivers::{DriverSet, WORKER_FLAG, sources};
 pub use self::worker::serve;
+#[cfg(feature = "runner")]
+pub use self::{mesa::Gpu, profile_file::profile_file};

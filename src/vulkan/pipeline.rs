@@ -11,13 +11,15 @@ use super::resources::{Handles, LAYOUT};
 use super::{graphics, violations};
 use crate::spirv::binary::Module;
 use crate::target::Stage;
-use crate::testing::job::{Job, Slot};
+use crate::testing::job::{Job, Purpose, Slot};
 
 pub struct Pipeline {
     pub handle: vk::Pipeline,
     pub layout: vk::PipelineLayout,
     /// Those that may use the resources.
     pub stage: vk::ShaderStageFlags,
+    /// That of the job's module.
+    pub own_stage: vk::ShaderStageFlags,
     /// Null for a compute pipeline.
     pub pass: vk::RenderPass,
     set_layouts: Vec<vk::DescriptorSetLayout>,
@@ -142,6 +144,11 @@ impl Pipeline {
             width.required_subgroup_size = size;
             own = own.push_next(&mut width);
         }
+        let flags = match job.purpose {
+            Purpose::Statistics => vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR,
+            Purpose::Results if job.partner.is_none() => vk::PipelineCreateFlags::DISPATCH_BASE,
+            _ => vk::PipelineCreateFlags::empty(),
+        };
         let (handle, pass) = match &job.partner {
             Some(partner) => {
                 let setup = StageSetup::new(&partner.entry, &partner.constants)?;
@@ -151,11 +158,11 @@ impl Pipeline {
                     .module(shader(scope, &partner.module)?)
                     .name(&setup.entry)
                     .specialization_info(&constants);
-                graphics::pipeline(scope, job, layout, &[own, partner])?
+                graphics::pipeline(scope, job, layout, flags, &[own, partner])?
             }
             None => {
                 let info = vk::ComputePipelineCreateInfo::default()
-                    .flags(vk::PipelineCreateFlags::DISPATCH_BASE)
+                    .flags(flags)
                     .stage(own)
                     .layout(layout);
                 let made = unsafe {
@@ -178,6 +185,7 @@ impl Pipeline {
             handle,
             layout,
             stage: users,
+            own_stage: stage,
             pass,
             set_layouts,
         })

@@ -10,8 +10,8 @@ use super::error::DriverError;
 use super::error::During;
 use super::literal_sampler;
 use crate::manifest::{DescriptorType, Dimension};
-use crate::testing::data::Format;
-use crate::testing::job::{Job, Kind, Picture, Resource};
+use crate::testing::data::{Format, changes};
+use crate::testing::job::{Job, Kind, Picture, Resource, Run, Written};
 
 /// Every image stays in the one layout that allows every use.
 pub const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
@@ -35,7 +35,7 @@ pub struct Resources<'a> {
     pub handles: Vec<Handles>,
     staging: vk::Buffer,
     /// The staging buffer's bytes.
-    pub mapped: &'a mut [u8],
+    mapped: &'a mut [u8],
 }
 
 impl<'a> Resources<'a> {
@@ -65,6 +65,7 @@ impl<'a> Resources<'a> {
                 resource,
                 slot.map(|slot| slot.descriptor_type),
                 job.linear_filter,
+                job.addresses.iter().any(|link| link.target == index),
             )?;
             handles.push(Handles {
                 offset: end,
@@ -92,15 +93,55 @@ impl<'a> Resources<'a> {
         })
     }
 
-    fn all(&self) -> impl Iterator<Item = (&Resource, &Handles)> {
-        self.job
-            .resources
-            .iter()
-            .zip(&self.handles)
-            .filter(|(resource, _)| resource.size > 0)
+    fn bytes_of(&mut self, index: usize) -> &mut [u8] {
+        &mut self.mapped[self.handles[index].offset..][..self.job.resources[index].size]
     }
 
-    pub fn upload(&self, commands: vk::CommandBuffer) {
+    /// Puts the run's contents into the staging buffer, and gives its push constants. Both get their buffer addresses.
+    pub fn stage(&mut self, run: &Run) -> Vec<u8> {
+        let mut push = run.push.clone();
+        for (index, contents) in run.contents.iter().enumerate() {
+            contents.write_to(self.bytes_of(index));
+        }
+        for link in &self.job.addresses {
+            let address = self.scope.address_of(self.handles[link.target].buffer);
+            let holder = match link.holder {
+                Some(index) => self.bytes_of(index),
+                None => &mut push,
+            };
+            if let Some(place) = holder.get_mut(link.offset..link.offset + 8) {
+                place.copy_from_slice(&address.to_le_bytes());
+            }
+        }
+        push
+    }
+
+    /// What `run` changed, after a download.
+    pub fn written(&mut self, run: &Run) -> Written {
+        let job = self.job;
+        let of = |(index, resource): (usize, &Resource)| {
+            if resource.output {
+                changes(
+                    &run.contents[index].after(resource.size, &[]),
+                    self.bytes_of(index),
+                )
+            } else {
+                Vec::new()
+            }
+        };
+        job.resources.iter().enumerate().map(of).collect()
+    }
+
+    /// Those that have bytes, among the indexes that are `wanted`.
+    fn some(&self, wanted: impl Fn(usize) -> bool) -> Vec<(&Resource, &Handles)> {
+        let all = self.job.resources.iter().zip(&self.handles).enumerate();
+        all.filter(|&(index, (resource, _))| resource.size > 0 && wanted(index))
+            .map(|(_, pair)| pair)
+            .collect()
+    }
+
+    pub fn upload(&self, commands: vk::CommandBuffer, wanted: impl Fn(usize) -> bool) {
+        let chosen = self.some(wanted);
         let discard = |(resource, handles): (&Resource, &Handles)| {
             let barrier = vk::ImageMemoryBarrier::default()
                 .image(handles.image)
@@ -115,9 +156,13 @@ impl<'a> Resources<'a> {
         };
         self.scope.barrier(
             commands,
-            &self.all().filter_map(discard).collect::<Vec<_>>(),
+            &chosen
+                .iter()
+                .copied()
+                .filter_map(discard)
+                .collect::<Vec<_>>(),
         );
-        for (resource, handles) in self.all() {
+        for (resource, handles) in chosen {
             let copy = vk::BufferCopy {
                 src_offset: handles.offset as u64,
                 dst_offset: 0,
@@ -144,7 +189,7 @@ impl<'a> Resources<'a> {
 
     pub fn download(&self, commands: vk::CommandBuffer) {
         self.scope.barrier(commands, &[]);
-        for (resource, handles) in self.all().filter(|(resource, _)| resource.output) {
+        for (resource, handles) in self.some(|index| self.job.resources[index].output) {
             let copy = vk::BufferCopy {
                 src_offset: 0,
                 dst_offset: handles.offset as u64,
@@ -175,6 +220,7 @@ fn make(
     resource: &Resource,
     bound_as: Option<DescriptorType>,
     linear: bool,
+    has_address: bool,
 ) -> Result<Handles, DriverError> {
     use DescriptorType::*;
     let mut handles = Handles::default();
@@ -191,6 +237,7 @@ fn make(
             Some(UniformTexelBuffer) => BufferUsage::UNIFORM_TEXEL_BUFFER,
             Some(StorageTexelBuffer) => BufferUsage::STORAGE_TEXEL_BUFFER,
             Some(_) => BufferUsage::STORAGE_BUFFER,
+            None if has_address => BufferUsage::STORAGE_BUFFER | BufferUsage::SHADER_DEVICE_ADDRESS,
             None => BufferUsage::VERTEX_BUFFER,
         };
         handles.buffer = buffer(scope, resource.size, usage, &ON_DEVICE)?.0;
@@ -243,7 +290,11 @@ fn buffer(
             scope.create_buffer(&info, None),
             ash::Device::destroy_buffer,
         )?;
-        let memory = scope.allocate(scope.get_buffer_memory_requirements(buffer), choices)?;
+        let memory = scope.allocate(
+            scope.get_buffer_memory_requirements(buffer),
+            choices,
+            usage.contains(BufferUsage::SHADER_DEVICE_ADDRESS),
+        )?;
         scope
             .bind_buffer_memory(buffer, memory, 0)
             .during("vkBindBufferMemory")?;
@@ -284,7 +335,11 @@ fn image(
             scope.create_image(&info, None),
             ash::Device::destroy_image,
         )?;
-        let memory = scope.allocate(scope.get_image_memory_requirements(image), &ON_DEVICE)?;
+        let memory = scope.allocate(
+            scope.get_image_memory_requirements(image),
+            &ON_DEVICE,
+            false,
+        )?;
         scope
             .bind_image_memory(image, memory, 0)
             .during("vkBindImageMemory")?;

@@ -3,6 +3,7 @@
 //! A worker reads one request at a time from its standard input and answers on its standard output.
 //! Threads would not do: a stack overflow in C++ or a runaway driver takes the whole process with it.
 
+mod child;
 mod frame;
 mod lanes;
 mod pool;
@@ -10,9 +11,10 @@ mod process;
 mod serve;
 mod tether;
 
+pub use self::child::{Death, Launch};
 pub use self::lanes::parallel_map;
-pub use self::pool::{Death, Launch, Pool, Worker};
-pub use self::process::{leave, own_executable};
+pub use self::pool::{Pool, Worker};
+pub use self::process::{leave, own_executable, own_program};
 pub use self::serve::{GAVE_UP, give_up, serve};
 pub use self::tether::{TETHER_COMMAND, Tethered, hold_tether};
 

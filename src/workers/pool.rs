@@ -1,68 +1,14 @@
-//! The parent's side: start workers when they are first needed, hand out jobs, and enforce time limits.
+//! The parent's side: start workers when they are first needed, and hand out jobs.
 
-use std::ffi::OsString;
-use std::fmt;
-use std::io::{self, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Condvar, Mutex};
-use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{frame, lanes, process, serve};
-
-/// How to start a copy of this program as a worker.
-#[derive(Clone, Debug, Default)]
-pub struct Launch {
-    pub arguments: Vec<OsString>,
-    /// Added to the parent's environment.
-    pub environment: Vec<(OsString, OsString)>,
-}
-
-impl Launch {
-    /// `command` is the first argument, which makes the program a worker.
-    pub fn of(command: &str) -> Self {
-        let arguments = process::linker_arguments()
-            .into_iter()
-            .chain([command.into()])
-            .collect();
-        Self {
-            arguments,
-            environment: Vec::new(),
-        }
-    }
-}
-
-/// Why a job got no answer. The next job gets a new process.
-#[derive(Clone, Debug)]
-pub enum Death {
-    TimedOut(Duration),
-    OutOfMemory,
-    /// How the process ended, and the last that it printed.
-    Crashed(String),
-    NotStarted(String),
-    /// The worker ended itself, with these last words.
-    GaveUp(String),
-}
-
-/// Completes a sentence whose subject is the work, such as "the compiler".
-impl fmt::Display for Death {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::TimedOut(limit) => {
-                write!(f, "ran past the time limit of {} s", limit.as_secs_f64())
-            }
-            Self::OutOfMemory => write!(f, "went over the memory limit"),
-            Self::Crashed(how) => write!(f, "crashed ({how})"),
-            Self::GaveUp(words) => write!(f, "gave up ({words})"),
-            Self::NotStarted(why) => write!(f, "could not be started ({why})"),
-        }
-    }
-}
+use super::child::{Death, Launch, Process};
+use super::{frame, lanes};
 
 /// Workers that outlive the jobs they are given. Several threads may use one pool at once,
 /// and then share its workers.
@@ -171,24 +117,16 @@ impl Worker {
         request: &impl Serialize,
         limit: Duration,
     ) -> Result<Reply, Death> {
-        let mut process = match self.process.take() {
+        let process = match self.process.take() {
             Some(process) => process,
             None => Process::start(&self.launch)
                 .map_err(|error| Death::NotStarted(error.to_string()))?,
         };
-        if process.requests.write_all(&frame::encode(request)).is_err() {
-            return Err(process.cause_of_death());
-        }
-        match process.replies.recv_timeout(limit) {
-            Ok(reply) => {
-                let reply = rmp_serde::from_slice(&reply)
-                    .map_err(|error| Death::Crashed(error.to_string()))?;
-                self.process = Some(process);
-                Ok(reply)
-            }
-            Err(RecvTimeoutError::Timeout) => Err(Death::TimedOut(limit)),
-            Err(RecvTimeoutError::Disconnected) => Err(process.cause_of_death()),
-        }
+        let (process, reply) = process.exchange(frame::encode(request), limit)?;
+        let reply =
+            rmp_serde::from_slice(&reply).map_err(|error| Death::Crashed(error.to_string()))?;
+        self.process = Some(process);
+        Ok(reply)
     }
 
     /// Ends the process, so that the next call starts from a clean one.
@@ -197,91 +135,10 @@ impl Worker {
     }
 }
 
-struct Process {
-    child: Child,
-    requests: ChildStdin,
-    replies: Receiver<Vec<u8>>,
-    last_words: Option<JoinHandle<String>>,
-}
-
-impl Process {
-    fn start(launch: &Launch) -> io::Result<Self> {
-        let mut command = Command::new(process::own_executable()?);
-        #[cfg(unix)]
-        if let Some(name) = std::env::args_os().next() {
-            std::os::unix::process::CommandExt::arg0(&mut command, name);
-        }
-        command
-            .args(&launch.arguments)
-            .envs(launch.environment.iter().cloned());
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()?;
-        let (Some(requests), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            unreachable!("all three streams are piped")
-        };
-        let (sender, replies) = mpsc::channel();
-        let mut process = Self {
-            child,
-            requests,
-            replies,
-            last_words: None,
-        };
-        thread::Builder::new().spawn(move || {
-            let mut stdout = BufReader::with_capacity(1 << 16, stdout);
-            while frame::read(&mut stdout).is_ok_and(|reply| sender.send(reply).is_ok()) {}
-        })?;
-        process.last_words = Some(thread::Builder::new().spawn(move || last_line(stderr))?);
-        Ok(process)
-    }
-
-    fn cause_of_death(mut self) -> Death {
-        let status = self.child.wait();
-        let last_words = self
-            .last_words
-            .take()
-            .and_then(|reader| reader.join().ok())
-            .unwrap_or_default();
-        match status {
-            Ok(status) if status.code() == Some(serve::OUT_OF_MEMORY) => Death::OutOfMemory,
-            Ok(status) if status.code() == Some(serve::GAVE_UP) => Death::GaveUp(last_words),
-            Ok(status) if last_words.is_empty() => Death::Crashed(status.to_string()),
-            Ok(status) => Death::Crashed(format!("{status}; {last_words}")),
-            Err(error) => Death::Crashed(error.to_string()),
-        }
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        // Either fails only when the process has already gone.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-/// Drains `stream`, and returns its last line that says something.
-fn last_line(mut stream: impl Read) -> String {
-    const KEPT: usize = 2048;
-    let (mut tail, mut buffer) = (Vec::new(), [0; KEPT]);
-    while let Ok(read @ 1..) = stream.read(&mut buffer) {
-        tail.drain(..tail.len().saturating_sub(KEPT));
-        tail.extend(&buffer[..read]);
-    }
-    let text = String::from_utf8_lossy(&tail);
-    let mut lines = text
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with("note:"));
-    lines.next_back().unwrap_or_default().to_owned()
-}
-
 #[cfg(test)]
 mod tests {
+    use std::thread;
+
     use super::*;
 
     #[test]

@@ -10,12 +10,20 @@ use std::path::{Path, PathBuf};
 pub fn own_executable() -> io::Result<PathBuf> {
     // This name still leads to the running program after an upgrade has replaced its file.
     let running = Path::new("/proc/self/exe");
-    if cfg!(target_os = "linux") && running.exists() {
+    if cfg!(any(target_os = "linux", target_os = "android")) && running.exists() {
         return Ok(running.to_owned());
     }
     // A bare sandbox has no /proc.
     std::env::current_exe()
         .or_else(|error| std::env::args_os().next().map(PathBuf::from).ok_or(error))
+}
+
+/// This program's file by its own name, even when it was started through a dynamic linker.
+pub fn own_program() -> io::Result<PathBuf> {
+    match linker_arguments().pop() {
+        Some(program) => std::path::absolute(program),
+        None => std::env::current_exe(),
+    }
 }
 
 /// Takes standard output for the caller alone; whatever else prints there goes to standard error.
@@ -50,7 +58,7 @@ pub fn forbid_core_dumps() {
     }
 }
 
-/// The most memory that this process has held, in bytes; 0 where that cannot be known.
+/// The most memory that this process has held, in bytes.
 pub fn peak_memory() -> u64 {
     #[cfg(unix)]
     {
@@ -67,8 +75,33 @@ pub fn peak_memory() -> u64 {
                 1024
             }
     }
-    #[cfg(not(unix))]
-    0
+    #[cfg(windows)]
+    {
+        /// `PROCESS_MEMORY_COUNTERS`.
+        #[repr(C)]
+        #[derive(Default)]
+        struct Counters {
+            size: u32,
+            page_faults: u32,
+            peak_working_set: usize,
+            others: [usize; 7],
+        }
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            fn GetCurrentProcess() -> isize;
+            fn K32GetProcessMemoryInfo(process: isize, counters: *mut Counters, size: u32) -> i32;
+        }
+        let mut counters = Counters::default();
+        // SAFETY: the pointer is to a whole structure of the size that is given.
+        unsafe {
+            K32GetProcessMemoryInfo(
+                GetCurrentProcess(),
+                &mut counters,
+                size_of::<Counters>() as u32,
+            )
+        };
+        counters.peak_working_set as u64
+    }
 }
 
 /// Ends the process at once. In a forked copy, the exit handlers of a driver would act on the original's device.

@@ -79,6 +79,9 @@ fn stored_sources_and_a_stored_profile_describe_the_same_variants() {
     );
     assert_eq!(old["templates"], new["templates"]);
     for (name, old) in VARIANTS.iter().zip(old["variants"].as_array().unwrap()) {
+        // The profile's digest covers what is made of the file, and its extension is now known to bring a feature.
+        let mut old = old.clone();
+        old["options"]["profile"] = project.variant(name)["options"]["profile"].clone();
         // A newer compiler may give other bytes.
         let fields = old
             .as_object()
@@ -129,10 +132,16 @@ fn a_stored_lock_file_names_the_toolchain_when_bytes_change() {
             .read("shaders.lock")
             .replace(&digest, &"0".repeat(64)),
     );
-    let cause = "changed gain_float: toolchain glslang was \"15.3.0\", is \"16.6.0\"\n";
+    let cause = "toolchain glslang was \"15.3.0\", is \"16.6.0\"\n";
     project
         .spvkiln("verify out --lock shaders.lock")
-        .fails_with(&[cause, "another toolchain", "--update"]);
+        .fails_with(&[
+            "changed gain_float: ",
+            cause,
+            "in 1 variant",
+            "another toolchain",
+            "--update",
+        ]);
     project
         .shell("spvkiln verify out --lock shaders.lock --update; spvkiln verify out --lock shaders.lock")
         .succeeds();

@@ -1,6 +1,7 @@
 //! Runs the programs as users do. One module for each area.
 
 mod bazel;
+mod board;
 mod build_systems;
 mod builder;
 mod checker;

@@ -318,7 +318,7 @@ fn the_strongest_limit_of_a_profiles_blocks_holds_and_a_misspelt_name_is_refused
     project.write("p.json", "VULKANINFO\n");
     project
         .spvkiln("list t.glsl --profile p.json")
-        .fails_with(&["not valid JSON", "p.json:1", "vulkaninfo --json"]);
+        .fails_with(&["not valid JSON", "p.json:1", "--save-profile"]);
 }
 
 #[test]

@@ -187,8 +187,8 @@ fn the_compilers_own_libraries_count_in_its_digest_and_its_folder_does_not() {
 
 #[test]
 fn a_shader_on_which_slangc_cannot_keep_unused_bindings_builds_with_a_warning() {
-    let source = "struct Addresses { float4 *points; };\n[shader(\"vertex\")]\n\
-        float4 vs(uniform Addresses given) : SV_Position { return *given.points; }\n\
+    let source = "Sampler2D unused;\nstruct Addresses { float4x4 *turn; };\n[shader(\"vertex\")]\n\
+        float4 vs(uniform Addresses given) : SV_Position { return mul(*given.turn, float4(1)); }\n\
         [shader(\"fragment\")] float4 fs() : SV_Target { return 1; }\n";
     let project = Project::with(&[("s/k.slang", source)]);
     build(&project, "--target-env vulkan1.2")

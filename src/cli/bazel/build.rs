@@ -86,7 +86,7 @@ impl Expand {
         let context = new_context(pool, None);
         let settings = Settings {
             registered: self.registered.clone(),
-            ..self.settings.settings()?
+            ..self.settings.settings(&self.sources)?
         };
         let mut units = expand(
             &self.declared(),

@@ -60,7 +60,7 @@ impl Part {
             is_part: true,
             ..self.sources.declared(Vec::new())
         };
-        _ = self.settings.settings().and_then(|settings| {
+        _ = self.settings.settings(&self.sources).and_then(|settings| {
             compile(
                 &expand(&declared, &settings, &context, &mut Inputs::default())?,
                 &context,

@@ -13,6 +13,7 @@ mod out_of_range;
 mod overlong_shift;
 mod race;
 mod shadow;
+mod stray_address;
 mod subgroup;
 mod undefined_value;
 mod wording;
@@ -31,6 +32,8 @@ pub struct Checks {
     races: Races,
     /// For each resource, whether its size is one that the host would give it.
     is_exact: Vec<bool>,
+    /// The resources that buffer addresses point at.
+    addressed: Vec<usize>,
     /// Whether an index outside a fixed length is a fault even if what it reads is never used.
     pub is_strict: bool,
 }
@@ -41,6 +44,7 @@ impl Checks {
             log: Log::default(),
             races: Races::new(program.subgroup_size),
             is_strict: false,
+            addressed: job.addresses.iter().map(|link| link.target).collect(),
             is_exact: job
                 .resources
                 .iter()
@@ -62,6 +66,7 @@ impl Observer for Checks {
         division_by_zero::observe(log, at, &event);
         endless_loop::observe(log, at, &event);
         latitude::observe(log, &event);
+        stray_address::observe(log, &event, &self.addressed);
         let mark = (out_of_range::observe(log, at, &event, &self.is_exact, self.is_strict))
             .or_else(|| undefined_value::observe(log, at, &event))
             .or_else(|| overlong_shift::observe(log, at, &event))

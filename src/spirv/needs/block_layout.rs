@@ -19,37 +19,60 @@ impl BlockLayout {
 
     /// The strictest rules that the module's blocks keep.
     pub fn of(index: &Index, target: TargetEnv) -> Self {
-        let keeps = |layout: &Self| {
-            index.module.every_global(Op::TypePointer).all(|pointer| {
-                let Instruction::TypePointer {
-                    storage_class,
-                    pointee,
-                    ..
-                } = pointer
-                else {
-                    return true;
-                };
-                let block = index.without_arrays(pointee);
-                let has = |decoration| index.is_decorated(block, None, decoration);
-                let is_uniform = storage_class == StorageClass::Uniform && has(Decoration::Block);
-                let least = if is_uniform && *layout == Self::Core {
-                    16
-                } else {
-                    1
-                };
-                let rules = Rules {
-                    index,
-                    least,
-                    relaxed: target.vulkan() > Version(1, 0),
-                };
-                !(has(Decoration::Block) || has(Decoration::BufferBlock))
-                    || rules.extent(block, None).is_some()
-            })
+        use StorageClass::{
+            PhysicalStorageBuffer, PushConstant, ShaderRecordBufferKHR, StorageBuffer, Uniform,
         };
+        let classes = [
+            Uniform,
+            StorageBuffer,
+            PushConstant,
+            PhysicalStorageBuffer,
+            ShaderRecordBufferKHR,
+        ];
+        let keeps =
+            |layout: &Self| layout.holds_for(index, &classes, target.vulkan() > Version(1, 0));
         [Self::Core, Self::StandardUniforms]
             .into_iter()
             .find(keeps)
             .unwrap_or(Self::Scalar)
+    }
+
+    /// Whether a block of shared memory needs scalar rules, which have a feature of their own there.
+    pub fn is_scalar_in_workgroup(index: &Index) -> bool {
+        !Self::Core.holds_for(index, &[StorageClass::Workgroup], true)
+    }
+
+    fn holds_for(self, index: &Index, classes: &[StorageClass], relaxed: bool) -> bool {
+        index.module.every_global(Op::TypePointer).all(|pointer| {
+            let Instruction::TypePointer {
+                storage_class,
+                pointee,
+                ..
+            } = pointer
+            else {
+                return true;
+            };
+            let block = index.without_arrays(pointee);
+            let has = |decoration| index.is_decorated(block, None, decoration);
+            if !classes.contains(&storage_class)
+                || !(has(Decoration::Block) || has(Decoration::BufferBlock))
+            {
+                return true;
+            }
+            let is_uniform = storage_class == StorageClass::Uniform && has(Decoration::Block);
+            let least = if is_uniform && self == Self::Core {
+                16
+            } else {
+                1
+            };
+            Rules {
+                index,
+                least,
+                relaxed,
+            }
+            .extent(block, None)
+            .is_some()
+        })
     }
 
     pub fn feature(self) -> Option<&'static str> {

@@ -2,32 +2,122 @@
 
 use std::collections::BTreeSet;
 
-use rspirv::spirv::{ExecutionMode, ExecutionModel, StorageClass};
+use rspirv::spirv::Capability;
 
-use super::capabilities::{FloatAtomic, add_with_implied, indexing};
+use super::capabilities::add_with_implied;
+use super::need::Need;
+use super::rules::needs_by_use;
 use super::vulkan_table::{self, TABLE, Way};
-use crate::manifest::{Binding, ElementType, Needs};
-use crate::spirv::binary::{Encoded, Id, Operand};
-use crate::spirv::ir::{Index, Instruction};
-use crate::spirv::reflect::reflect;
+use crate::manifest::Needs;
+use crate::spirv::ir::Index;
 use crate::target::{TargetEnv, Version};
+
+/// The extensions that bring the features which no capability stands for.
+const SOURCES: [(&str, &str); 19] = [
+    (
+        "dynamicRenderingLocalRead",
+        "VK_KHR_dynamic_rendering_local_read",
+    ),
+    (
+        "cooperativeMatrixWorkgroupScope",
+        "VK_NV_cooperative_matrix2",
+    ),
+    ("maintenance4", "VK_KHR_maintenance4"),
+    ("maintenance8", "VK_KHR_maintenance8"),
+    ("maintenance9", "VK_KHR_maintenance9"),
+    ("scalarBlockLayout", "VK_EXT_scalar_block_layout"),
+    ("shaderDeviceClock", "VK_KHR_shader_clock"),
+    (
+        "shaderEarlyAndLateFragmentTests",
+        "VK_AMD_shader_early_and_late_fragment_tests",
+    ),
+    (
+        "shaderImageInt64Atomics",
+        "VK_EXT_shader_image_atomic_int64",
+    ),
+    (
+        "shaderMaximalReconvergence",
+        "VK_KHR_shader_maximal_reconvergence",
+    ),
+    (
+        "shaderRelaxedExtendedInstruction",
+        "VK_KHR_shader_relaxed_extended_instruction",
+    ),
+    ("shaderSubgroupClock", "VK_KHR_shader_clock"),
+    (
+        "shaderSubgroupExtendedTypes",
+        "VK_KHR_shader_subgroup_extended_types",
+    ),
+    (
+        "shaderSubgroupRotateClustered",
+        "VK_KHR_shader_subgroup_rotate",
+    ),
+    (
+        "shaderSubgroupUniformControlFlow",
+        "VK_KHR_shader_subgroup_uniform_control_flow",
+    ),
+    (
+        "shaderUniformBufferUnsizedArray",
+        "VK_EXT_shader_uniform_buffer_unsized_array",
+    ),
+    (
+        "shaderZeroInitializeWorkgroupMemory",
+        "VK_KHR_zero_initialize_workgroup_memory",
+    ),
+    ("subgroupSizeControl", "VK_EXT_subgroup_size_control"),
+    (
+        "uniformBufferStandardLayout",
+        "VK_KHR_uniform_buffer_standard_layout",
+    ),
+];
 
 pub fn needs(index: &Index, target: TargetEnv) -> Needs {
     let mut needs = Needs::default();
-    let mut capabilities = BTreeSet::new();
+    let (mut capabilities, mut newer) = (BTreeSet::new(), Vec::new());
     for declared in index.module.capabilities() {
-        needs.capabilities.insert(
-            declared.map_or_else(|number| number.to_string(), |known| format!("{known:?}")),
-        );
-        declared
-            .into_iter()
-            .for_each(|known| add_with_implied(known, &mut capabilities));
+        needs.capabilities.insert(match declared {
+            Ok(known) => {
+                add_with_implied(known, &mut capabilities);
+                format!("{known:?}")
+            }
+            Err(number) => {
+                let found = vulkan_table::newer_capability(number);
+                newer.extend(found.map(|(_, ways)| Vec::from_iter(ways)));
+                found.map_or_else(|| number.to_string(), |(name, _)| name.to_owned())
+            }
+        });
+    }
+    // The grammar makes viewports and layers depend on it, but a device needs no geometry stage for them.
+    if !needs
+        .capabilities
+        .iter()
+        .any(|name| name.starts_with("Geometry"))
+    {
+        capabilities.remove(&Capability::Geometry);
     }
     needs.extensions.extend(index.module.extensions());
-    let used = features_by_use(index);
+    let mut used = BTreeSet::new();
+    let mut features = Vec::new();
+    for need in needs_by_use(index) {
+        match need {
+            Need::Feature(name) => {
+                used.insert(name.clone());
+                features.push(name);
+            }
+            Need::Property(name) => {
+                used.insert(name.clone());
+                needs.properties.insert(name);
+            }
+            Need::Limit(name, value) => {
+                let most = needs.limits.entry(name.to_owned()).or_default();
+                *most = value.max(*most);
+            }
+        }
+    }
     let by_capability = capabilities
         .iter()
-        .map(|&capability| vulkan_table::ways(capability).to_vec());
+        .map(|&capability| vulkan_table::ways(capability).to_vec())
+        .chain(newer);
     let by_extension = needs
         .extensions
         .iter()
@@ -48,10 +138,8 @@ pub fn needs(index: &Index, target: TargetEnv) -> Needs {
             }
         }
     }
-    for feature in &used {
-        if !needs.properties.contains(feature) {
-            add_feature(&mut needs, feature, target);
-        }
+    for feature in &features {
+        add_feature(&mut needs, feature, target);
     }
     if target == TargetEnv::Vulkan1_1Spirv1_4 {
         needs.device_extensions.insert("VK_KHR_spirv_1_4".into());
@@ -71,14 +159,9 @@ pub fn needs(index: &Index, target: TargetEnv) -> Needs {
 
 /// Adds a feature that no capability stands for, with the extension that brings it to an older target.
 pub fn add_feature(needs: &mut Needs, feature: &str, target: TargetEnv) {
-    let extension = match feature {
-        "scalarBlockLayout" => Some("VK_EXT_scalar_block_layout"),
-        "uniformBufferStandardLayout" => Some("VK_KHR_uniform_buffer_standard_layout"),
-        "subgroupSizeControl" => Some("VK_EXT_subgroup_size_control"),
-        "maintenance4" => Some("VK_KHR_maintenance4"),
-        "shaderSubgroupExtendedTypes" => Some("VK_KHR_shader_subgroup_extended_types"),
-        "shaderZeroInitializeWorkgroupMemory" => Some("VK_KHR_zero_initialize_workgroup_memory"),
-        "shaderImageInt64Atomics" => Some("VK_EXT_shader_image_atomic_int64"),
+    let listed = SOURCES.iter().find(|(name, _)| *name == feature);
+    let extension = match listed {
+        Some((_, extension)) => Some(*extension),
         _ if feature.ends_with("Float16Atomics") => Some("VK_EXT_shader_atomic_float2"),
         _ if feature.contains("Float") && feature.ends_with("Atomics") => {
             Some("VK_EXT_shader_atomic_float")
@@ -140,123 +223,4 @@ fn choose<'w>(
         )
     };
     ways.iter().copied().min_by_key(cost).into_iter().collect()
-}
-
-/// Features and properties that follow from what the module does, rather than from what it declares.
-fn features_by_use(index: &Index) -> BTreeSet<String> {
-    use Instruction::*;
-    let feature = |encoded: Encoded| match encoded.decode() {
-        EntryPoint {
-            execution_model, ..
-        } => stage_feature(index, execution_model).map(str::to_owned),
-        ExecutionMode {
-            mode, parameters, ..
-        }
-        | ExecutionModeId {
-            mode, parameters, ..
-        } => execution_mode(mode, parameters),
-        Variable {
-            storage_class: StorageClass::Workgroup,
-            initializer: Some(_),
-            ..
-        } => Some("shaderZeroInitializeWorkgroupMemory".into()),
-        AccessChain { base, indexes, .. } | InBoundsAccessChain { base, indexes, .. } => {
-            dynamic_indexing(index, base, *indexes.first()?)
-        }
-        _ if encoded
-            .opcode()
-            .grammar()?
-            .opname
-            .starts_with("GroupNonUniform") =>
-        {
-            has_extended_type(index, encoded).then(|| "shaderSubgroupExtendedTypes".into())
-        }
-        other => atomic_feature(index, other),
-    };
-    index.module.instructions().filter_map(feature).collect()
-}
-
-fn stage_feature(index: &Index, model: ExecutionModel) -> Option<&'static str> {
-    use ExecutionModel::*;
-    match model {
-        TaskEXT => Some("taskShader"),
-        MeshEXT => Some("meshShader"),
-        Fragment if has_writable_resource(index) => Some("fragmentStoresAndAtomics"),
-        Vertex | Geometry | TessellationControl | TessellationEvaluation
-            if has_writable_resource(index) =>
-        {
-            Some("vertexPipelineStoresAndAtomics")
-        }
-        _ => None,
-    }
-}
-
-/// glslang declares no capability for this. It is judged on the finished module, where unrolling may have
-/// made the index a constant.
-fn dynamic_indexing(index: &Index, base: Id, subscript: Id) -> Option<String> {
-    let (class, outer) = index.pointee(base)?;
-    let inner = index.without_arrays(outer);
-    if inner == outer
-        || index.slot(base).is_none()
-        || index.definition(subscript)?.op()?.is_constant()
-    {
-        return None;
-    }
-    let [capability, _] = indexing(index, class, inner)?;
-    Some(format!("shader{capability:?}"))
-}
-
-fn execution_mode(mode: ExecutionMode, parameters: &[u32]) -> Option<String> {
-    use ExecutionMode::*;
-    match (mode, parameters) {
-        (LocalSizeId, _) => Some("maintenance4".into()),
-        (
-            DenormPreserve
-            | DenormFlushToZero
-            | SignedZeroInfNanPreserve
-            | RoundingModeRTE
-            | RoundingModeRTZ,
-            [width],
-        ) => Some(format!("shader{mode:?}Float{width}")),
-        _ => None,
-    }
-}
-
-/// Whether a subgroup instruction works on 8-, 16- or 64-bit integers, or on halves.
-fn has_extended_type(index: &Index, encoded: Encoded) -> bool {
-    let mut extended = false;
-    index.each_operand(encoded, |operand| {
-        if let Operand::Id(_, id) = operand {
-            let element = index.type_of(id).map(|ty| index.element_type(ty));
-            extended |= element
-                .is_some_and(|element| element.size() != 4 && element != ElementType::Float64);
-        }
-    });
-    extended
-}
-
-fn atomic_feature(index: &Index, instruction: Instruction) -> Option<String> {
-    let (class, ty) = index.pointee(instruction.atomic_pointer()?)?;
-    let place = match class {
-        StorageClass::Workgroup => "Shared",
-        StorageClass::Image => "Image",
-        _ => "Buffer",
-    };
-    let operation = match FloatAtomic::of(instruction) {
-        Some(FloatAtomic::Add) => "AtomicAdd",
-        Some(FloatAtomic::MinMax) => "AtomicMinMax",
-        None => "Atomics",
-    };
-    match index.get(ty)? {
-        Instruction::TypeFloat { width, .. } => {
-            Some(format!("shader{place}Float{width}{operation}"))
-        }
-        Instruction::TypeInt { width: 64, .. } => Some(format!("shader{place}Int64Atomics")),
-        _ => None,
-    }
-}
-
-/// Vulkan goes by the declaration: a graphics stage's storage resource must be read-only, or have the feature.
-fn has_writable_resource(index: &Index) -> bool {
-    reflect(index).is_ok_and(|interface| interface.bindings.iter().any(Binding::is_writable))
 }

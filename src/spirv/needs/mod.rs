@@ -2,8 +2,11 @@
 
 mod block_layout;
 mod capabilities;
+mod entry_rules;
 mod features;
 mod first_use;
+mod need;
+mod rules;
 mod small_types;
 pub mod vulkan_table;
 

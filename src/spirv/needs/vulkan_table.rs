@@ -22,7 +22,10 @@ pub struct Way {
 #[derive(Deserialize)]
 pub struct Table {
     pub capabilities: BTreeMap<String, Vec<Way>>,
+    capability_numbers: BTreeMap<String, u32>,
     pub extensions: HashMap<String, Vec<Way>>,
+    /// The features that every device with an extension has.
+    pub extension_features: HashMap<String, Vec<String>>,
     /// The core version that absorbed each device extension.
     pub promotions: HashMap<String, Version>,
     /// The features that each core version makes mandatory, beyond those of the one before.
@@ -47,4 +50,18 @@ pub fn ways(capability: Capability) -> &'static [&'static Way] {
         map
     });
     BY_VALUE.get(&capability).map_or(&[], Vec::as_slice)
+}
+
+/// The name and the ways of a capability that is newer than the grammar.
+pub fn newer_capability(number: u32) -> Option<(&'static str, &'static [Way])> {
+    let (name, _) = TABLE
+        .capability_numbers
+        .iter()
+        .find(|(_, known)| **known == number)?;
+    Some((name, TABLE.capabilities.get(name)?))
+}
+
+/// Whether Vulkan says what a device needs for the capability that a manifest calls `name`.
+pub fn knows_capability(name: &str) -> bool {
+    TABLE.capabilities.contains_key(name) || name.parse().is_ok_and(|known| !ways(known).is_empty())
 }

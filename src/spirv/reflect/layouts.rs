@@ -125,6 +125,11 @@ pub fn aligned(offset: u32, alignment: u32) -> u32 {
         .unwrap_or(u32::MAX)
 }
 
+/// The size of a value of type `ty`, by the rules of [`packed_size`].
+pub fn packed_size_of(index: &Index, ty: Id) -> Option<u32> {
+    Some(packed_size(&Layouts::new(index).of(ty).ok()?).0)
+}
+
 /// Size and alignment under the standard storage buffer layout, by which Vulkan counts work group memory.
 pub fn packed_size(layout: &Layout) -> (u32, u32) {
     let (size, alignment) = match layout.element {

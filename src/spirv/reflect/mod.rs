@@ -6,10 +6,13 @@ mod entry_points;
 mod error;
 mod interface;
 mod layouts;
+mod pointees;
 
 pub use self::bindings::descriptor_type;
 pub use self::clspv::{CLSPV_REFLECTION, types as opencl_types};
 pub use self::error::ReflectError;
+pub use self::layouts::packed_size_of;
+pub use self::pointees::pointee_at;
 use super::ir::Index;
 use crate::manifest::Interface;
 

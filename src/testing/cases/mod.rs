@@ -22,4 +22,4 @@ pub use self::evaluator::{EVALUATOR_COMMAND, Evaluator, serve_expressions};
 pub use self::find::read_all;
 #[cfg(any(test, feature = "internals"))]
 pub use self::parse::cases_in;
-pub use self::verify::run;
+pub use self::verify::{Verifier, planned, run};

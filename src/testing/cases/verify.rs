@@ -7,9 +7,11 @@ use super::evaluator::Evaluator;
 use super::expectation::Expectation;
 use super::names;
 use super::structs::with_structs;
+use crate::diagnostic::Diagnostic;
 use crate::testing::compare::values::{Mismatches, place, shown};
 use crate::testing::data::Contents;
 use crate::testing::executor::Side;
+use crate::testing::inputs::Unsupported;
 use crate::testing::inputs::constants::specialised;
 use crate::testing::inputs::plan::Plan;
 use crate::testing::inspector::Inspector;
@@ -24,48 +26,63 @@ impl From<CaseError> for Stop {
     }
 }
 
+/// The variant as the case's constants make it, and its resources before the case has sized them.
+pub fn planned(case: &Case, side: Side, evaluator: &Evaluator) -> Result<(Subject, Plan), Stop> {
+    let bad_input = |error: Diagnostic| Stop::BadInput(error.message);
+    let entry = names::entry_point(&side.subject.variant, case).map_err(bad_input)?;
+    let subject = with_structs(case, side.subject.for_entry(&entry.name)).map_err(bad_input)?;
+    let mut plan = Plan::new(&subject, entry)?;
+    // Constants can size arrays, so the resources are planned again once they are known.
+    let constants = constants(case, &subject, evaluator, entry, plan.clone())?;
+    plan.job.constants = constants;
+    let variant = specialised(&subject.variant, &plan.job);
+    if let Some(cause) = side.executor.device().refuses(&variant) {
+        return Err(Stop::Skipped(cause));
+    }
+    let subject = Subject {
+        variant,
+        ..subject.into_owned()
+    };
+    let mut again = Plan::new(&subject, entry)?;
+    again.job.constants = plan.job.constants;
+    Ok((subject, again))
+}
+
+/// What runs cases.
+pub struct Verifier<'a> {
+    pub inspector: &'a dyn Inspector,
+    /// The kinds of finding that every case accepts.
+    pub allowed: &'a [FindingKind],
+    pub evaluator: &'a Evaluator,
+    /// Whether a case that expects nothing is simulated to its end, since it would otherwise show nothing.
+    pub inspects_shapes: bool,
+}
+
+/// Gives the plan that ran.
 pub fn run(
     case: &Case,
     side: Side,
-    inspector: &dyn Inspector,
-    allowed: &[FindingKind],
-    evaluator: &Evaluator,
+    verifier: &Verifier,
     progress: &mut Progress,
-) -> Result<(), Stop> {
+) -> Result<Plan, Stop> {
+    let (subject, plan) = planned(case, side, verifier.evaluator)?;
     let entry = names::entry_point(&side.subject.variant, case)
-        .map_err(|error| Stop::BadInput(error.message))?;
-    let subject = with_structs(case, side.subject.for_entry(&entry.name))
         .map_err(|error| Stop::BadInput(error.message))?;
     let side = Side {
         subject: &subject,
         ..side
     };
-    let mut plan = Plan::new(side.subject, entry)?;
-    // Constants can size arrays, so the resources are planned again once they are known.
-    let constants = constants(case, side.subject, evaluator, entry, plan.clone())?;
-    plan.job.constants = constants;
-    let variant = specialised(&side.subject.variant, &plan.job);
-    side.executor
-        .device()
-        .refuses(&variant)
-        .map_or(Ok(()), |cause| Err(Stop::Skipped(cause)))?;
-    let side = Side {
-        subject: &Subject {
-            variant,
-            ..side.subject.clone()
-        },
-        ..side
-    };
-    let mut plan = Plan::new(side.subject, entry)?;
-    if side.on_simulator() {
-        plan.supply_addresses(side.subject);
-    }
     if let Some(obstacle) = plan.obstacle {
         return Err(obstacle.into());
+    } else if subject.usage.follows_addresses
+        && plan.job.addresses.is_empty()
+        && !side.on_simulator()
+    {
+        return Err(Unsupported::BufferAddresses.into());
     }
-    let bound = bind(case, side.subject, evaluator, entry, plan)?;
+    let bound = bind(case, side.subject, verifier.evaluator, entry, plan)?;
     let job = &bound.plan.job;
-    inspect(case, side, &bound.plan, inspector, allowed, progress)?;
+    inspect(case, side, &bound.plan, verifier, progress)?;
     let outcome = progress.execute(side.executor, job)?;
     let reports: Vec<String> = bound
         .expectations
@@ -81,7 +98,7 @@ pub fn run(
         .reached
         .extend(case.has_expectations().then_some(Step::Checked));
     if reports.is_empty() {
-        return Ok(());
+        return Ok(bound.plan);
     }
     progress.keep(job.clone());
     Err(Stop::Failed(reports.join("\n")))
@@ -93,11 +110,15 @@ fn inspect(
     case: &Case,
     side: Side,
     plan: &Plan,
-    inspector: &dyn Inspector,
-    allowed: &[FindingKind],
+    &Verifier {
+        inspector,
+        allowed,
+        inspects_shapes,
+        ..
+    }: &Verifier,
     progress: &mut Progress,
 ) -> Result<(), Stop> {
-    let is_the_test = side.on_simulator() || !case.has_expectations();
+    let is_the_test = side.on_simulator() || (inspects_shapes && !case.has_expectations());
     if !is_the_test && !side.is_fragile() {
         return Ok(());
     }

@@ -117,14 +117,20 @@ impl Generated<'_> {
     }
 
     /// The module as it was built, on one tier of fills. Lavapipe takes any index but one past an array of
-    /// descriptors, and a comparison will judge a loop that does not end. So only those two are screened for.
+    /// descriptors or a buffer address, and a comparison will judge a loop that does not end. So only those are screened for.
     fn as_built(&self, tier: Tier) -> Job {
         let mut job = Job {
             runs: self.runs(|other| other == tier),
             ..self.plan.job.clone()
         };
         let has_descriptor_array = job.slots.iter().any(|slot| slot.resources.len() > 1);
+        let follows_addresses = self
+            .tested
+            .subject
+            .stages()
+            .any(|stage| stage.usage.follows_addresses);
         let avoided = [
+            (Hazard::StrayAddress, follows_addresses),
             (Hazard::IndexOutOfRange, has_descriptor_array),
             (Hazard::LongLoop, self.reference.is_some()),
         ];
@@ -137,6 +143,8 @@ impl Generated<'_> {
                     .any(|&(hazard, applies)| applies && seen.hazards.has(hazard))
             });
             job.runs.retain(|_| unsafe_runs.next() == Some(false));
+        } else if follows_addresses {
+            job.runs.clear();
         }
         job
     }
@@ -251,7 +259,12 @@ impl Generated<'_> {
     }
 
     fn is_on_one_software_device(&self) -> bool {
-        self.sides().all(|side| side.on_lavapipe()) || self.sides().all(|side| side.on_simulator())
+        let tested = self.tested.executor.device();
+        let is_alike = |side: Side| {
+            (side.executor.device().kind, &side.executor.device().host)
+                == (tested.kind, &tested.host)
+        };
+        !self.tested.is_fragile() && self.sides().all(is_alike)
     }
 
     fn side_by_side(&self, alone: bool) -> bool {

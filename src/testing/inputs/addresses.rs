@@ -1,8 +1,9 @@
 //! Gives each buffer address among a variant's settings a buffer to point at.
 
 use super::plan::{Part, Plan};
-use super::unsupported::Unsupported;
-use crate::manifest::{ElementType, Member};
+use crate::manifest::{Argument, ArgumentKind, ElementType, Layout, Member};
+use crate::spirv::ir::Index;
+use crate::spirv::reflect::{opencl_types, pointee_at};
 use crate::testing::data::{Scalar, Shape};
 use crate::testing::job::{Kind, Link, Resource};
 use crate::testing::subject::Subject;
@@ -12,7 +13,12 @@ const BUFFER_BYTES: usize = 64 << 10;
 const MOST_BUFFERS: usize = 16;
 
 /// Adds the name and the offset of each address. A shader that follows addresses may also hold them as integers.
-fn find(members: &[Member], start: usize, found: &mut Vec<(String, usize)>) {
+fn find(
+    members: &[Member],
+    start: usize,
+    arguments: &[&Argument],
+    found: &mut Vec<(String, usize)>,
+) {
     for Member {
         name,
         offset,
@@ -26,35 +32,82 @@ fn find(members: &[Member], start: usize, found: &mut Vec<(String, usize)>) {
         let is_named_so = ["addr", "ptr", "pointer"]
             .iter()
             .any(|part| name.to_lowercase().contains(part));
-        for offset in
-            (0..count).map(|at| start + *offset as usize + at as usize * layout.stride as usize)
-        {
-            match layout.element {
-                ElementType::Pointer => found.push((name.clone(), offset)),
-                ElementType::Uint64 if is_named_so => found.push((name.clone(), offset)),
-                _ if found.len() < MOST_BUFFERS * MOST_BUFFERS => {
-                    find(&layout.members, offset, found)
-                }
-                _ => {}
+        let is_address = layout.element == ElementType::Pointer
+            || (layout.element == ElementType::Uint64 && is_named_so)
+            || arguments.iter().any(|argument| argument.name == *name);
+        for at in 0..count as usize {
+            let offset = start + *offset as usize + at * layout.stride as usize;
+            if is_address && layout.lengths.is_empty() {
+                found.push((name.clone(), offset));
+            } else if is_address {
+                found.push((format!("{name}[{at}]"), offset));
+            } else if found.len() < MOST_BUFFERS * MOST_BUFFERS {
+                find(&layout.members, offset, arguments, found)
             }
         }
     }
 }
 
-impl Plan {
-    /// For a device that can follow them.
-    pub fn supply_addresses(&mut self, subject: &Subject) {
-        if !matches!(self.obstacle, Some(Unsupported::BufferAddresses)) {
-            return;
+/// As many as there is room for. What has no known type is taken for words.
+fn shape_of(pointee: Option<Layout>) -> Shape {
+    let typed = pointee.filter(|layout| layout.columns <= 1).map(|layout| {
+        let stride = layout.size() as usize;
+        match layout.element {
+            ElementType::Struct if layout.lengths.is_empty() => {
+                (Shape::block(&layout.members), stride)
+            }
+            _ => (
+                Shape::block(&[Member {
+                    name: String::new(),
+                    offset: 0,
+                    layout,
+                }]),
+                stride,
+            ),
         }
+    });
+    let (inner, stride) = match typed {
+        Some((shape, _)) if shape.open().is_some() => return shape,
+        Some((shape, stride @ 1..=BUFFER_BYTES)) => (shape, stride),
+        _ => (Shape::Scalar(Scalar::Uint(4)), 4),
+    };
+    Shape::Array {
+        length: None,
+        stride,
+        inner: Box::new(inner),
+    }
+}
+
+impl Plan {
+    pub(super) fn supply_addresses(&mut self, subject: &Subject) {
         let (interface, first) = (&subject.variant.interface, self.parts.len());
-        let bound = (interface.bindings.iter().zip(&self.job.slots))
-            .map(|(binding, slot)| (slot.resources.first().copied(), &binding.members));
-        for (holder, members) in
-            Vec::from_iter([(None, &interface.push_constants)].into_iter().chain(bound))
-        {
+        let index = Index::new(&subject.module);
+        let kernels = interface.opencl.iter().flat_map(|program| &program.kernels);
+        let is_pointer = |argument: &&Argument| {
+            matches!(
+                argument.kind,
+                ArgumentKind::PointerPushConstant | ArgumentKind::PointerUniform
+            )
+        };
+        let arguments = Vec::from_iter(
+            kernels
+                .flat_map(|kernel| &kernel.arguments)
+                .filter(is_pointer),
+        );
+        let bound = (interface.bindings.iter().zip(&self.job.slots)).map(|(binding, slot)| {
+            (
+                slot.resources.first().copied(),
+                Some(binding.slot()),
+                &binding.members,
+            )
+        });
+        for (holder, slot, members) in Vec::from_iter(
+            [(None, None, &interface.push_constants)]
+                .into_iter()
+                .chain(bound),
+        ) {
             let mut found = Vec::new();
-            find(members, 0, &mut found);
+            find(members, 0, &arguments, &mut found);
             for (name, offset) in found {
                 let target = first + self.job.addresses.len() % MOST_BUFFERS;
                 self.job.addresses.push(Link {
@@ -63,32 +116,43 @@ impl Plan {
                     target,
                 });
                 if target == self.parts.len() {
-                    self.add_pointee(format!("*{name}"));
+                    let pointee = match arguments.iter().find(|argument| argument.name == name) {
+                        Some(argument) => element_of(argument),
+                        None => pointee_at(&index, slot, offset as u32),
+                    };
+                    self.add_pointee(&name, shape_of(pointee));
                 }
             }
         }
-        self.obstacle = self.over_limits();
+        // A kernel's argument goes by its name wherever it is, so that name must mean the buffer alone.
+        if let Shape::Struct(fields) = &mut self.push {
+            fields.retain(|field| !arguments.iter().any(|argument| argument.name == field.name));
+        }
     }
 
-    /// The manifest does not say what an address points at, so it is taken for words.
-    fn add_pointee(&mut self, name: String) {
+    /// A case calls it by the name of its address.
+    fn add_pointee(&mut self, name: &str, shape: Shape) {
+        let size = shape.open().map_or(BUFFER_BYTES, |(offset, stride, _)| {
+            offset + BUFFER_BYTES.next_multiple_of(stride.max(1))
+        });
         self.parts.push(Part {
-            shape: Shape::Array {
-                length: None,
-                stride: 4,
-                inner: Box::new(Shape::Scalar(Scalar::Uint(4))),
-            },
-            views: Vec::new(),
+            views: vec![(name.to_owned(), shape.clone())],
+            shape,
             control: false,
             read: true,
-            seed: 1 << 62 | self.parts.len() as u64,
+            seed: 1 << 62 | self.job.addresses.len() as u64,
         });
         self.job.resources.push(Resource {
-            name,
+            name: format!("*{name}"),
             kind: Kind::Buffer,
-            size: BUFFER_BYTES,
+            size,
             output: true,
             is_exact: false,
         });
     }
+}
+
+fn element_of(argument: &Argument) -> Option<Layout> {
+    opencl_types::source_type(argument.type_name.as_ref()?.strip_suffix('*')?)
+        .map(opencl_types::open_array)
 }

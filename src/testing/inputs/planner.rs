@@ -26,6 +26,7 @@ impl Plan {
             return Err(Unsupported::Stage(stage));
         }
         let job = Job {
+            purpose: Default::default(),
             enabled: subject.enabled(),
             module: subject.module.clone(),
             stage: entry.stage,
@@ -62,7 +63,7 @@ impl Plan {
             .any(|members| holds_pointer(members))
             || usages().any(|usage| usage.follows_addresses)
         {
-            plan.obstacle = Some(Unsupported::BufferAddresses);
+            plan.supply_addresses(subject);
         }
         plan.obstacle = plan.obstacle.take().or_else(|| plan.over_limits());
         if entry.stage != Stage::Compute {

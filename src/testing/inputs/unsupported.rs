@@ -15,7 +15,7 @@ pub enum Unsupported {
     Multisampled(String),
     #[error("the runner has no format for `{0}`")]
     NoFormat(String),
-    #[error("it follows buffer addresses, which the runner does not supply")]
+    #[error("it follows buffer addresses that the runner cannot find among its inputs")]
     BufferAddresses,
     #[error("`{0}` is over the limit of {DESCRIPTORS} descriptors")]
     TooManyDescriptors(String),

@@ -5,14 +5,18 @@ use serde_json::{Value, json};
 use super::{Report, Status};
 use crate::testing::device::Device;
 
-fn device(device: &Device) -> Value {
-    json!({
+pub fn device(device: &Device) -> Value {
+    let mut json = json!({
         "name": device.name(),
         "kind": device.kind,
         "driver": device.driver.trim(),
         "api_version": device.profile.api_version,
         "subgroup_size": device.subgroup_size,
-    })
+    });
+    if let Some(host) = &device.host {
+        json["host"] = host.as_str().into();
+    }
+    json
 }
 
 pub fn devices(devices: &[Device]) -> String {

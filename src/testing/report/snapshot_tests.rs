@@ -86,6 +86,7 @@ fn results() -> Vec<Record> {
 #[test]
 fn each_form_of_report_is_as_recorded() {
     let device = Device {
+        host: None,
         kind: DeviceKind::Software,
         driver: "driver 1.0".into(),
         subgroup_size: 8,

@@ -242,7 +242,7 @@ impl Bazel {
     /// Writes a package. Its BUILD file is `targets`, with every public rule loaded.
     pub fn package(&self, name: &str, targets: &str, files: &[(&str, &str)]) {
         let rules = "cc_registry check_test device device_library executorch_registry headers library lock_test \
-                     rust_registry test variants";
+                     rust_registry stats_test test variants";
         let rules = Vec::from_iter(
             rules
                 .split_whitespace()
@@ -282,15 +282,13 @@ impl Bazel {
         let prefix = self.prefix();
         let option = |name: &str, path: &Path| format!("--{name}={}", path.display());
         let mut command = Command::new(prefix.join("bin/bazel-real"));
-        command
-            .current_dir(self.path(""))
-            .env_clear()
-            .envs(self.environment.iter().cloned());
+        command.current_dir(self.path("")).env_clear();
         command
             .env("PATH", "/usr/bin:/bin")
             .env("USER", "test")
             .env("HOME", self.project.path("home"));
         command.env("JAVA_HOME", prefix.join("lib/jvm"));
+        command.envs(self.environment.iter().cloned());
         // This build of Bazel finds its libraries only from its own prefix.
         command.arg(option("output_user_root", &prefix.join("share/bazel")));
         command.arg(option("output_base", &self.project.path("output_base")));

@@ -1,5 +1,6 @@
 //! Real Bazel 7 and 9, with no network. A server is slow to start, so each test takes one through several steps.
 
+mod devices;
 mod example;
 pub mod harness;
 mod monorepo;

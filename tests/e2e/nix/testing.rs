@@ -74,7 +74,7 @@ fn a_hardware_derivation_needs_its_system_feature_and_never_passes_on_software()
 }
 
 #[test]
-fn the_app_runs_on_the_drivers_of_the_machine() {
+fn the_app_runs_on_the_drivers_of_the_machine_or_of_another() {
     let consumer = with_shaders(
         r#"app = testShadersApp { inherit shaders; cases = ./shaders; device = "llvmpipe"; };"#,
     );
@@ -101,4 +101,15 @@ fn the_app_runs_on_the_drivers_of_the_machine() {
         consumer.project.json("report.json")["results"][3]["status"],
         "passed"
     );
+
+    let board = crate::board::Board::start();
+    consumer
+        .project
+        .edit("flake/flake.nix", "llvmpipe", "ssh:board");
+    run(consumer
+        .command("nix")
+        .env("PATH", board.path())
+        .args(["run", ".#test"]))
+    .succeeds()
+    .says("ssh:board");
 }

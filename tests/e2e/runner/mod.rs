@@ -1,5 +1,7 @@
 //! `spvkiln test` and `spvkiln devices`.
 
+mod addresses;
+mod bench;
 mod cases;
 mod comparisons;
 mod devices;
@@ -7,7 +9,11 @@ mod exactness;
 mod generated;
 mod hardware;
 mod manual;
+mod needs;
+mod remote;
 mod reports;
+mod stats;
+mod swiftshader;
 mod verdicts;
 
 use std::process::Command;
@@ -36,6 +42,14 @@ fn built(files: &[(&str, &str)]) -> Project {
     files
         .iter()
         .for_each(|(name, text)| project.write(&format!("src/{name}"), text));
+    project.spvkiln("build src -o out").succeeds();
+    project
+}
+
+/// A project with `examples/kernels` in `src`, built to `out`.
+fn example() -> Project {
+    let project = Project::new();
+    project.copy("examples/kernels", "src");
     project.spvkiln("build src -o out").succeeds();
     project
 }

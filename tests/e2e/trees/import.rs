@@ -53,7 +53,8 @@ fn shared_values_become_defaults_and_the_printed_command_gives_glslcs_modules() 
         .succeeds();
     project.shell("spvkiln build spv/mul*.spv -o theirs -O none; spvkiln test theirs --against out --json r.json").succeeds();
     for result in project.json("r.json")["results"].as_array().unwrap() {
-        assert_eq!(result["comparison"]["verdict"], "equal", "{result}");
+        let verdict = result["comparison"]["verdict"].as_str().unwrap();
+        assert!(["equal", "same_module"].contains(&verdict), "{result}");
     }
     for (name, expected) in [
         ("2d", ["vertex", "vulkan1.0", "size"]),

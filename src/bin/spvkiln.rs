@@ -1,8 +1,0 @@
-//! The compiler.
-
-#[global_allocator]
-static ALLOCATOR: spvkiln::cli::Allocator = spvkiln::cli::ALLOCATOR;
-
-fn main() -> std::process::ExitCode {
-    spvkiln::cli::main()
-}

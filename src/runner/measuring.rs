@@ -1,0 +1,195 @@
+//! What `bench` and `stats` share: their inputs, and the report that they end with.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::bazel::TestRequest;
+use super::device_flags::{DeviceFlags, LAVAPIPE_SIZES};
+use super::selection::{Selection, Shard};
+use crate::diagnostic::{Diagnostic, Result, counted, printable};
+use crate::measure::Candidate;
+use crate::output::{Inputs, report_path, write_whole};
+use crate::terminal;
+use crate::testing::builds::Builds;
+use crate::testing::cases::{self, Case, Evaluator};
+use crate::testing::report::Status;
+
+#[derive(Args)]
+pub struct MeasuringFlags {
+    /// Folders that `spvkiln build -o` wrote
+    #[arg(value_name = "OUT", required = true)]
+    builds: Vec<PathBuf>,
+    /// A case file, or a folder to search for *.test.yaml and *.test.yml; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub cases: Vec<PathBuf>,
+    /// Compare each variant with the one of the same name in another build; may be repeated
+    #[arg(long, value_name = "OTHER_OUT")]
+    against: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reach: DeviceFlags,
+    /// Only the variants whose names match; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    filter: Vec<String>,
+    /// Only the Ith of N parts, counted from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Write a JSON report
+    #[arg(long, value_name = "FILE", value_parser = report_path())]
+    json: Option<PathBuf>,
+}
+
+pub struct Measuring<'a> {
+    flags: &'a MeasuringFlags,
+    bazel: TestRequest,
+    builds: Builds,
+    others: Option<Builds>,
+    cases: Vec<Case>,
+    pub evaluator: Evaluator,
+}
+
+impl<'a> Measuring<'a> {
+    pub fn read(flags: &'a MeasuringFlags) -> Result<Self> {
+        if flags
+            .reach
+            .subgroup_size
+            .is_some_and(|size| !LAVAPIPE_SIZES.contains(&size))
+        {
+            return Err(
+                Diagnostic::new("--subgroup-size is for lavapipe, which has 4, 8 or 16").into(),
+            );
+        }
+        let (builds, mut inputs) = (Builds::read(&flags.builds)?, Inputs::default());
+        let others = (!flags.against.is_empty())
+            .then(|| Builds::read(&flags.against))
+            .transpose()?;
+        let cases = cases::read_all(&flags.cases, &mut inputs)?;
+        inputs.add(flags.reach.argument_file.iter().chain(&flags.reach.agent));
+        inputs.add(others.iter().chain([&builds]).flat_map(Builds::files));
+        let mut reserved = inputs.reserved();
+        flags
+            .json
+            .iter()
+            .try_for_each(|path| reserved.claim(path))?;
+        Ok(Self {
+            flags,
+            bazel: TestRequest::accept()?,
+            builds,
+            others,
+            cases,
+            evaluator: Evaluator::new(flags.reach.timeout),
+        })
+    }
+
+    /// The chosen variants, each with the cases that run it.
+    pub fn candidates(&self) -> Result<Vec<Candidate<'_>>> {
+        let selection = Selection {
+            filters: &self.flags.filter,
+            test_filters: &self.bazel.filters,
+            shard: self.flags.shard.or(self.bazel.shard),
+        };
+        selection.check(&Vec::from_iter(
+            self.builds
+                .variants()
+                .map(|(variant, _)| variant.name.as_str()),
+        ))?;
+        let cases_of: HashMap<_, _> = cases::assign(&self.cases, &self.builds, &self.evaluator)?;
+        let chosen = self
+            .builds
+            .variants()
+            .filter(|(variant, _)| selection.matches(&variant.name));
+        let candidates = Vec::from_iter(chosen.map(|own| {
+            Candidate {
+                cases: cases_of
+                    .get(own.0.name.as_str())
+                    .cloned()
+                    .unwrap_or_default(),
+                other: self
+                    .others
+                    .as_ref()
+                    .and_then(|others| others.find(&own.0.name)),
+                own,
+            }
+        }));
+        if self.others.is_some()
+            && !candidates.is_empty()
+            && candidates.iter().all(|candidate| candidate.other.is_none())
+        {
+            return Err(Diagnostic::new("the other build has none of these variants").into());
+        }
+        let held =
+            |(index, _): &(usize, _)| selection.shard.is_none_or(|shard| shard.holds(*index));
+        Ok(candidates
+            .into_iter()
+            .enumerate()
+            .filter(held)
+            .map(|(_, candidate)| candidate)
+            .collect())
+    }
+
+    pub fn compares(&self) -> bool {
+        self.others.is_some()
+    }
+
+    /// Prints `table` and whatever did not pass, writes the reports, and gives the verdict.
+    pub fn finish(&self, table: &str, rows: &[Row], report: &impl Serialize) -> Result<()> {
+        let mut text = table.to_owned();
+        for Row {
+            label,
+            status,
+            reason,
+            ..
+        } in rows.iter().filter(|row| !row.reason.is_empty())
+        {
+            let title = if *status == Status::Failed {
+                "FAILED"
+            } else if *status == Status::Skipped {
+                "skipped"
+            } else {
+                "note"
+            };
+            text +=
+                &(printable(&format!("{title} {label}: {}", reason.replace('\n', "; "))) + "\n");
+        }
+        let count = |status| rows.iter().filter(|row| row.status == status).count();
+        let [passed, failed, skipped] =
+            [Status::Passed, Status::Failed, Status::Skipped].map(count);
+        let printed = terminal::print(&format!(
+            "{text}{passed} passed, {failed} failed, {skipped} skipped\n"
+        ));
+        let json =
+            serde_json::to_string_pretty(report).expect("plain data always serialises") + "\n";
+        let in_outputs = self
+            .bazel
+            .outputs
+            .as_ref()
+            .map(|folder| folder.join("report.json"));
+        self.flags
+            .json
+            .iter()
+            .chain(&in_outputs)
+            .take(1)
+            .try_for_each(|path| write_whole(path, json.as_bytes()))?;
+        printed?;
+        let fault = if failed > 0 {
+            format!("{} failed", counted(failed, "measurement"))
+        } else if passed == 0 && skipped > 0 {
+            "everything was skipped, so nothing was measured".into()
+        } else if self.compares() && passed > 0 && !rows.iter().any(|row| row.is_compared) {
+            "a comparison was asked for, and none could be made".into()
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::new(fault).into())
+    }
+}
+
+/// How one measurement ended.
+pub struct Row<'a> {
+    pub label: String,
+    pub status: Status,
+    pub reason: &'a str,
+    pub is_compared: bool,
+}
