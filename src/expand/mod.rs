@@ -133,6 +133,8 @@ pub fn expand(
     for draft in drafts
         .iter()
         .filter(|draft| draft.errors.is_none() && draft.variants.is_empty())
+        // An empty list is how one says that a shader is not to be built.
+        .filter(|draft| draft.entry.is_none_or(|entry| !entry.families.is_empty()))
     {
         let warning = Diagnostic::new(format!("`{}` has no variants", draft.shader.name));
         context.warn(

@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 use super::command::{Compilation, Recipe};
 use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::manifest::check_variant_name;
-use crate::source::{Kind, Language, classify, file_name, stem};
+use crate::source::{
+    Kind, Language, classify, file_name, lexically_normal, lines_through_version, stem, walk,
+};
 use crate::target::Stage;
+use crate::text;
 
 pub struct Entry {
     pub key: String,
@@ -35,7 +38,38 @@ fn differ(what: String, [first, second]: [&Compilation; 2]) -> Diagnostic {
         .at(first.place.clone().labelled("the earlier command"))
 }
 
-pub fn of(compilations: Vec<Compilation>) -> Result<Vec<Entry>> {
+/// The nearest folder that holds every source.
+fn source_folder(compilations: &[Compilation]) -> &Path {
+    let holds_all = |folder: &&Path| {
+        compilations
+            .iter()
+            .all(|one| one.source.starts_with(folder))
+    };
+    let folder = compilations[0].source.ancestors().skip(1).find(holds_all);
+    folder
+        .filter(|folder| *folder != Path::new(""))
+        .unwrap_or(Path::new("."))
+}
+
+/// The shaders that no command compiles, and that a build of the sources' folder would take up all the same.
+pub fn bystanders(compilations: &[Compilation]) -> Vec<PathBuf> {
+    let sources = BTreeSet::from_iter(compilations.iter().map(|one| &one.source));
+    let is_shader = |path: &PathBuf| {
+        implied(path).1 == Some(Language::Glsl)
+            && text::read(path).is_ok_and(|text| lines_through_version(&text) > 0)
+    };
+    // The commands may have been logged on another machine.
+    let files = walk(source_folder(compilations), &|_| false)
+        .map(|listing| listing.files)
+        .unwrap_or_default();
+    files
+        .iter()
+        .map(|path| lexically_normal(path))
+        .filter(|path| !sources.contains(path) && is_shader(path))
+        .collect()
+}
+
+pub fn of(compilations: Vec<Compilation>, bystanders: &[PathBuf]) -> Result<Vec<Entry>> {
     let (mut by_output, mut errors) = (BTreeMap::<&Path, &Compilation>::new(), Vec::new());
     for compilation in &compilations {
         let first = *by_output.entry(&compilation.output).or_insert(compilation);
@@ -50,7 +84,8 @@ pub fn of(compilations: Vec<Compilation>) -> Result<Vec<Entry>> {
     let keys = shortest_endings(
         compilations
             .iter()
-            .map(|compilation| compilation.source.as_path()),
+            .map(|compilation| compilation.source.as_path())
+            .chain(bystanders.iter().map(PathBuf::as_path)),
     );
     let mut entries = BTreeMap::<&str, (&Compilation, Entry)>::new();
     for (output, compilation) in by_output {
@@ -91,7 +126,16 @@ pub fn of(compilations: Vec<Compilation>) -> Result<Vec<Entry>> {
         entry.variants.push((name, recipe));
     }
     Failure::check(errors)?;
-    Ok(entries.into_values().map(|(_, entry)| entry).collect())
+    let unbuilt = bystanders.iter().map(|path| Entry {
+        key: keys[path.as_path()].clone(),
+        language: None,
+        variants: Vec::new(),
+    });
+    Ok(entries
+        .into_values()
+        .map(|(_, entry)| entry)
+        .chain(unbuilt)
+        .collect())
 }
 
 /// Each file's name, with as many folders as it takes to tell it from the others of that name.
@@ -123,16 +167,17 @@ fn shortest_endings<'a>(paths: impl Iterator<Item = &'a Path>) -> BTreeMap<&'a P
 }
 
 /// The sources' folder, and the flags for what a variant file cannot say.
-pub fn build_arguments(compilations: &[Compilation]) -> Result<Vec<String>, Diagnostic> {
-    let sources = BTreeSet::from_iter(compilations.iter().map(|compilation| &compilation.source));
-    let holds_all = |folder: &&Path| sources.iter().all(|source| source.starts_with(folder));
-    let folder = compilations[0]
-        .source
-        .ancestors()
-        .skip(1)
-        .find(holds_all)
-        .filter(|folder| *folder != Path::new(""));
-    let mut arguments = vec![folder.map_or(".".into(), |folder| folder.display().to_string())];
+pub fn build_arguments(
+    compilations: &[Compilation],
+    bystanders: &[PathBuf],
+) -> Result<Vec<String>, Diagnostic> {
+    let sources = BTreeSet::from_iter(
+        compilations
+            .iter()
+            .map(|compilation| &compilation.source)
+            .chain(bystanders),
+    );
+    let mut arguments = vec![source_folder(compilations).display().to_string()];
     if BTreeSet::from_iter(sources.iter().map(|source| implied(source).0)).len() < sources.len() {
         arguments.extend(["--names", "path"].map(String::from));
     }

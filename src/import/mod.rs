@@ -33,12 +33,13 @@ pub fn import(commands: &Path) -> Result<Imported> {
             .at(Location::of(commands))
             .into());
     }
-    let arguments = entries::build_arguments(&compilations)?;
-    let entries = entries::of(compilations)?;
+    let bystanders = entries::bystanders(&compilations);
+    let arguments = entries::build_arguments(&compilations, &bystanders)?;
+    let entries = entries::of(compilations, &bystanders)?;
     Ok(Imported {
         text: writer::variant_file(&entries),
         arguments,
         variants: entries.iter().map(|entry| entry.variants.len()).sum(),
-        templates: entries.len(),
+        templates: entries.len() - bystanders.len(),
     })
 }

@@ -153,6 +153,12 @@ fn pairs<'a>(values: impl Iterator<Item = (&'a (Part, String), &'a str)>) -> Vec
 }
 
 fn entry(entry: &Entry) -> String {
+    if entry.variants.is_empty() {
+        return format!(
+            "{}: {{shader_variants: []}}  # No command compiles it.\n",
+            name(&entry.key)
+        );
+    }
     let variants = Vec::from_iter(entry.variants.iter().map(|(_, recipe)| values(recipe)));
     let defaults = defaults(&variants);
     let all = || defaults.iter().map(|(key, value)| (key, value.as_str()));

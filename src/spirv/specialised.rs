@@ -1,7 +1,9 @@
 //! Works out the interface that a module has once its specialisation constants are set.
 
+use rspirv::spirv::Op;
+
 use super::binary::Module;
-use super::ir::Index;
+use super::ir::{Index, Instruction};
 use super::passes::specialise;
 use super::reflect::reflect;
 use crate::manifest::{Binding, Interface, Member};
@@ -51,6 +53,18 @@ pub fn specialise_interface(own: &mut Interface, module: &Module, constants: &[(
         own.shared_memory_size = after.shared_memory_size;
         own.cooperative_matrices = after.cooperative_matrices;
     }
+}
+
+/// Whether `constants` leave an array with no element, which makes the module invalid.
+pub fn has_empty_array(module: &Module, constants: &[(u32, Vec<u8>)]) -> bool {
+    if module.every_global(Op::SpecConstant).next().is_none() {
+        return false;
+    }
+    let module = specialise(module, constants);
+    let index = Index::new(&module);
+    module.every_global(Op::TypeArray).any(|array| {
+        matches!(array, Instruction::TypeArray { length, .. } if index.signed_constant(length).is_some_and(|length| length < 1))
+    })
 }
 
 fn resize_binding(binding: &mut Binding, before: &Binding, after: &Binding) {

@@ -13,6 +13,7 @@ use crate::manifest::{
     CooperativeMatrix, DescriptorType, Dimension, ElementType, MatrixRole, Variant,
 };
 use crate::profile::{Misfit, Profile};
+use crate::spirv::specialised::has_empty_array;
 use crate::target::spelt;
 
 spelt! {
@@ -161,6 +162,9 @@ impl Device {
     pub fn refuses_job(&self, job: &Job) -> Option<String> {
         if self.kind == DeviceKind::Simulator {
             return None;
+        }
+        if has_empty_array(&job.module, &job.constants) {
+            return Some("its specialisation constants leave an array with no element; declare those that ship, or give them in a case".into());
         }
         if !job.addresses.is_empty() && !self.has("bufferDeviceAddress") {
             return Some("needs the feature bufferDeviceAddress".into());

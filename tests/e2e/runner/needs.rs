@@ -186,3 +186,17 @@ fn the_program_that_loads_drivers_leaves_them_the_systems_allocator() {
         "{defined}"
     );
 }
+
+#[test]
+fn constants_that_make_a_module_invalid_never_reach_a_driver() {
+    let declarations =
+        "layout(constant_id = 0) const uint ROWS = 1;\nshared float tile[ROWS / 4];\n";
+    let project = super::built(&[(
+        "k.glsl",
+        &shader_with(declarations, "tile[0] = t_out[1]; t_out[0] = tile[0];"),
+    )]);
+    test(&project, "--validate").exits(1);
+    assert_result(&project, "k", "skipped", "an array with no element");
+    project.write("c.test.yaml", "- {name: wide, variants: k, spec: {ROWS: 4}, inputs: {t_out: [1, 2]}, expect: {t_out: [2, 2]}, allow: [race]}");
+    test(&project, "--validate --cases c.test.yaml").succeeds();
+}

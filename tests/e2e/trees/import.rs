@@ -184,3 +184,20 @@ fn what_cannot_be_carried_over_is_an_error_at_its_line_and_the_old_file_stays() 
         .fails_with(&["there is no glslc command"]);
     assert_eq!(project.read("v.yaml"), "# Mine.\n");
 }
+
+#[test]
+fn a_shader_that_no_command_compiles_is_not_built() {
+    let project = sources();
+    project.write("s/probes/sky.vert", "#version 450\nthis would not compile");
+    project.write("log.txt", "glslc -c s/sky.vert");
+    let command = "spvkiln build s v.yaml --names path -o OUT";
+    project
+        .spvkiln("import log.txt -o v.yaml")
+        .succeeds()
+        .says("1 variant of 1 template")
+        .says(command);
+    project
+        .shell(&command.replace("OUT", "out --deny-warnings"))
+        .succeeds();
+    assert_eq!(project.variant_names(), ["sky.vert"]);
+}
