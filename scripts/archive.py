@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Packs built programs into spvkiln-VERSION-TRIPLE.tar.gz, with a checksum file beside it.
+"""Packs built programs into spvkiln-VERSION-TRIPLE.tar.gz and into a wheel, with a checksum file beside each.
 
 Nothing about the files but their names, contents and whether they are programs reaches the archive.
 
@@ -17,6 +17,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 from typing import Any
+
+from wheel_file import wheel
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 LICENCE_NAME = re.compile(r"(un|psf-)?licen[cs]e(?![-_]check)|copying|copyright|notice", re.IGNORECASE)
@@ -125,15 +127,17 @@ def main() -> None:
     files = {f"bin/{name}": (programs / name).read_bytes() for name in ("spvkiln", "spvkiln-test")}
     files |= files_under(CHECKOUT / "cmake", "share/cmake/spvkiln")
     files |= help_files(programs / "spvkiln")
-    files |= licences(linked_crates(triple))
+    crates = linked_crates(triple)
+    files |= licences(crates)
+    for_pip = wheel(version, triple, crates[f"spvkiln-{version}"]["description"], files)
     files["SHA256SUMS"] = checksums(files)
 
     top = f"spvkiln-{version}-{triple}"
-    name, archive = f"{top}.tar.gz", pack(top, files)
     out.mkdir(parents=True, exist_ok=True)
-    (out / name).write_bytes(archive)
-    (out / f"{name}.sha256").write_bytes(checksums({name: archive}))
-    print(out / name)
+    for name, packed in [(f"{top}.tar.gz", pack(top, files)), for_pip]:
+        (out / name).write_bytes(packed)
+        (out / f"{name}.sha256").write_bytes(checksums({name: packed}))
+    print(out / f"{top}.tar.gz")
 
 
 if __name__ == "__main__":

@@ -23,3 +23,12 @@ pub fn user_cache() -> Option<PathBuf> {
     .into_iter()
     .find_map(from)
 }
+
+/// For telling the user of a program. Nothing that shapes an output is ever looked for there.
+#[cfg(feature = "programs")]
+pub fn program_on_path(name: &str) -> Option<PathBuf> {
+    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(&variable("PATH")?)
+        .map(|folder| folder.join(&file))
+        .find(|path| path.is_file())
+}

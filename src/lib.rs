@@ -44,6 +44,8 @@ mod checker;
 #[cfg(feature = "programs")]
 mod output;
 #[cfg(feature = "programs")]
+mod page;
+#[cfg(feature = "programs")]
 mod python;
 #[cfg(feature = "programs")]
 mod simulator;

@@ -1,4 +1,4 @@
-# Builds the archive for each platform, tries it on the example, and attaches all of them to a draft release.
+# Builds the archive and the wheel for each platform, tries it on the example, and attaches all of them to a draft release.
 name: Release
 
 on:
@@ -49,7 +49,7 @@ jobs:
         with:
           merge-multiple: true
       - run: cat ./*.sha256 >SHA256SUMS && sha256sum --check SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz ./*.whl SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

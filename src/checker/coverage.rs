@@ -32,6 +32,14 @@ impl Coverage {
         )
     }
 
+    pub fn unreached(&self, path: &str) -> Vec<u32> {
+        let lines = self.files.get(path).into_iter().flatten();
+        lines
+            .filter(|(_, variants)| variants.is_empty())
+            .map(|(&line, _)| line)
+            .collect()
+    }
+
     /// A line's count is the number of variants that reached it.
     pub fn to_lcov(&self) -> String {
         let mut text = String::new();

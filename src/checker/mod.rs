@@ -17,7 +17,7 @@ mod settings;
 mod subgroup_sizes;
 mod workgroup;
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use self::coverage::Coverage;
 use self::findings::Findings;
@@ -56,9 +56,9 @@ impl<'a> Checker<'a> {
     }
 
     /// The lines that all runs so far have reached.
-    pub fn into_coverage(self) -> Coverage {
+    pub fn coverage(&self) -> MutexGuard<'_, Coverage> {
         self.coverage
-            .into_inner()
+            .lock()
             .expect("nothing panics under this lock")
     }
 

@@ -42,6 +42,9 @@ pub struct Arguments {
     /// Write the findings in SARIF
     #[arg(long, value_name = "FILE", value_parser = report_path())]
     sarif: Option<PathBuf>,
+    /// Write a report for people, as one page
+    #[arg(long, value_name = "FILE", value_parser = report_path())]
+    html: Option<PathBuf>,
     /// Write the lines that were reached, and those that were not, in LCOV
     #[arg(long, value_name = "FILE", value_parser = report_path())]
     coverage: Option<PathBuf>,
@@ -75,6 +78,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             json: arguments.json.as_deref(),
             junit: arguments.junit.as_deref(),
             sarif: arguments.sarif.as_deref(),
+            html: arguments.html.as_deref(),
             artifacts: None,
         },
         coverage: arguments.coverage.as_deref(),
@@ -139,7 +143,8 @@ impl Arguments {
 
 /// This command line for one variant, and without its reports.
 fn repeat(variant: &str) -> String {
-    const DROPPED: [&str; 6] = [
+    const DROPPED: [&str; 7] = [
+        "--html",
         "--filter",
         "--shard",
         "--json",

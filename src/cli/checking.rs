@@ -14,10 +14,10 @@ use crate::manifest::Manifest;
 use crate::output::{Inputs, write_whole};
 use crate::runner::{DEFAULT_TIMEOUT, Devices, Reports, Selection, Suite};
 use crate::target::{DebugInfo, Optimization};
-use crate::terminal;
 use crate::testing::builds::Builds;
 use crate::testing::cases::Case;
 use crate::testing::report::FindingKind;
+use crate::{page, terminal};
 
 /// Compiles as the checker needs it: unoptimised, and with line numbers.
 pub fn compile_with_lines(units: &mut [Unit], context: &BuildContext) -> Result<Vec<Fragment>> {
@@ -53,6 +53,8 @@ impl Check<'_> {
         let sources = Sources::of(self.units, &build.manifest);
         let checker = Checker::new(Some(&sources), self.subgroup_size.is_none());
         let result = Suite {
+            command: "check",
+            sources: &|| texts_of(self.units, &checker),
             builds: &Builds::in_memory(build.manifest, build.modules),
             others: None,
             cases: self.cases,
@@ -69,7 +71,7 @@ impl Check<'_> {
             start: self.start,
         }
         .run();
-        let coverage = checker.into_coverage();
+        let coverage = checker.coverage();
         // With no line at all the run never began, and the last report stays.
         if let (Some(path), (reached, all)) = (self.coverage, coverage.totals())
             && (all > 0 || result.is_ok())
@@ -79,6 +81,21 @@ impl Check<'_> {
         }
         result
     }
+}
+
+/// Every template and header, with the lines of it that the checker has not reached.
+fn texts_of(units: &[Unit], checker: &Checker) -> page::Sources {
+    let (coverage, mut sources) = (checker.coverage(), page::Sources::new());
+    for resolved in units.iter().flat_map(|unit| &unit.texts) {
+        let file = &resolved.text.origin;
+        sources
+            .entry(Location::file(&file.path).path)
+            .or_insert_with_key(|path| page::Source {
+                text: file.text.to_string(),
+                unreached: coverage.unreached(path),
+            });
+    }
+    sources
 }
 
 /// Fails on a comment that allows a kind of finding which does not exist.

@@ -2,6 +2,7 @@
 //! and so is linked dynamically; this one is static, and has only the simulator.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use clap::{Args, Parser};
@@ -10,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::output::Inputs;
 use crate::runner::{self, Mode};
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Arguments {
     /// Passed to spvkiln-test
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -37,10 +38,14 @@ pub fn test(arguments: &Arguments) -> Result<ExitCode> {
     }
 }
 
-pub fn run(mode: Option<Mode>, arguments: &Arguments) -> Result<ExitCode> {
+pub fn runner() -> Result<PathBuf> {
     let own = std::env::current_exe()
         .map_err(|error| Diagnostic::new(format!("cannot find this program's folder: {error}")))?;
-    let runner = own.with_file_name(format!("spvkiln-test{}", std::env::consts::EXE_SUFFIX));
+    Ok(own.with_file_name(format!("spvkiln-test{}", std::env::consts::EXE_SUFFIX)))
+}
+
+pub fn run(mode: Option<Mode>, arguments: &Arguments) -> Result<ExitCode> {
+    let runner = runner()?;
     let mut command = Command::new(&runner);
     command.args(line(mode, arguments));
     #[cfg(unix)]

@@ -12,8 +12,11 @@ use crate::inspect::{
 };
 use crate::link::Build;
 use crate::manifest::{self, Manifest, Variant};
+use crate::output::{Inputs, report_path};
+use crate::page::{Entry, Page};
 use crate::profile::Profile;
 use crate::terminal;
+use crate::testing::report::Status;
 use crate::toolchain::disassemble;
 
 #[derive(Args)]
@@ -33,6 +36,12 @@ pub struct Arguments {
     /// Say what runs on this device; give it once for each device
     #[arg(long = "profile", value_name = "FILE")]
     profiles: Vec<String>,
+    /// Write a report for people of a build, as one page
+    #[arg(long, value_name = "FILE", value_parser = report_path(), conflicts_with = "variant")]
+    html: Option<PathBuf>,
+    /// Show the sizes of another build on that page
+    #[arg(long, value_name = "OTHER_OUT", requires = "html")]
+    against: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -68,6 +77,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             Profile::load_among(std::slice::from_ref(name), &others)
         })
         .collect::<Result<_, _>>()?;
+    if let Some(path) = &arguments.html {
+        write_page(arguments, &profiles, path)?;
+    }
     let (variant, module) = match (built_folder(&arguments.subject), &arguments.variant) {
         (Some(_), None) if arguments.disassemble => {
             return Err(Diagnostic::new("--disassemble takes one module")
@@ -136,6 +148,56 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         );
     }
     terminal::print(&text)
+}
+
+fn write_page(arguments: &Arguments, profiles: &[Profile], path: &Path) -> Result<()> {
+    let mut inputs = Inputs::of_command_line();
+    inputs.add(profiles.iter().flat_map(|profile| &profile.files));
+    let mut read = |given: &PathBuf| -> Result<Manifest> {
+        let folder = built_folder(given).ok_or_else(|| {
+            Diagnostic::new(format!(
+                "--html takes built folders, and {} is none",
+                given.display()
+            ))
+        })?;
+        let manifest = Manifest::read(folder)?;
+        inputs.add(manifest.files_in(folder));
+        Ok(manifest)
+    };
+    let (manifest, other) = (
+        read(&arguments.subject)?,
+        arguments.against.as_ref().map(read).transpose()?,
+    );
+    inputs.reserved().claim(path)?;
+    let entries = manifest.variants.iter().map(|variant| {
+        let mut entry = Entry::new(
+            variant,
+            other.as_ref().and_then(|other| other.find(&variant.name)),
+        );
+        for profile in profiles {
+            let needs = Vec::from_iter(
+                profile
+                    .misfits(variant)
+                    .iter()
+                    .map(|misfit| format!("needs {misfit}")),
+            );
+            let status = if needs.is_empty() {
+                Status::Passed
+            } else {
+                Status::Failed
+            };
+            entry.add_result(status, &profile.name, &needs.join("; "));
+        }
+        entry
+    });
+    let subject = arguments.subject.display().to_string();
+    Ok(Page {
+        command: "inspect",
+        subject,
+        entries: entries.collect(),
+        sources: Default::default(),
+    }
+    .write(path)?)
 }
 
 /// With profiles, `misfits` gives for each what the variant needs and it lacks.

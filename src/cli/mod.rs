@@ -8,6 +8,7 @@ mod build;
 mod check;
 mod checking;
 mod depfile;
+mod doctor;
 mod drop_in;
 mod expand;
 mod hand_over;
@@ -85,6 +86,8 @@ enum Command {
     Verify(verify::Arguments),
     /// Write a small working project for Bazel, CMake or Nix
     Init(init::Arguments),
+    /// Say which drivers, layers and compilers were found, and how to get the others
+    Doctor,
     #[command(hide = true)]
     Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
@@ -152,6 +155,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::NixPart(part) => part.run()?,
         Command::Step(step) => bazel::run(step)?,
         Command::Inspect(arguments) => inspect::run(&arguments)?,
+        Command::Doctor => return doctor::run(),
         Command::Diff(arguments) => return inspect::diff(&arguments),
         Command::Test(arguments) => return hand_over::test(&arguments),
         Command::Bench(arguments) => return hand_over::run(Some(Mode::Bench), &arguments),

@@ -27,6 +27,15 @@ pub struct Cost {
 }
 
 impl Cost {
+    /// Each statistic that has a name of ours, with its value here and in the other build.
+    pub fn common(&self) -> Vec<(&'static str, f64, Option<f64>)> {
+        let of = |side: &Option<Statistics>, name| side.as_ref()?.get(name);
+        let values = |&(name, _): &(&'static str, _)| {
+            Some((name, of(&self.statistics, name)?, of(&self.against, name)))
+        };
+        COMMON.iter().filter_map(values).collect()
+    }
+
     pub fn label(&self) -> String {
         match self.pipeline.as_str() {
             "" => self.variant.clone(),

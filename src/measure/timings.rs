@@ -31,7 +31,7 @@ pub struct Time {
 #[derive(Serialize)]
 pub struct Against {
     #[serde(flatten)]
-    time: Time,
+    pub time: Time,
     /// This build's time over the other's: the median over the rounds, and where the true one lies.
     ratio: f64,
     interval: [f64; 2],

@@ -12,7 +12,7 @@ use crate::testing::machine::DeviceName;
 
 spelt! {
     /// The arguments that make `spvkiln-test` do something other than test.
-    Mode { Bench = "--bench", Devices = "--devices", Stats = "--stats" }
+    Mode { Bench = "--bench", Devices = "--devices", Doctor = "--doctor", Stats = "--stats" }
 }
 
 /// Runs every variant of a build on a Vulkan device, or on the simulator.
@@ -62,6 +62,9 @@ pub struct Arguments {
     /// Write the findings in SARIF
     #[arg(long, value_name = "FILE", value_parser = report_path())]
     pub sarif: Option<PathBuf>,
+    /// Write a report for people, as one page
+    #[arg(long, value_name = "FILE", value_parser = report_path())]
+    pub html: Option<PathBuf>,
     /// Write the module and inputs of each failure under this folder
     #[arg(long, value_name = "DIR")]
     pub artifacts: Option<PathBuf>,

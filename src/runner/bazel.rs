@@ -65,6 +65,11 @@ impl TestRequest {
         })
     }
 
+    /// Where the report for people goes.
+    pub fn page(&self) -> Option<PathBuf> {
+        Some(self.outputs.as_ref()?.join(crate::page::FILE_NAME))
+    }
+
     /// The command that runs `variant` alone.
     pub fn repeat(&self, variant: &str) -> Option<String> {
         let words = [self.target.clone()?, format!("--test_filter={variant}")];

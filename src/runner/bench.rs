@@ -84,7 +84,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         status: timing.status,
         reason: &timing.reason,
         is_compared: timing.against.is_some(),
+        variant: &timing.variant,
+        part: &timing.shape,
+        values: Vec::from_iter(timing.time.map(|time| {
+            (
+                "time",
+                time.seconds,
+                timing.against.as_ref().map(|other| other.time.seconds),
+            )
+        })),
     }));
+    measuring.write_page("bench", executor.device(), &candidates, &rows)?;
     let report = json!({"device": report::json::device(executor.device()), "rounds": arguments.rounds, "results": timings, "fastest": fastest});
     measuring.finish(&table(&timings, &fastest), &rows, &report)
 }

@@ -49,7 +49,9 @@ pub fn test(arguments: &Arguments, bazel: &TestRequest, open_driver: OpenDriver)
     let cases = cases::read_all(&arguments.cases, &mut inputs)?;
     inputs.add(&arguments.reach.argument_file);
     inputs.add(others.iter().chain([&builds]).flat_map(Builds::files));
+    let page = bazel.page();
     let reports = Reports {
+        html: arguments.html.as_deref().or(page.as_deref()),
         json: arguments.json.as_deref(),
         junit: arguments.junit.as_deref().or(bazel.junit.as_deref()),
         sarif: arguments.sarif.as_deref(),
@@ -57,6 +59,8 @@ pub fn test(arguments: &Arguments, bazel: &TestRequest, open_driver: OpenDriver)
     };
     let reserved = reports.reserve(&inputs)?;
     Suite {
+        command: "test",
+        sources: &Default::default,
         builds: &builds,
         others: others.as_ref(),
         cases: &cases,

@@ -12,9 +12,11 @@ use super::selection::{Selection, Shard};
 use crate::diagnostic::{Diagnostic, Result, counted, printable};
 use crate::measure::Candidate;
 use crate::output::{Inputs, report_path, write_whole};
+use crate::page::{Entry, Measure, Page};
 use crate::terminal;
 use crate::testing::builds::Builds;
 use crate::testing::cases::{self, Case, Evaluator};
+use crate::testing::device::Device;
 use crate::testing::report::Status;
 
 #[derive(Args)]
@@ -39,6 +41,9 @@ pub struct MeasuringFlags {
     /// Write a JSON report
     #[arg(long, value_name = "FILE", value_parser = report_path())]
     json: Option<PathBuf>,
+    /// Write a report for people, as one page
+    #[arg(long, value_name = "FILE", value_parser = report_path())]
+    html: Option<PathBuf>,
 }
 
 pub struct Measuring<'a> {
@@ -72,6 +77,7 @@ impl<'a> Measuring<'a> {
         flags
             .json
             .iter()
+            .chain(&flags.html)
             .try_for_each(|path| reserved.claim(path))?;
         Ok(Self {
             flags,
@@ -133,6 +139,48 @@ impl<'a> Measuring<'a> {
         self.others.is_some()
     }
 
+    /// Writes the report for people, if one is wanted.
+    pub fn write_page(
+        &self,
+        command: &'static str,
+        device: &Device,
+        candidates: &[Candidate],
+        rows: &[Row],
+    ) -> Result<()> {
+        let Some(path) = self.flags.html.clone().or(self.bazel.page()) else {
+            return Ok(());
+        };
+        let mut rows_of = HashMap::<_, Vec<_>>::new();
+        for row in rows {
+            rows_of.entry(row.variant).or_default().push(row);
+        }
+        let entries = candidates.iter().map(|candidate| {
+            let mut entry = Entry::new(candidate.own.0, candidate.other.map(|(other, _)| other));
+            for row in rows_of
+                .get(candidate.own.0.name.as_str())
+                .into_iter()
+                .flatten()
+            {
+                entry.add_result(row.status, row.part, row.reason);
+                let measure = |&(name, value, other)| Measure {
+                    name,
+                    part: row.part.into(),
+                    value,
+                    other,
+                };
+                entry.measures.extend(row.values.iter().map(measure));
+            }
+            entry
+        });
+        let page = Page {
+            command,
+            subject: device.to_string(),
+            entries: entries.collect(),
+            sources: Default::default(),
+        };
+        Ok(page.write(&path)?)
+    }
+
     /// Prints `table` and whatever did not pass, writes the reports, and gives the verdict.
     pub fn finish(&self, table: &str, rows: &[Row], report: &impl Serialize) -> Result<()> {
         let mut text = table.to_owned();
@@ -192,4 +240,9 @@ pub struct Row<'a> {
     pub status: Status,
     pub reason: &'a str,
     pub is_compared: bool,
+    pub variant: &'a str,
+    /// The shape or the pipeline.
+    pub part: &'a str,
+    /// Each thing that was measured, with its value here and in the other build.
+    pub values: Vec<(&'static str, f64, Option<f64>)>,
 }

@@ -5,9 +5,12 @@ mod arguments;
 mod bazel;
 #[cfg(feature = "runner")]
 mod bench;
+mod checkup;
 mod command;
 mod device_flags;
 mod devices;
+#[cfg(feature = "runner")]
+mod doctor;
 #[cfg(feature = "runner")]
 mod drivers;
 #[cfg(feature = "runner")]
@@ -24,6 +27,7 @@ mod verdict;
 
 pub(crate) use self::arguments::{Arguments, Mode, quoted};
 pub(crate) use self::bazel::{TestRequest, with_rule_arguments};
+pub(crate) use self::checkup::tell_of;
 pub(crate) use self::command::{DEFAULT_TIMEOUT, test_on_simulator};
 pub(crate) use self::device_flags::simulated_size;
 pub(crate) use self::devices::Devices;

@@ -8,7 +8,7 @@ use clap::Parser;
 use super::arguments::{Arguments, Mode};
 use super::bazel::{TestRequest, with_rule_arguments};
 use super::drivers::Drivers;
-use super::{bench, command, listing, stats};
+use super::{bench, command, doctor, listing, stats};
 use crate::diagnostic::Result;
 use crate::python::Counting;
 use crate::testing::cases;
@@ -46,6 +46,7 @@ fn run() -> Result<()> {
     });
     match mode {
         Some(Mode::Devices) => listing::run(&Parser::parse_from(line)),
+        Some(Mode::Doctor) => doctor::run(&Parser::parse_from(line)),
         Some(Mode::Bench) => bench::run(&Parser::parse_from(line)),
         Some(Mode::Stats) => stats::run(&Parser::parse_from(line)),
         None => {

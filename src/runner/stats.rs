@@ -132,7 +132,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         status: cost.status,
         reason: &cost.reason,
         is_compared: cost.against.is_some(),
+        variant: &cost.variant,
+        part: &cost.pipeline,
+        values: cost.common(),
     }));
+    measuring.write_page("stats", executor.device(), &candidates, &rows)?;
     let report = json!({"device": report::json::device(executor.device()), "results": costs});
     measuring.finish(&table(&costs, measuring.compares()), &rows, &report)
 }

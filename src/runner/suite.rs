@@ -1,5 +1,6 @@
 //! Tests each chosen variant, and reports.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -10,6 +11,7 @@ use super::verdict::Proof;
 use crate::diagnostic::{Diagnostic, Failure, Result, counted, printable, render};
 use crate::manifest::Variant;
 use crate::output::{Inputs, Reserved, write_whole};
+use crate::page::{self, Entry, Page};
 use crate::simulator::Simulator;
 use crate::testing::builds::{Builds, Stored};
 use crate::testing::cases::{self, Case, Evaluator};
@@ -20,6 +22,7 @@ use crate::testing::tester::Tester;
 use crate::{terminal, workers};
 
 pub struct Suite<'a> {
+    pub command: &'static str,
     pub builds: &'a Builds,
     /// The builds to compare with.
     pub others: Option<&'a Builds>,
@@ -34,6 +37,8 @@ pub struct Suite<'a> {
     pub label: &'a (dyn Fn(&str) -> String + Sync),
     pub repeat: &'a (dyn Fn(&str) -> String + Sync),
     pub reports: Reports<'a>,
+    /// For the page, once every variant has run.
+    pub sources: &'a (dyn Fn() -> page::Sources + Sync),
     pub reserved: Reserved,
     pub start: Instant,
 }
@@ -42,6 +47,7 @@ pub struct Reports<'a> {
     pub json: Option<&'a Path>,
     pub junit: Option<&'a Path>,
     pub sarif: Option<&'a Path>,
+    pub html: Option<&'a Path>,
     pub artifacts: Option<&'a Path>,
 }
 
@@ -49,7 +55,10 @@ impl Reports<'_> {
     /// Fails if a report would land on an input, or on another report.
     pub fn reserve(&self, inputs: &Inputs) -> Result<Reserved> {
         let mut reserved = inputs.reserved();
-        for path in [self.json, self.junit, self.sarif].into_iter().flatten() {
+        for path in [self.json, self.junit, self.sarif, self.html]
+            .into_iter()
+            .flatten()
+        {
             reserved.claim(path)?;
         }
         Ok(reserved)
@@ -139,6 +148,10 @@ impl Suite<'_> {
         show_findings(&report);
         print(&report::summary::totals(&report));
         errors.extend(self.reports.write(&report));
+        if let Some(path) = self.reports.html {
+            let variants = work.iter().map(|&(_, (variant, _))| variant);
+            errors.extend(self.page(&report, variants).write(path).err());
+        }
         // A shard that shows nothing tries the variants of the others, so that it has the verdict of the whole run.
         let is_given_elsewhere = |proof: Proof| {
             others.iter().any(|&(_, (variant, stored))| {
@@ -154,6 +167,27 @@ impl Suite<'_> {
             && !cases_of.values().flatten().any(|case| case.runs());
         errors.extend(verdict(&report, none_applies, is_given_elsewhere).map(Diagnostic::new));
         Failure::check(errors)
+    }
+
+    /// `variants` are those of the report's results.
+    fn page<'a>(
+        &self,
+        report: &'a Report,
+        variants: impl Iterator<Item = &'a Variant>,
+    ) -> Page<'a> {
+        let others = self.others.iter().flat_map(|others| others.variants());
+        let others: HashMap<_, _> = others
+            .map(|(variant, _)| (&variant.name, variant))
+            .collect();
+        let entry = |(variant, record): (&'a Variant, _)| {
+            Entry::new(variant, others.get(&variant.name).copied()).with_record(record)
+        };
+        Page {
+            command: self.command,
+            subject: report.device.to_string(),
+            entries: variants.zip(&report.results).map(entry).collect(),
+            sources: (self.sources)(),
+        }
     }
 
     /// Also gives the error that kept its artifacts from being written.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::executor::Executor;
 use super::inputs::Unsupported;
 use super::job::{Job, Outcome};
-use super::report::{Comparison, Finding, Printout, Step, Verdict, add_finding};
+use super::report::{Comparison, Finding, Image, Printout, Step, Verdict, add_finding};
 use super::subject::LoadError;
 
 /// Why a check ended early.
@@ -48,6 +48,8 @@ pub struct Progress {
     pub comparison: Option<Comparison>,
     /// The first job that failed, for `--artifacts`.
     pub evidence: Option<Job>,
+    /// Of the first image that was wrong.
+    pub images: Vec<Image>,
     /// Of each job, the first run that printed.
     pub printed: Vec<Printout>,
     pub findings: Vec<Finding>,
@@ -106,6 +108,12 @@ impl Progress {
 
     pub fn keep(&mut self, job: Job) {
         self.evidence.get_or_insert(job);
+    }
+
+    pub fn keep_images(&mut self, images: Vec<Image>) {
+        if self.images.is_empty() {
+            self.images = images;
+        }
     }
 
     pub fn compared(&mut self, comparison: Comparison) {

@@ -75,6 +75,7 @@ impl Tester<'_> {
             reached,
             comparison,
             evidence,
+            images,
             printed,
             findings,
             ..
@@ -90,6 +91,7 @@ impl Tester<'_> {
                 findings,
                 failed_for_findings,
                 printed,
+                images,
                 ..Record::default()
             },
             evidence,

@@ -77,13 +77,7 @@ impl FromStr for Gpu {
                 model: model.map(str::to_owned),
             })
             .ok_or_else(|| {
-                let examples = MAKERS.iter().map(|maker| {
-                    Self {
-                        maker,
-                        model: maker.model.map(|(_, model)| model.into()),
-                    }
-                    .to_string()
-                });
+                let examples = Self::examples().map(|gpu| gpu.to_string());
                 format!(
                     "expected a maker and a model, as in {}",
                     Vec::from_iter(examples).join(", ")
@@ -102,6 +96,14 @@ impl fmt::Display for Gpu {
 }
 
 impl Gpu {
+    /// One of each maker.
+    pub fn examples() -> impl Iterator<Item = Self> {
+        MAKERS.iter().map(|maker| Self {
+            maker,
+            model: maker.model.map(|(_, model)| model.into()),
+        })
+    }
+
     /// From `folder`, or else from the first of the usual places that has this maker's driver and shim.
     pub fn drivers(&self, folder: Option<&Path>) -> Result<DriverSet, Diagnostic> {
         let named = folder

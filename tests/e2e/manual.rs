@@ -43,6 +43,7 @@ fn the_commands_of_each_page_do_what_it_says() {
         "profiles",
         "migrating",
         "graphics",
+        "reports",
         "moving-from-glslc",
         "moving-from-a-generator",
         "moving-from-stages",

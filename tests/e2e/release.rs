@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::project::{Project, checkout, dist, run};
+use crate::project::{Project, assert_same_files, checkout, dist, run, tool};
 
 /// The files that `cargo package` takes from the checkout.
 pub fn published_files() -> BTreeSet<String> {
@@ -75,7 +75,7 @@ fn the_crate_holds_every_file_that_the_programs_are_compiled_from_and_no_tests()
 }
 
 #[test]
-fn the_archive_is_whole_reproducible_and_builds_and_tests_the_example() {
+fn the_archive_and_the_wheel_are_whole_and_reproducible_and_build_and_test_the_example() {
     let project = Project::new();
     let archive = unpack(&project);
     let name = archive.file_name().unwrap().to_str().unwrap();
@@ -114,12 +114,15 @@ fn the_archive_is_whole_reproducible_and_builds_and_tests_the_example() {
     }
 
     // The unpacked programs have another place and another time.
-    let again = pack(&project, &project.path("release/bin"), "again");
-    assert!(
-        fs::read(again).unwrap() == fs::read(&archive).unwrap(),
-        "the archives differ"
-    );
+    pack(&project, &project.path("release/bin"), "again");
+    assert_same_files(&project.files("again"), &project.files("archive"));
 
+    let python = tool("python/bin/python3");
+    project
+        .shell(&format!(
+            "{python:?} -m venv venv; venv/bin/pip install --no-index archive/*.whl"
+        ))
+        .succeeds();
     let lavapipe = project.add_lavapipe();
     project.copy("examples/kernels", "kernels");
     project.write(
@@ -129,11 +132,19 @@ fn the_archive_is_whole_reproducible_and_builds_and_tests_the_example() {
     for arguments in [
         "build kernels -o out",
         "verify out --lock kernels.lock",
+        "check kernels --filter reduce_sum_*",
         "test out --cases kernels",
     ] {
-        let mut spvkiln = project.command(project.path("release/bin/spvkiln"));
-        spvkiln.env("SPVKILN_LAVAPIPE", &lavapipe);
-        run(spvkiln.args(arguments.split(' '))).succeeds();
+        for prefix in ["release", "venv"] {
+            let mut spvkiln = project.command(project.path(prefix).join("bin/spvkiln"));
+            spvkiln.env("SPVKILN_LAVAPIPE", &lavapipe);
+            run(spvkiln.args(
+                arguments
+                    .replace(" out", &format!(" out-{prefix}"))
+                    .split(' '),
+            ))
+            .succeeds();
+        }
     }
 }
 

@@ -194,5 +194,5 @@ fn a_shader_on_which_slangc_cannot_keep_unused_bindings_builds_with_a_warning() 
     build(&project, "--target-env vulkan1.2")
         .succeeds()
         .says("bindings that this variant does not use are not listed");
-    assert_eq!(project.variant("k_vs")["push_constant_size"], 8);
+    assert_eq!(project.variant("k_vert")["push_constant_size"], 8);
 }

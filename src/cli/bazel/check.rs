@@ -98,6 +98,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             json: json.as_deref(),
             junit: bazel.junit.as_deref(),
             sarif: sarif.as_deref(),
+            html: bazel.page().as_deref(),
             artifacts: None,
         },
         coverage: coverage.as_deref(),

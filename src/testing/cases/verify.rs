@@ -17,7 +17,7 @@ use crate::testing::inputs::plan::Plan;
 use crate::testing::inspector::Inspector;
 use crate::testing::job::Written;
 use crate::testing::progress::{Progress, Stop};
-use crate::testing::report::{Finding, FindingKind, Severity, Step};
+use crate::testing::report::{Finding, FindingKind, Image, Severity, Step};
 use crate::testing::subject::Subject;
 
 impl From<CaseError> for Stop {
@@ -87,7 +87,7 @@ pub fn run(
     let reports: Vec<String> = bound
         .expectations
         .iter()
-        .filter_map(|expected| mismatch(&bound, expected, &outcome.runs[0]))
+        .filter_map(|expected| mismatch(&bound, expected, &outcome.runs[0], progress))
         .chain(
             case.prints
                 .as_ref()
@@ -147,7 +147,12 @@ fn inspect(
     })
 }
 
-fn mismatch(bound: &Bound, expected: &Expectation, written: &Written) -> Option<String> {
+fn mismatch(
+    bound: &Bound,
+    expected: &Expectation,
+    written: &Written,
+    progress: &mut Progress,
+) -> Option<String> {
     let (job, index) = (&bound.plan.job, expected.resource);
     let (resource, before) = (&job.resources[index], &job.runs[0].contents[index]);
     let (bytes, marked) = (
@@ -170,5 +175,15 @@ fn mismatch(bound: &Bound, expected: &Expectation, written: &Written) -> Option<
             });
         }
     }
-    mismatches.report(&expected.name, expected.values.len())
+    let report = mismatches.report(&expected.name, expected.values.len())?;
+    let mut right = bytes.to_vec();
+    for &(offset, scalar, value) in &expected.values {
+        scalar.write(value, &mut right[offset..]);
+    }
+    progress.keep_images(Image::pair(
+        resource,
+        &bound.plan.parts[index],
+        [("got", &bytes), ("expected", &right)],
+    ));
+    Some(report)
 }

@@ -18,7 +18,7 @@ use crate::testing::inputs::fills::{self, Tier};
 use crate::testing::inputs::plan::Plan;
 use crate::testing::job::{Job, Outcome, Run};
 use crate::testing::progress::{Progress, Stop};
-use crate::testing::report::{Comparison, Gap, Step, Verdict};
+use crate::testing::report::{Comparison, Gap, Image, Step, Verdict};
 
 /// A plan with runs of its own also takes one in this many of the fills.
 const FILLS_APART: usize = 4;
@@ -102,6 +102,7 @@ struct Screened {
 struct Difference {
     run: usize,
     report: String,
+    images: Vec<Image>,
 }
 
 impl Generated<'_> {
@@ -374,17 +375,24 @@ impl Generated<'_> {
                     alone,
                     &mut comparison,
                 )
-                .map_err(|Difference { run, report }| {
-                    progress.compared(Comparison {
-                        verdict: Verdict::Different,
-                        ..comparison.clone()
-                    });
-                    progress.keep(Job {
-                        runs: vec![screened.runs[run].clone()],
-                        ..job.clone()
-                    });
-                    Stop::Failed(report)
-                })?,
+                .map_err(
+                    |Difference {
+                         run,
+                         report,
+                         images,
+                     }| {
+                        progress.keep_images(images);
+                        progress.compared(Comparison {
+                            verdict: Verdict::Different,
+                            ..comparison.clone()
+                        });
+                        progress.keep(Job {
+                            runs: vec![screened.runs[run].clone()],
+                            ..job.clone()
+                        });
+                        Stop::Failed(report)
+                    },
+                )?,
             Err(cause) => comparison.leave_out(cause),
         }
         Ok(comparison)
@@ -443,6 +451,7 @@ impl Generated<'_> {
                 Agreement::Different {
                     report,
                     all_involve_non_finite,
+                    images,
                 } => {
                     // One driver settles what the specification leaves open in one way for both modules.
                     let explains = |hazard: &Hazard| {
@@ -454,6 +463,7 @@ impl Generated<'_> {
                         let how = if alone { " with one invocation" } else { "" };
                         return Err(Difference {
                             run: index,
+                            images,
                             report: format!(
                                 "differs from the reference on {}{how}: {report}",
                                 run.label

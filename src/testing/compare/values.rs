@@ -3,6 +3,7 @@
 use crate::testing::data::{Contents, Number, Scalar};
 use crate::testing::inputs::plan::{Part, Plan};
 use crate::testing::job::{Resource, Run, Written};
+use crate::testing::report::Image;
 
 /// Relative to the larger value, or to a floor if both are smaller.
 const TOLERANCE: f64 = 1e-4;
@@ -68,6 +69,7 @@ pub enum Agreement {
     Different {
         report: String,
         all_involve_non_finite: bool,
+        images: Vec<Image>,
     },
 }
 
@@ -152,6 +154,7 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], low_precision: bo
             return Agreement::Different {
                 report,
                 all_involve_non_finite,
+                images: Image::pair(resource, part, [("got", &ours), ("the reference", &theirs)]),
             };
         }
     }

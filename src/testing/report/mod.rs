@@ -4,6 +4,7 @@ pub mod artifacts;
 pub mod causes;
 mod finding;
 mod gap;
+mod image;
 pub mod json;
 pub mod junit;
 pub mod printouts;
@@ -15,6 +16,7 @@ pub mod summary;
 
 pub use self::finding::{Finding, FindingKind, Place, Severity, add_finding};
 pub use self::gap::Gap;
+pub use self::image::Image;
 pub use self::record::{
     CaseResult, Comparison, Printout, Record, Report, Status, Step, Time, Verdict,
 };

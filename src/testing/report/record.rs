@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::finding::Finding;
 use super::gap::Gap;
+use super::image::Image;
 use crate::testing::device::Device;
 use crate::testing::printf::Printed;
 
@@ -131,6 +132,8 @@ pub struct Record {
     pub failed_for_findings: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub printed: Vec<Printout>,
+    #[serde(skip)]
+    pub images: Vec<Image>,
     /// The command that repeats a failure or a finding.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeat: Option<String>,

@@ -1,7 +1,7 @@
 //! A second real driver.
 
 use super::{example, spvkiln};
-use crate::project::{run, tool};
+use crate::project::run;
 
 #[test]
 fn the_examples_pass_and_its_saved_profile_refuses_just_what_it_skips() {
@@ -10,7 +10,7 @@ fn the_examples_pass_and_its_saved_profile_refuses_just_what_it_skips() {
         let mut command = spvkiln(&project, &format!("{arguments} --device swiftshader"));
         run(command.env(
             "VK_DRIVER_FILES",
-            tool("chromium/usr/lib/chromium/vk_swiftshader_icd.json"),
+            "/usr/lib/chromium/vk_swiftshader_icd.json",
         ))
     };
     on_swiftshader("test out --cases src --json report.json").succeeds();
