@@ -42,7 +42,8 @@ class Crate:
                 part for part in file.relative_to(root).with_suffix("").parts if part not in ("mod", "lib")
             )
             text = file.read_text().split("#[cfg(test)]\nmod tests")[0]
-            self.texts[name] = re.sub(r"//.*", "", text)
+            # A path at the start of a string is generated code.
+            self.texts[name] = re.sub(r'//.*|"super::', "", text)
 
     def bound(self, module: Name, public: bool) -> dict[str, Name]:
         trees = (tree for visibility, tree in USE.findall(self.texts[module]) if bool(visibility) == public)

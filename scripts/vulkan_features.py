@@ -11,7 +11,9 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 # The structures that say something about shaders. The rest would only be queried and never used.
-RELEVANT = re.compile(r"Vulkan1\d|Shader|Robustness|Subgroup|Maintenance[489]|Layout|Portability|Executable|LocalRead")
+RELEVANT = re.compile(
+    r"Vulkan1\d|Shader|Robustness|Subgroup|Maintenance[489]|Layout|Portability|Executable|LocalRead"
+)
 
 
 def structure_types(registry: Element) -> dict[str, int]:

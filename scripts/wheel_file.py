@@ -19,6 +19,11 @@ def platform_tag(triple: str, runner: bytes) -> str:
     return f"manylinux_2_{newest}_{processor}"
 
 
+def place(name: str) -> str:
+    """Where in a wheel's data a file must be, for pip to put it at `name` under the prefix."""
+    return "scripts/" + name.removeprefix("bin/") if name.startswith("bin/") else f"data/{name}"
+
+
 def record(files: Files, own_name: str) -> bytes:
     def line(name: str) -> str:
         digest = base64.urlsafe_b64encode(hashlib.sha256(files[name]).digest()).rstrip(b"=").decode()
@@ -30,10 +35,7 @@ def record(files: Files, own_name: str) -> bytes:
 def wheel(version: str, triple: str, summary: str, installed: Files) -> tuple[str, bytes]:
     """The wheel's name and bytes. `installed` has paths under a prefix, as the archive does."""
     top, tag = f"spvkiln-{version}", f"py3-none-{platform_tag(triple, installed['bin/spvkiln-test'])}"
-    files = {
-        f"{top}.data/" + (re.sub("^bin/", "scripts/", name) if name.startswith("bin/") else f"data/{name}"): contents
-        for name, contents in installed.items()
-    }
+    files = {f"{top}.data/{place(name)}": contents for name, contents in installed.items()}
     info = {
         "METADATA": f"Metadata-Version: 2.1\nName: spvkiln\nVersion: {version}\nSummary: {summary}\n"
         "License: Apache-2.0, and for linked libraries the licences in share/licenses/spvkiln\n",

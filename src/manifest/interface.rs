@@ -1,8 +1,11 @@
 //! What a module asks of the code that runs it: entry points, resources and constants.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::defaults::is_default;
+use super::opencl::{Argument, LiteralSampler, Place, Printf, ProgramData, Relocation};
 use crate::target::{Stage, spelt};
 
 fn one() -> u32 {
@@ -34,7 +37,7 @@ pub struct Interface {
     pub cooperative_matrices: Vec<CooperativeMatrix>,
     /// The kernels of a module that clspv made.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub opencl: Option<super::OpenCl>,
+    pub opencl: Option<OpenCl>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -301,4 +304,39 @@ pub struct CooperativeMatrix {
     pub columns: u32,
     /// A SPIR-V `Scope`: 3 for a subgroup, 2 for a work group.
     pub scope: u32,
+}
+
+/// What clspv says of a module. It is part of an interface, and each of its kernels has one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OpenCl {
+    /// In the module's order.
+    pub kernels: Vec<Kernel>,
+    /// The ids of the constants that the host sets: "local_size_x", "global_offset_y", "work_dim".
+    #[serde(skip_serializing_if = "is_default")]
+    pub spec_ids: BTreeMap<String, u32>,
+    /// The push constants that the host sets for every kernel: "global_size", "region_offset".
+    #[serde(skip_serializing_if = "is_default")]
+    pub host_values: BTreeMap<String, Place>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub literal_samplers: Vec<LiteralSampler>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub data: Vec<ProgramData>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub relocations: Vec<Relocation>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub printf: Option<Printf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Kernel {
+    pub name: String,
+    /// By ordinal. clspv leaves out some that the kernel does not use.
+    pub arguments: Vec<Argument>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub required_local_size: Option<[u32; 3]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub attributes: String,
+    /// The module as this kernel sees it: only its own resources, named and typed as its arguments are.
+    pub interface: Interface,
 }

@@ -1,5 +1,6 @@
 //! `manifest.json`: all that registries, profiles and the runner know of a build.
 
+mod defaults;
 mod interface;
 mod lanes;
 mod opencl;
@@ -14,6 +15,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use self::defaults::is_default;
 pub use self::interface::*;
 pub use self::lanes::{LOCATIONS, Lane};
 pub use self::opencl::*;
@@ -25,10 +27,6 @@ pub use self::variant::*;
 /// The format that this release writes. Fields may be added without raising it.
 pub const FORMAT: u32 = 1;
 pub const FILE_NAME: &str = "manifest.json";
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {

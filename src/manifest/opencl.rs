@@ -1,45 +1,11 @@
-//! What clspv's reflection says of a module: its kernels, their arguments, and what the host supplies.
+//! What clspv's reflection says of a module: its kernels' arguments, and what the host supplies.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Interface, is_default};
+use super::defaults::is_default;
 use crate::target::spelt;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct OpenCl {
-    /// In the module's order.
-    pub kernels: Vec<Kernel>,
-    /// The ids of the constants that the host sets: "local_size_x", "global_offset_y", "work_dim".
-    #[serde(skip_serializing_if = "is_default")]
-    pub spec_ids: BTreeMap<String, u32>,
-    /// The push constants that the host sets for every kernel: "global_size", "region_offset".
-    #[serde(skip_serializing_if = "is_default")]
-    pub host_values: BTreeMap<String, Place>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub literal_samplers: Vec<LiteralSampler>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub data: Vec<ProgramData>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub relocations: Vec<Relocation>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub printf: Option<Printf>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Kernel {
-    pub name: String,
-    /// By ordinal. clspv leaves out some that the kernel does not use.
-    pub arguments: Vec<Argument>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub required_local_size: Option<[u32; 3]>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub attributes: String,
-    /// The module as this kernel sees it: only its own resources, named and typed as its arguments are.
-    pub interface: Interface,
-}
 
 /// A descriptor (set and binding), a range of the push constants (offset and size), or a range of a buffer
 /// (all four).

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::defaults::is_default;
 use super::interface::Interface;
-use super::is_default;
 use super::spec_set::SpecSet;
 use crate::digest::Digest;
 use crate::target::{DebugInfo, Optimization, Stage, TargetEnv};
