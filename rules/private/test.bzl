@@ -110,7 +110,9 @@ def spirv_test(
     common = kwargs | {"against": against, "cases": cases, "deps": deps}
     common["target_compatible_with"] = (kwargs.get("target_compatible_with") or []) + NEEDS_RUNNER
     _spirv_test(name = name, device = "lavapipe", **common)
-    network = ["requires-network"] if type(hardware_device) == "string" and _is_remote(hardware_device) else []
+
+    # The sandbox has a /tmp of its own, where the socket of an ssh agent is not.
+    network = ["no-sandbox", "requires-network"] if type(hardware_device) == "string" and _is_remote(hardware_device) else []
     _spirv_test(name = name + "_hardware", agent = hardware_agent, device = hardware_device, **(common | {
         "exec_compatible_with": (kwargs.get("exec_compatible_with") or []) + hardware_exec_compatible_with,
         "exec_properties": (kwargs.get("exec_properties") or {}) | hardware_exec_properties,

@@ -1,10 +1,11 @@
 //! Runs the manual's `console` blocks, and checks the output that they show.
 
+use crate::bazel::harness::{Bazel, Version};
 use crate::pages::Page;
-use crate::project::{Project, checkout};
+use crate::project::{Project, checkout, files_in};
 
 /// A block whose first line is a comment with a file's path is written to that file.
-fn follow(page: &str) {
+fn follow(page: &str) -> Project {
     let project = Project::new();
     project.copy("examples/kernels", "examples/kernels");
     let mut count = 0;
@@ -30,6 +31,7 @@ fn follow(page: &str) {
         }
     }
     assert!(count > 0, "{page} has no command");
+    project
 }
 
 #[test]
@@ -49,7 +51,27 @@ fn the_commands_of_each_page_do_what_it_says() {
         "moving-from-stages",
     ]
     .iter()
-    .for_each(|page| follow(&format!("docs/{page}.md")));
+    .for_each(|page| drop(follow(&format!("docs/{page}.md"))));
+}
+
+#[test]
+fn the_tutorial_ends_in_a_bazel_build_that_guards_the_barrier() {
+    let (reader, bazel) = (
+        follow("docs/tutorial.md"),
+        Bazel::new_project(Version::Nine),
+    );
+    bazel.write("BUILD.bazel", reader.read("BUILD.bazel"));
+    for (name, bytes) in reader.files("shaders") {
+        bazel.write(&format!("shaders/{name}"), bytes);
+    }
+    bazel.run("test //...").succeeds().says("2 tests pass");
+    bazel.edit("shaders/reverse.glsl", "barrier();", "");
+    bazel
+        .run("test //:kernels_check --test_output=errors")
+        .exits(3)
+        .says("race");
+    let outputs = files_in(&bazel.path("bazel-testlogs/kernels_check/test.outputs"));
+    assert!(outputs.contains_key("report.html"), "{:?}", outputs.keys());
 }
 
 #[test]
@@ -64,8 +86,9 @@ fn every_link_leads_to_a_file_and_its_heading() {
     };
     let pages = std::fs::read_dir(checkout("docs"))
         .unwrap()
-        .map(|entry| entry.unwrap().path());
-    for page in pages.chain([checkout("README.md")]) {
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    for page in pages.chain(["README.md", "CONTRIBUTING.md"].map(checkout)) {
         let prose = Page::read(page.to_str().unwrap()).prose();
         for link in prose
             .split("](")
