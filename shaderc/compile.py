@@ -4,6 +4,7 @@
 The glslang that shaderc bundles is replaced by a newer one. CMake says which files to compile, and how.
 They are then compiled as a few large units, which reads each header once and lets calls be inlined across
 files. With GCC that is done twice: first to count what train.cpp runs, then guided by those counts.
+With --quick it is done once, and optimised less.
 
 The compiler sees only relative paths, so that the library does not depend on where it was built.
 """
@@ -114,6 +115,7 @@ def compile_units(work: Path, units: dict[str, Unit], flags: list[str]) -> None:
 
     def compile_unit(name: str) -> None:
         run(work, *CXX, *FLAGS, *units[name].flags, *flags, f"-frandom-seed={name}", "-c", f"{name}.cpp")
+        print(f"shaderc: compiled {name}, one of {len(units)} units", flush=True)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(compile_unit, units))
@@ -138,6 +140,7 @@ def main() -> None:
     parser.add_argument("source", type=Path, help="the `build` folder of the shaderc-sys crate")
     parser.add_argument("glslang", type=Path, help="the `native/glslang` folder of the glslang-sys crate")
     parser.add_argument("library", type=Path, help="the archive to write")
+    parser.add_argument("--quick", action="store_true", help="make slower code, in less time")
     options = parser.parse_args()
     # SPIRV-Tools puts the time into its version text.
     os.environ.update(SOURCE_DATE_EPOCH="0", ZERO_AR_DATE="1")
@@ -149,7 +152,9 @@ def main() -> None:
         for name, unit in units.items():
             (work / f"{name}.cpp").write_text(joined(work, unit))
         macros = predefined_macros()
-        if "__GNUC__" in macros and "__clang__" not in macros:
+        if options.quick:
+            compile_units(work, units, ["-Og"])
+        elif "__GNUC__" in macros and "__clang__" not in macros:
             compile_units(work, units, ["-fprofile-generate", "-fprofile-update=single"])
             train(work)
             # The parser copies a large union at every step, and `rep movsq` is slow to start.
