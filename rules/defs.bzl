@@ -1,4 +1,4 @@
-"""Rules that build, package and test SPIR-V shaders. docs/bazel.md is the guide."""
+"""Rules that build, package and test SPIR-V shaders. docs/guides/bazel.md is the guide."""
 
 load("//rules/private:check.bzl", _spirv_check_test = "spirv_check_test")
 load("//rules/private:device.bzl", _spirv_device = "spirv_device", _spirv_device_library = "spirv_device_library")

@@ -3,7 +3,7 @@
 
 Nothing about the files but their names, contents and whether they are programs reaches the archive.
 
-Usage: archive.py PROGRAM_FOLDER OUTPUT_FOLDER
+Usage: archive.py PROGRAM_FOLDER OUTPUT_FOLDER [TRIPLE]
 """
 
 import gzip
@@ -24,13 +24,23 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 LICENCE_NAME = re.compile(r"(un|psf-)?licen[cs]e(?![-_]check)|copying|copyright|notice", re.IGNORECASE)
 # Build dependencies whose source the build script puts into the programs.
 CARRIERS = ("glslang-sys", "rustpython-pylib")
-# Where Debian and its derivatives keep the terms of the libraries that the static compiler takes in.
-SYSTEM_LICENCES = {
-    "glibc/copyright": "/usr/share/doc/libc6/copyright",
-    "glibc/LGPL-2.1": "/usr/share/common-licenses/LGPL-2.1",
+# Where Debian and its derivatives keep the terms of the libraries that the programs take in.
+GNU_LICENCES = {
     "malachite/LGPL-3": "/usr/share/common-licenses/LGPL-3",
-    "gcc/copyright": "/usr/share/doc/libstdc++6/copyright",
     "gcc/GPL-3": "/usr/share/common-licenses/GPL-3",
+}
+SYSTEM_LICENCES = {
+    "linux-gnu": {
+        "glibc/copyright": "/usr/share/doc/libc6/copyright",
+        "glibc/LGPL-2.1": "/usr/share/common-licenses/LGPL-2.1",
+        "gcc/copyright": "/usr/share/doc/libstdc++6/copyright",
+        **GNU_LICENCES,
+    },
+    "windows-gnu": {
+        "mingw-w64/copyright": "/usr/share/doc/mingw-w64-common/copyright",
+        "gcc/copyright": "/usr/share/doc/gcc-mingw-w64-base/copyright",
+        **GNU_LICENCES,
+    },
 }
 
 Files = dict[str, bytes]
@@ -47,7 +57,9 @@ def files_under(folder: Path, prefix: str) -> Files:
 
 def linked_crates(triple: str) -> dict[str, Any]:
     """Cargo's description of each crate whose code is in the programs, by NAME-VERSION."""
-    tree = output("cargo", "tree", "--locked", "--edges=normal,no-proc-macro", "--prefix=none")
+    tree = output(
+        "cargo", "tree", "--locked", "--edges=normal,no-proc-macro", "--prefix=none", "--target", triple
+    )
     linked = {f"{name}-{version}" for name, version in re.findall(r"^(\S+) v(\S+)", tree, re.MULTILINE)}
     metadata = output("cargo", "metadata", "--locked", "--format-version=1", "--filter-platform", triple)
     crates = {f"{crate['name']}-{crate['version']}": crate for crate in json.loads(metadata)["packages"]}
@@ -55,9 +67,9 @@ def linked_crates(triple: str) -> dict[str, Any]:
     return {name: crates[name] for name in sorted(linked)}
 
 
-def licences(crates: dict[str, Any]) -> Files:
+def licences(crates: dict[str, Any], triple: str) -> Files:
     """Every licence file in the crates, those of the C and C++ libraries inside them too, and an index."""
-    files = {"LICENSE": (CHECKOUT / "LICENSE").read_bytes()}
+    files = {path.name: path.read_bytes() for path in (CHECKOUT / "LICENSE", CHECKOUT / "scripts/RELINKING")}
     index = "Each crate in the programs, its licence and its source. Its licence files are under crates/.\n\n"
     for name, crate in crates.items():
         if crate["source"] is None:
@@ -75,7 +87,7 @@ def licences(crates: dict[str, Any]) -> Files:
 
     rust = Path(output("rustc", "--print", "sysroot").strip()) / "share/doc/rust"
     others = {"rust/COPYRIGHT-library.html": str(rust / "COPYRIGHT-library.html")}
-    for name, source in (others | (SYSTEM_LICENCES if sys.platform == "linux" else {})).items():
+    for name, source in (others | SYSTEM_LICENCES.get(triple.split("-", 2)[2], {})).items():
         if not Path(source).is_file():
             sys.exit(f"error: {source} is missing, and the archive must carry that licence")
         files[name] = Path(source).read_bytes()
@@ -118,18 +130,23 @@ def pack(top: str, files: Files) -> bytes:
 
 
 def main() -> None:
-    if len(sys.argv) != 3:
+    if len(sys.argv) not in (3, 4):
         sys.exit(__doc__)
-    programs, out = (Path(argument).resolve() for argument in sys.argv[1:])
-    triple = output("rustc", "--print", "host-tuple").strip()
-    version = output(programs / "spvkiln", "--version").split()[1]
-
-    files = {f"bin/{name}": (programs / name).read_bytes() for name in ("spvkiln", "spvkiln-test")}
-    files |= files_under(CHECKOUT / "cmake", "share/cmake/spvkiln")
-    files |= help_files(programs / "spvkiln")
+    programs, out = (Path(argument).resolve() for argument in sys.argv[1:3])
+    triple = sys.argv[3] if sys.argv[3:] else output("rustc", "--print", "host-tuple").strip()
+    suffix = ".exe" if "-windows-" in triple else ""
     crates = linked_crates(triple)
-    files |= licences(crates)
-    for_pip = wheel(version, triple, crates[f"spvkiln-{version}"]["description"], files)
+    own = next(crate for crate in crates.values() if crate["name"] == "spvkiln")
+    version = own["version"]
+
+    names = (f"spvkiln{suffix}", f"spvkiln-test{suffix}")
+    files = {f"bin/{name}": (programs / name).read_bytes() for name in names}
+    files |= files_under(CHECKOUT / "cmake", "share/cmake/spvkiln")
+    files |= files_under(CHECKOUT / "schemas", "share/spvkiln/schemas")
+    if not suffix:
+        files |= help_files(programs / "spvkiln")
+    files |= licences(crates, triple)
+    for_pip = wheel(version, triple, own["description"], files)
     files["SHA256SUMS"] = checksums(files)
 
     top = f"spvkiln-{version}-{triple}"

@@ -10,12 +10,14 @@ import zipfile
 Files = dict[str, bytes]
 
 
-def platform_tag(triple: str, runner: bytes) -> str:
+def platform_tag(triple: str, installed: Files) -> str:
     """pip's name for the oldest system on which the programs run."""
     processor = triple.split("-")[0]
+    if "-windows-" in triple:
+        return "win_amd64"
     if triple.endswith("-darwin"):
         return "macosx_11_0_arm64" if processor == "aarch64" else "macosx_10_15_x86_64"
-    newest = max(int(minor) for minor in re.findall(rb"GLIBC_2\.(\d+)", runner))
+    newest = max(int(minor) for minor in re.findall(rb"GLIBC_2\.(\d+)", installed["bin/spvkiln-test"]))
     return f"manylinux_2_{newest}_{processor}"
 
 
@@ -34,7 +36,7 @@ def record(files: Files, own_name: str) -> bytes:
 
 def wheel(version: str, triple: str, summary: str, installed: Files) -> tuple[str, bytes]:
     """The wheel's name and bytes. `installed` has paths under a prefix, as the archive does."""
-    top, tag = f"spvkiln-{version}", f"py3-none-{platform_tag(triple, installed['bin/spvkiln-test'])}"
+    top, tag = f"spvkiln-{version}", f"py3-none-{platform_tag(triple, installed)}"
     files = {f"{top}.data/{place(name)}": contents for name, contents in installed.items()}
     info = {
         "METADATA": f"Metadata-Version: 2.1\nName: spvkiln\nVersion: {version}\nSummary: {summary}\n"

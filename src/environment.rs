@@ -24,6 +24,11 @@ pub fn user_cache() -> Option<PathBuf> {
     .find_map(from)
 }
 
+/// Our own folder in that cache.
+pub fn own_cache() -> Option<PathBuf> {
+    Some(user_cache()?.join("spvkiln"))
+}
+
 /// For telling the user of a program. Nothing that shapes an output is ever looked for there.
 #[cfg(feature = "programs")]
 pub fn program_on_path(name: &str) -> Option<PathBuf> {

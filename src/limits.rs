@@ -1,4 +1,4 @@
-//! The limits that `docs/limits.md` states. Each is well above real use.
+//! The limits that `docs/reference/limits.md` states. Each is well above real use.
 
 use std::time::Duration;
 

@@ -29,6 +29,12 @@ jobs:
           tar -xzf target/archive/*.tar.gz -C unpacked --strip-components=1
           unpacked/bin/spvkiln build examples/kernels -o out
           unpacked/bin/spvkiln verify out --lock examples/kernels.lock
+      - name: Check that the wheel does too
+        run: |
+          python3 -m venv venv
+          venv/bin/pip install --no-index target/archive/*.whl
+          venv/bin/spvkiln build examples/kernels -o from-wheel --no-cache
+          venv/bin/spvkiln verify from-wheel --lock examples/kernels.lock
       - name: Check that the tag is this version
         if: github.ref_type == 'tag'
         run: test "$(unpacked/bin/spvkiln --version | cut -d' ' -f2)" = "${GITHUB_REF_NAME#v}"
@@ -38,9 +44,42 @@ jobs:
           path: target/archive/*
           if-no-files-found: error
 
+  windows:
+    runs-on: ubuntu-24.04
+    env:
+      RUSTUP_TOOLCHAIN: 1.95.0
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: sudo apt-get update && sudo apt-get install -y g++-mingw-w64-x86-64-posix
+      - run: scripts/release target/archive x86_64-pc-windows-gnu
+      - uses: actions/upload-artifact@v4
+        with:
+          name: windows
+          path: target/archive/*
+          if-no-files-found: error
+
+  try-windows:
+    needs: windows
+    runs-on: windows-latest
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          name: windows
+      - name: Check that this platform gives the locked modules
+        run: |
+          python -m venv venv
+          venv/Scripts/pip install --no-index ./*.whl
+          venv/Scripts/spvkiln build examples/kernels -o out
+          venv/Scripts/spvkiln verify out --lock examples/kernels.lock
+
   draft:
     if: github.ref_type == 'tag'
-    needs: archive
+    needs: [archive, try-windows]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -49,7 +88,7 @@ jobs:
         with:
           merge-multiple: true
       - run: cat ./*.sha256 >SHA256SUMS && sha256sum --check SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz ./*.whl SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz ./*.whl ./*-sources.tar SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

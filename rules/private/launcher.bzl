@@ -6,6 +6,7 @@ report variables itself.
 
 load(":actions.bzl", "COMPILER_TOOLCHAINS", "compiler_among")
 load(":labels.bzl", "hides", "in_workspace")
+load(":providers.bzl", "SpirvInfo")
 
 visibility("//rules/...")
 
@@ -40,6 +41,34 @@ def visible(ctx, file, folders):
     link = ctx.actions.declare_file("_spvkiln/{}/{}".format(ctx.label.name, in_workspace(file.short_path)))
     ctx.actions.symlink(output = link, target_file = file)
     return link
+
+# What a rule that runs `spvkiln-test` is about.
+SUBJECT_ATTRS = {
+    "against": attr.label(providers = [SpirvInfo]),
+    "cases": attr.label_list(allow_files = [".yaml", ".yml"]),
+    "deps": attr.label_list(providers = [SpirvInfo], mandatory = True),
+}
+
+def subjects(ctx):
+    """Reads `SUBJECT_ATTRS`.
+
+    Args:
+      ctx: The rule's context.
+
+    Returns:
+      A struct of the `files` that the test reads, and the `arguments` that name them.
+    """
+    folders = [dep[SpirvInfo].folder for dep in ctx.attr.deps]
+    against = [ctx.attr.against[SpirvInfo].folder] if ctx.attr.against else []
+    cases = [visible(ctx, file, folders + against) for file in ctx.files.cases]
+    return struct(
+        files = folders + against + cases,
+        arguments = (
+            [folder.short_path for folder in folders] +
+            ["--cases=" + file.short_path for file in cases] +
+            ["--against=" + folder.short_path for folder in against]
+        ),
+    )
 
 def launch(ctx, program, arguments, runfiles, environment = {}, inherited = []):
     """The providers of an executable target.

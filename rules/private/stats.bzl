@@ -1,8 +1,7 @@
 """`spirv_stats_test`: holds what a GPU's compiler makes of each variant to limits, with no GPU."""
 
 load(":labels.bzl", "refuse")
-load(":launcher.bzl", "launch", "visible")
-load(":providers.bzl", "SpirvInfo")
+load(":launcher.bzl", "SUBJECT_ATTRS", "launch", "subjects")
 load(":test.bzl", "NEEDS_RUNNER")
 
 visibility("//rules/...")
@@ -22,15 +21,11 @@ def _spirv_stats_test_impl(ctx):
         refuse(ctx, "deps is empty. Name the spirv_library to compile.")
     if ctx.attr.max_regression and not ctx.attr.against:
         refuse(ctx, "max_regression needs `against`, the library to compare with.")
-    folders = [dep[SpirvInfo].folder for dep in ctx.attr.deps]
-    against = [ctx.attr.against[SpirvInfo].folder] if ctx.attr.against else []
-    cases = [visible(ctx, file, folders + against) for file in ctx.files.cases]
+    tested = subjects(ctx)
     limits = {"max": ctx.attr.max, "max-regression": ctx.attr.max_regression, "min": ctx.attr.min}
     arguments = (
         ["--stats", "--gpu=" + ctx.attr.gpu] +
-        [folder.short_path for folder in folders] +
-        ["--cases=" + file.short_path for file in cases] +
-        ["--against=" + folder.short_path for folder in against] +
+        tested.arguments +
         ["--{}={}={}".format(flag, name, value) for flag in limits for name, value in limits[flag].items()] +
         (["--mesa=" + _mesa_folder(ctx)] if ctx.attr.mesa else [])
     )
@@ -40,16 +35,13 @@ def _spirv_stats_test_impl(ctx):
         ctx,
         ctx.toolchains[_RUNNER].runner,
         arguments,
-        ctx.runfiles(folders + against + cases + ctx.files.mesa),
+        ctx.runfiles(tested.files + ctx.files.mesa),
         inherited = [] if ctx.attr.mesa else ["SPVKILN_MESA"],
     ) + [testing.ExecutionInfo({} if ctx.attr.mesa else {"no-cache": "1"})]
 
 _spirv_stats_test = rule(
     implementation = _spirv_stats_test_impl,
-    attrs = {
-        "against": attr.label(providers = [SpirvInfo]),
-        "cases": attr.label_list(allow_files = [".yaml", ".yml"]),
-        "deps": attr.label_list(providers = [SpirvInfo], mandatory = True),
+    attrs = SUBJECT_ATTRS | {
         "gpu": attr.string(mandatory = True),
         "max": attr.string_dict(),
         "max_regression": attr.string_dict(),

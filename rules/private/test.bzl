@@ -1,8 +1,7 @@
 """`spirv_test`: runs variants on lavapipe, and on hardware through a sibling target."""
 
 load(":labels.bzl", "refuse")
-load(":launcher.bzl", "launch", "visible")
-load(":providers.bzl", "SpirvInfo")
+load(":launcher.bzl", "SUBJECT_ATTRS", "launch", "subjects")
 
 visibility("//rules/...")
 
@@ -27,14 +26,10 @@ def _spirv_test_impl(ctx):
     lavapipe = ctx.toolchains[_LAVAPIPE]
     declared = lavapipe and lavapipe.folder
 
-    folders = [dep[SpirvInfo].folder for dep in ctx.attr.deps]
-    against = [ctx.attr.against[SpirvInfo].folder] if ctx.attr.against else []
-    cases = [visible(ctx, file, folders + against) for file in ctx.files.cases]
+    tested = subjects(ctx)
     arguments = (
-        [folder.short_path for folder in folders] +
+        tested.arguments +
         ["--device=" + ctx.attr.device] +
-        ["--cases=" + file.short_path for file in cases] +
-        ["--against=" + folder.short_path for folder in against] +
         ["--agent=" + file.short_path for file in ctx.files.agent] +
         (["--lavapipe=" + lavapipe.folder] if declared else [])
     )
@@ -46,18 +41,15 @@ def _spirv_test_impl(ctx):
         ctx,
         ctx.toolchains[_RUNNER].runner,
         arguments,
-        ctx.runfiles(folders + against + cases + ctx.files.agent, transitive_files = lavapipe.files if declared else None),
+        ctx.runfiles(tested.files + ctx.files.agent, transitive_files = lavapipe.files if declared else None),
         environment = ctx.attr.env,
         inherited = [] if hermetic else [name for name in variables if name not in ctx.attr.env],
     ) + [testing.ExecutionInfo({} if hermetic else {"no-cache": "1"})]
 
 _spirv_test = rule(
     implementation = _spirv_test_impl,
-    attrs = {
-        "against": attr.label(providers = [SpirvInfo]),
+    attrs = SUBJECT_ATTRS | {
         "agent": attr.label(allow_single_file = True),
-        "cases": attr.label_list(allow_files = [".yaml", ".yml"]),
-        "deps": attr.label_list(providers = [SpirvInfo], mandatory = True),
         "device": attr.string(mandatory = True),
         "env": attr.string_dict(),
     },

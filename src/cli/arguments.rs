@@ -250,8 +250,10 @@ impl WorkFlags {
 
     /// With no home folder to go by, there is no cache.
     pub fn cache_folder(&self) -> Option<PathBuf> {
-        let usual = || Some(environment::user_cache()?.join("spvkiln"));
-        self.cache.clone().or_else(usual).filter(|_| !self.no_cache)
+        self.cache
+            .clone()
+            .or_else(environment::own_cache)
+            .filter(|_| !self.no_cache)
     }
 
     fn read_parts(&self) -> Result<Bundle, Diagnostic> {

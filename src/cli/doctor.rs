@@ -6,15 +6,13 @@ use std::process::ExitCode;
 
 use super::hand_over;
 use crate::diagnostic::Result;
-use crate::environment::{program_on_path, user_cache};
+use crate::environment::{own_cache, program_on_path};
 use crate::runner::{Mode, tell_of};
 use crate::toolchain::ExternalKind;
 
 fn cache() -> Result<String, String> {
     let advice = "builds work without one, but are slower; name a folder with --cache";
-    let folder = user_cache()
-        .ok_or(format!("neither HOME nor XDG_CACHE_HOME is set; {advice}"))?
-        .join("spvkiln");
+    let folder = own_cache().ok_or(format!("neither HOME nor XDG_CACHE_HOME is set; {advice}"))?;
     match fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder)) {
         Ok(_) => Ok(folder.display().to_string()),
         Err(error) => Err(format!(

@@ -11,6 +11,7 @@ mod depfile;
 mod doctor;
 mod drop_in;
 mod expand;
+mod flag_reference;
 mod hand_over;
 mod import;
 mod init;
@@ -20,6 +21,7 @@ mod nix;
 mod packed;
 mod progress;
 mod registry;
+mod schema;
 mod values;
 mod verify;
 mod watch;
@@ -37,7 +39,7 @@ pub use crate::python::Counting;
 use crate::runner::{Mode, with_rule_arguments};
 use crate::testing::cases;
 pub use crate::toolchain::provide_heaps;
-use crate::{context, terminal, workers};
+use crate::{context, runner, terminal, workers};
 
 /// Turns shader templates into reproducible SPIR-V, registries and tests.
 ///
@@ -86,12 +88,20 @@ enum Command {
     Verify(verify::Arguments),
     /// Write a small working project for Bazel, CMake or Nix
     Init(init::Arguments),
+    /// Print the JSON Schema of variant files or of case files, for an editor
+    Schema {
+        /// `variants` or `cases`
+        #[arg(hide_possible_values = true)]
+        kind: schema::FileKind,
+    },
     /// Say which drivers, layers and compilers were found, and how to get the others
     Doctor,
     #[command(hide = true)]
     Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     ManPages { folder: PathBuf },
+    #[command(hide = true)]
+    FlagReference,
     #[command(hide = true)]
     NixBuilder,
     #[command(hide = true)]
@@ -149,8 +159,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Verify(arguments) => verify::run(&arguments, None)?,
         Command::Import(arguments) => import::run(&arguments)?,
         Command::Init(arguments) => init::run(&arguments)?,
-        Command::Completions { shell } => manual::print_completions(&Cli::command(), shell)?,
-        Command::ManPages { folder } => manual::write_man_pages(Cli::command(), &folder)?,
+        Command::Schema { kind } => terminal::print(kind.schema())?,
+        Command::Completions { shell } => manual::print_completions(&documented(), shell)?,
+        Command::ManPages { folder } => manual::write_man_pages(documented(), &folder)?,
+        Command::FlagReference => terminal::print(&flag_reference::markdown(&documented()))?,
         Command::NixBuilder => nix::run()?,
         Command::NixPart(part) => part.run()?,
         Command::Step(step) => bazel::run(step)?,
@@ -163,6 +175,20 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Devices(arguments) => return hand_over::run(Some(Mode::Devices), &arguments),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The command line as a user sees it, with the flags of the commands that `spvkiln-test` carries out.
+fn documented() -> clap::Command {
+    runner::commands()
+        .into_iter()
+        .fold(Cli::command(), |program, (name, whole)| {
+            program.mut_subcommand(name, |stub| {
+                clap::Command::new(name)
+                    .about(stub.get_about().cloned().unwrap_or_default())
+                    .display_order(stub.get_display_order())
+                    .args(whole.get_arguments().cloned())
+            })
+        })
 }
 
 /// Replaces each `@FILE` with the lines of that file.

@@ -49,6 +49,14 @@ impl Pair {
     }
 }
 
+/// Names one measurement. `part` is its shape or its pipeline, and may be empty.
+pub fn label(variant: &str, part: &str) -> String {
+    match part {
+        "" => variant.to_owned(),
+        part => format!("{variant} ({part})"),
+    }
+}
+
 pub fn status_and_reason(stop: Stop) -> (Status, String) {
     match stop {
         Stop::Skipped(cause) => (Status::Skipped, cause),

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::bounds::Bounds;
-use super::candidate::{Candidate, Pair, not_compared, status_and_reason};
+use super::candidate::{Candidate, Pair, label, not_compared, status_and_reason};
 use super::statistics::{COMMON, Statistics};
 use crate::testing::cases::{self, Case, Evaluator};
 use crate::testing::executor::{Executor, Side};
@@ -37,10 +37,7 @@ impl Cost {
     }
 
     pub fn label(&self) -> String {
-        match self.pipeline.as_str() {
-            "" => self.variant.clone(),
-            pipeline => format!("{} ({pipeline})", self.variant),
-        }
+        label(&self.variant, &self.pipeline)
     }
 }
 

@@ -7,4 +7,4 @@ mod series;
 mod statistics;
 pub mod timings;
 
-pub use self::candidate::Candidate;
+pub use self::candidate::{Candidate, label};

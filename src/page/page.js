@@ -14,6 +14,10 @@ const RESULTS = {
 };
 const BARS = 25;
 const NAMES_FOR_A_FINDING = 6;
+// How much is drawn at a time. Laying out every cell of a large build would take seconds.
+const ARTICLES = 50;
+const CELLS = 2000;
+const CELLS_OF_A_GRID = 500;
 
 function element(tag, properties = {}, children = []) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -29,6 +33,33 @@ function groupBy(items, keyOf) {
     groups.get(key).push(item);
   }
   return groups;
+}
+
+// Cuts `items` into runs, each of which ends as soon as it weighs `most`.
+function runsOf(items, most, weightOf = () => 1) {
+  const runs = [];
+  let weight = most;
+  for (const item of items) {
+    if (weight >= most) {
+      runs.push([]);
+      weight = 0;
+    }
+    runs.at(-1).push(item);
+    weight += weightOf(item);
+  }
+  return runs;
+}
+
+// Draws the first run, and then a button that draws the next in its place.
+function firstRun([first = [], ...later], view) {
+  if (!later.length) return first.map(view);
+  const showMore = () => {
+    const views = firstRun(later, view);
+    more.replaceWith(...views);
+    views[0].querySelector("button:not([tabindex='-1']), summary")?.focus();
+  };
+  const more = element("p", { className: "more" }, [element("button", { onclick: showMore }, [`Show more (${later.flat().length} left)`])]);
+  return [...first.map(view), more];
 }
 
 const textOf = (value) => (typeof value === "string" ? value : JSON.stringify(value ?? null));
@@ -128,7 +159,13 @@ function moveInGrid(event) {
   next.focus();
 }
 
-function gridView(template, entries) {
+// A large template gets several grids, so that it can be drawn in parts.
+function gridsOf(template, entries) {
+  const rows = groupBy(entries, (entry) => settings(entry, axes.get(template).down)).values();
+  return runsOf(rows, CELLS_OF_A_GRID, (row) => row.length).map((run) => ({ template, entries: run.flat() }));
+}
+
+function gridView({ template, entries }) {
   const { across, down } = axes.get(template);
   const columnOf = (entry) => (across ? parameter(entry, across) : "");
   const columns = [...new Set(entries.map(columnOf))].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
@@ -151,7 +188,7 @@ function gridView(template, entries) {
 function findingsView(entries) {
   const all = entries.flatMap((entry) => entry.findings.map((finding) => ({ entry, finding })));
   const causes = groupBy(all, ({ finding: { file, line, kind, message } }) => JSON.stringify([file, line, kind, line || message]));
-  return [...causes.values()].map((same) => {
+  return firstRun(runsOf(causes.values(), ARTICLES), (same) => {
     const view = findingView((same.find(({ finding }) => finding.severity === "error") ?? same[0]).finding);
     const more = same.length - NAMES_FOR_A_FINDING;
     view.append(element("p", {}, ["In ", ...same.slice(0, NAMES_FOR_A_FINDING).map(({ entry }) => link(entry)), more > 0 && `and ${more} more`]));
@@ -179,7 +216,7 @@ function chartView(name, bars) {
 
 function unreachedView() {
   const files = Object.entries(report.sources).filter(([, source]) => source.unreached.length);
-  return files.map(([file, { unreached }]) =>
+  return firstRun(runsOf(files, ARTICLES), ([file, { unreached }]) =>
     element("details", {}, [
       element("summary", {}, [`${file}: ${unreached.length} of its lines`]),
       excerpt(file, new Map(unreached.map((line) => [line, ""]))),
@@ -194,13 +231,14 @@ function draw() {
   const entries = report.entries.filter((entry) => boxes.get(entry.result).checked && words.every((word) => entry.words.includes(word)));
   const failures = entries.filter((entry) => entry.result === "failed" && entry.notes.length);
   const failure = (entry) => element("article", {}, [element("h3", {}, [link(entry)]), element("pre", {}, [entry.notes.join("\n")]), ...entry.images.map(imageView)]);
-  const grids = [...groupBy(entries, (entry) => entry.template)].map(([template, own]) => gridView(template, own));
+  const allGrids = [...groupBy(entries, (entry) => entry.template)].flatMap(([template, own]) => gridsOf(template, own));
+  const grids = firstRun(runsOf(allGrids, CELLS, (grid) => grid.entries.length), gridView);
   const bars = entries.flatMap((entry) => entry.measures.map((measure) => ({ ...measure, entry })));
   const charts = section("Charts", [...groupBy(bars, (bar) => bar.name)].flatMap(([name, own]) => chartView(name, own)));
   const variants = section("Variants", grids.length ? [element("div", { className: "templates" }, grids)] : []);
   document.getElementById("count").textContent = `Showing ${entries.length} of ${report.entries.length} variants`;
   document.querySelector("main").replaceChildren(
-    section(failures.length > BARS ? `The first ${BARS} of ${failures.length} failures` : "Failures", failures.slice(0, BARS).map(failure)),
+    section("Failures", firstRun(runsOf(failures, ARTICLES), failure)),
     section("Findings", findingsView(entries)),
     ...(["bench", "stats"].includes(report.command) ? [charts, variants] : [variants, charts]),
     section("Lines that no variant reached", unreachedView()),

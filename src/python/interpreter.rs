@@ -13,7 +13,7 @@ use rustpython_vm::{Interpreter, PyObjectRef, PyResult, Settings, VirtualMachine
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::failure::{self, Cause, Failure};
+use super::failure::{self, Failure};
 use super::limits::{Guard, Limits};
 use super::script::{Helpers, Script};
 use super::{builtins, corrections, identity, import};
@@ -65,7 +65,7 @@ pub fn run<T: Serialize + DeserializeOwned>(
         sandbox.guard.start_watching();
         sandbox.run(limits, work)
     })
-    .unwrap_or_else(|error| Err(Cause::Internal(error.to_string()).into()));
+    .unwrap_or_else(|error| Err(failure::Cause::Internal(error.to_string()).into()));
     #[cfg(not(unix))]
     Sandbox::new().run(limits, work)
 }

@@ -80,7 +80,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let fastest = fastest(&timings);
     let rows = Vec::from_iter(timings.iter().map(|timing: &Timing| Row {
-        label: format!("{} ({})", timing.variant, timing.shape),
         status: timing.status,
         reason: &timing.reason,
         is_compared: timing.against.is_some(),

@@ -6,12 +6,10 @@ use super::arguments::Arguments;
 use super::bazel::TestRequest;
 use super::devices::{Devices, OpenDriver};
 use super::selection::Selection;
+use super::subjects::Subjects;
 use super::suite::{Reports, Suite};
 use crate::checker::Checker;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::output::Inputs;
-use crate::testing::builds::Builds;
-use crate::testing::cases;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -24,31 +22,23 @@ pub fn test_on_simulator(arguments: &Arguments) -> Result<()> {
 
 pub fn test(arguments: &Arguments, bazel: &TestRequest, open_driver: OpenDriver) -> Result<()> {
     let start = Instant::now();
-    let builds = Builds::read(&arguments.builds)?;
-    let others = (!arguments.against.is_empty())
-        .then(|| Builds::read(&arguments.against))
-        .transpose()?;
     let selection = Selection {
         filters: &arguments.filter,
         test_filters: &bazel.filters,
         shard: arguments.shard.or(bazel.shard),
     };
-    let names = Vec::from_iter(builds.variants().map(|(variant, _)| variant.name.as_str()));
-    selection.check(&names)?;
-    let chosen = Vec::from_iter(names.into_iter().filter(|name| selection.matches(name)));
-    if let Some(others) = &others
-        && !chosen.is_empty()
-        && chosen.iter().all(|name| others.find(name).is_none())
-    {
-        let error = Diagnostic::new("a comparison was asked for, and none could be made");
-        return Err(error
-            .note("the other build has none of these variants")
-            .into());
-    }
-    let mut inputs = Inputs::default();
-    let cases = cases::read_all(&arguments.cases, &mut inputs)?;
-    inputs.add(&arguments.reach.argument_file);
-    inputs.add(others.iter().chain([&builds]).flat_map(Builds::files));
+    let Subjects {
+        builds,
+        others,
+        cases,
+        inputs,
+    } = Subjects::read(
+        &arguments.builds,
+        &arguments.against,
+        &arguments.cases,
+        &arguments.reach,
+        selection,
+    )?;
     let page = bazel.page();
     let reports = Reports {
         html: arguments.html.as_deref().or(page.as_deref()),

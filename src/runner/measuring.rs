@@ -9,13 +9,13 @@ use serde::Serialize;
 use super::bazel::TestRequest;
 use super::device_flags::{DeviceFlags, LAVAPIPE_SIZES};
 use super::selection::{Selection, Shard};
+use super::subjects::Subjects;
 use crate::diagnostic::{Diagnostic, Result, counted, printable};
-use crate::measure::Candidate;
-use crate::output::{Inputs, report_path, write_whole};
+use crate::measure::{Candidate, label};
+use crate::output::{report_path, write_whole};
 use crate::page::{Entry, Measure, Page};
 use crate::terminal;
-use crate::testing::builds::Builds;
-use crate::testing::cases::{self, Case, Evaluator};
+use crate::testing::cases::{self, Evaluator};
 use crate::testing::device::Device;
 use crate::testing::report::Status;
 
@@ -46,12 +46,20 @@ pub struct MeasuringFlags {
     html: Option<PathBuf>,
 }
 
+impl MeasuringFlags {
+    fn selection<'a>(&'a self, bazel: &'a TestRequest) -> Selection<'a> {
+        Selection {
+            filters: &self.filter,
+            test_filters: &bazel.filters,
+            shard: self.shard.or(bazel.shard),
+        }
+    }
+}
+
 pub struct Measuring<'a> {
     flags: &'a MeasuringFlags,
     bazel: TestRequest,
-    builds: Builds,
-    others: Option<Builds>,
-    cases: Vec<Case>,
+    subjects: Subjects,
     pub evaluator: Evaluator,
 }
 
@@ -66,14 +74,15 @@ impl<'a> Measuring<'a> {
                 Diagnostic::new("--subgroup-size is for lavapipe, which has 4, 8 or 16").into(),
             );
         }
-        let (builds, mut inputs) = (Builds::read(&flags.builds)?, Inputs::default());
-        let others = (!flags.against.is_empty())
-            .then(|| Builds::read(&flags.against))
-            .transpose()?;
-        let cases = cases::read_all(&flags.cases, &mut inputs)?;
-        inputs.add(flags.reach.argument_file.iter().chain(&flags.reach.agent));
-        inputs.add(others.iter().chain([&builds]).flat_map(Builds::files));
-        let mut reserved = inputs.reserved();
+        let bazel = TestRequest::accept()?;
+        let subjects = Subjects::read(
+            &flags.builds,
+            &flags.against,
+            &flags.cases,
+            &flags.reach,
+            flags.selection(&bazel),
+        )?;
+        let mut reserved = subjects.inputs.reserved();
         flags
             .json
             .iter()
@@ -81,62 +90,41 @@ impl<'a> Measuring<'a> {
             .try_for_each(|path| reserved.claim(path))?;
         Ok(Self {
             flags,
-            bazel: TestRequest::accept()?,
-            builds,
-            others,
-            cases,
+            bazel,
+            subjects,
             evaluator: Evaluator::new(flags.reach.timeout),
         })
     }
 
     /// The chosen variants, each with the cases that run it.
     pub fn candidates(&self) -> Result<Vec<Candidate<'_>>> {
-        let selection = Selection {
-            filters: &self.flags.filter,
-            test_filters: &self.bazel.filters,
-            shard: self.flags.shard.or(self.bazel.shard),
-        };
-        selection.check(&Vec::from_iter(
-            self.builds
-                .variants()
-                .map(|(variant, _)| variant.name.as_str()),
-        ))?;
-        let cases_of: HashMap<_, _> = cases::assign(&self.cases, &self.builds, &self.evaluator)?;
-        let chosen = self
-            .builds
+        let Subjects {
+            builds,
+            others,
+            cases,
+            ..
+        } = &self.subjects;
+        let selection = self.flags.selection(&self.bazel);
+        let cases_of: HashMap<_, _> = cases::assign(cases, builds, &self.evaluator)?;
+        let chosen = builds
             .variants()
             .filter(|(variant, _)| selection.matches(&variant.name));
-        let candidates = Vec::from_iter(chosen.map(|own| {
-            Candidate {
-                cases: cases_of
-                    .get(own.0.name.as_str())
-                    .cloned()
-                    .unwrap_or_default(),
-                other: self
-                    .others
-                    .as_ref()
-                    .and_then(|others| others.find(&own.0.name)),
-                own,
-            }
-        }));
-        if self.others.is_some()
-            && !candidates.is_empty()
-            && candidates.iter().all(|candidate| candidate.other.is_none())
-        {
-            return Err(Diagnostic::new("the other build has none of these variants").into());
-        }
-        let held =
-            |(index, _): &(usize, _)| selection.shard.is_none_or(|shard| shard.holds(*index));
-        Ok(candidates
-            .into_iter()
+        let held = chosen
             .enumerate()
-            .filter(held)
-            .map(|(_, candidate)| candidate)
-            .collect())
+            .filter(|(index, _)| selection.shard.is_none_or(|shard| shard.holds(*index)));
+        let candidates = held.map(|(_, own)| Candidate {
+            cases: cases_of
+                .get(own.0.name.as_str())
+                .cloned()
+                .unwrap_or_default(),
+            other: others.as_ref().and_then(|others| others.find(&own.0.name)),
+            own,
+        });
+        Ok(candidates.collect())
     }
 
     pub fn compares(&self) -> bool {
-        self.others.is_some()
+        self.subjects.others.is_some()
     }
 
     /// Writes the report for people, if one is wanted.
@@ -185,7 +173,8 @@ impl<'a> Measuring<'a> {
     pub fn finish(&self, table: &str, rows: &[Row], report: &impl Serialize) -> Result<()> {
         let mut text = table.to_owned();
         for Row {
-            label,
+            variant,
+            part,
             status,
             reason,
             ..
@@ -198,6 +187,7 @@ impl<'a> Measuring<'a> {
             } else {
                 "note"
             };
+            let label = label(variant, part);
             text +=
                 &(printable(&format!("{title} {label}: {}", reason.replace('\n', "; "))) + "\n");
         }
@@ -236,7 +226,6 @@ impl<'a> Measuring<'a> {
 
 /// How one measurement ended.
 pub struct Row<'a> {
-    pub label: String,
     pub status: Status,
     pub reason: &'a str,
     pub is_compared: bool,

@@ -22,6 +22,7 @@ mod program;
 mod selection;
 #[cfg(feature = "runner")]
 mod stats;
+mod subjects;
 mod suite;
 mod verdict;
 
@@ -35,3 +36,17 @@ pub(crate) use self::devices::Devices;
 pub use self::program::{ALLOCATOR, Allocator, main};
 pub(crate) use self::selection::{Selection, Shard};
 pub(crate) use self::suite::{Reports, Suite};
+
+/// The commands that `spvkiln` hands over, by their names, for its manual.
+pub(crate) fn commands() -> Vec<(&'static str, clap::Command)> {
+    use clap::CommandFactory;
+    vec![
+        ("test", Arguments::command()),
+        #[cfg(feature = "runner")]
+        ("bench", bench::Arguments::command()),
+        #[cfg(feature = "runner")]
+        ("stats", stats::Arguments::command()),
+        #[cfg(feature = "runner")]
+        ("devices", listing::Arguments::command()),
+    ]
+}

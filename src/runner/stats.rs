@@ -128,7 +128,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     });
     let costs = Vec::from_iter(costs.into_iter().flatten());
     let rows = Vec::from_iter(costs.iter().map(|cost| Row {
-        label: cost.label(),
         status: cost.status,
         reason: &cost.reason,
         is_compared: cost.against.is_some(),

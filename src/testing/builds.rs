@@ -80,9 +80,8 @@ impl Built {
         )
     }
 
-    fn variants(&self) -> impl Iterator<Item = (&Variant, Stored<'_>)> {
-        let programs = self
-            .programs
+    fn programs(&self) -> impl Iterator<Item = (&Variant, Stored<'_>)> {
+        self.programs
             .iter()
             .zip(&self.manifest.programs)
             .filter_map(|(variant, program)| {
@@ -95,10 +94,13 @@ impl Built {
                         earlier,
                     },
                 ))
-            });
+            })
+    }
+
+    fn variants(&self) -> impl Iterator<Item = (&Variant, Stored<'_>)> {
         (0..self.manifest.variants.len())
             .map(|index| self.at(index))
-            .chain(programs)
+            .chain(self.programs())
     }
 }
 
@@ -174,7 +176,12 @@ impl Builds {
     }
 
     pub fn find(&self, name: &str) -> Option<(&Variant, Stored<'_>)> {
-        self.variants().find(|(variant, _)| variant.name == name)
+        self.0
+            .iter()
+            .find_map(|built| match built.manifest.index_of(name) {
+                Some(index) => Some(built.at(index)),
+                None => built.programs().find(|(program, _)| program.name == name),
+            })
     }
 
     /// The variants that a device profile kept out of the builds.

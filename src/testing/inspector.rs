@@ -11,8 +11,8 @@ pub struct Exploration {
     /// Whether any run came to its end, and whether any wrote something.
     pub ran: bool,
     pub wrote: bool,
-    /// Why the findings say less than usual.
-    pub remark: Option<String>,
+    /// Why nothing could be learnt, although the variant ran.
+    pub unchecked: Option<String>,
     /// The runs that came to their end, in one plan for each set of constants.
     pub plans: Vec<Plan>,
 }

@@ -1,4 +1,4 @@
-//! The limits that `docs/testing.md` states.
+//! The limits that `docs/reference/limits.md` states.
 
 use std::time::Duration;
 

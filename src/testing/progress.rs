@@ -54,6 +54,8 @@ pub struct Progress {
     pub printed: Vec<Printout>,
     pub findings: Vec<Finding>,
     pub remark: Option<String>,
+    /// Why made-up inputs showed nothing.
+    pub unchecked: Option<String>,
 }
 
 impl Progress {

@@ -293,14 +293,14 @@ impl Tester<'_> {
             findings,
             ran,
             wrote,
-            remark,
+            unchecked,
             plans,
         } = self
             .inspector
             .explore(side.subject, plan, side.subgroup_size())?;
         let is_explained = !findings.is_empty();
         progress.found(findings);
-        progress.remark = progress.remark.take().or(remark);
+        progress.unchecked = progress.unchecked.take().or(unchecked);
         progress.reached.insert(Step::Created);
         if !ran && !is_explained {
             return Err(Stop::Skipped(
@@ -393,6 +393,12 @@ fn passing(results: &[CaseResult], progress: &Progress) -> (Status, String) {
             Status::ExpectedFailure,
             format!("case `{}`: {}", case.name, case.reason),
         );
+    }
+    if let Some(cause) = &progress.unchecked
+        && results.is_empty()
+        && !progress.reached.contains(&Step::Compared)
+    {
+        return (Status::Skipped, cause.clone());
     }
     let remarks = [
         progress.remark.clone().filter(|_| results.is_empty()),

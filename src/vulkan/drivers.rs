@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::instance::Setup;
 use crate::diagnostic::Diagnostic;
-use crate::environment::{user_cache, variable};
+use crate::environment::{own_cache, user_cache, variable};
 use crate::workers::Launch;
 
 /// The first argument of a worker.
@@ -118,7 +118,7 @@ pub fn sources(
     // One folder for each width, so that code compiled for one is never run at another.
     let cache = variable("MESA_SHADER_CACHE_DIR")
         .map(PathBuf::from)
-        .or_else(|| Some(user_cache()?.join("spvkiln")));
+        .or_else(own_cache);
     let cache = cache.map(|cache| cache.join(format!("mesa-{subgroup_size}")));
     let in_use =
         variable("MESA_SHADER_CACHE_DISABLE").is_none_or(|value| value == "false" || value == "0");

@@ -14,9 +14,11 @@ mod tether;
 pub use self::child::{Death, Launch};
 pub use self::lanes::parallel_map;
 pub use self::pool::{Pool, Worker};
-pub use self::process::{leave, own_executable, own_program};
-pub use self::serve::{GAVE_UP, give_up, serve};
+pub use self::process::{own_executable, own_program};
+pub use self::serve::{give_up, serve};
 pub use self::tether::{TETHER_COMMAND, Tethered, hold_tether};
+#[cfg(unix)]
+pub use self::{process::leave, serve::GAVE_UP};
 
 /// The number of workers when the user names none.
 pub fn default_count() -> usize {

@@ -147,3 +147,26 @@ fn sizes_times_and_registers_are_charted_against_another_build() {
         .spvkiln("inspect out/spv/k.spv --html report.html")
         .fails_with(&["takes built folders"]);
 }
+
+#[test]
+fn a_large_build_is_drawn_in_parts_and_the_filter_reaches_all_of_it() {
+    let project = Project::with(&[
+        ("s/k.comp", &shader("t_out[0] = 1; // ${A} ${B}")),
+        (
+            "s/k.yaml",
+            "k: {generate_variant_forall: {A: [{RANGE: [1, 250]}], B: [{RANGE: [0, 9]}]}}",
+        ),
+    ]);
+    project
+        .shell("spvkiln build s -o out -O none; spvkiln inspect out --html report.html")
+        .succeeds();
+    let seen = in_browser(
+        &project,
+        "const counts = [all('td button[title]').length];
+         all('.more button')[0].click();
+         counts.push(all('td button[title]').length, all('.more').length, document.activeElement.tabIndex);
+         type('k_99_9');
+         return [...counts, all('td button[title]').map((one) => one.title)];",
+    );
+    assert_eq!(seen, json!([2000, 2500, 0, 0, ["k_99_9: built"]]));
+}

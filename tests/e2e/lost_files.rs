@@ -106,6 +106,7 @@ fn no_output_or_report_lands_on_an_input() {
         "registry out -o . --require names.txt --registry-template names.txt.tera",
         "test out --cases cases.txt --json cases.txt",
         "test out --junit module",
+        "test out --device adb --agent p.py --json p.py",
         "test out --json same --junit same",
         "test out @flags2 --json flags2",
     ] {

@@ -35,6 +35,7 @@ mod release;
 mod reproducible;
 mod right_code;
 mod runner;
+mod schemas;
 mod slang;
 mod snapshots;
 mod sources;

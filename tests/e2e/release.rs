@@ -104,6 +104,8 @@ fn the_archive_and_the_wheel_are_whole_and_reproducible_and_build_and_test_the_e
         "mimalloc/LICENSE",
         "zstd/LICENSE",
         "glibc/LGPL-2.1",
+        "licenses/spvkiln/RELINKING",
+        "schemas/cases.schema.json",
         "share/zsh/site-functions/_spvkiln",
         "share/fish/vendor_completions.d/spvkiln.fish",
     ] {
@@ -166,6 +168,7 @@ fn bash_completes_commands_and_flags_but_no_hidden_command() {
     };
     assert_eq!(complete("ver"), "verify\n");
     assert_eq!(complete("verify --up"), "--update\n");
+    assert_eq!(complete("bench --rou"), "--rounds\n");
     assert_eq!(complete("nix"), "\n");
 }
 

@@ -37,8 +37,8 @@ pub fn explore(shader: &Shader, plan: &Plan, findings: &mut Findings) -> Result<
     let rig = &mut rig;
     explorer.try_usual_sizes(rig)?;
     if fit == Constants::Lacking {
-        let remark = "not checked, since it divides by zero until its specialisation constants are set; give them in a case";
-        explorer.result.remark = Some(remark.into());
+        let cause = "not checked, since it divides by zero until its specialisation constants are set; give them in a case";
+        explorer.result.unchecked = Some(cause.into());
         return Ok(explorer.result);
     }
     explorer.steer(rig)?;

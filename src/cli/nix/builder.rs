@@ -67,7 +67,8 @@ pub fn run() -> Result<()> {
     let status = command.status().map_err(|error| {
         let failure = Diagnostic::io("run", Path::new(program), &error);
         if Path::new(program).exists() && error.kind() == io::ErrorKind::NotFound {
-            failure.note("its dynamic linker is not in the sandbox; see Testing in docs/nix.md")
+            failure
+                .note("its dynamic linker is not in the sandbox; see Testing in docs/guides/nix.md")
         } else {
             failure
         }

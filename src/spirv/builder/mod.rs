@@ -44,5 +44,5 @@ pub use self::values::{Operand, Value};
 
 /// Runs the manual's snippets.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/builder.md")]
+#[doc = include_str!("../../../docs/guides/builder.md")]
 struct Manual;

@@ -152,3 +152,22 @@ fn what_cannot_be_run_is_skipped_with_its_reason() {
         .says("1 passed, 0 failed, 1 skipped");
     check(&project, "--filter lines*").exits(1);
 }
+
+#[test]
+fn a_variant_that_no_guess_at_its_constants_lets_run_is_skipped_until_a_case_sets_them() {
+    let source = kernel(
+        "layout(constant_id = 0) const uint ROWS = 0;",
+        "dst[i] = float(i / (ROWS >> 10));",
+    );
+    let project = Project::with(&[
+        ("src/k.glsl", &source),
+        (
+            "k.test.yaml",
+            "- {name: tall, variants: k, spec: {ROWS: 2048}, sizes: {dst: 8}}",
+        ),
+    ]);
+    check(&project, "").fails_with(&["not checked", "every variant was skipped"]);
+    check(&project, "--cases k.test.yaml --deny-warnings")
+        .succeeds()
+        .says("1 passed");
+}
