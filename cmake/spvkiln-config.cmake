@@ -1,4 +1,4 @@
-# find_package(spvkiln) gives spvkiln_add_library. See docs/registries.md.
+# find_package(spvkiln) gives spvkiln_add_library. See docs/guides/registries.md.
 
 if(CMAKE_VERSION VERSION_LESS 3.21)
   set(spvkiln_FOUND FALSE)

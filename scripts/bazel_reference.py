@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints docs/bazel-reference.md, from the docstrings of the public rules, macros and providers.
+"""Prints docs/reference/bazel.md, from the docstrings of the public rules, macros and providers.
 
 The rules' Starlark is also Python. So this runs their files with stand-ins for Bazel's own names, and needs
 neither Bazel nor Stardoc.
@@ -124,7 +124,7 @@ def section(name: str, item: Item) -> Iterator[str]:
 def page() -> Iterator[str]:
     yield "# Bazel reference\n"
     yield "`scripts/bazel_reference.py` makes this page from the rules' docstrings."
-    yield "The [guide](bazel.md) shows the rules in use. Each also has Bazel's common attributes."
+    yield "The [guide](../guides/bazel.md) shows the rules in use. Each also has Bazel's common attributes."
     for file in PUBLIC:
         yield f"\n## `@rules_spvkiln//rules:{file}`"
         for name, value in names_in(ROOT / "rules" / file).items():

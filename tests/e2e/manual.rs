@@ -5,7 +5,7 @@ use crate::pages::Page;
 use crate::project::{Project, checkout, files_in};
 
 /// A block whose first line is a comment with a file's path is written to that file.
-fn follow(page: &str) -> Project {
+pub fn follow(page: &str) -> Project {
     let project = Project::new();
     project.copy("examples/kernels", "examples/kernels");
     let mut count = 0;
@@ -34,24 +34,40 @@ fn follow(page: &str) -> Project {
     project
 }
 
+/// The paths of all pages of the manual.
+fn pages() -> Vec<String> {
+    let files = files_in(&checkout("docs")).into_keys();
+    let pages = files
+        .filter(|name| name.ends_with(".md"))
+        .map(|name| format!("docs/{name}"));
+    pages
+        .chain(["README.md".into(), "CONTRIBUTING.md".into()])
+        .collect()
+}
+
 #[test]
 fn the_commands_of_each_page_do_what_it_says() {
-    follow("README.md");
-    [
-        "templates",
-        "command-line",
-        "checking",
-        "registries",
-        "profiles",
-        "migrating",
-        "graphics",
-        "reports",
-        "moving-from-glslc",
-        "moving-from-a-generator",
-        "moving-from-stages",
-    ]
-    .iter()
-    .for_each(|page| drop(follow(&format!("docs/{page}.md"))));
+    for page in pages() {
+        if Page::read(&page)
+            .blocks()
+            .any(|(language, _)| language == "console")
+        {
+            follow(&page);
+        }
+    }
+}
+
+#[test]
+fn the_reference_of_flags_is_the_one_that_the_program_writes() {
+    let written = Project::new()
+        .spvkiln("flag-reference")
+        .succeeds()
+        .says("`--max-slowdown PERCENT`");
+    assert!(
+        written.stdout == Page::read("docs/reference/flags.md").text,
+        "run spvkiln flag-reference >docs/reference/flags.md"
+    );
+    assert!(!written.stdout.contains("|  |"), "a flag has no help");
 }
 
 #[test]
@@ -84,11 +100,7 @@ fn every_link_leads_to_a_file_and_its_heading() {
             .filter(|c| c.is_alphanumeric() || " -_".contains(*c));
         kept.collect::<String>().to_lowercase().replace(' ', "-")
     };
-    let pages = std::fs::read_dir(checkout("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    for page in pages.chain(["README.md", "CONTRIBUTING.md"].map(checkout)) {
+    for page in pages().iter().map(|page| checkout(page)) {
         let prose = Page::read(page.to_str().unwrap()).prose();
         for link in prose
             .split("](")

@@ -44,13 +44,4 @@ impl Page {
     pub fn first(&self, language: &str) -> &str {
         self.all(language)[0]
     }
-
-    /// The first block in `language` that holds `text`.
-    pub fn holding(&self, language: &str, text: &str) -> &str {
-        let found = self
-            .all(language)
-            .into_iter()
-            .find(|block| block.contains(text));
-        found.unwrap_or_else(|| panic!("no block of {} holds `{text}`", self.path))
-    }
 }

@@ -326,7 +326,10 @@ fn the_manuals_profile_offers_what_it_lists() {
     let text = "${device_has('shaderFloat16')} ${device_has('shaderInt8')} ${device_limit('maxComputeWorkGroupInvocations')}";
     let project = Project::with(&[
         ("t.glsl", text),
-        ("p.json", Page::read("docs/profiles.md").first("json")),
+        (
+            "p.json",
+            Page::read("docs/guides/profiles.md").first("json"),
+        ),
     ]);
     project
         .spvkiln("expand t.glsl -o text --profile p.json")

@@ -141,7 +141,7 @@ fn every_kind_of_statement_and_expression_gives_cpythons_result() {
 
 #[test]
 fn what_is_refused_fails_even_when_it_is_caught_and_the_manual_lists_it() {
-    let manual = fs::read_to_string(checkout("docs/templates.md")).unwrap();
+    let manual = fs::read_to_string(checkout("docs/reference/templates.md")).unwrap();
     let refused = REFUSED.map(|name| match name.split_once(':') {
         Some((_, member)) => (
             format!("Match.{member}"),

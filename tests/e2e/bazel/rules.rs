@@ -293,7 +293,7 @@ fn a_toolchain_comes_from_a_checksummed_archive_and_a_lavapipe_folder() {
 #[test]
 fn the_manual_quotes_only_targets_that_are_tested() {
     let read = |path: &str| std::fs::read_to_string(checkout(path)).unwrap();
-    let manual = Page::read("docs/bazel.md");
+    let manual = Page::read("docs/guides/bazel.md");
     let tested = [
         "examples/bazel/common",
         "examples/bazel/devices",

@@ -25,7 +25,7 @@ fn example(name: &str) -> PathBuf {
 fn the_manuals_commands_link_a_registry_and_pass_the_cases() {
     let project = Project::with(&[("main.c", MAIN)]);
     project.copy("examples/builder", "examples/builder");
-    let script = Page::read("docs/builder.md").first("sh").replace(
+    let script = Page::read("docs/guides/builder.md").first("sh").replace(
         "cargo run --release --example builder --",
         &format!("{:?}", example("builder")),
     );
@@ -68,7 +68,7 @@ fn a_bazel_generator_gives_the_modules_that_the_command_line_gives() {
     let bazel = Bazel::example(Version::Seven);
     bazel.write(
         "generated/BUILD.bazel",
-        Page::read("docs/builder.md").first("starlark"),
+        Page::read("docs/guides/builder.md").first("starlark"),
     );
     fs::copy(example("builder"), bazel.path("generated/builder")).unwrap();
     bazel.run("build //generated:kernels").succeeds();

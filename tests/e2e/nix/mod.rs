@@ -8,9 +8,12 @@ mod incremental;
 mod nixpkgs;
 mod testing;
 
-/// The `nix` code block in docs/nix.md that holds `text`.
+/// The `nix` code block of the manual that holds `text`.
 fn snippet(text: &str) -> String {
-    crate::pages::Page::read("docs/nix.md")
-        .holding("nix", text)
+    let pages = ["docs/reference/nix.md", "docs/guides/nix.md"].map(crate::pages::Page::read);
+    let mut blocks = pages.iter().flat_map(|page| page.all("nix"));
+    let found = blocks.find(|block| block.contains(text));
+    found
+        .unwrap_or_else(|| panic!("no block holds `{text}`"))
         .to_owned()
 }

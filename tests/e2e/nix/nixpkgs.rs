@@ -77,6 +77,26 @@ fn the_template_is_what_init_writes_and_it_builds_and_passes_its_checks() {
 }
 
 #[test]
+fn the_tutorial_ends_in_a_flake_that_builds_the_same_modules_and_runs_its_case() {
+    let reader = crate::manual::follow("docs/tutorial.md");
+    let (consumer, flags) = with_stand_in("spvkiln/nixpkgs");
+    let project = &consumer.project;
+    project.write(
+        "flake/flake.nix",
+        reader.read("flake.nix").replace("x86_64-linux", &system()),
+    );
+    for (name, bytes) in reader.files("shaders") {
+        project.write(&format!("flake/shaders/{name}"), bytes);
+    }
+    let built = consumer.build(&format!(". {flags}"));
+    assert_same_files(&files_in(&built.join("spv")), &reader.files("out/spv"));
+    consumer.nix(&format!("flake check {flags}")).succeeds();
+    project.edit("flake/shaders/reverse.glsl", "} - me]", "} - 0]");
+    let failed = consumer.nix(&format!("flake check --print-build-logs {flags}"));
+    assert_ne!(failed.says("reverses its input").status, Some(0));
+}
+
+#[test]
 fn the_released_example_builds_and_passes_unchanged() {
     let (consumer, flags) = with_stand_in("spvkiln/nixpkgs");
     consumer

@@ -112,12 +112,12 @@ fn the_manuals_commands_case_and_output_are_true() {
     let project = Project::new();
     project.copy("examples/opencl", "examples/opencl");
     project
-        .shell(Page::read("docs/opencl.md").first("sh"))
+        .shell(Page::read("docs/guides/opencl.md").first("sh"))
         .succeeds()
-        .says(Page::read("docs/opencl.md").first("text"));
+        .says(Page::read("docs/guides/opencl.md").first("text"));
     assert!(
         project
             .read("examples/opencl/kernels.test.yaml")
-            .contains(Page::read("docs/opencl.md").first("yaml"))
+            .contains(Page::read("docs/guides/opencl.md").first("yaml"))
     );
 }

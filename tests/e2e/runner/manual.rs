@@ -1,4 +1,4 @@
-//! The commands and case files in docs/testing.md, and the script that it measures with.
+//! The commands and case files in docs/guides/testing.md, and the script that it measures with.
 
 use super::{DOUBLE, built, spvkiln, test};
 use crate::pages::Page;
@@ -6,7 +6,7 @@ use crate::project::{Project, SPVKILN, checkout, run, shader, shader_with};
 
 #[test]
 fn the_manuals_commands_and_cases_pass() {
-    let (project, page) = (Project::new(), Page::read("docs/testing.md"));
+    let (project, page) = (Project::new(), Page::read("docs/guides/testing.md"));
     project.copy("examples/kernels", "examples/kernels");
     // The whole library has a test of its own.
     for line in page.first("sh").lines() {
