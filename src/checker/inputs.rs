@@ -217,7 +217,7 @@ impl Maker {
                 .map_or(&mut run.push, |index| &mut run.contents[index].head);
             setting.scalar.write(value, &mut bytes[setting.offset..]);
         }
-        if plan.job.stage == Stage::Vertex {
+        if plan.places_vertices() {
             identities(&plan.push, 0, &mut run.push);
             let controls = plan
                 .parts

@@ -76,14 +76,11 @@ impl Hint {
             Self::IncludeByName => {
                 format!("name its folder with {folders}, and include it by its name")
             }
-            Self::DeclareHeader => {
-                let how = choose(
-                    "--header or, without --strict-includes, its folder with -I",
-                    "`hdrs` or `deps`",
-                    "`headers` or, without `strictIncludes`, its folder with `includes`",
-                );
-                format!("a missing dependency? Declare it with {how}")
-            }
+            Self::DeclareHeader => choose(
+                "name its folder with -I, or the file with --header; under --strict-includes, only --header declares it",
+                "a missing dependency? Declare it with `hdrs` or `deps`",
+                "name its folder in `includes`, or the file in `headers`; with `strictIncludes`, only `headers` declares it",
+            ),
             Self::ChooseHeader => {
                 format!("add its folder to the include, or choose one with {folders}")
             }

@@ -15,7 +15,7 @@ mod unit;
 mod unread;
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::assemble::Assembler;
@@ -126,9 +126,13 @@ pub fn expand(
             .map(|path| path.display().to_string())
             .collect();
         let error = Diagnostic::new(format!("no shader was found in {}", places.join(", ")));
-        return Err(error
-            .note("shaders end in .glsl, .comp, .vert, .frag or another stage's extension")
-            .into());
+        let is_built = |path: &PathBuf| path.join(crate::manifest::FILE_NAME).is_file();
+        let advice = if declared.sources.iter().any(is_built) {
+            "that is a built folder, and this command takes the sources that it was built from"
+        } else {
+            "shaders end in .glsl, .comp, .vert, .frag or another stage's extension"
+        };
+        return Err(error.note(advice).into());
     }
     for draft in drafts
         .iter()

@@ -137,11 +137,9 @@ impl Plan {
 
     fn add(&mut self, path: &Path, entry: Entry) -> Result<(), Diagnostic> {
         if let Some((first, _)) = self.of(path) {
-            return Err(same_name(
-                "entries",
-                &entry.key,
-                [first.location.clone(), entry.location],
-            ));
+            let places = [first.location.clone(), entry.location];
+            return Err(same_name("entries", &entry.key, places)
+                .note("a template has only one entry, so merge the two"));
         }
         let variants = entry.variants()?;
         for (name, place) in entry

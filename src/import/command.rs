@@ -46,6 +46,7 @@ impl Compilation {
             arguments,
             folder,
             place,
+            ..
         } = invocation;
         let refuse =
             |word: &str, cause: String| Diagnostic::new(cause).at(place.clone().at_word(word));
@@ -97,11 +98,10 @@ impl Compilation {
                 ));
             }
             [first, ..] => {
-                let error = refuse(
+                return Err(refuse(
                     &file_name(first),
                     "this command names several sources for one module".into(),
-                );
-                return Err(error.note("each line must be one run of glslc, and nothing else"));
+                ));
             }
         }
         let compilation = |source: PathBuf| Self {

@@ -12,6 +12,8 @@ use crate::source::{SourceFile, file_name};
 pub struct Invocation {
     /// Without the program.
     pub arguments: Vec<String>,
+    /// A line that does not name glslc may be another program's.
+    pub names_glslc: bool,
     /// Where it ran, if that is known.
     pub folder: PathBuf,
     pub place: Location,
@@ -71,9 +73,11 @@ fn from_lines(
                 .note("log the commands as they ran, rather than as the script has them"));
         }
         if let Some(first) = arguments.first() {
-            arguments.drain(..usize::from(is_glslc(first)));
+            let names_glslc = is_glslc(first);
+            arguments.drain(..usize::from(names_glslc));
             invocations.push(Invocation {
                 arguments,
+                names_glslc,
                 folder: PathBuf::new(),
                 place,
             });
@@ -106,6 +110,7 @@ fn from_database(
         if let Some((_, arguments)) = words.split_first().filter(|(program, _)| is_glslc(program)) {
             invocations.push(Invocation {
                 arguments: arguments.to_vec(),
+                names_glslc: true,
                 folder: record.directory,
                 place,
             });

@@ -24,7 +24,10 @@ pub fn import(commands: &Path) -> Result<Imported> {
     for invocation in log::read(commands)? {
         match Compilation::of(&invocation) {
             Ok(more) => compilations.extend(more),
-            Err(error) => errors.push(error),
+            Err(error) if invocation.names_glslc => errors.push(error),
+            Err(error) => errors.push(error.note(
+                "each line must be one run of glslc, so take out any other program's commands",
+            )),
         }
     }
     Failure::check(errors)?;

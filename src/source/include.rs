@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::discover::{Declared, Tree, normal};
 use super::kind::{file_name, without_tera};
-use crate::diagnostic::Diagnostic;
-use crate::diagnostic::Hint;
+use crate::diagnostic::{Diagnostic, Hint, nearest};
 
 /// Something that can be included: a file, or one variant of a header.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -198,9 +197,9 @@ impl<'a> Includes<'a> {
         match namesakes[..] {
             [] => {
                 let others = self.by_name.keys().map(String::as_str);
-                Err(error
-                    .suggest(&name, others.filter(|known| *known != file_name(includer)))
-                    .hint(declare))
+                let alike = others
+                    .filter(|known| *known != file_name(includer) && stems_are_near(&name, known));
+                Err(error.suggest(&name, alike).hint(declare))
             }
             [only] if self.declared.strict_includes => Err(error
                 .note(format!(
@@ -284,4 +283,10 @@ impl<'a> Includes<'a> {
             })
         })
     }
+}
+
+/// A shared extension alone makes any two short names look alike.
+fn stems_are_near(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(|name| name.split_once('.').map_or(name, |(stem, _)| stem));
+    one.eq_ignore_ascii_case(other) || !nearest(one, [other]).is_empty()
 }

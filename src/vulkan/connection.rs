@@ -64,11 +64,13 @@ impl Connection {
         timeout: Duration,
     ) -> Result<Self, Diagnostic> {
         let mut error = Diagnostic::new(format!("there is no {choice}"));
+        let mut has_driver = false;
         for drivers in sets {
             let found = devices(drivers).unwrap_or_else(|cause| {
                 error.notes.push(cause.to_string());
                 Vec::new()
             });
+            has_driver |= !found.is_empty();
             error
                 .notes
                 .extend(found.iter().map(|device| format!("found {device}")));
@@ -88,6 +90,11 @@ impl Connection {
                     in_driver: Mutex::default(),
                 });
             }
+        }
+        if has_driver {
+            // That would be true of one set, but reads as if it were of the machine.
+            let none = DriverError::NoDriver.to_string();
+            error.notes.retain(|note| *note != none);
         }
         error.notes.dedup();
         Err(error)

@@ -215,6 +215,34 @@ fn every_stage_builds_and_is_named_by_its_extension() {
 }
 
 #[test]
+fn a_built_folder_is_told_from_sources() {
+    let project = Project::with(&[("src/a.comp", "#version 450\nvoid main() {}\n")]);
+    project.spvkiln("build src -o out").succeeds();
+    project
+        .spvkiln("check out")
+        .fails_with(&["no shader was found in out", "a built folder"]);
+}
+
+#[test]
+fn a_header_is_not_suggested_for_its_extension_alone() {
+    for (wanted, is_suggested) in [
+        ("color.glsl", false),
+        ("comon.glsl", true),
+        ("common.glslh", true),
+    ] {
+        let shader = format!("#version 450\n#include \"{wanted}\"\nvoid main() {{}}\n");
+        let project = Project::with(&[("src/a.comp", &shader), ("src/common.glsl", "")]);
+        let message = project.spvkiln("build src -o out").exits(1).stderr;
+        assert!(message.contains("name its folder with -I"), "{message}");
+        assert_eq!(
+            message.contains("did you mean `common.glsl`"),
+            is_suggested,
+            "{message}"
+        );
+    }
+}
+
+#[test]
 fn finding_no_shader_is_an_error_and_bad_usage_exits_2() {
     let project = Project::with(&[("src/notes.txt", "")]);
     project

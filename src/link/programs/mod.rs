@@ -116,7 +116,7 @@ fn check_stages(name: &str, members: &[Member], manifest: &Manifest) -> Result<(
         format!("has only a {only} stage; its others must be in the same build")
     } else if let Some(pair) = twice {
         format!(
-            "has more than one {} stage; compute a name for each combination",
+            "has more than one {} stage; give each of those variants its own `program`, under `shader_variants` or `computed`",
             pair[0]
         )
     } else if has(Compute)

@@ -430,7 +430,7 @@ impl Generated<'_> {
             ),
             (
                 Hazard::Rasterization,
-                two_devices && self.plan.job.stage == Stage::Vertex,
+                two_devices && self.plan.places_vertices(),
             ),
         ];
         let standing: u32 = standing

@@ -100,7 +100,7 @@ pub fn all() -> impl Iterator<Item = Fill> {
 impl Fill {
     pub fn run(&self, plan: &Plan) -> Run {
         let mut push = vec![0; plan.job.push_size as usize];
-        self.seed(&plan.push, &mut push, PUSH_SEED, true, plan.job.stage);
+        self.seed(&plan.push, &mut push, PUSH_SEED, true, plan);
         let parts = plan.job.resources.iter().zip(&plan.parts);
         Run {
             label: format!(
@@ -111,7 +111,7 @@ impl Fill {
             contents: parts
                 .map(|(resource, part)| {
                     contents(resource, part, |shape, bytes, place, control| {
-                        self.seed(shape, bytes, place, control, plan.job.stage)
+                        self.seed(shape, bytes, place, control, plan)
                     })
                 })
                 .collect(),
@@ -135,7 +135,7 @@ impl Fill {
             .collect()
     }
 
-    fn seed(&self, shape: &Shape, bytes: &mut [u8], place: u64, control: bool, stage: Stage) {
+    fn seed(&self, shape: &Shape, bytes: &mut [u8], place: u64, control: bool, plan: &Plan) {
         let mut random = Random::new(&[self.number as u64, place]);
         shape.each(0, bytes.len(), &mut |offset, scalar| {
             scalar.write(
@@ -143,7 +143,7 @@ impl Fill {
                 &mut bytes[offset..],
             );
         });
-        if control && stage == Stage::Vertex {
+        if control && plan.places_vertices() {
             identities(shape, 0, bytes);
         }
     }
@@ -220,7 +220,7 @@ pub fn contents(
     Contents { head, tile }
 }
 
-/// Makes each 4x4 matrix the identity, so that a vertex variant's triangles land on the target.
+/// Makes each 4x4 matrix the identity, so that a vertex stage's triangles land on the target.
 pub fn identities(shape: &Shape, start: usize, bytes: &mut [u8]) {
     match shape {
         Shape::Struct(fields) => fields

@@ -88,6 +88,12 @@ impl Plan {
             && other.job.resources.iter().zip(&other.parts).all(served)
     }
 
+    /// Whether the user's own vertex stage decides where the triangles land.
+    pub fn places_vertices(&self) -> bool {
+        let has_real_partner = self.job.partner.as_ref().is_some_and(|stage| stage.is_real);
+        self.job.stage == Stage::Vertex || has_real_partner
+    }
+
     /// The draw call of a graphics stage, over the whole of its attachments.
     pub fn drawing(&self) -> Work {
         let (mut extent, mut vertices) = (

@@ -166,6 +166,9 @@ fn what_cannot_be_carried_over_is_an_error_at_its_line_and_the_old_file_stays() 
         ("glslc b.comp -D1=2", "not the name of a macro"),
         ("glslc -O", "names no source"),
         ("[3/9] Building shaders", "one run of glslc"),
+        ("set -e", "one run of glslc"),
+        ("mkdir -p spv", "one run of glslc"),
+        ("cd shaders", "one run of glslc"),
         (
             "glslc a.comp -o a.spv -DX",
             "two different commands write a.spv",

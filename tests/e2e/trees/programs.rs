@@ -273,3 +273,50 @@ fn a_test_draws_with_the_real_pair() {
             .fails_with(&["color"]);
     }
 }
+
+#[test]
+fn a_program_that_transforms_its_vertices_is_drawn_without_a_case() {
+    let vertex = "#version 450
+layout(location = 0) in vec3 position;
+layout(location = 0) out vec2 uv;
+layout(binding = 0) uniform Camera { mat4 view; };
+layout(push_constant) uniform Push { mat4 model; };
+void main() { uv = position.xy; gl_Position = view * model * vec4(position, 1); }
+";
+    let fragment = "#version 450
+layout(location = 0) in vec2 uv;
+layout(location = 0) out vec4 color;
+void main() { color = vec4(uv, 0, 1); }
+";
+    let project = Project::with(&[
+        ("s/sky.vert", vertex),
+        ("s/sky.frag", fragment),
+        ("s/sky.yaml", ENTRIES),
+    ]);
+    project.spvkiln("build s -o out").succeeds();
+    for command in [
+        "test out",
+        "test out --device simulator",
+        "test out --device simulator --against-device",
+    ] {
+        project.spvkiln(command).succeeds().says("3 wrote output");
+    }
+
+    project.edit(
+        "s/sky.frag",
+        "color = vec4(uv, 0, 1);",
+        "vec2 unset; color = vec4(uv, unset);",
+    );
+    project
+        .spvkiln("check s --filter sky --deny-warnings")
+        .fails_with(&["`unset`", "sky.frag:4"]);
+}
+
+#[test]
+fn a_second_entry_for_a_stage_is_to_be_merged_with_the_first() {
+    let project = stages("", "");
+    project.write("s/more.yaml", "sky.vert: {debug_info: names}\n");
+    project
+        .spvkiln("build s -o out")
+        .fails_with(&["two entries are named `sky.vert`", "merge"]);
+}
