@@ -11,8 +11,10 @@ const VALIDATOR: &str = "
 import json, sys, pathlib, jsonschema, ruamel.yaml
 schema = json.load(open('schema.json'))
 jsonschema.Draft7Validator.check_schema(schema)
+yaml = ruamel.yaml.YAML(typ='safe')
+yaml.constructor.add_constructor('tag:yaml.org,2002:python/tuple', lambda reader, node: reader.construct_sequence(node))
 for name in sys.argv[1:]:
-    documents = ruamel.yaml.YAML(typ='safe').load_all(pathlib.Path(name))
+    documents = yaml.load_all(pathlib.Path(name))
     if not all(jsonschema.Draft7Validator(schema).is_valid(json.loads(json.dumps(one))) for one in documents):
         print(name)
 ";
@@ -28,7 +30,7 @@ struct Format {
 
 impl Format {
     fn new(kind: &str, sample: Value, command: &'static str) -> Self {
-        let declarations = "layout(constant_id = 0) const int N = 1;\nlayout(push_constant) uniform P { int n; } p;\n";
+        let declarations = "layout(constant_id = 0) const int N = 1;\nstruct Size { int n; };\nlayout(push_constant) uniform P { Size p; };\n";
         let source = shader_with(declarations, "t_out[gl_LocalInvocationID.x] = N + p.n;");
         let project = Project::with(&[("k.glsl", &source)]);
         project.spvkiln("build k.glsl -o plain").succeeds();
