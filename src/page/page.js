@@ -62,6 +62,7 @@ function firstRun([first = [], ...later], view) {
   return [...first.map(view), more];
 }
 
+const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 const textOf = (value) => (typeof value === "string" ? value : JSON.stringify(value ?? null));
 const parameter = (entry, name) => textOf(entry.parameters[name]);
 const settings = (entry, names) => names.map((name) => `${name}=${parameter(entry, name)}`).join(", ");
@@ -83,15 +84,14 @@ function excerpt(file, marks, onlyLine = "") {
 }
 
 function findingView(finding) {
-  const places = [finding.related, finding].filter((place) => place?.line);
-  const excerpts = [...groupBy(places, (place) => place.file)].map(([file, inFile]) =>
-    excerpt(file, new Map(inFile.map((place) => [place.line, place.label])), file === finding.file ? finding.text : ""),
-  );
-  return element("article", {}, [
-    element("h3", {}, [`${finding.severity}[${finding.kind}]: ${finding.message}`]),
-    element("p", {}, [finding.line ? `${finding.file}:${finding.line}` : finding.file]),
-    ...excerpts,
-  ]);
+  const places = finding.related?.line ? [finding, finding.related] : [finding];
+  const excerpts = [...groupBy(places, (place) => place.file)].flatMap(([file, inFile]) => {
+    // Where both are on one line, the finding's own label stands.
+    const marks = new Map(inFile.filter((place) => place.line).map((place) => [place.line, place.label]).reverse());
+    const { line } = inFile[0];
+    return [element("p", {}, [line ? `${file}:${line}` : file]), marks.size > 0 && excerpt(file, marks, file === finding.file ? finding.text : "")];
+  });
+  return element("article", {}, [element("h3", {}, [`${finding.severity}[${finding.kind}]: ${finding.message}`]), ...excerpts]);
 }
 
 function imageView({ title, width, height, rgb }) {
@@ -161,14 +161,22 @@ function moveInGrid(event) {
 
 // A large template gets several grids, so that it can be drawn in parts.
 function gridsOf(template, entries) {
-  const rows = groupBy(entries, (entry) => settings(entry, axes.get(template).down)).values();
+  const labelled = [...groupBy(entries, (entry) => settings(entry, axes.get(template).down))];
+  const rows = labelled.sort(([a], [b]) => inOrder(a, b)).map(([, row]) => row);
   return runsOf(rows, CELLS_OF_A_GRID, (row) => row.length).map((run) => ({ template, entries: run.flat() }));
+}
+
+// Templates with failures go first, and then those with warnings, so that a large report draws them at once.
+function byTemplate(entries) {
+  const gravity = (own) => ["warning", "failed"].findLastIndex((result) => own.some((entry) => entry.result === result));
+  const templates = [...groupBy(entries, (entry) => entry.template)].map(([template, own]) => ({ template, own, gravity: gravity(own) }));
+  return templates.sort((a, b) => b.gravity - a.gravity || inOrder(a.template, b.template));
 }
 
 function gridView({ template, entries }) {
   const { across, down } = axes.get(template);
   const columnOf = (entry) => (across ? parameter(entry, across) : "");
-  const columns = [...new Set(entries.map(columnOf))].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  const columns = [...new Set(entries.map(columnOf))].sort(inOrder);
   const cell = (entry) => {
     const [sign, words] = RESULTS[entry.result];
     const title = `${entry.name}: ${words}`;
@@ -231,7 +239,7 @@ function draw() {
   const entries = report.entries.filter((entry) => boxes.get(entry.result).checked && words.every((word) => entry.words.includes(word)));
   const failures = entries.filter((entry) => entry.result === "failed" && entry.notes.length);
   const failure = (entry) => element("article", {}, [element("h3", {}, [link(entry)]), element("pre", {}, [entry.notes.join("\n")]), ...entry.images.map(imageView)]);
-  const allGrids = [...groupBy(entries, (entry) => entry.template)].flatMap(([template, own]) => gridsOf(template, own));
+  const allGrids = byTemplate(entries).flatMap(({ template, own }) => gridsOf(template, own));
   const grids = firstRun(runsOf(allGrids, CELLS, (grid) => grid.entries.length), gridView);
   const bars = entries.flatMap((entry) => entry.measures.map((measure) => ({ ...measure, entry })));
   const charts = section("Charts", [...groupBy(bars, (bar) => bar.name)].flatMap(([name, own]) => chartView(name, own)));

@@ -20,10 +20,13 @@ fn in_browser(project: &Project, body: &str) -> Value {
     let mut chromium = project.command("chromium");
     chromium.env("HOME", project.path("")).args([
         "--headless",
-        "--no-sandbox",
         "--disable-gpu",
         "--disable-background-networking",
     ]);
+    // Chromium does not start as root with its sandbox.
+    if project.shell("id -u").stdout.trim() == "0" {
+        chromium.arg("--no-sandbox");
+    }
     let page = run(chromium.args([
         "--host-resolver-rules=MAP * ~NOTFOUND",
         "--dump-dom",
@@ -169,4 +172,35 @@ fn a_large_build_is_drawn_in_parts_and_the_filter_reaches_all_of_it() {
          return [...counts, all('td button[title]').map((one) => one.title)];",
     );
     assert_eq!(seen, json!([2000, 2500, 0, 0, ["k_99_9: built"]]));
+}
+
+#[test]
+fn templates_with_findings_go_first_and_each_excerpt_names_its_file() {
+    let racy = shader_with(
+        "shared float tile[4];\n#include \"put.glslh\"\n",
+        "put();\nt_out[gl_LocalInvocationID.x] = tile[3 - gl_LocalInvocationID.x];",
+    );
+    let sound = shader("t_out[gl_LocalInvocationID.x] = ${A} + ${B};");
+    let project = Project::with(&[
+        (
+            "s/put.glslh",
+            "void put() { tile[gl_LocalInvocationID.x] = 1; }\n",
+        ),
+        ("s/z.glsl", &racy),
+        ("s/k10.glsl", &sound),
+        ("s/k9.glsl", &sound),
+        (
+            "s/k.yaml",
+            "k9: {generate_variant_forall: {A: [1, 2, 3], B: [9, 10]}}
+k10: {parameter_names_with_default_values: {A: 1, B: 1}}",
+        ),
+    ]);
+    project.spvkiln("check s --html report.html").succeeds();
+    let seen = in_browser(
+        &project,
+        "const files = all('article pre').map((one) => [one.previousSibling.textContent.split(':')[0], one.textContent.includes('void put')]);
+         return [texts('.template h3'), texts('.template th[scope=row]').filter(Boolean), files];",
+    );
+    let files = json!([["s/z.glsl", false], ["s/put.glslh", true]]);
+    assert_eq!(seen, json!([["z", "k9", "k10"], ["B=9", "B=10"], files]));
 }

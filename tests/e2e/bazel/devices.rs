@@ -26,4 +26,6 @@ fn a_hardware_target_runs_over_ssh_and_a_stats_test_holds_its_limits() {
 
     test("fits").succeeds().says("NAVI31");
     test("tight").exits(3).says("above the limit of 1");
+    let page = bazel.read("bazel-testlogs/far/tight/test.outputs/report.html");
+    assert!(page.contains("above the limit of 1"));
 }

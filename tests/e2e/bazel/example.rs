@@ -172,7 +172,7 @@ fn a_wrong_edit_compiles_one_template_and_fails_the_test(bazel: &Bazel) {
     assert_eq!(report.matches("<failure").count(), 2, "{report}");
     let kept = files_in(&bazel.path("bazel-testlogs/shaders/kernels_test/test.outputs"));
     assert!(
-        kept.keys().any(|name| name.contains("scale_float")),
+        kept.keys().any(|name| name.contains("scale_float")) && kept.contains_key("report.html"),
         "{:?}",
         kept.keys()
     );
