@@ -70,6 +70,29 @@ fn shared_values_become_defaults_and_the_printed_command_gives_glslcs_modules() 
 }
 
 #[test]
+fn an_import_is_compared_with_glslc_whatever_its_outputs_were_called() {
+    let project = Project::with(&[("s/sky/base.vert", VERTEX), ("s/sea/base.vert", VERTEX)]);
+    project.write(
+        "log.txt",
+        "glslc -O s/sky/base.vert -o sky/base.vert.spv\nglslc s/sea/base.vert -o sea/base.vert.spv\n",
+    );
+    project.spvkiln("import log.txt -o s/v.yaml").succeeds();
+    let build = "spvkiln build s --names path";
+    let glslc = tool("vulkan/bin/glslc");
+    project
+        .shell(&format!(
+            "{build} -o out; {build} -o before --compiler glslc={glslc:?} --env COMPILER=glslc"
+        ))
+        .succeeds();
+    assert!(project.json("before/manifest.json")["toolchain"]["glslc"].is_string());
+    project
+        .spvkiln("test out --against before")
+        .succeeds()
+        .says("2 passed")
+        .says(", 0 not compared");
+}
+
+#[test]
 fn every_macro_keeps_its_text() {
     let values = [
         "1.10",
