@@ -3,9 +3,11 @@
 use super::findings::Findings;
 use super::rig::{Observation, Rig, Shader};
 use super::subgroup_sizes;
+use crate::simulator::machine::Use;
 use crate::simulator::observers::{Cause, Fault};
 use crate::simulator::program::Precision;
 use crate::simulator::{Budget, CASE_BUDGET};
+use crate::target::Stage;
 use crate::testing::hazard::Hazard;
 use crate::testing::inputs::plan::Plan;
 use crate::testing::progress::Stop;
@@ -25,7 +27,15 @@ fn report(
     is_wanted: impl Fn(&Fault) -> bool,
 ) {
     for fault in seen.log.faults.iter().filter(|fault| is_wanted(fault)) {
-        let severity = if fault.cause.is_undefined() {
+        // A program's fragment stage need not use all that it is given.
+        let job = &rig.plan.job;
+        let may_go_unused = job.stage == Stage::Vertex
+            && job.has_real_partner()
+            && matches!(
+                (fault.cause, fault.consequence),
+                (Cause::Unset(_), Some((Use::Output, _)))
+            );
+        let severity = if fault.cause.is_undefined() && !may_go_unused {
             Severity::Error
         } else {
             Severity::Warning

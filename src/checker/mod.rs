@@ -110,9 +110,24 @@ impl Inspector for Checker<'_> {
         in_full: bool,
     ) -> Result<Vec<Finding>, Stop> {
         let inspect = if in_full { case::inspect } else { case::screen };
-        let ((), findings) = self.with_shader(subject, subgroup_size, |shader, findings| {
-            inspect(shader, plan, findings)
-        })?;
+        let of_stage = |stage: &Subject, plan: &Plan| {
+            let work = |shader: &Shader, findings: &mut Findings| inspect(shader, plan, findings);
+            self.with_shader(stage, subgroup_size, work)
+                .map(|((), findings)| findings)
+        };
+        let mut findings = Vec::new();
+        if let Some(vertex) = subject.earlier.first()
+            && let Some(job) = plan.job.for_partner()
+        {
+            findings = of_stage(
+                vertex,
+                &Plan {
+                    job,
+                    ..plan.clone()
+                },
+            )?;
+        }
+        findings.extend(of_stage(subject, plan)?);
         Ok(findings)
     }
 }

@@ -115,7 +115,7 @@ fn check_comments(units: &[Unit]) -> Result<()> {
     Failure::check(errors)
 }
 
-/// Each variant's texts, by its name. A program has those of its last stage, which is the one that is observed.
+/// Each variant's texts, by its name. A program has those of its last stage; an earlier stage goes by its own name.
 struct Sources<'a>(HashMap<String, VariantSources<'a>>);
 
 impl<'a> Sources<'a> {

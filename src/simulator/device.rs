@@ -111,27 +111,43 @@ impl Executor for Simulator {
 
 impl Screen for Simulator {
     fn screen(&self, job: &Job, subgroup_size: u32) -> Result<Vec<Screening>, Gap> {
-        let unscreened = |cause: &dyn ToString| Gap::Unscreened(cause.to_string());
-        let job = runtime::supplied(job, subgroup_size).map_err(|cause| unscreened(&cause))?;
-        let mut simulation = prepare(&job, subgroup_size).map_err(|cause| unscreened(&cause))?;
-        let screen = |run| {
-            let mut checks = Checks::new(simulation.program(), &job);
-            let ran = simulation.run(&job, run, FILL_BUDGET, &mut checks);
-            if ran.stopped.is_some() {
-                checks.log.hazards.add(Hazard::LongLoop);
+        let mut screenings = screen_own_stage(job, subgroup_size)?;
+        if job.has_real_partner()
+            && let Some(other) = job.for_partner()
+        {
+            for (ours, theirs) in screenings
+                .iter_mut()
+                .zip(screen_own_stage(&other, subgroup_size)?)
+            {
+                ours.hazards.0 |= theirs.hazards.0;
+                ours.cost += theirs.cost;
             }
-            for fault in &checks.log.faults {
-                match fault.cause {
-                    Cause::FixedIndex { .. } => checks.log.hazards.add(Hazard::StrayValue),
-                    Cause::Unset(_) => checks.log.hazards.add(Hazard::UnsetValue),
-                    _ => {}
-                }
-            }
-            Screening {
-                hazards: checks.log.hazards,
-                cost: ran.cost,
-            }
-        };
-        Ok(job.runs.iter().map(screen).collect())
+        }
+        Ok(screenings)
     }
+}
+
+fn screen_own_stage(job: &Job, subgroup_size: u32) -> Result<Vec<Screening>, Gap> {
+    let unscreened = |cause: &dyn ToString| Gap::Unscreened(cause.to_string());
+    let job = runtime::supplied(job, subgroup_size).map_err(|cause| unscreened(&cause))?;
+    let mut simulation = prepare(&job, subgroup_size).map_err(|cause| unscreened(&cause))?;
+    let screen = |run| {
+        let mut checks = Checks::new(simulation.program(), &job);
+        let ran = simulation.run(&job, run, FILL_BUDGET, &mut checks);
+        if ran.stopped.is_some() {
+            checks.log.hazards.add(Hazard::LongLoop);
+        }
+        for fault in &checks.log.faults {
+            match fault.cause {
+                Cause::FixedIndex { .. } => checks.log.hazards.add(Hazard::StrayValue),
+                Cause::Unset(_) => checks.log.hazards.add(Hazard::UnsetValue),
+                _ => {}
+            }
+        }
+        Screening {
+            hazards: checks.log.hazards,
+            cost: ran.cost,
+        }
+    };
+    Ok(job.runs.iter().map(screen).collect())
 }

@@ -44,19 +44,9 @@ impl Simulation {
     }
 
     pub fn of(program: Program, job: &Job) -> Result<Self, Unsupported> {
-        let partner = job.partner.as_ref().map(|partner| {
-            let job = Job {
-                entry: partner.entry.clone(),
-                constants: partner.constants.clone(),
-                stage: if job.stage == Stage::Vertex {
-                    Stage::Fragment
-                } else {
-                    Stage::Vertex
-                },
-                ..job.clone()
-            };
+        let partner = job.for_partner().map(|job| {
             let program = Program::lower(
-                &Source::of(&partner.module)?,
+                &Source::of(&job.module)?,
                 &job,
                 program.subgroup_size,
                 Precision::Declared,

@@ -169,6 +169,11 @@ impl Device {
         if !job.addresses.is_empty() && !self.has("bufferDeviceAddress") {
             return Some("needs the feature bufferDeviceAddress".into());
         }
+        if self.kind == DeviceKind::Lavapipe
+            && job.enabled.features.contains("shaderResourceResidency")
+        {
+            return Some("the runner makes no sparse image, and lavapipe crashes when asked for the residency of any other".into());
+        }
         let over = |name: &str, axis: usize, needed: u64| {
             let offered = *self.profile.limits.get(name)?.get(axis)?;
             (needed > offered).then(|| {

@@ -1,6 +1,7 @@
 //! One pipeline and its runs as plain data: all that a worker is told, and all that it answers.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::swap;
 
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +52,27 @@ pub struct Job {
     pub runtime: Runtime,
     /// With none, the pipeline is only created.
     pub runs: Vec<Run>,
+}
+
+impl Job {
+    pub fn has_real_partner(&self) -> bool {
+        self.partner.as_ref().is_some_and(|stage| stage.is_real)
+    }
+
+    /// The same pipeline, with the partner as its own stage. The simulator observes only a job's own stage.
+    pub fn for_partner(&self) -> Option<Self> {
+        let mut partner = self.partner.clone()?;
+        let mut job = self.clone();
+        swap(&mut job.module, &mut partner.module);
+        swap(&mut job.entry, &mut partner.entry);
+        swap(&mut job.constants, &mut partner.constants);
+        job.partner = Some(partner);
+        job.stage = match self.stage {
+            Stage::Vertex => Stage::Fragment,
+            _ => Stage::Vertex,
+        };
+        Some(job)
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

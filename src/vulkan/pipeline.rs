@@ -91,7 +91,7 @@ impl Pipeline {
             Stage::Fragment => (Flags::FRAGMENT, Flags::VERTEX),
             _ => (Flags::COMPUTE, Flags::empty()),
         };
-        let is_shared = job.partner.as_ref().is_some_and(|partner| partner.is_real);
+        let is_shared = job.has_real_partner();
         let users = if is_shared { stage | other } else { stage };
         let set_layout = |set| {
             let binding = |slot: &Slot| {

@@ -407,26 +407,29 @@ impl Generated<'_> {
         alone: bool,
         comparison: &mut Comparison,
     ) -> Result<(), Difference> {
-        let usages = [self.tested, reference].map(|side| &side.subject.usage);
-        let low_precision = usages.iter().any(|usage| usage.low_precision);
+        let mut stages = self
+            .tested
+            .subject
+            .stages()
+            .chain(reference.subject.stages());
+        let low_precision = stages.any(|stage| stage.usage.low_precision);
+        let has_atomics = reference
+            .subject
+            .stages()
+            .any(|stage| stage.usage.has_atomics);
+        let uses_subgroups = (self.tested.subject.stages())
+            .any(|stage| !stage.variant.needs.subgroup_operations.is_empty());
         let one_driver = self.is_on_one_software_device();
         let two_devices = !ptr::addr_eq(self.tested.executor, reference.executor);
         let widths = [self.tested, reference].map(|side| side.subgroup_size());
         let standing = [
             (
                 Hazard::SubgroupSize,
-                widths[0] != widths[1]
-                    && !self
-                        .tested
-                        .subject
-                        .variant
-                        .needs
-                        .subgroup_operations
-                        .is_empty(),
+                widths[0] != widths[1] && uses_subgroups,
             ),
             (
                 Hazard::AtomicOrder,
-                !one_driver && usages[1].has_atomics && self.side_by_side(alone),
+                !one_driver && has_atomics && self.side_by_side(alone),
             ),
             (
                 Hazard::Rasterization,

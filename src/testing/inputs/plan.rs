@@ -78,20 +78,14 @@ impl Plan {
         };
         other.obstacle.is_none()
             && places(&self.push).starts_with(&places(&other.push))
-            && (self.job.partner == other.job.partner
-                || other
-                    .job
-                    .partner
-                    .as_ref()
-                    .is_some_and(|partner| partner.is_real))
+            && (self.job.partner == other.job.partner || other.job.has_real_partner())
             && other.job.slots.iter().all(bound)
             && other.job.resources.iter().zip(&other.parts).all(served)
     }
 
     /// Whether the user's own vertex stage decides where the triangles land.
     pub fn places_vertices(&self) -> bool {
-        let has_real_partner = self.job.partner.as_ref().is_some_and(|stage| stage.is_real);
-        self.job.stage == Stage::Vertex || has_real_partner
+        self.job.stage == Stage::Vertex || self.job.has_real_partner()
     }
 
     /// The draw call of a graphics stage, over the whole of its attachments.

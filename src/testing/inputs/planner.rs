@@ -25,6 +25,9 @@ impl Plan {
         if let Some(stage) = stages.chain([entry.stage]).find(is_beyond) {
             return Err(Unsupported::Stage(stage));
         }
+        if variant.needs.features.contains("descriptorHeap") {
+            return Err(Unsupported::DescriptorHeap);
+        }
         let job = Job {
             purpose: Default::default(),
             enabled: subject.enabled(),

@@ -11,6 +11,8 @@ pub enum Unsupported {
     Stage(Stage),
     #[error("the runner makes no {kind} for `{1}`", kind = .0.name().replace('_', " "))]
     Descriptor(DescriptorType, String),
+    #[error("the runner makes no descriptor heap")]
+    DescriptorHeap,
     #[error("the runner does not fill the multisampled image `{0}`")]
     Multisampled(String),
     #[error("the runner has no format for `{0}`")]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{WIDE_GROUP, assert_result, built, result, test};
+use super::{DOUBLE, WIDE_GROUP, assert_result, built, result, test};
 use crate::project::{Project, checkout, shader, shader_with};
 
 #[test]
@@ -226,4 +226,26 @@ fn a_validation_error_fails_its_variant_and_a_changed_module_fails_its_own() {
         "failed",
         "not the module that the manifest describes",
     );
+}
+
+#[test]
+fn descriptor_heaps_and_residency_are_skipped_and_do_not_crash_lavapipe() {
+    let heap = "#extension GL_EXT_descriptor_heap : require
+#extension GL_EXT_nonuniform_qualifier : require
+layout(descriptor_heap) uniform texture2D images[];
+layout(descriptor_heap) uniform sampler samplers[];
+layout(location = 0) out vec4 color;
+void main() { color = texture(sampler2D(images[0], samplers[0]), vec2(0.5)); }";
+    let sparse = "#extension GL_ARB_sparse_texture2 : require
+layout(binding = 0) uniform sampler2D image;
+layout(location = 0) out vec4 color;
+void main() { if (!sparseTexelsResidentARB(sparseTextureARB(image, vec2(0.5), color))) color = vec4(0); }";
+    let project = built(&[
+        ("heap.frag", &format!("#version 450\n{heap}")),
+        ("sparse.frag", &format!("#version 450\n{sparse}")),
+        ("plain.glsl", DOUBLE),
+    ]);
+    test(&project, "").succeeds();
+    assert_result(&project, "heap_frag", "skipped", "no descriptor heap");
+    assert_result(&project, "sparse_frag", "skipped", "no sparse image");
 }

@@ -192,3 +192,46 @@ fn without_lavapipe_hardware_is_screened_and_compared_by_the_simulator() {
         .fails_with(&["got 2008.0, the reference has 1004.0"]);
     assert_eq!(result(&project, "risky")["comparison"]["verdict"], "equal");
 }
+
+#[test]
+fn the_vertex_stage_of_a_program_is_screened_too() {
+    let vertex = |depth: &str| {
+        format!(
+            "#version 450
+layout(location = 0) in vec2 position;
+layout(push_constant) uniform Arguments {{ int n; float depths[2]; }};
+void main() {{ gl_Position = vec4(position, {depth}, 1); }}"
+        )
+    };
+    let project = with_mock(&[
+        ("divide.vert", &vertex("5 / (n >> 20)")),
+        ("index.vert", &vertex("depths[n + 2]")),
+        ("fine.vert", &vertex("0")),
+        (
+            "white.frag",
+            "#version 450\nlayout(location = 0) out vec4 color;\nvoid main() { color = vec4(1); }",
+        ),
+        (
+            "programs.yaml",
+            "divide.vert: {program: p_divide}
+index.vert: {program: p_index}
+fine.vert: {program: p_fine}
+white.frag: {program: [p_divide, p_index, p_fine]}",
+        ),
+    ]);
+    let risky = "--filter p_divide --filter p_index";
+    on_mock(&project, risky).fails_with(&["2 created, 0 ran"]);
+    assert_result(&project, "p_divide", "skipped", "division by zero");
+    assert_result(&project, "p_index", "skipped", "an index out of range");
+    project.write(
+        "c.test.yaml",
+        "- {name: zero, variants: [p_divide, p_index], push: {n: 0}, expect: {color: '1'}}",
+    );
+    on_mock(&project, &format!("{risky} --cases c.test.yaml")).fails_with(&["2 failed"]);
+    for program in ["p_divide", "p_index"] {
+        assert_result(&project, program, "failed", "not sent to the device");
+    }
+    assert!(!project.path("submissions").exists());
+    on_mock(&project, "--filter p_fine").succeeds();
+    assert!(project.path("submissions").exists());
+}

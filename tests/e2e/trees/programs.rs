@@ -320,3 +320,71 @@ fn a_second_entry_for_a_stage_is_to_be_merged_with_the_first() {
         .spvkiln("build s -o out")
         .fails_with(&["two entries are named `sky.vert`", "merge"]);
 }
+
+/// A program whose vertex stage has these declarations and, on line 5, this body. It paints `shade.x`.
+fn shaded(declarations: &str, body: &str) -> Project {
+    let vertex = format!(
+        "#version 450
+{declarations}
+layout(location = 0) in vec2 position; layout(location = 0) flat out vec2 shade;
+void main() {{ gl_Position = vec4(position, 0, 1);
+  {body}
+}}"
+    );
+    let fragment = "#version 450
+layout(location = 0) flat in vec2 shade;
+layout(location = 0) out vec4 color;
+void main() { color = vec4(shade.x); }
+";
+    Project::with(&[
+        ("s/sky.vert", &vertex),
+        ("s/sky.frag", fragment),
+        ("s/sky.yaml", ENTRIES),
+    ])
+}
+
+#[test]
+fn no_fill_takes_a_vertex_stage_past_its_descriptors() {
+    let project = shaded(
+        "layout(binding = 0) uniform Frame { vec2 tint; } frames[2]; layout(push_constant) uniform Push { int frame; };",
+        "shade = frames[(frame - 1) * 1000000].tint;",
+    );
+    project.spvkiln("build s -o out").succeeds();
+    project
+        .spvkiln("test out --filter sky")
+        .succeeds()
+        .says("1 wrote output");
+}
+
+#[test]
+fn a_case_finds_a_fault_in_the_vertex_stage_at_its_line() {
+    let project = shaded(
+        "layout(push_constant) uniform Push { int n; };",
+        "shade = vec2(12 / (n - 77));",
+    );
+    let case = |n: u32| {
+        format!(
+            "- {{name: c, variants: sky, push: {{n: {n}}}, inputs: {{position: [-1, -1, 3, -1, -1, 3]}}}}"
+        )
+    };
+    let check = "check s --cases s --filter sky";
+    project.write("s/sky.test.yaml", case(77));
+    project
+        .spvkiln(check)
+        .fails_with(&["error[division-by-zero]", "sky.vert:5"]);
+    project.write("s/sky.test.yaml", case(78));
+    project.spvkiln(check).succeeds();
+}
+
+#[test]
+fn an_unset_output_that_the_next_stage_may_ignore_fails_no_case() {
+    let project = shaded("", "shade.x = 2;");
+    project.write(
+        "s/sky.test.yaml",
+        "- {name: c, variants: sky, inputs: {position: [-1, -1, 3, -1, -1, 3]}, expect: {color: '2'}}",
+    );
+    project
+        .spvkiln("check s --cases s --filter sky")
+        .succeeds()
+        .says("warning[undefined-value]: `shade`");
+}
