@@ -19,6 +19,7 @@ use crate::spirv::specialised::specialise_interface;
 pub struct Subject {
     pub variant: Variant,
     pub module: Module,
+    /// For a program, that of all its stages.
     pub usage: Arc<ResourceUsage>,
     /// The buffer that the module's `debugPrintfEXT` calls have been made to write to.
     pub debug_printf: Option<Printf>,
@@ -51,13 +52,18 @@ impl Subject {
             let stage = Self::plain(variant.clone(), Module::from_bytes(&stored.read()?)?);
             Ok(stage.as_shipped().swap_remove(0).into_owned())
         };
-        Ok(Self {
-            earlier: stored
-                .earlier()
-                .map(stage)
-                .collect::<Result<_, LoadError>>()?,
+        let earlier = stored
+            .earlier()
+            .map(stage)
+            .collect::<Result<_, LoadError>>()?;
+        let mut subject = Self {
+            earlier,
             ..Self::of(variant.clone(), Module::from_bytes(&stored.read()?)?)?
-        })
+        };
+        for stage in &subject.earlier {
+            subject.usage = subject.usage.with(&stage.usage).into();
+        }
+        Ok(subject)
     }
 
     pub fn of(variant: Variant, module: Module) -> Result<Self, LoadError> {

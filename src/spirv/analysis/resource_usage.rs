@@ -67,6 +67,18 @@ impl ResourceUsage {
         usage
     }
 
+    /// That of two stages in one pipeline. It `reads` a slot if either does, so only what both write counts as written.
+    pub fn with(&self, other: &Self) -> Self {
+        Self {
+            read: &self.read | &other.read,
+            written: &self.written & &other.written,
+            follows_addresses: self.follows_addresses || other.follows_addresses,
+            has_atomics: self.has_atomics || other.has_atomics,
+            has_shared_memory: self.has_shared_memory || other.has_shared_memory,
+            low_precision: self.low_precision || other.low_precision,
+        }
+    }
+
     /// Any use that is not plainly a write, or a step towards one, counts as a read.
     fn note<'a>(&mut self, index: &Index<'a>, encoded: Encoded<'a>) {
         use Instruction::*;

@@ -74,7 +74,7 @@ pub fn run(
     };
     if let Some(obstacle) = plan.obstacle {
         return Err(obstacle.into());
-    } else if subject.stages().any(|stage| stage.usage.follows_addresses)
+    } else if subject.usage.follows_addresses
         && plan.job.addresses.is_empty()
         && !side.on_simulator()
     {

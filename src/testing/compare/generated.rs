@@ -125,11 +125,7 @@ impl Generated<'_> {
             ..self.plan.job.clone()
         };
         let has_descriptor_array = job.slots.iter().any(|slot| slot.resources.len() > 1);
-        let follows_addresses = self
-            .tested
-            .subject
-            .stages()
-            .any(|stage| stage.usage.follows_addresses);
+        let follows_addresses = self.tested.subject.usage.follows_addresses;
         let avoided = [
             (Hazard::StrayAddress, follows_addresses),
             (Hazard::IndexOutOfRange, has_descriptor_array),
@@ -407,16 +403,8 @@ impl Generated<'_> {
         alone: bool,
         comparison: &mut Comparison,
     ) -> Result<(), Difference> {
-        let mut stages = self
-            .tested
-            .subject
-            .stages()
-            .chain(reference.subject.stages());
-        let low_precision = stages.any(|stage| stage.usage.low_precision);
-        let has_atomics = reference
-            .subject
-            .stages()
-            .any(|stage| stage.usage.has_atomics);
+        let usages = [self.tested, reference].map(|side| &side.subject.usage);
+        let low_precision = usages.iter().any(|usage| usage.low_precision);
         let uses_subgroups = (self.tested.subject.stages())
             .any(|stage| !stage.variant.needs.subgroup_operations.is_empty());
         let one_driver = self.is_on_one_software_device();
@@ -429,7 +417,7 @@ impl Generated<'_> {
             ),
             (
                 Hazard::AtomicOrder,
-                !one_driver && has_atomics && self.side_by_side(alone),
+                !one_driver && usages[1].has_atomics && self.side_by_side(alone),
             ),
             (
                 Hazard::Rasterization,

@@ -54,9 +54,8 @@ impl Plan {
             local_size,
             obstacle: None,
         };
-        let usages = || subject.stages().map(|stage| &stage.usage);
         for binding in &interface.bindings {
-            plan.bind(binding, usages().any(|usage| usage.reads(binding.slot())))?;
+            plan.bind(binding, subject.usage.reads(binding.slot()))?;
         }
         runtime_resources::adopt(&mut plan, subject);
         constants::unify(&mut plan, interface, entry);
@@ -64,7 +63,7 @@ impl Plan {
         if blocks
             .chain([&interface.push_constants])
             .any(|members| holds_pointer(members))
-            || usages().any(|usage| usage.follows_addresses)
+            || subject.usage.follows_addresses
         {
             plan.supply_addresses(subject);
         }

@@ -6,14 +6,18 @@ use crate::project::{Project, shader};
 
 const ENTRIES: &str = "sky.vert: {program: sky}\nsky.frag: {program: sky}\n";
 
+fn sky(vertex: &str, fragment: &str) -> Project {
+    Project::with(&[
+        ("s/sky.vert", vertex),
+        ("s/sky.frag", fragment),
+        ("s/sky.yaml", ENTRIES),
+    ])
+}
+
 /// Each stage's declarations start on line 2.
 fn stages(vertex: &str, fragment: &str) -> Project {
     let stage = |declarations| format!("#version 450\n{declarations}\nvoid main() {{}}\n");
-    Project::with(&[
-        ("s/sky.vert", &stage(vertex)),
-        ("s/sky.frag", &stage(fragment)),
-        ("s/sky.yaml", ENTRIES),
-    ])
+    sky(&stage(vertex), &stage(fragment))
 }
 
 /// A triangle list whose colour is a product of what both stages are given.
@@ -33,11 +37,7 @@ layout(set = 1, binding = 4) readonly buffer Table { float table[]; };
 layout(push_constant) uniform Push { layout(offset = 4) float alpha; };
 void main() { color = vec4(shade, bias, table[0], alpha); }
 ";
-    Project::with(&[
-        ("s/sky.vert", vertex),
-        ("s/sky.frag", fragment),
-        ("s/sky.yaml", ENTRIES),
-    ])
+    sky(vertex, fragment)
 }
 
 #[test]
@@ -288,11 +288,7 @@ layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 color;
 void main() { color = vec4(uv, 0, 1); }
 ";
-    let project = Project::with(&[
-        ("s/sky.vert", vertex),
-        ("s/sky.frag", fragment),
-        ("s/sky.yaml", ENTRIES),
-    ]);
+    let project = sky(vertex, fragment);
     project.spvkiln("build s -o out").succeeds();
     for command in [
         "test out",
@@ -336,11 +332,7 @@ layout(location = 0) flat in vec2 shade;
 layout(location = 0) out vec4 color;
 void main() { color = vec4(shade.x); }
 ";
-    Project::with(&[
-        ("s/sky.vert", &vertex),
-        ("s/sky.frag", fragment),
-        ("s/sky.yaml", ENTRIES),
-    ])
+    sky(&vertex, fragment)
 }
 
 #[test]
