@@ -39,10 +39,11 @@ fn an_endless_header_fails_the_build_even_when_it_is_named_like_a_shader() {
 
 #[test]
 fn one_endless_operation_is_stopped_from_outside() {
+    // A million squarings of a million bits each are one call, far beyond the time limit and within that of memory.
     refused(
-        &[("t.glsl", "$x = 7 ** (5 * 10 ** 7)\n")],
+        &[("t.glsl", "$x = pow(3, 1 << 10 ** 6, (1 << 10 ** 6) + 3)\n")],
         "",
-        &["t.glsl", "limit"],
+        &["t.glsl", "time limit of 5 s"],
     );
 }
 
@@ -183,14 +184,19 @@ fn a_crash_of_the_compiler_names_the_variant() {
 
 #[test]
 fn a_hang_of_the_optimiser_names_the_variant_and_is_not_cached() {
+    // This compiles at once, and inlining its 90,000 calls takes minutes. Unrolling a long loop would not do: a fast
+    // machine reaches the memory limit first.
     let source = shader_with(
-        "#extension GL_EXT_control_flow_attributes : require\n",
-        "[[unroll]] for (int i = 0; i < 1000000; i++) t_out[0] += t_out[i];",
+        "float f(float x) { return x * x + 1; }\nfloat g(float x) { ${'x = f(x);' * 300} return x; }\n",
+        "${'t_out[0] = g(t_out[0]);' * 300}",
     );
     let project = Project::with(&[("slow.glsl", &source)]);
     for seconds in [2, 3] {
         project
             .spvkiln(&format!("build . -o out --compile-timeout {seconds}"))
-            .fails_with(&[&format!("time limit of {seconds} s"), "in variant slow"]);
+            .fails_with(&[
+                &format!("the optimiser or validator ran past the time limit of {seconds} s"),
+                "in variant slow",
+            ]);
     }
 }
