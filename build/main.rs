@@ -1,16 +1,39 @@
-//! Finds the source that other crates carry for the programs. Users of the library alone get none of this.
+//! Builds what the programs need beside Rust code. Users of the library alone get none of this.
 
+#[cfg(feature = "programs")]
+mod environment;
+#[cfg(feature = "programs")]
+mod erase;
 #[cfg(feature = "compiler")]
-mod glslang;
+#[path = "../shaderc/cargo.rs"]
+mod shaderc;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("cargo::rerun-if-changed=build/main.rs");
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> Result<()> {
     #[cfg(feature = "programs")]
-    println!(
-        "cargo::rustc-env=SPVKILN_PYTHON_LIBRARY={}",
-        rustpython_pylib::LIB_PATH
-    );
+    if let Some(outcome) = environment::erase_if_asked() {
+        return outcome;
+    }
+    println!("cargo::rerun-if-changed=build");
+    #[cfg(feature = "programs")]
+    {
+        println!(
+            "cargo::rustc-env=SPVKILN_PYTHON_LIBRARY={}",
+            rustpython_pylib::LIB_PATH
+        );
+        environment::provide_hook()?;
+    }
     #[cfg(feature = "compiler")]
-    glslang::link()?;
+    shaderc::link()?;
     Ok(())
+}
+
+#[cfg(feature = "programs")]
+fn run(command: &mut std::process::Command) -> Result<()> {
+    let status = command.status();
+    match status.map_err(|error| format!("cannot run {command:?}: {error}"))? {
+        status if status.success() => Ok(()),
+        status => Err(format!("{command:?} failed: {status}").into()),
+    }
 }

@@ -21,6 +21,7 @@
     env = setOf text;
     defines = setOf text;
     forceIncludes = listOf file;
+    std = orNull text;
     denyWarnings = boolean;
     optimization = orNull (oneOf [ "none" "fast" "performance" "size" ]);
     debug = boolean;
@@ -61,6 +62,7 @@
       env ? { },
       defines ? { },
       forceIncludes ? [ ],
+      std ? null,
       denyWarnings ? false,
       optimization ? null,
       debug ? false,
@@ -120,6 +122,7 @@
         "--language" = language;
         "--env" = pairs toString env;
         "--define" = pairs toString defines;
+        "--std" = std;
         "--optimize" = optimization;
         "--debug" = debug;
         "--debug-info" = debugInfo;

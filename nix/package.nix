@@ -44,7 +44,7 @@ rustPlatform.buildRustPackage {
   # Releases after 26.05 would have zstd-sys look for the system's zstd.
   dontCargoUseSystemLibs = true;
 
-  # It keeps the build's environment, and so its store paths, out of the programs.
+  # With it, the programs' bytes do not depend on the builder's environment.
   preBuild = ''
     export RUSTC_WRAPPER=$PWD/scripts/rustc-wrapper
   '';

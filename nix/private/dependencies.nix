@@ -62,17 +62,17 @@ let
   shadersByKey = index (file: fileNames.keysOf file.name) (
     shaders ++ filter (file: file.isNamed) includable
   );
+  # YAML is left out only if it names no shader and has no word of an entry.
   isVariantFile =
     file:
     file.kind == "yaml"
     && (
       file.isNamed
       || (file.isSource && any (key: shadersByKey ? ${key}) ([ (fileNames.stem file.name) ] ++ file.keys))
-      || file.yaml.hasEntry
+      || file.yaml.mayHaveEntry
     );
   variantFiles = filter isVariantFile files;
   variantFilesByKey = index (file: file.keys) variantFiles;
-  # Such as one that is written as JSON.
   unkeyed = filter (file: file.keys == [ ]) variantFiles;
   entriesOf = file: concatMap (key: variantFilesByKey.${key} or [ ]) (fileNames.keysOf file.name);
 

@@ -12,12 +12,21 @@ let
   groupsOf = pattern: text: filter isList (builtins.split pattern text);
   byteOrderMark = builtins.fromJSON ''"\ufeff"'';
 
+  # As `entry_keys` of src/variants/entry.rs gives them.
   entryKeys = [
-    "parameter_names_with_default_values"
-    "generate_variant_forall"
-    "shader_variants"
+    "compiler_args"
+    "computed"
+    "debug_info"
     "define_parameters"
+    "defines"
+    "generate_variant_forall"
+    "language"
+    "parameter_names_with_default_values"
+    "program"
+    "shader_variants"
     "skip_if"
+    "spec_constants"
+    "stage"
   ];
 in
 {
@@ -62,12 +71,13 @@ in
       key = ''["']?([^[:space:]#"':{]{1,255})["']?[ ${"\t"}]*:[ ${"\t"}]*'';
     in
     {
-      # The keys at the left margin that hold more than a single value.
+      # The keys that hold more than a single value. A file may be indented as a whole, or be JSON.
       keys = map head (
         filter (groups: match "[[{&*!#]?" (elemAt groups 1) != null) (
-          groupsOf "[\r\n]${key}([^[:space:]]?)" "\n${body}"
+          groupsOf "[\r\n{,][ \t]*${key}([^[:space:]]?)" "\n${body}"
         )
       );
-      hasEntry = builtins.replaceStrings entryKeys (map (_: "") entryKeys) text != text;
+      # An escape could spell any key.
+      mayHaveEntry = groupsOf "${builtins.concatStringsSep "|" entryKeys}|\\\\[xuU]" text != [ ];
     };
 }

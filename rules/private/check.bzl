@@ -17,6 +17,8 @@ def _spirv_check_test_impl(ctx):
         for file in dep[LibraryInfo].with_lines:
             arguments.extend(["--part", spelt(dep.label), file.short_path])
             files.append(file)
+        arguments.append("--warnings=" + dep[LibraryInfo].warnings.short_path)
+        files.append(dep[LibraryInfo].warnings)
     arguments.extend(["--cases=" + file.short_path for file in ctx.files.cases])
     if ctx.attr.deny_warnings:
         arguments.append("--deny-warnings")
@@ -28,7 +30,7 @@ spirv_check_test = rule(
     implementation = _spirv_check_test_impl,
     attrs = {
         "cases": attr.label_list(doc = "Case files, whose cases are run under the checks too.", allow_files = [".yaml", ".yml"]),
-        "deny_warnings": attr.bool(doc = "Fails on a warning too. What made-up inputs cause is only a warning."),
+        "deny_warnings": attr.bool(doc = "Fails on a warning too, of the checker or of the libraries' builds. What made-up inputs cause is only a warning."),
         "deps": attr.label_list(doc = "The libraries to check.", providers = [SpirvInfo], mandatory = True),
         "_lcov_merger": attr.label(default = "//rules/private:coverage_merger", cfg = config.exec("test"), executable = True),
     },

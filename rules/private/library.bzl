@@ -63,6 +63,8 @@ def _flags(ctx):
         ("--auto-use-mediump", ctx.attr.auto_use_mediump),
         ("--replace-u16vecn", ctx.attr.replace_u16vecn),
         ("--target-env=" + ctx.attr.target_env, ctx.attr.target_env),
+        ("--std=" + ctx.attr.std, ctx.attr.std),
+        ("--defaults", not ctx.attr.optimization),
     ]
     return (
         ["-O", ctx.attr.optimization or ctx.attr._optimization[SettingInfo].value] +
@@ -89,6 +91,7 @@ def _spirv_library_impl(ctx):
         flags = _flags(ctx),
         externals = externals_of(ctx),
         compile_timeout = ctx.attr.compile_timeout,
+        deny_warnings = ctx.attr.deny_warnings,
         required = ctx.attr.required,
         required_lists = ctx.files.required_lists,
         # Without a variant file, each template has one variant.
@@ -102,7 +105,7 @@ spirv_library = rule(
     implementation = _spirv_library_impl,
     attrs = HEADER_ATTRS | OUTPUT_ATTRS | PROFILE_ATTRS | {
         "auto_use_mediump": attr.bool(doc = "As `--auto-use-mediump`."),
-        "compile_timeout": attr.int(doc = "The seconds allowed for one variant, as `--compile-timeout`."),
+        "compile_timeout": attr.int(doc = "The seconds of processor time allowed for one variant, as `--compile-timeout`."),
         "compiler_args": attr.string_list_dict(doc = "For each kind of external compiler, more arguments, as `--compiler-arg`."),
         "compilers": attr.label_keyed_string_dict(
             doc = "External programs with their kinds, such as `{\"//tools:glslc\": \"glslc\"}`. " +
@@ -113,6 +116,7 @@ spirv_library = rule(
         "debug": attr.bool(doc = "Keeps debug information, whatever `//rules:debug` says."),
         "debug_info": attr.string(doc = "The level, as `--debug-info`. It wins over `//rules:debug`.", values = ["", "none", "names", "source", "full"]),
         "defines": attr.string_list(doc = "Macros for every shader, each as `NAME` or `NAME=VALUE`."),
+        "deny_warnings": attr.bool(doc = "Fails the build on a warning, as `--deny-warnings`."),
         "env": attr.string_dict(doc = "Parameters for every template, as `--env`."),
         "force_includes": attr.label_list(doc = "Headers that every shader reads after its `#version` line.", allow_files = True),
         "language": attr.string(
@@ -135,6 +139,7 @@ spirv_library = rule(
         "required_lists": attr.label_list(doc = "Files of such names, as for `--require`.", allow_files = True),
         "spare_actions": attr.int(doc = "How many more compile actions share the variants of the largest templates.", default = 8),
         "srcs": attr.label_list(doc = "Shaders and templates. Their file names must differ, unless `names` is `path`.", allow_files = True, mandatory = True),
+        "std": attr.string(doc = "The version of each GLSL shader that has no `#version` line, as `--std`."),
         "strip_prefix": attr.string(doc = "A folder of this package that is left out of names by path."),
         "target_env": attr.string(
             doc = "By default that of the profile, or else `vulkan1.1`.",

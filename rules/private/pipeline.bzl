@@ -38,6 +38,10 @@ def _expand(ctx, recipe, device, units, spares):
     args = spvkiln_args(ctx)
     args.add(recipe.label, format = "--label=%s")
     args.add_all(recipe.flags)
+    warnings = _intermediate(ctx, ".warnings")
+    args.add(warnings, format = "--warnings=%s")
+    if recipe.deny_warnings:
+        args.add("--deny-warnings")
     args.add_all(recipe.preludes, format_each = "--prelude=%s")
     if device.file:
         name = device.name.replace("%", "%%")
@@ -68,10 +72,11 @@ def _expand(ctx, recipe, device, units, spares):
         args,
         inputs = depset(recipe.preludes + device.bases + ([device.file] if device.file else []), transitive = [declared]),
         tools = [tool for external in recipe.externals.values() for tool in external.tools],
-        outputs = units + spares,
+        outputs = units + spares + [warnings],
         mnemonic = "SpirvExpand",
         progress_message = "Expanding the shader templates of %{label}",
     )
+    return warnings
 
 def _compile(ctx, recipe, job, with_lines):
     output = _intermediate(ctx, job.name + (".lines" if with_lines else ".fragment"))
@@ -80,6 +85,8 @@ def _compile(ctx, recipe, job, with_lines):
     args.add(output, format = "--output=%s")
     if with_lines:
         args.add("--with-lines")
+    elif recipe.deny_warnings:
+        args.add("--deny-warnings")
     if recipe.compile_timeout > 0:
         args.add("--compile-timeout", recipe.compile_timeout)
     run_spvkiln(
@@ -147,10 +154,14 @@ def build_library(ctx, recipe, device):
         _job(ctx, recipe, ".spare{}".format(number), recipe.srcs, "more variants of " + spelt(ctx.label))
         for number in range(recipe.spare_actions)
     ]
-    _expand(ctx, recipe, device, [job.unit for job in own], [job.unit for job in spare])
+    warnings = _expand(ctx, recipe, device, [job.unit for job in own], [job.unit for job in spare])
     folder = _link(ctx, recipe, [_compile(ctx, recipe, job, with_lines = False) for job in own + spare])
     return [
         DefaultInfo(files = depset([folder]), runfiles = ctx.runfiles([folder])),
         SpirvInfo(folder = folder),
-        LibraryInfo(recipe = recipe, with_lines = [_compile(ctx, recipe, job, with_lines = True) for job in own + spare]),
+        LibraryInfo(
+            recipe = recipe,
+            warnings = warnings,
+            with_lines = [_compile(ctx, recipe, job, with_lines = True) for job in own + spare],
+        ),
     ]

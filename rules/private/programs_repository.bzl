@@ -18,22 +18,35 @@ spvkiln_runner_toolchain(name = "runner", runner = "{runner}")
 
 _BUILD_SECONDS = 2 * 60 * 60
 
+# What decides the programs, beside the files of the published crate.
+_BUILD_FILES = ["Cargo.toml", ".cargo/config.toml", "scripts/build"]
+
+# The user's flags for other Rust and C++ code would make a compiler that differs from everyone else's.
+_UNSET = ["CARGO_BUILD_RUSTFLAGS", "CARGO_BUILD_TARGET", "CARGO_ENCODED_RUSTFLAGS", "CFLAGS", "CXXFLAGS", "RUSTFLAGS"]
+
+def _published(repository_ctx, checkout):
+    """The paths that Cargo.toml lists under `include`."""
+    listed = repository_ctx.read(checkout.get_child("Cargo.toml")).partition("\ninclude = [")[2].partition("]")[0]
+    return [path.lstrip("/") for path in listed.split('"')[1::2]]
+
 def _build_with_cargo(repository_ctx):
     if not repository_ctx.which("cargo"):
         fail("spvkiln is built from source when its toolchain is given no `path` or `urls`, " +
              "but cargo is not on PATH. Install Rust, or name a release archive.")
     script = repository_ctx.path(Label("//:scripts/build"))
     checkout = script.dirname.dirname
-    for file in ("Cargo.lock", "Cargo.toml", "scripts/build"):
-        repository_ctx.watch(checkout.get_child(file))
-    repository_ctx.watch_tree(checkout.get_child("src"))
+    for path in [checkout.get_child(name) for name in _published(repository_ctx, checkout) + _BUILD_FILES]:
+        if path.is_dir:
+            repository_ctx.watch_tree(path)
+        else:
+            repository_ctx.watch(path)
 
     # A folder of the user's own outlives this repository, and makes the next build short.
     kept = repository_ctx.getenv("CARGO_TARGET_DIR")
     target = repository_ctx.workspace_root.get_child(kept) if kept else repository_ctx.path("target")
     repository_ctx.report_progress("Building spvkiln with Cargo; this takes some minutes")
     result = repository_ctx.execute(
-        ["bash", script.realpath],
+        ["env"] + [word for name in _UNSET for word in ("-u", name)] + ["bash", script.realpath],
         environment = {"CARGO_TARGET_DIR": str(target)},
         timeout = _BUILD_SECONDS,
     )

@@ -26,6 +26,7 @@ LibraryInfo = provider(
     doc = "What a library is made from, for the rules that build it another way or check it.",
     fields = {
         "recipe": "struct: the sources and options, as `build_library` takes them.",
+        "warnings": "File: the warnings that expanding the templates drew.",
         "with_lines": "list of File: the variants with their sources, unoptimised and with line numbers.",
     },
 )

@@ -62,7 +62,7 @@ def spirv_stats_test(*, name, deps, gpu, mesa = None, cases = [], against = None
       name: The test's name.
       deps: The `spirv_library` targets to compile.
       gpu: A maker and a model, such as `adreno-740` or `amd-navi31`.
-      mesa: The files of a folder that `scripts/mesa` made. Without it, Mesa is that of `SPVKILN_MESA` or of the machine, and no result is shared.
+      mesa: The files of a folder that `scripts/mesa` made. Without it, Mesa is that of `SPVKILN_MESA` or of the machine, and the test runs every time.
       cases: Case files. Each set of specialisation constants in them is compiled.
       against: A `spirv_library` to compare with.
       max: The most that each statistic may be, as in `{"spills": 0}`.
@@ -71,6 +71,9 @@ def spirv_stats_test(*, name, deps, gpu, mesa = None, cases = [], against = None
       **kwargs: Common test attributes.
     """
     kwargs["target_compatible_with"] = (kwargs.get("target_compatible_with") or []) + NEEDS_RUNNER
+    if not mesa:
+        # Only this tag keeps Bazel from taking an earlier run's result.
+        kwargs["tags"] = (kwargs.get("tags") or []) + ["external"]
     _spirv_stats_test(
         name = name,
         deps = deps,

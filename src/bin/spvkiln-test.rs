@@ -1,5 +1,9 @@
 //! The test runner. It loads Vulkan, so unlike the compiler it is linked dynamically.
 
+// build/environment.rs says what this is for.
+extern crate spvkiln_hook;
+spvkiln_hook::erase_build_environment!();
+
 #[global_allocator]
 static ALLOCATOR: spvkiln::runner::Allocator = spvkiln::runner::ALLOCATOR;
 

@@ -17,6 +17,9 @@ use crate::workers::{default_count, own_executable, parallel_map};
 /// Entries are spread over this many folders, each with an equal share of the size limit. So a small
 /// build trims a small part of a large cache.
 const SHARDS: u64 = 256;
+/// An entry that would take more than an eighth of its shard goes into this folder. It may use half of the limit,
+/// and the shards share what it leaves.
+const LARGE: &str = "large";
 /// An entry's time is renewed on use, but no more often than this.
 const RENEW_AFTER: Duration = Duration::from_secs(3600);
 const PARTIAL: &str = "partial-";
@@ -67,7 +70,9 @@ impl Store {
 
     pub fn get<T>(&self, key: Digest, decode: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         let (path, name) = self.reads.then(|| self.place(key))?;
-        let mut file = File::open(path).ok()?;
+        let mut file = File::open(&path)
+            .or_else(|_| File::open(self.among_large(&path)))
+            .ok()?;
         let metadata = file.metadata().ok()?;
         let mut bytes = Vec::with_capacity(metadata.len().min(1 << 24) as usize + 1);
         (&mut file)
@@ -110,10 +115,30 @@ impl Store {
 /// Brings the folders that have grown back under the limit.
 impl Drop for Store {
     fn drop(&mut self) {
-        let share = self.limit / SHARDS;
-        let written = self.written.get_mut().into_iter().flatten();
-        for (shard, _) in written.filter(|(_, bytes)| bytes.is_none_or(|bytes| bytes > share)) {
-            // Another build may be trimming too; what it removed first needs no removing.
+        let large = self.folder.join(LARGE);
+        let Some(mut written) = self
+            .written
+            .get_mut()
+            .ok()
+            .map(std::mem::take)
+            .filter(|written| !written.is_empty())
+        else {
+            return;
+        };
+        // Another build may be trimming too; what it removed first needs no removing.
+        let taken = trim(&large, self.limit / 2).unwrap_or(0);
+        if written.remove(&large).is_some() {
+            for number in 0..SHARDS {
+                written
+                    .entry(self.folder.join(format!("{number:02x}")))
+                    .or_insert(None);
+            }
+        }
+        let share = (self.limit - taken) / SHARDS;
+        for (shard, _) in written
+            .iter()
+            .filter(|(_, bytes)| bytes.is_none_or(|bytes| bytes > share))
+        {
             let _ = trim(shard, share);
         }
     }
@@ -126,8 +151,19 @@ impl Store {
         (self.folder.join(&text[..2]).join(text), name)
     }
 
+    fn among_large(&self, entry: &Path) -> PathBuf {
+        self.folder
+            .join(LARGE)
+            .join(entry.file_name().unwrap_or_default())
+    }
+
     fn write(&self, key: Digest, body: &[u8]) -> io::Result<()> {
-        let (path, name) = self.place(key);
+        let (mut path, name) = self.place(key);
+        if body.len() as u64 > self.limit / SHARDS / 8 {
+            // An older entry there would be found first.
+            let _ = fs::remove_file(&path);
+            path = self.among_large(&path);
+        }
         let shard = path.parent().unwrap_or(&self.folder);
         let entry = [&checksum(name, body), body].concat();
         {
@@ -168,8 +204,8 @@ fn checksum(name: Digest, body: &[u8]) -> [u8; 32] {
     Digest::of([name.0, Digest::of(body).0].as_flattened()).0
 }
 
-/// Removes the entries that were used longest ago, and no file that is not ours.
-fn trim(shard: &Path, limit: u64) -> io::Result<()> {
+/// Removes the entries that were used longest ago, and no file that is not ours. Gives the bytes that are left.
+fn trim(shard: &Path, limit: u64) -> io::Result<u64> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(shard)?.flatten() {
         let (name, Ok(metadata)) = (
@@ -188,10 +224,11 @@ fn trim(shard: &Path, limit: u64) -> io::Result<()> {
     entries.sort_unstable_by(|a, b| b.cmp(a));
     let mut total = 0;
     for (_, size, path) in entries {
-        total += size;
-        if total > limit {
+        if total + size > limit {
             let _ = fs::remove_file(path);
+        } else {
+            total += size;
         }
     }
-    Ok(())
+    Ok(total)
 }

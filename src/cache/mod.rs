@@ -34,10 +34,6 @@ impl Cache {
         Store::open(folder, limit, reads).map(Self::OnDisk)
     }
 
-    pub fn keeps(&self) -> bool {
-        matches!(self, Self::OnDisk(_) | Self::Gathering(_))
-    }
-
     pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
         let decode = |bytes: &[u8]| rmp_serde::from_slice(bytes).ok();
         match self {

@@ -10,11 +10,11 @@ use super::{packed, progress};
 use crate::cache::{Bundle, Cache};
 use crate::context::{self, BuildContext};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{Fit, Settings};
+use crate::expand::{Asked, Fit, Settings};
 use crate::profile::Profile;
 use crate::source::{Declared, Language, Naming, walk};
 use crate::target::{DebugInfo, Optimization, TargetEnv};
-use crate::template::macro_and_value;
+use crate::template::{glsl_version, macro_and_value};
 use crate::toolchain::{External, ExternalKind, own_libraries};
 use crate::workers::{self, Pool};
 use crate::{environment, limits, terminal};
@@ -110,6 +110,9 @@ pub struct SettingFlags {
     /// Define a macro in every shader, as with glslc; a variant's own macro wins
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = macro_and_value)]
     pub defines: Vec<(String, String)>,
+    /// The version of each GLSL shader that has no #version line, such as 450 or 310es
+    #[arg(long, value_name = "VERSION", value_parser = glsl_version)]
+    pub std: Option<String>,
     /// Python that runs before each template
     #[arg(long = "prelude", value_name = "FILE.py")]
     pub preludes: Vec<PathBuf>,
@@ -148,6 +151,9 @@ pub struct SettingFlags {
     /// One more argument for each run of a declared compiler
     #[arg(long = "compiler-arg", value_name = "KIND=ARGUMENT", value_parser = kind_and_argument)]
     pub compiler_args: Vec<(ExternalKind, String)>,
+    /// The level and the target are an entrance's own defaults, so it is no mistake if every variant has others
+    #[arg(long = "defaults", hide = true)]
+    pub are_defaults: bool,
 }
 
 impl SettingFlags {
@@ -192,6 +198,7 @@ impl SettingFlags {
         Ok(Settings {
             env: self.env.iter().cloned().collect(),
             defines: self.defines.iter().cloned().collect(),
+            std: self.std.clone(),
             preludes: self.preludes.clone(),
             auto_use_mediump: self.auto_use_mediump,
             replace_u16vecn: self.replace_u16vecn,
@@ -208,6 +215,10 @@ impl SettingFlags {
             compiler_args: self.compiler_args.clone(),
             externals: externals.collect::<Result<_, _>>()?,
             registered: Vec::new(),
+            asked: Asked {
+                optimization: self.optimization.is_some() && !self.are_defaults,
+                target: self.target_env.is_some() && !self.are_defaults,
+            },
             fit: profile.map(|profile| Fit {
                 profile,
                 leave_out: self.leave_out_misfits,
@@ -232,7 +243,7 @@ pub struct WorkFlags {
     /// The cache's size limit [default: 1024]
     #[arg(long, value_name = "MIB")]
     pub cache_size: Option<u32>,
-    /// The time allowed to compile one variant, and again to optimise it [default: 60]
+    /// The processor time allowed to compile one variant, and again to optimise it [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
     pub compile_timeout: Option<u32>,
     /// A file that `nix-part` wrote, to take results from when there is no cache
@@ -241,6 +252,9 @@ pub struct WorkFlags {
     /// Make everything again, and store it.
     #[arg(skip)]
     pub ignore_cached: bool,
+    /// Take a compiler's warning for an error.
+    #[arg(skip)]
+    pub refuse_compiler_warnings: bool,
 }
 
 impl WorkFlags {
@@ -279,7 +293,8 @@ impl WorkFlags {
         let seconds = self
             .compile_timeout
             .map_or(limits::COMPILE_SECONDS, u64::from);
-        let context = BuildContext::new(pool, cache, Duration::from_secs(seconds), timeline);
+        let mut context = BuildContext::new(pool, cache, Duration::from_secs(seconds), timeline);
+        context.refuses_compiler_warnings = self.refuse_compiler_warnings;
         if self.no_cache && self.cache_size.is_some() {
             context.warn(Diagnostic::new(
                 "--cache-size has no effect with --no-cache",

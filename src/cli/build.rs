@@ -39,7 +39,7 @@ pub struct Arguments {
     /// Build again whenever a source changes
     #[arg(long)]
     pub watch: bool,
-    /// Fail if spvkiln warns of anything, other than a module that is too new to validate
+    /// Fail on any warning, but for a module that is too new to validate or that spvkiln's optimiser declines
     #[arg(long)]
     pub deny_warnings: bool,
     #[command(flatten)]
@@ -124,12 +124,13 @@ impl Arguments {
             self.sources.declared(self.own_outputs()),
             self.settings.settings(&self.sources)?,
         );
-        let units = timeline.record("step", "expand", None, || {
+        let expanded = timeline.record("step", "expand", None, || {
             expand(&declared, &settings, context, inputs)
         })?;
         let reserved = self.reserve_reports(inputs)?;
-        let fragments = timeline.record("step", "compile", None, || compile(&units, context))?;
-        drop(units);
+        let fragments = expanded.and_then(|units| {
+            timeline.record("step", "compile", None, || compile(&units, context))
+        })?;
         if !self.watch {
             context.pool.rest();
         }
@@ -147,10 +148,9 @@ impl Arguments {
             .idle_flags()
             .chain(idle_validator(&settings, &build.manifest))
             .for_each(|warning| context.warn(warning));
-        self.depfile
-            .iter()
-            .filter_map(|_| depfile::warning(inputs))
-            .for_each(|warning| context.warn(warning));
+        for warning in self.depfile.iter().flat_map(|_| depfile::warnings(inputs)) {
+            context.warn(warning);
+        }
         if self.deny_warnings {
             context.deny_warnings()?;
         }

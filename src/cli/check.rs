@@ -102,12 +102,24 @@ impl Arguments {
         let declared = self
             .sources
             .declared(Vec::from_iter(self.work.cache_folder()));
-        let mut units = expand(
+        let expanded = expand(
             &declared,
             &self.settings.settings(&self.sources)?,
             context,
             inputs,
         )?;
+        // The filter may be meant for a template that has failed.
+        if !self.filter.is_empty() {
+            return self.compile_chosen(expanded.whole()?, context);
+        }
+        expanded.and_then(|units| self.compile_chosen(units, context))
+    }
+
+    fn compile_chosen(
+        &self,
+        mut units: Vec<Unit>,
+        context: &BuildContext,
+    ) -> Result<(Vec<Unit>, Build)> {
         let names = units
             .iter()
             .flat_map(|unit| &unit.variants)

@@ -5,34 +5,46 @@ use std::path::Path;
 use crate::diagnostic::Diagnostic;
 use crate::output::Inputs;
 
+/// Neither Make nor Ninja can be told of a path with one of these.
+const UNWRITABLE: [char; 2] = [';', '|'];
+/// Ninja ends a path at these, or some of its versions do. It then misses a file, and so always builds.
+const SPLIT_BY_NINJA: [char; 9] = ['&', '"', '\'', '*', '?', '<', '>', '^', '`'];
+
 /// Folders are listed too, so that a new file causes a build. Each input also gets an empty rule, so
 /// that Make goes on when the input has been removed.
 pub fn render(target: &Path, inputs: &Inputs) -> Result<String, Diagnostic> {
-    let inputs: Vec<String> = inputs
-        .files
-        .union(&inputs.folders)
-        .map(|path| escape(path))
-        .collect::<Result<_, _>>()?;
-    let listed: String = inputs
-        .iter()
-        .map(|input| format!(" \\\n  {input}"))
-        .collect();
-    let rules: String = inputs.iter().map(|input| format!("{input}:\n")).collect();
-    Ok(format!("{}:{listed}\n{rules}", escape(target)?))
+    let target = escape(target)?;
+    let paths = inputs.files.union(&inputs.folders).map(|path| escape(path));
+    let mut paths: Vec<String> = paths.collect::<Result<_, _>>()?;
+    // Make takes a rule for an assignment if its first input has `=`.
+    paths.sort_by_key(|path| path.contains('='));
+    let is_misread = paths.iter().any(|path| path.contains(UNWRITABLE))
+        || paths.iter().all(|path| path.contains('='));
+    if is_misread {
+        // A file that never exists has the command run at every build, so that no output is stale.
+        paths.retain(|path| !path.contains(UNWRITABLE) && !path.contains('='));
+        paths.push(".spvkiln-always".into());
+    }
+    let listed: String = paths.iter().map(|path| format!(" \\\n  {path}")).collect();
+    let with_rules = paths.iter().filter(|path| !path.contains('='));
+    let rules: String = with_rules.map(|path| format!("{path}:\n")).collect();
+    Ok(format!("{target}:{listed}\n{rules}"))
 }
 
-/// Make and Ninja share no way to write these characters, and only Ninja needs none.
-pub fn warning(inputs: &Inputs) -> Option<Diagnostic> {
-    let path = inputs
-        .files
-        .union(&inputs.folders)
-        .find(|path| path.to_string_lossy().contains([';', '=', '|']))?;
-    Some(
-        Diagnostic::new(format!(
-            "Make misreads a depfile that holds the path {path:?}"
-        ))
-        .note("Ninja reads it"),
-    )
+pub fn warnings(inputs: &Inputs) -> Vec<Diagnostic> {
+    let warning = |characters: &[char], tools: &str| {
+        let mut paths = inputs.files.union(&inputs.folders);
+        let path = paths.find(|path| path.to_string_lossy().contains(characters))?;
+        let warning = Diagnostic::new(format!(
+            "{tools} would misread the path {path:?} in a depfile"
+        ));
+        Some(warning.note("so the command runs at every build; rename the file or its folder"))
+    };
+    let found = [
+        warning(&UNWRITABLE, "Make and Ninja"),
+        warning(&SPLIT_BY_NINJA, "Ninja"),
+    ];
+    found.into_iter().flatten().collect()
 }
 
 fn escape(path: &Path) -> Result<String, Diagnostic> {

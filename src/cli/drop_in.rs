@@ -105,6 +105,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             target_env: Some(target),
             auto_use_mediump: arguments.auto_use_mediump,
             replace_u16vecn: arguments.replace_u16vecn,
+            are_defaults: true,
             ..SettingFlags::default()
         },
         registry: RegistryFlags {
@@ -120,6 +121,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 .tmp_dir_path
                 .map(|folder| folder.join("spvkiln-cache")),
             ignore_cached: arguments.force_rebuild,
+            // As both scripts do.
+            refuse_compiler_warnings: true,
             ..WorkFlags::default()
         },
         ..build::Arguments::default()

@@ -44,7 +44,7 @@ impl ListArguments {
             .declared(output.into_iter().chain(self.work.cache_folder()).collect());
         let settings = self.settings.settings(&self.sources)?;
         self.work.in_context(&self.work.pool(), |context| {
-            expand(&declared, &settings, context, inputs)
+            expand(&declared, &settings, context, inputs)?.whole()
         })
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::diagnostic::{Diagnostic, Location, Result, counted};
 use crate::import::import;
 use crate::output::{Inputs, write_whole};
 use crate::runner::quoted;
@@ -35,6 +35,16 @@ pub fn run(Arguments { commands, output }: &Arguments) -> Result<()> {
     inputs.add([commands]);
     inputs.reserved().claim(output)?;
     let mut imported = import(commands)?;
+    if output.exists()
+        && !crate::text::read(output).is_ok_and(|old| old.is_empty() || old == imported.text)
+    {
+        let error =
+            Diagnostic::new("this file is there already, and is not what `import` would write");
+        return Err(error
+            .at(Location::of(output))
+            .note("remove it, or give `-o` another name and merge the two")
+            .into());
+    }
     write_whole(output, imported.text.as_bytes())?;
     imported.arguments.insert(1, output.display().to_string());
     terminal::say(&format!(

@@ -4,9 +4,8 @@
 //! no core is left waiting for a late long job. An error stops no other variant, so the cache keeps them.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -18,13 +17,14 @@ use crate::context::jobs::{CompilerJob, Finishing, Translating};
 use crate::diagnostic::{Diagnostic, Hint};
 use crate::digest::Digest;
 use crate::expand::VariantSources;
-use crate::manifest::Interface;
+use crate::manifest::{Fallback, Interface};
 use crate::spirv::binary::Module;
-use crate::toolchain::{Finished, MOST_TOOL_RUNS, Remarks, TranslateError};
+use crate::target::Optimization;
+use crate::toolchain::{Finish, Finished, Remarks, TranslateError};
 use crate::workers::{Death, Worker};
 
-/// An external program is stopped by its worker; the parent steps in when that fails.
-const EXTERNAL_GRACE: Duration = Duration::from_secs(5);
+/// Once so many templates have run into a limit, no further variant is compiled. They may all share the cause.
+const MOST_STALLED: usize = 4;
 
 /// What the cache keeps of a translation.
 #[derive(Serialize, Deserialize)]
@@ -40,6 +40,8 @@ pub struct Product {
     pub bytes: Arc<serde_bytes::ByteBuf>,
     pub sha256: Digest,
     pub remarks: Remarks,
+    /// The limit that an optimiser ran into. With a higher one, it gets another try.
+    gave_up_after: Option<Duration>,
 }
 
 enum State {
@@ -58,37 +60,34 @@ pub struct Made {
 
 pub struct Batches<'a> {
     context: &'a BuildContext<'a>,
-    /// Set when a worker dies: the other variants of a shader that hangs would each take the whole limit.
-    stopped: AtomicBool,
+    /// The templates that have run into a limit. Their other variants might each take as long.
+    stalled: Mutex<HashSet<String>>,
 }
 
-/// `None` is a job that was not tried, because another has failed.
-type Attempt<T> = Result<T, Option<Diagnostic>>;
+/// Why a variant has no module.
+pub enum Miss {
+    Failed(Diagnostic),
+    NotTried,
+}
+
+type Attempt<T> = Result<T, Miss>;
 
 impl<'a> Batches<'a> {
     pub fn new(context: &'a BuildContext) -> Self {
         Self {
             context,
-            stopped: AtomicBool::new(false),
+            stalled: Mutex::default(),
         }
     }
 
     pub fn run(&self, jobs: &[(usize, VariantSources)]) -> Vec<Attempt<Made>> {
-        let BuildContext {
-            pool,
-            timeline,
-            cache,
-            ..
-        } = self.context;
+        let BuildContext { pool, timeline, .. } = self.context;
         timeline.begin("compiling", jobs.len());
         let translated = pool.map(jobs, |worker, (_, sources)| {
             let attempt = self.translate(worker, sources);
             timeline.advance();
             attempt
         });
-        if !cache.keeps() && translated.iter().any(Result::is_err) {
-            self.stopped.store(true, Ordering::Relaxed);
-        }
 
         let mut waiting: Vec<(&VariantSources, Digest, &Module)> = Vec::new();
         for ((_, sources), attempt) in jobs.iter().zip(&translated) {
@@ -99,39 +98,42 @@ impl<'a> Batches<'a> {
         waiting.sort_by_key(|(_, key, module)| (std::cmp::Reverse(module.words().len()), *key));
         waiting.dedup_by_key(|(_, key, _)| *key);
         timeline.begin("optimising", waiting.len());
-        let mut products: HashMap<Digest, Attempt<Product>> =
+        let products: HashMap<Digest, Result<Product, Diagnostic>> =
             HashMap::from_iter(pool.map(&waiting, |worker, &(sources, key, module)| {
                 let attempt = self.finish(worker, sources, key, module);
                 timeline.advance();
                 (key, attempt)
             }));
 
-        let made = |attempt: Attempt<(Translation, State)>| {
-            let (
-                Translation {
+        let made =
+            |((_, sources), attempt): (&(usize, VariantSources), Attempt<(Translation, State)>)| {
+                let (
+                    Translation {
+                        interface,
+                        warnings,
+                        ..
+                    },
+                    state,
+                ) = attempt?;
+                let cached = matches!(state, State::Cached(_));
+                let product = match state {
+                    State::Cached(product) | State::Known(product) => product,
+                    State::Waiting(key, _) => products[&key].clone().map_err(|error| {
+                        Miss::Failed(
+                            error
+                                .at(explain::template(sources))
+                                .in_variant(&sources.variant.label),
+                        )
+                    })?,
+                };
+                Ok(Made {
                     interface,
                     warnings,
-                    ..
-                },
-                state,
-            ) = attempt?;
-            let cached = matches!(state, State::Cached(_));
-            let product = match state {
-                State::Cached(product) | State::Known(product) => product,
-                // A module's error is reported once.
-                State::Waiting(key, _) => match products.get_mut(&key).ok_or(None)? {
-                    Ok(product) => product.clone(),
-                    Err(error) => return Err(error.take()),
-                },
+                    product,
+                    cached,
+                })
             };
-            Ok(Made {
-                interface,
-                warnings,
-                product,
-                cached,
-            })
-        };
-        translated.into_iter().map(made).collect()
+        jobs.iter().zip(translated).map(made).collect()
     }
 
     fn translate(
@@ -142,106 +144,141 @@ impl<'a> Batches<'a> {
         let cache = &self.context.cache;
         let input = sources.compiler_input();
         let key = sources.translation_key(&input);
-        if let Some(known) = cache.get::<Translation>(key)
-            && let Some(product) = cache.get(sources.finishing_key(known.module))
+        if let Some(known) = key.and_then(|key| cache.get::<Translation>(key))
+            && let Some(product) = self.cached_product(sources.finishing_key(known.module))
         {
             return Ok((known, State::Cached(product)));
         }
-        let reply: Translating = self.call(
-            worker,
-            sources,
-            CompilerJob::Translate(input, self.context.compile_limit),
-        )?;
-        let translated = reply.map_err(|error| explain::translate_error(sources, &error))?;
+        let template = &sources.unit.template.name;
+        let stalled = || self.stalled.lock().expect("nothing panics under this lock");
+        if stalled().len() >= MOST_STALLED || stalled().contains(template) {
+            return Err(Miss::NotTried);
+        }
+        let request = CompilerJob::Translate(input, self.context.compile_limit);
+        let reply: Result<Translating, Death> = self.call(worker, sources, request);
+        let met_limit = match &reply {
+            Ok(outcome) => outcome.as_ref().is_err_and(TranslateError::is_time_out),
+            Err(death) => matches!(death, Death::TimedOut(_) | Death::OutOfMemory),
+        };
+        if met_limit {
+            stalled().insert(template.clone());
+        }
+        let translated = reply
+            .map_err(|death| {
+                died("the compiler", &death)
+                    .at(explain::template(sources))
+                    .in_variant(&sources.variant.label)
+            })
+            .and_then(|outcome| outcome.map_err(|error| explain::translate_error(sources, &error)))
+            .map_err(Miss::Failed)?;
         let translation = Translation {
             module: Digest::of(translated.module.to_bytes()),
             interface: translated.interface,
             warnings: translated.warnings,
         };
-        cache.put(key, &translation);
+        if let Some(key) = key {
+            cache.put(key, &translation);
+        }
         let key = sources.finishing_key(translation.module);
-        Ok((
-            translation,
-            cache
-                .get(key)
-                .map_or(State::Waiting(key, translated.module), State::Known),
-        ))
+        let state = self
+            .cached_product(key)
+            .map_or(State::Waiting(key, translated.module), State::Known);
+        Ok((translation, state))
     }
 
+    fn cached_product(&self, key: Digest) -> Option<Product> {
+        let product: Product = self.context.cache.get(key)?;
+        let has_more_time = product
+            .gave_up_after
+            .is_some_and(|limit| limit < self.context.compile_limit);
+        (!has_more_time).then_some(product)
+    }
+
+    /// The error has no place yet, since several variants may share the module.
     fn finish(
         &self,
         worker: &mut Worker,
         sources: &VariantSources,
         key: Digest,
         module: &Module,
-    ) -> Attempt<Product> {
-        let request = CompilerJob::Finish(
-            Cow::Borrowed(module),
-            Cow::Borrowed(&sources.variant.finish),
-            self.context.compile_limit,
-        );
-        let reply: Finishing = self.call(worker, sources, request)?;
-        let Finished { module, remarks } = reply.map_err(|cause| explain::about(sources, cause))?;
+    ) -> Result<Product, Diagnostic> {
+        let how = &sources.variant.finish;
+        let limit = self.context.compile_limit;
+        let mut attempt = |how: &Finish| -> Result<Finishing, Death> {
+            self.call(
+                worker,
+                sources,
+                CompilerJob::Finish(Cow::Borrowed(module), Cow::Borrowed(how), limit),
+            )
+        };
+        let reply = match attempt(how) {
+            Err(death)
+                if how.optimization != Optimization::None
+                    && !matches!(death, Death::NotStarted(_)) =>
+            {
+                let unoptimised = Finish {
+                    optimization: Optimization::None,
+                    ..how.clone()
+                };
+                let mut reply = attempt(&unoptimised);
+                if let Ok(Ok(Finished { remarks, .. })) = &mut reply {
+                    remarks.fallback = Some(Fallback {
+                        requested: how.optimization,
+                        reason: setback(&death),
+                    });
+                    remarks.timed_out = matches!(death, Death::TimedOut(_));
+                }
+                reply
+            }
+            reply => reply,
+        };
+        let Finished { module, remarks } = reply
+            .map_err(|death| died("the validator", &death))?
+            .map_err(Diagnostic::new)?;
         let bytes = module.to_bytes();
         let product = Product {
             sha256: Digest::of(&bytes),
             bytes: Arc::new(bytes.into()),
+            gave_up_after: remarks.timed_out.then_some(limit),
             remarks,
         };
         self.context.cache.put(key, &product);
         Ok(product)
     }
 
-    fn call<T: DeserializeOwned, E: DeserializeOwned>(
+    fn call<Reply: DeserializeOwned>(
         &self,
         worker: &mut Worker,
         sources: &VariantSources,
         request: CompilerJob,
-    ) -> Attempt<Result<T, E>> {
-        if self.stopped.load(Ordering::Relaxed) {
-            return Err(None);
-        }
+    ) -> Result<Reply, Death> {
         let BuildContext {
             timeline,
             compile_limit,
             ..
         } = self.context;
-        let is_finishing = matches!(request, CompilerJob::Finish(..));
-        let half = if is_finishing { "finish" } else { "translate" };
-        // Each run of a tool gets the whole limit, and the worker must live to stop it.
-        let limit = match sources.variant.tools(is_finishing).next() {
-            Some(_) => compile_limit
-                .saturating_mul(MOST_TOOL_RUNS)
-                .saturating_add(EXTERNAL_GRACE),
-            None => *compile_limit,
+        let half = match request {
+            CompilerJob::Finish(..) => "finish",
+            _ => "translate",
         };
-        let started = timeline.elapsed();
-        let reply: Result<Result<T, E>, Death> =
-            timeline.record(half, &sources.variant.name, Some(worker.number), || {
-                worker.call(&request, limit)
-            });
-        // Only a job with an error to show may stop the others.
-        let stops = match &reply {
-            Ok(Ok(_)) => false,
-            Ok(Err(_)) => timeline.elapsed() - started >= *compile_limit,
-            Err(_) => true,
-        };
-        self.stopped.fetch_or(stops, Ordering::Relaxed);
-        reply.map_err(|death| {
-            let who = if is_finishing {
-                "the optimiser or validator"
-            } else {
-                "the compiler"
-            };
-            let mut error = explain::about(sources, format!("{who} {death}"));
-            if let Death::TimedOut(_) = death {
-                error = error.hint(Hint::RaiseCompileTimeout);
-            }
-            if is_finishing {
-                error =
-                    error.note("the parameter `OPTIMIZE: none` keeps a variant from the optimiser");
-            }
-            Some(error)
+        timeline.record(half, &sources.variant.name, Some(worker.number), || {
+            worker.compute(&request, *compile_limit)
         })
+    }
+}
+
+fn died(who: &str, death: &Death) -> Diagnostic {
+    let error = Diagnostic::new(format!("{who} {death}"));
+    match death {
+        Death::TimedOut(_) => error.hint(Hint::RaiseCompileTimeout),
+        _ => error,
+    }
+}
+
+/// This reaches the manifest, so it leaves out how a crash ended, which may differ between runs.
+fn setback(death: &Death) -> String {
+    match death {
+        Death::Crashed(_) | Death::GaveUp(_) => "the optimiser crashed".into(),
+        _ => format!("the optimiser {death}"),
     }
 }

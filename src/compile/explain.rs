@@ -3,7 +3,7 @@
 use crate::context::BuildContext;
 use crate::diagnostic::{Diagnostic, Hint, Location};
 use crate::expand::{ResolvedText, VariantSources};
-use crate::manifest::{Binding, Interface};
+use crate::manifest::{Binding, Fallback, Interface};
 use crate::source::{Import, Language, identifiers, include_lines, without_comments};
 use crate::target::Optimization;
 use crate::toolchain::{ExternalKind, Remarks, TranslateError, TranslateFault};
@@ -14,7 +14,7 @@ pub fn template(sources: &VariantSources) -> Location {
 }
 
 /// A report on the variant as a whole.
-pub fn about(sources: &VariantSources, message: impl ToString) -> Diagnostic {
+fn about(sources: &VariantSources, message: impl ToString) -> Diagnostic {
     Diagnostic::new(message)
         .at(template(sources))
         .in_variant(&sources.variant.label)
@@ -56,7 +56,9 @@ pub fn translate_error(sources: &VariantSources, error: &TranslateError) -> Diag
     }
     let own = &sources.unit.texts[sources.variant.text].text.expansion;
     if sources.unit.language == Language::Glsl && own.scan.version_line.is_none() {
-        report = report.note("the shader has no `#version` line");
+        report = report
+            .note("the shader has no `#version` line")
+            .hint(Hint::GiveVersion);
     } else if line.contains("PRECISION")
         && !sources
             .texts()
@@ -84,21 +86,38 @@ fn enable_16_bit_types() -> Hint {
 }
 
 /// dxc takes `half` for `float` unless it is told otherwise, and says nothing.
-fn wide_half(sources: &VariantSources) -> Option<Diagnostic> {
-    let names = [
-        "half", "half2", "half3", "half4", "half2x2", "half3x3", "half4x4",
-    ];
-    let (name, place) = names
-        .iter()
-        .filter(|_| lacks_16_bit_types(sources))
+pub fn wide_half(sources: &VariantSources) -> Option<Diagnostic> {
+    if !lacks_16_bit_types(sources) {
+        return None;
+    }
+    let is_half = |word: &str| {
+        let shape = word.strip_prefix("half").map(str::as_bytes);
+        matches!(
+            shape,
+            Some([] | [b'1'..=b'4'] | [b'1'..=b'4', b'x', b'1'..=b'4'])
+        )
+    };
+    let texts = || sources.texts().map(|resolved| &resolved.text.expansion);
+    let is_macro = |word: &str| {
+        texts()
+            .flat_map(|text| &text.scan.macros)
+            .any(|(name, _)| name == word)
+    };
+    let words = texts().flat_map(|text| identifiers(&text.text));
+    let (name, place) = words
+        .filter(|word| is_half(word) && !is_macro(word))
         .find_map(|name| Some((name, sources.first_mention(name)?)))?;
-    let warning =
+    let error =
         Diagnostic::new("dxc gives `half` 32 bits, in memory too, unless 16-bit types are on");
     Some(
-        warning
+        error
             .at(place.at_word(name))
-            .hint(enable_16_bit_types())
-            .in_variant(&sources.variant.label),
+            .in_variant(&sources.variant.label)
+            .note(format!(
+                "if 32 bits are meant, write `{0}`, or define the macro `{name}={0}`",
+                name.replace("half", "float")
+            ))
+            .hint(enable_16_bit_types()),
     )
 }
 
@@ -109,37 +128,7 @@ pub fn warn_of_module(
     remarks: &Remarks,
     context: &BuildContext,
 ) {
-    wide_half(sources)
-        .into_iter()
-        .for_each(|warning| context.warn(warning));
-    match (&remarks.too_new, &remarks.fallback) {
-        (Some(capability), _) if !remarks.validated => {
-            let also = if remarks.fallback.is_some()
-                || sources.variant.finish.optimization == Optimization::None
-            {
-                " and unoptimised"
-            } else {
-                ""
-            };
-            let message = format!(
-                "written unvalidated{also}, because no validator knows its capability {capability}"
-            );
-            context.notify(about(sources, message).hint(Hint::DeclareNewerTools));
-        }
-        (too_new, Some(fallback)) => {
-            let warning = about(
-                sources,
-                format!("left unoptimised, because {}", fallback.reason),
-            );
-            match too_new {
-                Some(_) if sources.variant.finish.declared.optimizer.is_none() => {
-                    context.notify(warning.hint(Hint::DeclareNewerTools))
-                }
-                _ => context.warn(warning),
-            }
-        }
-        _ => {}
-    }
+    warn_of_level(sources, remarks, context);
     // clspv's kernels share binding numbers, and each runs by itself.
     if interface.opencl.is_some() {
         return;
@@ -151,18 +140,54 @@ pub fn warn_of_module(
         .for_each(|warning| context.warn(warning));
 }
 
+fn warn_of_level(sources: &VariantSources, remarks: &Remarks, context: &BuildContext) {
+    let is_optimised = remarks.optimization != Optimization::None;
+    if let Some(capability) = remarks.too_new.as_ref().filter(|_| !remarks.validated) {
+        let also = if is_optimised { "" } else { " and unoptimised" };
+        let message = format!(
+            "written unvalidated{also}, because no validator knows its capability {capability}"
+        );
+        return context.notify(about(sources, message).hint(Hint::DeclareNewerTools));
+    }
+    let Some(Fallback { reason, .. }) = &remarks.fallback else {
+        return;
+    };
+    if is_optimised {
+        return context.notify(about(
+            sources,
+            format!(
+                "optimised at the level `{}`, because {reason}",
+                remarks.optimization
+            ),
+        ));
+    }
+    let warning = about(sources, format!("left unoptimised, because {reason}"));
+    if remarks.too_new.is_some() && sources.variant.finish.declared.optimizer.is_none() {
+        context.notify(warning.hint(Hint::DeclareNewerTools));
+    } else if remarks.timed_out {
+        context.warn(
+            warning
+                .hint(Hint::RaiseCompileTimeout)
+                .note("the parameter `OPTIMIZE` can choose another level for this variant"),
+        );
+    } else {
+        context.warn(warning);
+    }
+}
+
+/// Two declarations of one binding that no descriptor set layout serves as each seems to mean.
 fn mixed_kinds(sources: &VariantSources, binding: &Binding) -> Option<Diagnostic> {
     let kind = |declared: &Binding| declared.descriptor_type.served_by();
     let other = binding
         .aliases
         .iter()
-        .find(|alias| kind(alias) != kind(binding))?;
+        .find(|alias| kind(alias) != kind(binding) || (alias.count == 1) != (binding.count == 1))?;
     let described = |declared: &Binding| {
-        format!(
-            "the {} `{}`",
-            declared.descriptor_type.name().replace('_', " "),
-            declared.name
-        )
+        let noun = declared.descriptor_type.name().replace('_', " ");
+        match declared.count {
+            1 => format!("the {noun} `{}`", declared.name),
+            _ => format!("the array of {noun}s `{}`", declared.name),
+        }
     };
     let place = sources.first_mention(other.block.as_ref().unwrap_or(&other.name));
     let message = format!(
@@ -176,7 +201,11 @@ fn mixed_kinds(sources: &VariantSources, binding: &Binding) -> Option<Diagnostic
     Some(
         warning
             .in_variant(&sources.variant.label)
-            .note("a binding holds one kind of descriptor, so give each its own"),
+            .note(if kind(other) == kind(binding) {
+                "all of an array's descriptors are in its one binding, and the single declaration is the first of them"
+            } else {
+                "a binding holds one kind of descriptor, so give each its own"
+            }),
     )
 }
 

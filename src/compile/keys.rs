@@ -68,8 +68,9 @@ impl<'a> VariantSources<'a> {
     }
 
     /// Covers all of `input` that can reach the translated module. Comments cannot, unless debug
-    /// information keeps the text or the code reads its line numbers.
-    pub fn translation_key(&self, input: &CompilerInput) -> Digest {
+    /// information keeps the text or the code reads its line numbers. `None` if the compiler may read
+    /// a file that we do not know of.
+    pub fn translation_key(&self, input: &CompilerInput) -> Option<Digest> {
         let CompilerInput {
             language,
             stage,
@@ -82,6 +83,10 @@ impl<'a> VariantSources<'a> {
             // They are in the text too.
             macros: _,
         } = input;
+        let mut arguments = compiler.iter().flat_map(|(_, arguments)| arguments);
+        if arguments.any(|argument| may_name_file(argument)) {
+            return None;
+        }
         let scans = self.texts().map(|resolved| &resolved.text.expansion.scan);
         let exact = *debug >= DebugInfo::Source
             || *language != Language::Glsl
@@ -96,7 +101,7 @@ impl<'a> VariantSources<'a> {
         let compiler = compiler
             .as_ref()
             .map(|(external, arguments)| (external.kind, external.digest, arguments));
-        Digest::of_value(&(
+        Some(Digest::of_value(&(
             "translate",
             language,
             stage,
@@ -106,7 +111,7 @@ impl<'a> VariantSources<'a> {
             prebuilt,
             compiler,
             entry_point,
-        ))
+        )))
     }
 
     /// Covers all that can reach the finished module, given the digest of the translated one.
@@ -136,4 +141,9 @@ impl<'a> VariantSources<'a> {
             is_from_glslang,
         ))
     }
+}
+
+/// A compiler runs in a folder with only the variant's files, so any other takes a path that leads out of it.
+fn may_name_file(argument: &str) -> bool {
+    argument.contains(['/', '\\']) && !argument.starts_with("-D")
 }

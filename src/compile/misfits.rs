@@ -94,7 +94,7 @@ fn locate(
         ..sources.compiler_input()
     };
     let reply: Translating = worker
-        .call(
+        .compute(
             &CompilerJob::Translate(input.clone(), context.compile_limit),
             context.compile_limit,
         )

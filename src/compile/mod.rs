@@ -10,16 +10,16 @@ mod spec_sets;
 
 use std::collections::BTreeMap;
 
-use self::batch::{Batches, Made, Product};
+use self::batch::{Batches, Made, Miss, Product};
 pub use self::fragment::Fragment;
 pub use self::membership::{Membership, NARROWING};
 use self::misfits::Misfits;
 use crate::context::BuildContext;
-use crate::diagnostic::{Failure, Result};
+use crate::diagnostic::{Diagnostic, Failure, Result, counted};
 use crate::expand::{Unit, VariantSources};
 use crate::manifest::{self, Interface};
 use crate::spirv::needs::add_feature;
-use crate::target::{Optimization, Stage};
+use crate::target::Stage;
 use crate::toolchain::Remarks;
 
 /// Unoptimised modules wait in memory between the halves, so a large build goes in batches.
@@ -43,32 +43,47 @@ pub fn compile(units: &[Unit], context: &BuildContext) -> Result<Vec<Fragment>> 
     });
     let jobs: Vec<(usize, VariantSources)> = numbered.collect();
     let batches = Batches::new(context);
-    let (mut misfits, mut errors) = (Misfits::default(), Vec::new());
+    let mut misfits = Misfits::default();
+    let mut errors = Vec::new();
+    let mut not_tried = 0;
     for batch in jobs.chunks(BATCH) {
         for ((number, sources), attempt) in batch.iter().zip(batches.run(batch)) {
-            let Ok(Made {
+            let Made {
                 interface,
                 warnings,
                 product,
                 cached,
-            }) = attempt.map_err(|error| errors.extend(error))
-            else {
-                continue;
+            } = match attempt {
+                Ok(made) => made,
+                Err(Miss::Failed(error)) => {
+                    errors.push(error);
+                    continue;
+                }
+                Err(Miss::NotTried) => {
+                    not_tried += 1;
+                    continue;
+                }
             };
-            for warning in &warnings {
-                context.warn(explain::translate_error(sources, warning));
+            let warnings = warnings
+                .iter()
+                .map(|warning| explain::translate_error(sources, warning));
+            if context.refuses_compiler_warnings {
+                errors.extend(warnings.map(|warning| {
+                    warning.note("this command takes the compiler's warnings for errors")
+                }));
+            } else {
+                warnings.for_each(|warning| context.warn(warning));
             }
+            errors.extend(explain::wide_half(sources));
             explain::warn_of_module(sources, &interface, &product.remarks, context);
             let (fragment, bytes) = (&mut fragments[*number], product.bytes.clone());
-            let tools = sources
-                .variant
-                .tools(product.remarks.too_new.is_some() && product.remarks.validated);
+            let tools = sources.variant.tools(product.remarks.used_declared);
             fragment
                 .memberships
                 .extend(Membership::of(sources, &interface));
             let mut variant = describe(sources, interface, product);
             if let Some(declared) = &sources.variant.spec_sets {
-                match spec_sets::of(declared, &variant.interface, &bytes) {
+                match spec_sets::of(declared, &mut variant.interface, &bytes) {
                     Ok(sets) => variant.spec_sets = sets,
                     Err(error) => errors.push(error.in_variant(&sources.variant.label)),
                 }
@@ -87,8 +102,14 @@ pub fn compile(units: &[Unit], context: &BuildContext) -> Result<Vec<Fragment>> 
             }
         }
     }
-    Failure::check(errors)?;
-    Failure::check(misfits.errors(context)).map(|()| fragments)
+    errors.extend(misfits.errors(context));
+    if not_tried > 0 {
+        let variants = counted(not_tried, "more variant");
+        errors.push(Diagnostic::new(format!(
+            "{variants} went untried, since each might run into the same limit"
+        )));
+    }
+    Failure::check(errors).map(|()| fragments)
 }
 
 fn describe(sources: &VariantSources, interface: Interface, product: Product) -> manifest::Variant {
@@ -96,6 +117,7 @@ fn describe(sources: &VariantSources, interface: Interface, product: Product) ->
         planned,
         Remarks {
             needs,
+            optimization,
             fallback,
             validated,
             ..
@@ -111,11 +133,7 @@ fn describe(sources: &VariantSources, interface: Interface, product: Product) ->
             .first()
             .map_or(Stage::Compute, |entry| entry.stage),
         target_env: planned.finish.target,
-        optimization: if fallback.is_some() {
-            Optimization::None
-        } else {
-            planned.finish.optimization
-        },
+        optimization,
         fallback,
         validated,
         path: manifest::Variant::path_of(&planned.name),

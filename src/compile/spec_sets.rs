@@ -6,18 +6,19 @@ use serde_json::Value;
 
 use crate::diagnostic::Diagnostic;
 use crate::expand::Listed;
-use crate::manifest::{Interface, SpecSet};
+use crate::manifest::{Binding, Interface, Member, SpecSet};
 use crate::spirv::binary::Module;
 use crate::spirv::specialised::specialise_interface;
 
 type Values = BTreeMap<String, Value>;
 
-/// `module` is the finished one.
+/// `module` is the finished one. If no set changes the length of an array in a block, those lengths count as fixed.
 pub fn of(
     declared: &Listed<Values>,
-    interface: &Interface,
+    interface: &mut Interface,
     module: &[u8],
 ) -> Result<Vec<SpecSet>, Diagnostic> {
+    let mut resizes_blocks = false;
     let set = |values: &Values| {
         check(values, interface)?;
         let module = Module::from_bytes(module).map_err(Diagnostic::new)?;
@@ -33,14 +34,36 @@ pub fn of(
                 "with these constants, the workgroup is empty",
             ));
         }
+        let members = |interface: &Interface| {
+            let blocks = interface.bindings.iter().flat_map(Binding::declarations);
+            Vec::from_iter(
+                blocks
+                    .map(|block| &block.members)
+                    .chain([&interface.push_constants])
+                    .cloned(),
+            )
+        };
+        resizes_blocks |= members(&specialised) != members(interface);
         Ok(SpecSet::new(values.clone(), specialised))
     };
-    declared
-        .items
-        .iter()
-        .map(set)
-        .collect::<Result<_, _>>()
-        .map_err(|error| error.at(declared.place.clone()))
+    let sets: Result<_, _> = declared.items.iter().map(set).collect();
+    if !resizes_blocks {
+        fix_lengths(&mut interface.push_constants);
+        for binding in &mut interface.bindings {
+            fix_lengths(&mut binding.members);
+            for alias in &mut binding.aliases {
+                fix_lengths(&mut alias.members);
+            }
+        }
+    }
+    sets.map_err(|error| error.at(declared.place.clone()))
+}
+
+fn fix_lengths(members: &mut [Member]) {
+    for member in members {
+        member.layout.specialised.clear();
+        fix_lengths(&mut member.layout.members);
+    }
 }
 
 fn check(values: &Values, interface: &Interface) -> Result<(), Diagnostic> {

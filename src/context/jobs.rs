@@ -10,10 +10,14 @@ use crate::template::{ExpandError, Expander, Expansion, ExpansionJob};
 use crate::toolchain::{
     self, Compiler, CompilerInput, Finish, FinishError, Finished, TranslateError, Translated,
 };
+use crate::workers::within;
 use crate::{limits, workers};
 
 /// The first argument that makes the program a worker.
 pub const WORKER_COMMAND: &str = "internal-worker";
+
+/// Python's sandbox stops itself at its time limit, and can say where; the worker steps in when it does not.
+const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Serialize, Deserialize)]
 pub enum CompilerJob<'a> {
@@ -42,13 +46,17 @@ pub fn serve() -> ! {
     workers::serve(limits::WORKER_MEMORY, || {
         let (mut expander, mut compiler) = (Expander::default(), Compiler::default());
         move |request: CompilerJob<'static>| match request {
-            CompilerJob::Expand(job) => Reply::Expand(expander.expand(&job)),
+            CompilerJob::Expand(job) => {
+                Reply::Expand(within(limits::TEMPLATE_TIME + GRACE, || {
+                    expander.expand(&job)
+                }))
+            }
             CompilerJob::Translate(program, limit) => {
-                Reply::Translate(compiler.translate(&program, limit))
+                Reply::Translate(within(limit, || compiler.translate(&program, limit)))
             }
-            CompilerJob::Finish(module, how, limit) => {
-                Reply::Finish(toolchain::finish(module.into_owned(), &how, limit))
-            }
+            CompilerJob::Finish(module, how, limit) => Reply::Finish(within(limit, || {
+                toolchain::finish(module.into_owned(), &how, limit)
+            })),
         }
     })
 }

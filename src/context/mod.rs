@@ -18,6 +18,8 @@ pub struct BuildContext<'a> {
     pub cache: Cache,
     pub compile_limit: Duration,
     pub timeline: Timeline,
+    /// Whether a compiler's warning is an error.
+    pub refuses_compiler_warnings: bool,
     warnings: Mutex<Vec<Diagnostic>>,
     /// Warnings that `--deny-warnings` lets pass.
     notices: Mutex<Vec<Diagnostic>>,
@@ -30,6 +32,7 @@ impl<'a> BuildContext<'a> {
             cache,
             compile_limit,
             timeline,
+            refuses_compiler_warnings: false,
             warnings: Mutex::default(),
             notices: Mutex::default(),
         }
@@ -42,7 +45,7 @@ impl<'a> BuildContext<'a> {
             .push(warning);
     }
 
-    /// Warns of something that the user can do nothing about.
+    /// Warns of something that is no fault of the input.
     pub fn notify(&self, notice: Diagnostic) {
         self.notices
             .lock()
@@ -50,14 +53,19 @@ impl<'a> BuildContext<'a> {
             .push(notice);
     }
 
-    /// Fails if there has been a warning.
-    pub fn deny_warnings(&self) -> Result<(), Diagnostic> {
+    /// Those so far that `--deny-warnings` fails on, one for each cause.
+    pub fn deniable_warnings(&self) -> Vec<Diagnostic> {
         let mut warnings = self
             .warnings
             .lock()
             .expect("nothing panics under this lock");
         warnings.extend(self.cache.take_warning());
-        match merge(warnings.iter().cloned()).len() {
+        merge(warnings.iter().cloned())
+    }
+
+    /// Fails if there has been a warning.
+    pub fn deny_warnings(&self) -> Result<(), Diagnostic> {
+        match self.deniable_warnings().len() {
             0 => Ok(()),
             count => Err(Diagnostic::new(format!(
                 "--deny-warnings is given, and the build drew {}",

@@ -14,6 +14,8 @@ pub enum Entrance {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Hint {
     RaiseCompileTimeout,
+    /// For a shader with no `#version`.
+    GiveVersion,
     LeaveOutMisfits,
     /// Of this kind, such as `dxc`.
     DeclareCompiler(String),
@@ -97,6 +99,10 @@ impl Hint {
                     "in `profileBases`",
                 );
                 format!("name the file that has it {how}")
+            }
+            Self::GiveVersion => {
+                let how = choose("--std 450", "`std = \"450\"`", "`std = \"450\"`");
+                format!("{how} gives one to every shader that has none")
             }
             Self::NameByPath => {
                 let how = choose(

@@ -1,5 +1,6 @@
 //! Draws diagnostics with their source lines, in colour.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use annotate_snippets::{
@@ -33,7 +34,27 @@ pub fn errors(Failure(errors): &Failure, entrance: Entrance) -> String {
             counted(errors.len() - MOST, "more error")
         ));
     }
+    reports.extend(tally(errors));
     reports.join("\n")
+}
+
+/// How far the errors reach, where they are in more than one file.
+fn tally(errors: &[Diagnostic]) -> Option<String> {
+    let places = errors.iter().filter_map(|error| error.locations.first());
+    let files = BTreeSet::from_iter(places.map(|place| &place.path)).len();
+    let variants = BTreeSet::from_iter(errors.iter().flat_map(|error| &error.variants)).len();
+    let mut line = format!(
+        "{} in {}",
+        counted(errors.len(), "error"),
+        counted(files, "file")
+    );
+    if variants > 0 {
+        line += &format!(
+            ", and {} that failed to build",
+            counted(variants, "variant")
+        );
+    }
+    (files > 1).then(|| line + "\n")
 }
 
 /// With its kind beside its level, as in `warning[race]`.

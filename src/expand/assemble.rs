@@ -68,17 +68,19 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    /// A file that a search came upon, in a language that has no declared compiler, is passed over with a warning.
+    /// A file that a search came upon is passed over with a warning if its language has no declared compiler, or if it
+    /// is no shader.
     pub fn is_wanted(&self, draft: &Draft) -> bool {
         let asked_for = draft.shader.named
             || draft.entry.is_some()
             || self.settings.env.contains_key("COMPILER");
-        let Some(mut warning) = self
-            .choices(draft)
-            .compiler(None)
-            .err()
-            .filter(|_| !asked_for)
-        else {
+        let graph = || {
+            draft
+                .is_data_graph()
+                .then(|| Diagnostic::new("this is a data graph, and spvkiln builds only shaders"))
+        };
+        let obstacle = self.choices(draft).compiler(None).err().or_else(graph);
+        let Some(mut warning) = obstacle.filter(|_| !asked_for) else {
             return true;
         };
         warning.message = format!("left out: {}", warning.message);

@@ -163,6 +163,10 @@ impl Choices<'_> {
                     .preamble
                     .map(Preamble::header_names)
                     .unwrap_or_default(),
+                std: self
+                    .preamble
+                    .filter(|_| text.expansion.has_added_version)
+                    .and_then(|preamble| preamble.version.clone()),
                 debug: debug >= DebugInfo::Source,
                 debug_info: matches!(debug, DebugInfo::Names | DebugInfo::Full).then_some(debug),
                 compiler_args,

@@ -1,4 +1,4 @@
-//! Warns of preprocessor conditions that a template's values turn into something that they do not mean.
+//! Finds preprocessor conditions that a template's values turn into something that they do not mean.
 //!
 //! To `#if`, a word that is no macro is 0. So `#if True` is false, and `#if half == float` is true.
 
@@ -8,30 +8,44 @@ use super::unit::{Text, Unit, VariantSources};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Language, identifiers};
 
-pub fn misread(unit: &Unit) -> Vec<Diagnostic> {
-    let mut warnings = Vec::new();
-    for variant in unit
-        .variants
+#[derive(Default)]
+pub struct Misread {
+    pub errors: Vec<Diagnostic>,
+    /// Comparisons of macros that stand in the file as the compiler sees them. ExecuTorch has one, and must build.
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub fn misread(units: &[Unit]) -> Misread {
+    let mut found = Misread::default();
+    for unit in units
         .iter()
-        .filter(|_| unit.language != Language::Assembly)
+        .filter(|unit| unit.language != Language::Assembly)
     {
-        let sources = VariantSources::new(unit, variant);
-        let texts = || sources.texts().map(|resolved| &*resolved.text);
-        let macros = Macros::of(texts(), unit.language);
-        for text in texts() {
-            for (line, condition) in &text.expansion.scan.conditions {
-                let is_templated = || !text.location(*line).text.contains(condition.as_str());
-                let warning = macros
-                    .true_word(condition)
-                    .or_else(|| macros.compared_words(condition, is_templated));
-                warnings
-                    .extend(warning.map(|warning| {
-                        warning.at(text.location(*line)).in_variant(&variant.label)
-                    }));
+        for variant in &unit.variants {
+            let sources = VariantSources::new(unit, variant);
+            let texts = || sources.texts().map(|resolved| &*resolved.text);
+            let macros = Macros::of(texts(), unit.language);
+            for text in texts() {
+                for (line, condition) in &text.expansion.scan.conditions {
+                    let is_templated = || !text.location(*line).text.contains(condition.as_str());
+                    let placed = |report: Diagnostic| {
+                        report.at(text.location(*line)).in_variant(&variant.label)
+                    };
+                    if let Some(error) = macros.true_word(condition) {
+                        found.errors.push(placed(error));
+                    } else if let Some(report) = macros.compared_words(condition, is_templated) {
+                        let list = if is_templated() {
+                            &mut found.errors
+                        } else {
+                            &mut found.warnings
+                        };
+                        list.push(placed(report));
+                    }
+                }
             }
         }
     }
-    warnings
+    found
 }
 
 /// Conditions are not evaluated, so a macro with two different definitions has no known value.
@@ -78,12 +92,11 @@ impl<'a> Macros<'a> {
         let word = values
             .filter_map(|word| self.undefined(word))
             .find(is_true)?;
-        let warning = Diagnostic::new(format!(
+        let error = Diagnostic::new(format!(
             "`#if {word}` is false, since the preprocessor takes a word that is no macro for 0"
         ));
         Some(
-            warning
-                .note("test the parameter with `$if`, or write it as a number with `${int(...)}`"),
+            error.note("test the parameter with `$if`, or write it as a number with `${int(...)}`"),
         )
     }
 
@@ -97,11 +110,11 @@ impl<'a> Macros<'a> {
             let (left, right) = part.split_once("==").or_else(|| part.split_once("!="))?;
             let [left, right] = [left, right].map(|side| side.trim_matches(['(', ')', '!', ' ', '\t']));
             let (a, b) = (self.undefined(left)?, self.undefined(right)?);
-            let warning = Diagnostic::new(format!(
+            let report = Diagnostic::new(format!(
                 "the preprocessor finds `{a}` and `{b}` equal, since it takes a word that is no macro for 0"
             ));
             (a != b && ((a, b) != (left, right) || is_templated()))
-                .then(|| warning.note("compare them with `$if`"))
+                .then(|| report.note("compare them with `$if`"))
         })
     }
 }

@@ -9,10 +9,9 @@ use super::unit::Text;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::digest::Digest;
 use crate::manifest::SourceDigest;
-use crate::source::{Language, Shader, SourceFile, file_name};
+use crate::source::{Language, Shader, SourceFile, file_name, identifiers};
 use crate::spirv::binary::Module;
-use crate::template::ExpandError;
-use crate::template::Expansion;
+use crate::template::{ExpandError, ExpandFault, Expansion};
 use crate::variants::{Entry, Variant};
 use crate::workers::Worker;
 
@@ -86,8 +85,8 @@ impl<'a> Draft<'a> {
                 } else {
                     ""
                 };
-                let explained = |ExpandError { report, lacks_name }| {
-                    if lacks_name && entry.is_none() {
+                let explained = |ExpandError { report, kind }| {
+                    if kind == ExpandFault::UnknownName && entry.is_none() {
                         return report.note(format!(
                             "no variant file has an entry for `{}`{how}",
                             shader.name
@@ -122,10 +121,21 @@ impl<'a> Draft<'a> {
     /// A file with an entry or a `#version` is a shader, whoever includes it.
     pub fn may_be_header(&self) -> bool {
         self.entry.is_none()
-            && self
-                .variants
+            && self.variants.iter().all(|(_, text)| {
+                text.expansion.has_added_version || text.expansion.scan.version_line.is_none()
+            })
+    }
+
+    /// Whether it is assembly for `VK_ARM_data_graph`, which has entry points of another kind.
+    pub fn is_data_graph(&self) -> bool {
+        let has = |word| {
+            self.variants
                 .iter()
-                .all(|(_, text)| text.expansion.scan.version_line.is_none())
+                .any(|(_, text)| identifiers(&text.expansion.text).any(|found| found == word))
+        };
+        self.shader.language == Language::Assembly
+            && has("OpGraphEntryPointARM")
+            && !has("OpEntryPoint")
     }
 
     pub fn marks_entry_points(&self) -> bool {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::unit::{ResolvedText, Text};
-use crate::diagnostic::{Diagnostic, Location};
-use crate::source::{Includable, Includes, include_lines};
+use crate::diagnostic::Diagnostic;
+use crate::source::{Includable, Includes};
 
 type Resolution = Result<Includable, Diagnostic>;
 
@@ -18,7 +18,6 @@ pub struct Headers {
     texts: HashMap<Includable, Result<Arc<Text>, Vec<Diagnostic>>>,
     /// The files whose text becomes part of another's, rather than being imported.
     pub pasted: HashSet<PathBuf>,
-    pub warnings: Vec<Diagnostic>,
 }
 
 impl Headers {
@@ -39,15 +38,12 @@ impl Headers {
                 let resolutions = headers.resolutions.entry(path.clone()).or_default();
                 for wanted in &text.expansion.scan.includes {
                     if !resolutions.contains_key(wanted) {
-                        let resolution = includes.resolve(&path, wanted).map(|found| {
-                            let warning =
-                                found.doubt.map(|doubt| doubt.at(directive(&text, wanted)));
-                            headers.warnings.extend(warning);
-                            if !text.expansion.scan.imports.contains(wanted) {
-                                headers.pasted.insert(found.header.file.clone());
-                            }
-                            found.header
-                        });
+                        let resolution = includes.resolve(&path, wanted);
+                        if !text.expansion.scan.imports.contains(wanted) {
+                            headers
+                                .pasted
+                                .extend(resolution.iter().map(|found| found.file.clone()));
+                        }
                         new.extend(
                             resolution
                                 .iter()
@@ -107,14 +103,4 @@ impl Headers {
         }
         Ok(resolved)
     }
-}
-
-/// The first line of `text` that includes `wanted`.
-fn directive(text: &Text, wanted: &str) -> Location {
-    let lines = include_lines(&text.expansion.text);
-    let index = lines
-        .iter()
-        .position(|line| line.as_deref() == Some(wanted));
-    text.location(index.map_or(0, |index| index as u32 + 1))
-        .at_word(wanted)
 }

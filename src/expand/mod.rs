@@ -23,13 +23,13 @@ use self::draft::Draft;
 use self::headers::Headers;
 use self::plan::{Plan, same_name, same_template_name};
 use self::render::{Renderer, Role};
-pub use self::settings::{Fit, Settings};
+pub use self::settings::{Asked, Fit, Settings};
 pub use self::spread::spread;
 use self::unit::Text;
 pub use self::unit::{Listed, ResolvedText, Unit, VariantSources};
 use self::unread::Readers;
 use crate::context::BuildContext;
-use crate::diagnostic::{Diagnostic, Failure, Result};
+use crate::diagnostic::{Diagnostic, Failure, Result, merge};
 use crate::digest::Digest;
 use crate::manifest::SourceDigest;
 use crate::output::{Inputs, Output};
@@ -38,13 +38,38 @@ use crate::source::{self, Declared, Includable, Includes, Shader, SourceFile, st
 use crate::variants::Variant;
 use crate::workers::Worker;
 
-/// The units, sorted by template. Adds what it reads to `inputs`, even if it fails later.
+/// The templates that could be expanded, and the errors of the others.
+pub struct Expanded {
+    /// Sorted by template.
+    pub units: Vec<Unit>,
+    errors: Vec<Diagnostic>,
+}
+
+impl Expanded {
+    pub fn whole(self) -> Result<Vec<Unit>> {
+        Failure::check(self.errors).map(|()| self.units)
+    }
+
+    /// Goes on with the units that there are, so that one bad file does not hide the errors of the others.
+    pub fn and_then<T>(self, step: impl FnOnce(Vec<Unit>) -> Result<T>) -> Result<T> {
+        let Self { units, mut errors } = self;
+        match step(units) {
+            Ok(result) => Failure::check(errors).map(|()| result),
+            Err(Failure(more)) => {
+                errors.extend(more);
+                Err(Failure(merge(errors)))
+            }
+        }
+    }
+}
+
+/// Adds what it reads to `inputs`, even if it fails later.
 pub fn expand(
     declared: &Declared,
     settings: &Settings,
     context: &BuildContext,
     inputs: &mut Inputs,
-) -> Result<Vec<Unit>> {
+) -> Result<Expanded> {
     let warn = |warnings: &[Diagnostic]| {
         warnings
             .iter()
@@ -74,7 +99,7 @@ pub fn expand(
         || Profile::baseline(settings.target.vulkan()),
         |fit| fit.profile.clone(),
     );
-    let renderer = Renderer::new(settings, declared.forced_includes(), &device, context)?;
+    let renderer = Renderer::new(settings, declared, &device, context)?;
 
     context.timeline.begin("expanding", tree.shaders.len());
     let shaders: Vec<&Shader> = tree.shaders.iter().collect();
@@ -105,10 +130,9 @@ pub fn expand(
     });
     let headers = Headers::follow(&includes, texts, |new| {
         context.pool.map(new, |worker, header| {
-            expand_header(worker, header, &plan, &renderer)
+            expand_header(worker, header, &plan, &renderer, declared)
         })
     });
-    warn(&headers.warnings);
     roles::drop_headers(&mut drafts, &tree, &includes, &headers, inputs);
     warn(&roles::idle_files(&tree, &headers));
     inputs
@@ -119,6 +143,20 @@ pub fn expand(
 
     let assembler = Assembler::new(settings, &renderer, &headers, context);
     drafts.retain(|draft| assembler.is_wanted(draft));
+    let dotted = roles::told_apart_by_dots(&drafts, declared);
+    if !dotted.is_empty() {
+        // A template can read its own name, so it all starts again.
+        let dotted = declared.dotted.iter().cloned().chain(dotted).collect();
+        return expand(
+            &Declared {
+                dotted,
+                ..declared.clone()
+            },
+            settings,
+            context,
+            inputs,
+        );
+    }
     if drafts.is_empty() {
         let places: Vec<String> = declared
             .sources
@@ -158,10 +196,15 @@ pub fn expand(
                 .ok()
         })
         .collect::<Vec<_>>();
-    Failure::check(errors)?;
-    warn(&Readers::new(&units, &plan, settings, &renderer.preludes).warnings(&device));
-    warn(&Vec::from_iter(units.iter().flat_map(conditions::misread)));
-    Ok(units)
+    let readers = Readers::new(&units, &plan, settings, &renderer.preludes);
+    if errors.is_empty() {
+        warn(&readers.warnings());
+    }
+    errors.extend(readers.unknown_device_names(&device));
+    let misread = conditions::misread(&units);
+    warn(&misread.warnings);
+    errors.extend(misread.errors);
+    Ok(Expanded { units, errors })
 }
 
 fn expand_header(
@@ -169,6 +212,7 @@ fn expand_header(
     header: &Includable,
     plan: &Plan,
     renderer: &Renderer,
+    declared: &Declared,
 ) -> Result<Arc<Text>, Vec<Diagnostic>> {
     let file = SourceFile::read(&header.file).map_err(|error| vec![error])?;
     let planned = header.variant.zip(plan.of(&header.file));
@@ -198,6 +242,10 @@ fn expand_header(
         ]
     };
     let mut text = text.ok_or_else(skipped)?;
+    if let Some(text) = Arc::get_mut(&mut text).filter(|_| declared.forces(&header.file)) {
+        // The shader has been given that line, in the only place where it may stand.
+        text.expansion.remove_version();
+    }
     if let (Some(text), Some(_)) = (Arc::get_mut(&mut text), entry) {
         for (name, value) in &text.expansion.computed {
             variant.assign(name, value.clone());

@@ -1,14 +1,14 @@
 //! Gives each declared file its variants, by matching the entries of variant files to templates and headers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Failure, Hint, Location, Result, nearest};
 use crate::limits;
 use crate::manifest::check_variant_name;
 use crate::source::{
-    Declared, Language, Scan, SourceFile, Tree, VariantFile, file_name, is_header, stem,
-    template_name, without_tera,
+    Declared, Language, Scan, SourceFile, Tree, VariantFile, file_name, is_header, name_with_dots,
+    stem, template_name, without_tera,
 };
 use crate::variants::{BUILT_IN, Entry, Holder, Variant, read_entries};
 
@@ -58,8 +58,9 @@ impl Plan {
                 else {
                     continue;
                 };
-                if !entry.lists_variants && declared.names_by_path() && keys.is_shader(path, &entry)
-                {
+                let has_longer_name =
+                    declared.names_by_path() || declared.dotted.iter().any(|dotted| dotted == path);
+                if !entry.lists_variants && has_longer_name && keys.is_shader(path, &entry) {
                     entry.families[0].name = declared.shader(path, false).name;
                 }
                 count = count.saturating_add(entry.count());
@@ -122,6 +123,20 @@ impl Plan {
             _ => return Ok(Vec::new()),
         };
         let contents = read_entries(&file, expected, &|key| !keys.named_by(key).is_empty())?;
+        for (key, place) in contents
+            .doubtful
+            .iter()
+            .filter(|_| !found.headers_only && !keys.declared.is_part)
+        {
+            let report = no_template(key, place);
+            match nearest(key, keys.files.keys().map(String::as_str)).first() {
+                Some(&meant) => return Err(report.suggest(key, [meant])),
+                None if contents.has_only_entry_keys => self
+                    .warnings
+                    .push(report.note("so this file is passed over")),
+                None => {}
+            }
+        }
         if expected && contents.entries.is_empty() && contents.holders.is_empty() {
             let warning =
                 Diagnostic::new("this file has no entry, so it gives no variants").at(file.line(0));
@@ -170,11 +185,13 @@ impl<'a> Keys<'a> {
             .collect();
         let shaders = tree.shaders.iter().flat_map(|shader| {
             // Names by path leave a variant file free to speak of the shaders beside it.
-            let without_folders = template_name(&file_name(&shader.path), shader.stage);
-            let other = (without_folders != shader.name).then_some(without_folders);
-            other
+            let file = file_name(&shader.path);
+            let others = [
+                template_name(&file, shader.stage),
+                name_with_dots(&file, shader.stage),
+            ];
+            BTreeSet::from_iter(others.into_iter().chain([shader.name.clone()]))
                 .into_iter()
-                .chain([shader.name.clone()])
                 .map(|key| (0, key, shader.path.as_path()))
         });
         let others = tree

@@ -15,15 +15,17 @@ use crate::diagnostic::{Diagnostic, Location};
 use crate::digest::Digest;
 use crate::manifest::SourceDigest;
 use crate::profile::Profile;
-use crate::source::{Language, SourceFile, identifiers, without_tera};
-use crate::template::ExpandError;
-use crate::template::{self, Environment, Expansion, ExpansionJob, Preamble};
-use crate::variants::{Entry, Parameters, Value, Variant};
+use crate::source::{
+    Declared, Language, SourceFile, directive, identifiers, without_comments, without_tera,
+};
+use crate::template::{self, Environment, Expansion, ExpansionJob, Preamble, glsl_version};
+use crate::template::{ExpandError, ExpandFault};
+use crate::variants::{BUILT_IN, Entry, Parameters, Value, Variant};
 use crate::workers::{Death, Worker};
 use crate::{limits, python};
 
-/// The sandbox stops itself at the time limit, and can say where; the parent steps in when it does not.
-const GRACE: Duration = Duration::from_secs(2);
+/// After this long in a template's failing variants, the rest are not tried.
+const MOST_TIME_ON_ERRORS: Duration = Duration::from_secs(2);
 
 pub struct Renderer<'a> {
     context: &'a BuildContext<'a>,
@@ -62,7 +64,7 @@ impl Role {
 impl<'a> Renderer<'a> {
     pub fn new(
         settings: &Settings,
-        includes: Vec<String>,
+        declared: &Declared,
         device: &Profile,
         context: &'a BuildContext,
     ) -> Result<Self, Diagnostic> {
@@ -77,8 +79,12 @@ impl<'a> Renderer<'a> {
             .map(|prelude| prelude.text.as_str())
             .collect();
         let preamble = Preamble {
+            version: settings
+                .std
+                .clone()
+                .or_else(|| declared.forced.iter().find_map(|path| version_in(path))),
             defines: settings.defines.clone(),
-            includes,
+            includes: declared.forced_includes(),
         };
         let key = Digest::of_value(&(settings.replace_u16vecn, texts, &preamble, &environment));
         Ok(Self {
@@ -190,7 +196,7 @@ impl<'a> Renderer<'a> {
         let (mut expansions, mut errors, mut bytes) = (Vec::new(), Vec::new(), 0);
         let mut spent_on_errors = Duration::ZERO;
         for variant in variants {
-            if spent_on_errors > GRACE {
+            if spent_on_errors > MOST_TIME_ON_ERRORS {
                 return Err(errors);
             } else if let Some(cause) = self.gave_up.get() {
                 // Its variant is counted where it happened.
@@ -208,12 +214,11 @@ impl<'a> Renderer<'a> {
                 }
                 Err(mut error) => {
                     error.report.variants.extend(entry.map(|_| variant.label()));
+                    if error.kind == ExpandFault::OutOfTime {
+                        self.gave_up.get_or_init(|| error.clone());
+                    }
                     errors.push(error);
                     spent_on_errors += started.elapsed();
-                    if started.elapsed() >= limits::TEMPLATE_TIME {
-                        self.gave_up
-                            .get_or_init(|| errors[errors.len() - 1].clone());
-                    }
                 }
             }
             if bytes > limits::TEMPLATE_OUTPUT_BYTES {
@@ -271,10 +276,13 @@ impl<'a> Renderer<'a> {
                 .ok_or_else(|| refuse(&"`defines` must be a mapping from macro to value"))?,
             None => Parameters::new(),
         };
-        let preamble = if role.has_preprocessor() {
-            self.preamble.clone()
-        } else {
-            Preamble::default()
+        let preamble = match role {
+            Role::Shader(Language::Glsl) => self.preamble.clone(),
+            _ if role.has_preprocessor() => Preamble {
+                version: None,
+                ..self.preamble.clone()
+            },
+            _ => Preamble::default(),
         };
         // Assembly has other comments.
         let subgroup_size = subgroup_size.filter(|_| role != Role::Shader(Language::Assembly));
@@ -284,6 +292,14 @@ impl<'a> Renderer<'a> {
                 macros,
                 preamble,
                 subgroup_size,
+                may_be_plain: self.preludes.is_empty()
+                    && entry.is_none_or(|entry| {
+                        entry.define_parameters
+                            || entry
+                                .places
+                                .keys()
+                                .all(|name| BUILT_IN.contains(&name.as_str()))
+                    }),
                 ..self.job(file.clone(), parameters)
             },
         )
@@ -336,29 +352,38 @@ impl<'a> Renderer<'a> {
             replace_u16vecn: self.replace_u16vecn,
             subgroup_size: None,
             is_expression: false,
+            may_be_plain: false,
         }
     }
 
     fn call(&self, worker: &mut Worker, job: ExpansionJob) -> Expanding {
+        let request = CompilerJob::Expand(Cow::Borrowed(&job));
         worker
-            .call(
-                &CompilerJob::Expand(Cow::Borrowed(&job)),
-                limits::TEMPLATE_TIME + GRACE,
-            )
+            .compute(&request, limits::TEMPLATE_TIME)
             .unwrap_or_else(|death| {
                 if let Some(failure) = python::Failure::in_last_words(&death) {
                     return Err(template::explain(&job, &failure));
                 }
-                let death = if let Death::TimedOut(_) = death {
-                    Death::TimedOut(limits::TEMPLATE_TIME)
-                } else {
-                    death
-                };
-                Err(Diagnostic::new(format!("the template {death}"))
-                    .at(job.template.line(0))
-                    .into())
+                let report =
+                    Diagnostic::new(format!("the template {death}")).at(job.template.line(0));
+                Err(ExpandError {
+                    report: report.into(),
+                    kind: match death {
+                        Death::TimedOut(_) => ExpandFault::OutOfTime,
+                        _ => ExpandFault::Other,
+                    },
+                })
             })
     }
+}
+
+/// What follows `#version` in a forced header. One that cannot be read is reported when it is included.
+fn version_in(header: &Path) -> Option<String> {
+    let code = without_comments(&crate::text::read(header).ok()?);
+    let version = code
+        .lines()
+        .find_map(|line| directive(line)?.strip_prefix("version"))?;
+    glsl_version(version).ok()
 }
 
 /// No parameter can have this name.

@@ -7,7 +7,10 @@ use super::draft::Draft;
 use super::headers::Headers;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::output::Inputs;
-use crate::source::{Includes, Scan, Tree, file_name, is_header, meant_extension};
+use crate::source::{
+    Declared, Includes, Scan, Shader, Tree, file_name, is_header, meant_extension, name_with_dots,
+    template_name,
+};
 
 /// Drops the drafts that are headers: those that have no entry and no `#version`, and that another file includes.
 /// A module that is only imported stays a shader if it has entry points.
@@ -25,19 +28,22 @@ pub fn drop_headers(
             || (draft.marks_entry_points() && !headers.pasted.contains(path))
     });
     if drafts.iter().any(Draft::may_be_header) {
-        let included = included_by_any_header(tree, includes, inputs);
+        let included = included_by_idle_files(drafts, tree, includes, inputs);
         drafts.retain(|draft| !(draft.may_be_header() && included.contains(&draft.shader.path)));
     }
 }
 
-/// This reads the headers that no shader reaches too.
-fn included_by_any_header(
+/// This reads the headers that no shader reaches too, and the shaders that gave no text.
+fn included_by_idle_files(
+    drafts: &[Draft],
     tree: &Tree,
     includes: &Includes,
     inputs: &mut Inputs,
 ) -> HashSet<PathBuf> {
     let mut included = HashSet::new();
-    for path in tree.files.iter().filter(|path| is_header(&file_name(path))) {
+    let headers = tree.files.iter().filter(|path| is_header(&file_name(path)));
+    let unbuilt = drafts.iter().filter(|draft| draft.variants.is_empty());
+    for path in headers.chain(unbuilt.map(|draft| &draft.shader.path)) {
         let wanted = crate::text::read(path)
             .map(|text| Scan::of(&text).includes)
             .unwrap_or_default();
@@ -45,11 +51,31 @@ fn included_by_any_header(
             wanted
                 .iter()
                 .filter_map(|wanted| includes.resolve(path, wanted).ok())
-                .map(|found| found.header.file),
+                .map(|found| found.file)
+                .filter(|file| file != path),
         );
         inputs.files.insert(path.clone());
     }
     included
+}
+
+/// The shaders that share a name, and that the inner parts of their files' names would tell apart.
+pub fn told_apart_by_dots(drafts: &[Draft], declared: &Declared) -> Vec<PathBuf> {
+    let namesakes = drafts.chunk_by(|a, b| a.shader.name == b.shader.name);
+    let shaders = namesakes
+        .filter(|group| group.len() > 1)
+        .flatten()
+        .map(|draft| draft.shader);
+    let has_inner_parts = |shader: &&Shader| {
+        let file = file_name(&shader.path);
+        name_with_dots(&file, shader.stage) != template_name(&file, shader.stage)
+    };
+    let paths = shaders
+        .filter(has_inner_parts)
+        .map(|shader| shader.path.clone());
+    paths
+        .filter(|path| !declared.dotted.contains(path))
+        .collect()
 }
 
 /// Warnings of the files that look like sources, but are neither built nor included.

@@ -15,6 +15,8 @@ pub struct Settings {
     pub env: BTreeMap<String, String>,
     /// Macros for every shader. A name may have a list of parameters.
     pub defines: BTreeMap<String, String>,
+    /// What follows `#version` in a GLSL shader that has no such line.
+    pub std: Option<String>,
     pub preludes: Vec<PathBuf>,
     pub auto_use_mediump: bool,
     pub replace_u16vecn: bool,
@@ -26,7 +28,15 @@ pub struct Settings {
     pub compiler_args: Vec<(ExternalKind, String)>,
     /// The externals that a build system offers to every library, so that one is no mistake if it is idle.
     pub registered: Vec<ExternalKind>,
+    pub asked: Asked,
     pub fit: Option<Fit>,
+}
+
+/// Which of the options that have a default the user has given.
+#[derive(Clone, Copy, Debug)]
+pub struct Asked {
+    pub optimization: bool,
+    pub target: bool,
 }
 
 /// The device that every variant must fit.

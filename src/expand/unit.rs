@@ -77,15 +77,10 @@ pub struct Listed<T> {
 }
 
 impl Variant {
-    /// The external programs that it uses, given whether its module is too new for the built-in ones.
-    pub fn tools(&self, too_new: bool) -> impl Iterator<Item = &External> {
+    /// The external programs that it uses, given whether the declared validator and optimiser served it.
+    pub fn tools(&self, used_declared: bool) -> impl Iterator<Item = &External> {
         let compiler = self.compiler.iter().map(|(compiler, _)| compiler);
-        compiler.chain(
-            self.finish
-                .declared
-                .iter()
-                .filter(move |_| too_new || self.finish.foreign),
-        )
+        compiler.chain(self.finish.declared.iter().filter(move |_| used_declared))
     }
 }
 

@@ -73,7 +73,7 @@ impl<'a> Readers<'a> {
         }
     }
 
-    pub fn warnings(&self, device: &Profile) -> Vec<Diagnostic> {
+    pub fn warnings(&self) -> Vec<Diagnostic> {
         let parameters = self
             .templates
             .values()
@@ -92,7 +92,7 @@ impl<'a> Readers<'a> {
             .chain(env)
             .chain(defines)
             .chain(self.idle_flags())
-            .chain(self.unknown_device_names(device))
+            .chain(self.overridden_flags())
             .collect()
     }
 
@@ -182,6 +182,15 @@ impl<'a> Readers<'a> {
             "--replace-u16vecn",
             "no source has a 16-bit unsigned type",
         );
+        let variants = self.units.iter().flat_map(|unit| &unit.variants);
+        check(
+            settings.std.is_some()
+                && variants
+                    .clone()
+                    .all(|variant| variant.options.std.is_none()),
+            "--std",
+            "it is for GLSL shaders that have no `#version` line, and there is none",
+        );
         let mut mentioned: BTreeSet<&str> = self.python_names().collect();
         // A prelude may serve only a later one.
         for prelude in self.preludes.iter().rev() {
@@ -193,7 +202,6 @@ impl<'a> Readers<'a> {
             );
             mentioned.extend(identifiers(&prelude.text).filter(|_| is_read));
         }
-        let variants = self.units.iter().flat_map(|unit| &unit.variants);
         let used: BTreeSet<ExternalKind> = variants
             .filter_map(|variant| Some(variant.compiler.as_ref()?.0.kind))
             .collect();
@@ -215,7 +223,37 @@ impl<'a> Readers<'a> {
         warnings
     }
 
-    fn unknown_device_names(&self, device: &Profile) -> Vec<Diagnostic> {
+    /// The flags that every variant overrides with a parameter of its own.
+    fn overridden_flags(&self) -> Vec<Diagnostic> {
+        let Settings { asked, env, .. } = self.settings;
+        let variants = || self.units.iter().flat_map(|unit| &unit.variants);
+        let all_set = |name: &str| {
+            let is_set = |value: &serde_json::Value| !value.is_null() && *value != true;
+            variants().next().is_some()
+                && variants().all(|variant| variant.parameters.get(name).is_some_and(is_set))
+        };
+        let flags = [
+            ("-O", "OPTIMIZE", asked.optimization),
+            ("--target-env", "VK_VERSION", asked.target),
+        ];
+        let flags = flags
+            .into_iter()
+            .filter(|flag| flag.2)
+            .map(|(flag, name, _)| (flag.to_owned(), name));
+        let of_env = BUILT_IN.into_iter().filter(|name| env.contains_key(*name));
+        flags
+            .chain(of_env.map(|name| (format!("--env {name}"), name)))
+            .filter(|(_, name)| all_set(name))
+            .map(|(flag, name)| {
+                Diagnostic::new(format!("nothing reads `{flag}`")).note(format!(
+                    "every variant has the parameter `{name}`, which wins"
+                ))
+            })
+            .collect()
+    }
+
+    /// These are errors: a misspelt name would choose the code for a lesser device.
+    pub fn unknown_device_names(&self, device: &Profile) -> Vec<Diagnostic> {
         let texts = self
             .units
             .iter()
@@ -232,14 +270,15 @@ impl<'a> Readers<'a> {
         let unknown = asked
             .into_iter()
             .filter(|((_, (_, name)), _)| !device.known_names().any(|known| known == name));
-        let warning = |((_, (line, name)), file): ((_, &(u32, String)), &SourceFile)| {
+        let error = |((_, (line, name)), file): ((_, &(u32, String)), &SourceFile)| {
             Diagnostic::new(format!(
-                "neither Vulkan nor the profile knows `{name}`, so `device_has` is always false"
+                "neither Vulkan nor the profile knows `{name}`"
             ))
             .at(file.line(*line).at_word(name))
             .suggest(name, device.known_names())
+            .note("a name that is newer than spvkiln can be looked for in `DEVICE[\"features\"]` or `DEVICE[\"extensions\"]`")
         };
-        unknown.map(warning).collect()
+        unknown.map(error).collect()
     }
 }
 

@@ -1,20 +1,32 @@
-//! Runs a random program on the simulator before and after the optimiser.
+//! Runs a random program on the simulator before and after an optimiser.
 
 use std::path::Path;
+use std::time::Duration;
 
 use super::program;
 use crate::inspect::module::as_unvalidated_variant;
 use crate::simulator::observers::Checks;
 use crate::simulator::program::{Precision, Source};
-use crate::simulator::{Budget, Simulation};
+use crate::simulator::{Budget, Simulation, Unsupported};
 use crate::spirv::binary::Module;
 use crate::spirv::optimiser::{Declined, optimise};
-use crate::target::TargetEnv;
+use crate::target::{DebugInfo, Optimization, TargetEnv};
 use crate::testing::inputs::fills;
 use crate::testing::inputs::plan::Plan;
 use crate::testing::job::{Job, Run, Work, Written};
 use crate::testing::subject::Subject;
-use crate::toolchain;
+use crate::toolchain::{self, Finish};
+
+/// Why a program says nothing about the optimiser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Skip {
+    /// The unoptimised program is over the simulator's budget.
+    TooSlow,
+    /// With its calls inlined, it is over the simulator's limits or would take too long to optimise.
+    TooLarge,
+    /// Our optimiser declines a loop whose step has a dead end.
+    Declined,
+}
 
 /// Calls within loops within calls can multiply to any size.
 const BUDGET: Budget = Budget {
@@ -22,7 +34,14 @@ const BUDGET: Budget = Budget {
     group: 1 << 24,
     run: 1 << 24,
 };
-const LARGEST_WORDS: usize = 1 << 16;
+/// An optimised program that does not end within this is taken never to end.
+const OPTIMISED_BUDGET: Budget = Budget {
+    turns: BUDGET.turns * 16,
+    group: BUDGET.group * 16,
+    run: BUDGET.run * 16,
+};
+/// Of the simulator's program, in which all calls are inlined.
+const MOST_BLOCKS: usize = 1 << 12;
 /// Small values, and values of any bits.
 const FILLS: [usize; 3] = [3, 10, 22];
 
@@ -49,13 +68,25 @@ fn compile(text: &str) -> Module {
     Module::from_words(compiled.as_binary().to_vec()).expect("glslang writes whole instructions")
 }
 
-/// `None` if it is too large to run.
-fn results(module: &Module, job: &Job, text: &str) -> Option<Vec<Written>> {
-    let source = Source::of(module).unwrap_or_else(|cause| panic!("{cause}\n{text}"));
-    let mut simulation = Simulation::new(&source, job, 4, Precision::Declared).ok()?;
+fn simulation(module: &Module, job: &Job, text: &str) -> Result<Simulation, Skip> {
+    let made =
+        Source::of(module).and_then(|source| Simulation::new(&source, job, 4, Precision::Declared));
+    made.map_err(|cause| match cause {
+        Unsupported::TooLarge(_) => Skip::TooLarge,
+        _ => panic!("{cause}\n{text}"),
+    })
+}
+
+/// `None` if a run does not end.
+fn results(
+    mut simulation: Simulation,
+    job: &Job,
+    budget: Budget,
+    text: &str,
+) -> Option<Vec<Written>> {
     let result = |run| {
         let mut checks = Checks::new(simulation.program(), job);
-        let ran = simulation.run(job, run, BUDGET, &mut checks);
+        let ran = simulation.run(job, run, budget, &mut checks);
         let undefined = checks
             .log
             .faults
@@ -67,20 +98,48 @@ fn results(module: &Module, job: &Job, text: &str) -> Option<Vec<Written>> {
     job.runs.iter().map(result).collect()
 }
 
-/// Panics if the optimised program is invalid or gives other results. Gives whether it could be compared.
+/// The first byte chooses the level. Gives whether the program could be compared.
 pub fn optimiser(bytes: &[u8]) -> bool {
-    compare(&program::from_choices(bytes)).is_some()
+    use Optimization::{Fast, Performance, Size};
+    let (first, choices) = bytes.split_first().unwrap_or((&0, &[]));
+    compare(choices, [Fast, Performance, Size][usize::from(*first) % 3]).is_ok()
 }
 
-fn compare(text: &str) -> Option<()> {
+/// As a build makes it, with all of a build's checks.
+fn optimised(module: &Module, level: Optimization, text: &str) -> Result<Module, Skip> {
+    let how = Finish {
+        target: TargetEnv::Vulkan1_1,
+        optimization: level,
+        debug: DebugInfo::None,
+        strip_clspv_reflection: false,
+        declared: Default::default(),
+        foreign: false,
+        is_from_glslang: true,
+    };
+    let finished = toolchain::finish(module.clone(), &how, Duration::ZERO);
+    let finished = finished.unwrap_or_else(|cause| panic!("{cause}\n{text}"));
+    let Some(fallback) = finished.remarks.fallback else {
+        return Ok(finished.module);
+    };
+    match (level == Optimization::Fast).then(|| optimise(module, false)) {
+        Some(Err(Declined::TooLarge)) => Err(Skip::TooLarge),
+        Some(Err(Declined::ContinueConstruct(_))) => Err(Skip::Declined),
+        _ => panic!("{}\n{text}", fallback.reason),
+    }
+}
+
+/// Panics if the program that `choices` make is invalid once optimised, gives other results, or does not end.
+pub fn compare(choices: &[u8], level: Optimization) -> Result<(), Skip> {
+    let text = &program::from_choices(choices, level == Optimization::Fast);
     let mut module = compile(text);
-    // glslang makes an invalid module when a specialisation constant picks from a constant vector.
-    toolchain::check(&module, TargetEnv::Vulkan1_1).ok()?;
+    if let Err(cause) = toolchain::check(&module, TargetEnv::Vulkan1_1) {
+        panic!("glslang: {cause}\n{text}");
+    }
     let variant =
         as_unvalidated_variant(Path::new("p.spv"), &module, &[]).expect("it can be reflected");
     let subject = Subject::of(variant, module.clone()).expect("it does not print");
     let plan = Plan::new(&subject, &subject.variant.interface.entry_points[0])
-        .expect("it needs only buffers");
+        .expect("it needs only buffers and an image");
     let chosen = fills::all()
         .enumerate()
         .filter(|(number, _)| FILLS.contains(number));
@@ -95,23 +154,27 @@ fn compare(text: &str) -> Option<()> {
         constants: vec![(0, 2u32.to_le_bytes().to_vec())],
         ..plan.job.clone()
     };
-    let expected = results(&module, &job, text)?;
+    let reference = simulation(&module, &job, text)?;
+    if reference.program().blocks.len() > MOST_BLOCKS {
+        return Err(Skip::TooLarge);
+    }
+    let expected = results(reference, &job, BUDGET, text).ok_or(Skip::TooSlow)?;
     // The second round starts from phis, which glslang hardly makes.
     for round in 1..=2 {
-        module = match optimise(&module, false) {
-            Ok(optimised) if optimised.words().len() <= LARGEST_WORDS => optimised,
-            Ok(_) | Err(Declined::TooLarge | Declined::ContinueConstruct(_)) => return None,
-            Err(cause) => panic!("{cause}\n{text}"),
-        };
-        if let Err(cause) = toolchain::check(&module, TargetEnv::Vulkan1_1) {
-            panic!("round {round}: {cause}\n{text}");
-        }
+        module = optimised(&module, level, text)?;
+        let found = results(
+            simulation(&module, &job, text)?,
+            &job,
+            OPTIMISED_BUDGET,
+            text,
+        );
+        assert!(found.is_some(), "round {round} does not end\n{text}");
         assert!(
-            results(&module, &job, text)? == expected,
+            found.as_ref() == Some(&expected),
             "round {round} gives other results\n{text}"
         );
     }
-    Some(())
+    Ok(())
 }
 
 #[cfg(test)]
@@ -119,12 +182,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn random_programs_give_the_same_results_once_optimised() {
-        let compared = (0..150).filter(|&seed| {
-            let mut bytes = vec![0; 4096];
-            fastrand::Rng::with_seed(seed).fill(&mut bytes);
-            optimiser(&bytes)
-        });
-        assert!(compared.count() > 120);
+    fn random_programs_give_the_same_results_at_every_level() {
+        for (level, count) in [
+            (Optimization::Fast, 80),
+            (Optimization::Performance, 30),
+            (Optimization::Size, 30),
+        ] {
+            let compared = (0..count).filter(|&seed| {
+                let mut bytes = vec![0; 512];
+                fastrand::Rng::with_seed(seed).fill(&mut bytes);
+                compare(&bytes, level).is_ok()
+            });
+            assert!(compared.count() as u64 > count * 3 / 4, "{level}");
+        }
     }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rspirv::spirv::StorageClass;
 
-pub use self::differential::optimiser;
+pub use self::differential::{compare, optimiser};
 use crate::diagnostic::{Diagnostic, Entrance, render};
 use crate::manifest::{self, Manifest, PrintfString};
 use crate::profile::Profile;
@@ -20,7 +20,7 @@ use crate::source::{self, Scan, SourceFile};
 use crate::spirv::analysis::ResourceUsage;
 use crate::spirv::binary::Module;
 use crate::spirv::ir::Index;
-use crate::spirv::passes::{self, debug_printf, keep_decorations, mask_folding, strip};
+use crate::spirv::passes::{self, debug_printf, strip};
 use crate::spirv::{needs, reflect};
 use crate::target::{TargetEnv, Version};
 use crate::testing::inputs::{fills, plan::Plan};
@@ -150,19 +150,16 @@ pub fn module(bytes: &[u8]) -> bool {
     ResourceUsage::of(&module);
 
     let printing = debug_printf::instrument(&module, (0, 9));
-    let unrolled =
-        keep_decorations::across(&module, |marked| Module::from_bytes(&marked.to_bytes()));
     let changed = [
         passes::declare_missing(module.clone()),
         passes::specialise(&module, &[(0, vec![0; 4])]),
         passes::with_one_invocation(&module),
         passes::zero_variables(&module, &[StorageClass::Function, StorageClass::Workgroup]),
-        mask_folding::unmask(&mask_folding::mask(&module)),
         strip::shader_debug_info(&strip::clspv_reflection(&module)),
     ];
     inspect::diff_modules(("old", &module), ("new", &changed[0]));
     simulate(&module);
-    reflect::reflect(&index).is_ok() && printing.is_ok() && unrolled.is_ok()
+    reflect::reflect(&index).is_ok() && printing.is_ok()
 }
 
 /// Runs each entry point once, under all the checks.

@@ -7,7 +7,7 @@ use super::log::Invocation;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::source::{Language, file_name, lexically_normal};
 use crate::target::{Optimization, Stage, TargetEnv};
-use crate::template::macro_and_value;
+use crate::template::{glsl_version, macro_and_value};
 
 /// All that decides a module's bytes, beside its source.
 #[derive(Clone, PartialEq)]
@@ -20,6 +20,7 @@ pub struct Recipe {
     pub language: Option<Language>,
     pub entry_point: Option<String>,
     pub include_folders: Vec<PathBuf>,
+    pub std: Option<String>,
 }
 
 pub struct Compilation {
@@ -60,6 +61,7 @@ impl Compilation {
             language: None,
             entry_point: None,
             include_folders: Vec::new(),
+            std: None,
         };
         let (mut words, mut rest) = (Words::default(), arguments.iter());
         while let Some(word) = rest.next() {
@@ -104,6 +106,13 @@ impl Compilation {
                 ));
             }
         }
+        if let Some(missing) = words.sources.iter().find(|source| !source.is_file()) {
+            let error = refuse(
+                &file_name(missing),
+                format!("there is no file {}", missing.display()),
+            );
+            return Err(error.note("a relative path starts from the folder in which `import` runs"));
+        }
         let compilation = |source: PathBuf| Self {
             output: words
                 .output
@@ -124,7 +133,7 @@ fn read<'a>(
     recipe: &mut Recipe,
     words: &mut Words,
 ) -> Result<(), String> {
-    let path = |text: &str| lexically_normal(&folder.join(text));
+    let path = |text: &str| lexically_normal(&folder.join(text.replace('\\', "/")));
     let with_value = ["-o", "-D", "-I", "-x", "-MF", "-MT"]
         .into_iter()
         .find_map(|flag| Some((flag, word.strip_prefix(flag)?)));
@@ -159,6 +168,9 @@ fn read<'a>(
                 .replace("tesscontrol", "tesc")
                 .replace("tesseval", "tese");
             recipe.stage = Some(Stage::named(&name).map_err(|cause| format!("{flag}: {cause}"))?);
+        }
+        "-std" => {
+            recipe.std = Some(glsl_version(value).map_err(|cause| format!("{flag}: {cause}"))?)
         }
         "-fentry-point" => recipe.entry_point = Some(value.into()),
         "-MF" | "-MT" => {}

@@ -58,7 +58,6 @@ pub fn bystanders(compilations: &[Compilation]) -> Vec<PathBuf> {
         implied(path).1 == Some(Language::Glsl)
             && text::read(path).is_ok_and(|text| lines_through_version(&text) > 0)
     };
-    // The commands may have been logged on another machine.
     let files = walk(source_folder(compilations), &|_| false)
         .map(|listing| listing.files)
         .unwrap_or_default();
@@ -197,6 +196,25 @@ pub fn build_arguments(
             folders
                 .iter()
                 .flat_map(|folder| ["-I".into(), folder.display().to_string()]),
+        );
+    }
+    let mut versioned = compilations
+        .iter()
+        .filter(|compilation| compilation.recipe.std.is_some());
+    if let Some(first) = versioned.next() {
+        if let Some(other) = versioned.find(|other| other.recipe.std != first.recipe.std) {
+            let error = differ(
+                "these commands have different `-std` versions, and a build has one".into(),
+                [first, other],
+            );
+            return Err(error.note("import the commands for each version into a file of their own"));
+        }
+        arguments.extend(
+            first
+                .recipe
+                .std
+                .iter()
+                .flat_map(|version| ["--std".into(), version.replace(' ', "")]),
         );
     }
     let is_hlsl =

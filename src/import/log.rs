@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::shell;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::json;
-use crate::source::{SourceFile, file_name};
+use crate::source::{Kind, SourceFile, classify};
 
 /// One run of glslc.
 pub struct Invocation {
@@ -45,41 +46,59 @@ pub fn read(path: &Path) -> Result<Vec<Invocation>, Diagnostic> {
 }
 
 fn is_glslc(word: &str) -> bool {
-    !word.starts_with('-')
-        && file_name(Path::new(word)).split(['.', '-', '_']).next() == Some("glslc")
+    let name = word
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or(word)
+        .to_lowercase();
+    let is_source = [".c", ".cc", ".cpp", ".o", ".h"]
+        .iter()
+        .any(|extension| name.ends_with(extension))
+        || !matches!(classify(&name), Kind::Other);
+    !word.starts_with('-') && !is_source && name.split(['.', '-', '_']).next() == Some("glslc")
 }
 
-fn split(command: &str, place: &Location) -> Result<Vec<String>, Diagnostic> {
-    shlex::split(command).ok_or_else(|| Diagnostic::new("a quote is not closed").at(place.clone()))
+/// What follows glslc among the words, which may start with a launcher such as `ccache` or `cmake -E env`.
+fn arguments_of_glslc(words: &[String]) -> Option<&[String]> {
+    let is_program =
+        |&at: &usize| is_glslc(&words[at]) && (at == 0 || !["-o", "-I"].contains(&&*words[at - 1]));
+    (0..words.len()).find(is_program).map(|at| &words[at + 1..])
 }
 
-/// A line may leave out the program, and may go on after a backslash.
+fn split(line: &str, place: &Location) -> Result<Vec<Vec<String>>, Diagnostic> {
+    shell::commands(line).map_err(|cause| Diagnostic::new(cause).at(place.clone()))
+}
+
+/// A line may leave out the program, and may go on after a backslash, or after the `^` of Windows.
 fn from_lines(
     lines: &[&str],
     place: &dyn Fn(usize) -> Location,
 ) -> Result<Vec<Invocation>, Diagnostic> {
+    const GOES_ON: [char; 2] = ['\\', '^'];
     let (mut invocations, mut index) = (Vec::new(), 0);
-    for command in lines.split_inclusive(|line| !line.ends_with('\\')) {
+    for joined in lines.split_inclusive(|line| !line.ends_with(GOES_ON)) {
         let place = place(index);
-        index += command.len();
-        let pieces = command
+        index += joined.len();
+        let pieces = joined
             .iter()
-            .map(|line| line.strip_suffix('\\').unwrap_or(line));
-        let mut arguments = split(&String::from_iter(pieces), &place)?;
-        if let Some(word) = arguments.iter().find(|word| word.contains(['$', '`'])) {
-            let error = Diagnostic::new(format!("only a shell knows what `{word}` stands for"));
-            return Err(error
-                .at(place)
-                .note("log the commands as they ran, rather than as the script has them"));
-        }
-        if let Some(first) = arguments.first() {
-            let names_glslc = is_glslc(first);
-            arguments.drain(..usize::from(names_glslc));
+            .map(|line| line.strip_suffix(GOES_ON).unwrap_or(line));
+        for words in split(&String::from_iter(pieces), &place)? {
+            let arguments = arguments_of_glslc(&words);
+            if let Some(word) = arguments
+                .unwrap_or(&words)
+                .iter()
+                .find(|word| word.contains(['$', '`']))
+            {
+                let error = Diagnostic::new(format!("only a shell knows what `{word}` stands for"));
+                return Err(error
+                    .at(place)
+                    .note("log the commands as they ran, rather than as the script has them"));
+            }
             invocations.push(Invocation {
-                arguments,
-                names_glslc,
+                names_glslc: arguments.is_some(),
+                arguments: arguments.unwrap_or(&words).to_vec(),
                 folder: PathBuf::new(),
-                place,
+                place: place.clone(),
             });
         }
     }
@@ -104,16 +123,27 @@ fn from_database(
             .unwrap_or(start);
         let place = place(line + read[..command].matches('\n').count());
         (rest, line) = (after, line + read.matches('\n').count());
-        let words = record
-            .arguments
-            .map_or_else(|| split(&record.command, &place), Ok)?;
-        if let Some((_, arguments)) = words.split_first().filter(|(program, _)| is_glslc(program)) {
-            invocations.push(Invocation {
-                arguments: arguments.to_vec(),
-                names_glslc: true,
-                folder: record.directory,
-                place,
-            });
+        let commands = match record.arguments {
+            Some(words) => vec![words],
+            None if record.command.to_lowercase().contains("glslc") => {
+                split(&record.command, &place)?
+            }
+            None => Vec::new(),
+        };
+        let mut folder = record.directory;
+        for words in commands {
+            if let [program, .., target] = &words[..]
+                && program == "cd"
+            {
+                folder.push(target);
+            } else if let Some(arguments) = arguments_of_glslc(&words) {
+                invocations.push(Invocation {
+                    arguments: arguments.to_vec(),
+                    names_glslc: true,
+                    folder: folder.clone(),
+                    place: place.clone(),
+                });
+            }
         }
     }
     Ok(invocations)

@@ -3,6 +3,7 @@
 mod command;
 mod entries;
 mod log;
+mod shell;
 mod writer;
 
 use std::path::Path;

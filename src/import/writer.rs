@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::command::Recipe;
 use super::entries::Entry;
 use crate::source::{Language, identifiers};
+use crate::target::Optimization;
 use crate::variants::{BUILT_IN, entry_keys};
 use crate::yaml::pyyaml;
 
@@ -79,7 +80,9 @@ fn values(recipe: &Recipe) -> Values {
         (
             Part::Parameter,
             "OPTIMIZE",
-            Some(recipe.optimization.to_string()),
+            // The default is left to `-O`.
+            (recipe.optimization != Optimization::Performance)
+                .then(|| recipe.optimization.to_string()),
         ),
         (
             Part::Parameter,

@@ -82,6 +82,7 @@ spelt! {
         StorageBuffer = "storage_buffer",
         InputAttachment = "input_attachment",
         AccelerationStructure = "acceleration_structure",
+        Tensor = "tensor",
     }
 }
 
@@ -99,6 +100,7 @@ impl DescriptorType {
         let name = format!("VK_DESCRIPTOR_TYPE_{}", self.name().to_uppercase());
         match self {
             Self::AccelerationStructure => (name + "_KHR", 1_000_150_000),
+            Self::Tensor => (name + "_ARM", 1_000_460_000),
             Self::InputAttachment => (name, 10),
             // The rest are declared in Vulkan's order.
             _ => (name, self as u32),
@@ -145,6 +147,14 @@ impl Binding {
     /// Itself and its aliases.
     pub fn declarations(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(&self.aliases)
+    }
+
+    /// The descriptors that serve all of its declarations; 0 when their number is not fixed.
+    pub fn descriptors(&self) -> u32 {
+        let counts = self.declarations().map(|declared| declared.count);
+        counts
+            .max_by_key(|&count| (count == 0, count))
+            .unwrap_or(self.count)
     }
 
     pub fn is_writable(&self) -> bool {
@@ -227,6 +237,9 @@ pub struct Layout {
     /// Array lengths, outermost first; 0 for an open length.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lengths: Vec<u32>,
+    /// The places in `lengths` of those that a specialisation constant sets, and that are given at their defaults.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub specialised: Vec<usize>,
     /// Bytes between the elements of the outermost array.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stride: u32,
@@ -246,10 +259,16 @@ impl Layout {
             matrix_stride: 0,
             row_major: false,
             lengths: Vec::new(),
+            specialised: Vec::new(),
             stride: 0,
             inner_strides: Vec::new(),
             members: Vec::new(),
         }
+    }
+
+    /// Whether the host chooses the length of the array at `level`, by a buffer's size or by a specialisation constant.
+    pub fn is_open_at(&self, level: usize) -> bool {
+        self.lengths.get(level) == Some(&0) || self.specialised.contains(&level)
     }
 
     /// Bytes from the start to the end of the value, under its explicit offsets and strides.

@@ -47,9 +47,9 @@ impl Program {
             stages: stages_that(&|own| own.bindings.iter().any(|own| own.slot() == joint.slot())),
             set: joint.set,
             binding: joint.binding,
+            count: joint.descriptors(),
             name: joint.name,
             descriptor_type: joint.descriptor_type,
-            count: joint.count,
         };
         Self {
             name: name.to_owned(),

@@ -28,7 +28,7 @@ pub struct Variant {
     pub target_env: TargetEnv,
     /// The level that the module really has.
     pub optimization: Optimization,
-    /// Why the module is unoptimised although optimisation was asked for.
+    /// Why that is not the level that was asked for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fallback: Option<Fallback>,
     /// False for a module that is newer than every validator that the build had.
@@ -117,6 +117,9 @@ pub struct Options {
     /// The names of the headers that `--force-include` named, in order.
     #[serde(skip_serializing_if = "is_default")]
     pub force_include: Vec<String>,
+    /// The `#version` that the shader was given, since it has none of its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub std: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub debug: bool,
     /// The level, where it is neither that of `debug` nor none.

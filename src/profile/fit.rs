@@ -207,7 +207,9 @@ impl Profile {
                         .bindings
                         .iter()
                         .filter(|binding| binding.is_writable());
-                    let stored: u64 = stored.map(|binding| u64::from(binding.count.max(1))).sum();
+                    let stored: u64 = stored
+                        .map(|binding| u64::from(binding.descriptors().max(1)))
+                        .sum();
                     check("maxFragmentInputComponents", 0, 4 * inputs);
                     check("maxFragmentOutputAttachments", 0, outputs);
                     // Without any, the limit above has said it all.
@@ -256,7 +258,9 @@ impl Profile {
             let counted = bindings
                 .iter()
                 .filter(|binding| counts(binding.descriptor_type));
-            counted.map(|binding| u64::from(binding.count.max(1))).sum()
+            counted
+                .map(|binding| u64::from(binding.descriptors().max(1)))
+                .sum()
         };
         let kinds: [(&str, &[DescriptorType]); 6] = [
             ("Samplers", &[Sampler, CombinedImageSampler]),
@@ -279,7 +283,7 @@ impl Profile {
         check(
             "maxPerStageResources",
             0,
-            count(&|ty| !matches!(ty, Sampler | AccelerationStructure)),
+            count(&|ty| !matches!(ty, Sampler | AccelerationStructure | Tensor)),
         );
         let uniforms = bindings
             .iter()

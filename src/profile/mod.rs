@@ -98,6 +98,9 @@ impl Profile {
     /// The profile's own value, or else the least that Vulkan allows.
     pub fn limit(&self, name: &str) -> Option<&[u64]> {
         let least = || {
+            if name == "maxFragmentCombinedOutputResources" && self.api_version >= Version(1, 4) {
+                return Some(&[16][..]);
+            }
             FURTHER_LIMITS
                 .iter()
                 .find(|(known, _)| *known == name)

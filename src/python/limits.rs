@@ -3,16 +3,18 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Once};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{panic, thread};
 
 use rustpython_vm::signal::UserSignalSender;
 
 use super::failure::{Cause, Failure};
 use super::memory;
+use crate::workers::processor_time;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
+    /// Of the processor.
     pub time: Duration,
     pub memory: usize,
 }
@@ -32,15 +34,12 @@ pub(super) struct Guard {
 }
 
 struct Deadline {
-    epoch: Instant,
     milliseconds: AtomicU64,
 }
 
 impl Deadline {
     fn overdue(&self) -> Option<Duration> {
-        self.epoch
-            .elapsed()
-            .checked_sub(Duration::from_millis(self.milliseconds.load(Relaxed)))
+        processor_time().checked_sub(Duration::from_millis(self.milliseconds.load(Relaxed)))
     }
 }
 
@@ -49,7 +48,6 @@ impl Guard {
         static HOOK: Once = Once::new();
         HOOK.call_once(report_panics);
         let deadline = Arc::new(Deadline {
-            epoch: Instant::now(),
             milliseconds: AtomicU64::new(u64::MAX),
         });
         let guard = Self {
@@ -83,7 +81,7 @@ impl Guard {
 
     /// Also returns the bytes that `work` left allocated.
     pub fn within<T>(&self, limits: Limits, work: impl FnOnce() -> T) -> (T, isize) {
-        let end = self.deadline.epoch.elapsed().saturating_add(limits.time);
+        let end = processor_time().saturating_add(limits.time);
         self.deadline
             .milliseconds
             .store(end.as_millis().try_into().unwrap_or(u64::MAX), Relaxed);

@@ -12,8 +12,9 @@ use super::kernels::{Kernel, kernels};
 use super::programs::programs;
 use super::resources::{Binding, Constant, bindings, constants};
 use super::store::Store;
+use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::digest::Digest;
-use crate::manifest::{Manifest, Metadata, Variant};
+use crate::manifest::{Manifest, Metadata, Registration, Variant};
 use crate::target::Stage;
 
 #[derive(Serialize)]
@@ -102,27 +103,41 @@ fn shader(variant: &Variant, identifier: String, module: usize) -> Shader<'_> {
     }
 }
 
+/// Sorted by operator and key. Only one variant can be found under each pair.
+fn dispatches(manifest: &Manifest) -> Result<Vec<Dispatch<'_>>> {
+    let mut owners = BTreeMap::new();
+    let mut errors = Vec::new();
+    for (index, variant) in manifest.variants.iter().enumerate() {
+        for Registration { operator, keys } in &variant.metadata.register_for {
+            for key in keys {
+                let owner = *owners.entry((operator, key)).or_insert(index);
+                if owner != index {
+                    let message = format!(
+                        "both `{}` and `{}` register for the operator `{operator}` under the key `{key}`",
+                        manifest.variants[owner].name, variant.name
+                    );
+                    errors.push(
+                        Diagnostic::new(message)
+                            .note("give each variant a `REGISTER_FOR` of its own, or none"),
+                    );
+                }
+            }
+        }
+    }
+    let dispatch = |((operator, key), variant): ((_, _), _)| Dispatch {
+        operator: String::as_str(operator),
+        key: String::as_str(key),
+        variant,
+    };
+    Failure::check(errors).map(|()| owners.into_iter().map(dispatch).collect())
+}
+
 pub fn shared(
     manifest: &Manifest,
     options: &RegistryOptions,
     store: &Store,
     shaders: &[Shader],
-) -> Context {
-    // Of two variants for one operator and key, the first by name stands, as it does in both frameworks' maps.
-    let mut dispatches = BTreeMap::new();
-    for (index, variant) in manifest.variants.iter().enumerate() {
-        for registration in &variant.metadata.register_for {
-            for key in &registration.keys {
-                dispatches
-                    .entry((&registration.operator, key))
-                    .or_insert(Dispatch {
-                        operator: &registration.operator,
-                        key,
-                        variant: index,
-                    });
-            }
-        }
-    }
+) -> Result<Context> {
     let mut context = Context::new();
     context.insert("name", &options.name);
     context.insert("symbol", &options.symbol_prefix());
@@ -132,7 +147,7 @@ pub fn shared(
     context.insert("variants", shaders);
     context.insert("programs", &programs(manifest));
     context.insert("modules", &store.modules);
-    context.insert("dispatches", &dispatches.into_values().collect::<Vec<_>>());
+    context.insert("dispatches", &dispatches(manifest)?);
     context.insert("frames", &store.frames);
     context.insert("blob_size", &store.blob.as_ref().map_or(0, Vec::len));
     context.insert(
@@ -145,5 +160,5 @@ pub fn shared(
                 .collect::<Vec<_>>(),
         ),
     );
-    context
+    Ok(context)
 }

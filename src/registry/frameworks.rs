@@ -5,12 +5,12 @@ use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::manifest::{Manifest, Variant};
 use crate::target::Stage;
 
-/// Fails on what the framework's `ShaderInfo` cannot say, and returns warnings for what it would get wrong.
-pub fn check(manifest: &Manifest, framework: Kind) -> Result<Vec<Diagnostic>> {
+/// Fails on what the framework's `ShaderInfo` cannot say, or would get wrong.
+pub fn check(manifest: &Manifest, framework: Kind) -> Result<()> {
     let about = |variant: &Variant, message: String| {
         Diagnostic::new(format!("{}: {message}", variant.template)).in_variant(&variant.name)
     };
-    let (mut errors, mut warnings) = (Vec::new(), Vec::new());
+    let mut errors = Vec::new();
     for variant in &manifest.variants {
         let metadata = &variant.metadata;
         if variant.stage != Stage::Compute {
@@ -55,8 +55,14 @@ pub fn check(manifest: &Manifest, framework: Kind) -> Result<Vec<Diagnostic>> {
             numbered.find(|(position, found)| (found.set, found.binding) != (0, *position))
         {
             let place = format!("set {}, binding {}", found.set, found.binding);
-            warnings.push(about(variant, format!("the {framework} runtime binds by position, so it gives binding {position} to `{}`, which is at {place}", found.name)));
+            let message = format!(
+                "the {framework} runtime binds by position, so it would give binding {position} to `{}`, which is at {place}",
+                found.name
+            );
+            errors.push(
+                about(variant, message).note("number the bindings from 0 in set 0, with no gap"),
+            );
         }
     }
-    Failure::check(errors).map(|()| warnings)
+    Failure::check(errors)
 }

@@ -70,7 +70,7 @@ pub fn generate(
     let shaders = context::shaders(&build.manifest, &store);
     let mut writer = Writer {
         tera: Arc::new(engine(&store)?),
-        context: context::shared(&build.manifest, options, &store, &shaders),
+        context: context::shared(&build.manifest, options, &store, &shaders)?,
         output,
     };
     let name = &options.name;
@@ -123,9 +123,7 @@ pub fn generate(
         .into_iter()
         .filter(|&kind| wants(kind))
     {
-        frameworks::check(&build.manifest, kind)?
-            .into_iter()
-            .for_each(|warning| build_context.warn(warning));
+        frameworks::check(&build.manifest, kind)?;
         writer.render(kind.name(), "spv.cpp")?;
     }
     Ok(())

@@ -53,7 +53,7 @@ pub fn bindings(interface: &Interface) -> Vec<Binding<'_>> {
             found.slot(),
             &found.name,
             found.descriptor_type,
-            found.count,
+            found.descriptors(),
         )
     })
     .collect()

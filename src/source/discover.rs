@@ -6,7 +6,8 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::kind::{
-    Kind, Language, classify, file_name, is_header, meant_extension, names_language, template_name,
+    Kind, Language, classify, file_name, is_header, meant_extension, name_with_dots,
+    names_language, template_name,
 };
 use super::{Leftover, Workspace, walk};
 use crate::diagnostic::{Diagnostic, Location};
@@ -38,6 +39,8 @@ pub struct Declared {
     pub workspace: Option<Workspace>,
     /// Whether these are only some of a build's files, so that a variant file may speak of others.
     pub is_part: bool,
+    /// The shaders whose names go on past the first dot, since they would otherwise be those of others.
+    pub dotted: Vec<PathBuf>,
 }
 
 impl Declared {
@@ -48,6 +51,12 @@ impl Declared {
             .as_ref()
             .and_then(|workspace| workspace.places.get(file));
         normal(moved.map_or(file, PathBuf::as_path))
+    }
+
+    pub fn forces(&self, header: &Path) -> bool {
+        self.forced
+            .iter()
+            .any(|forced| self.place_of(forced) == self.place_of(header))
     }
 
     pub fn names_by_path(&self) -> bool {
@@ -64,6 +73,10 @@ impl Declared {
                 stage,
             } => (name, language, stage),
             _ => (template_name(&file, None), Language::Glsl, None),
+        };
+        let name = match self.dotted.iter().any(|dotted| dotted == path) {
+            true => name_with_dots(&file, stage),
+            false => name,
         };
         Shader {
             path: path.to_owned(),

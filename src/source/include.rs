@@ -18,13 +18,6 @@ pub struct Includable {
     pub variant: Option<usize>,
 }
 
-/// What an include means.
-pub struct Found {
-    pub header: Includable,
-    /// A warning, if the include names other folders than the header lies in.
-    pub doubt: Option<Diagnostic>,
-}
-
 pub struct Includes<'a> {
     declared: &'a Declared,
     by_path: HashMap<PathBuf, Includable>,
@@ -115,17 +108,13 @@ impl<'a> Includes<'a> {
 
     /// Looks in the includer's folder, then in the `-I` folders, then among all declared files for one whose
     /// path ends as the include does.
-    pub fn resolve(&self, includer: &Path, wanted: &str) -> Result<Found, Diagnostic> {
-        let sure = |header| Found {
-            header,
-            doubt: None,
-        };
+    pub fn resolve(&self, includer: &Path, wanted: &str) -> Result<Includable, Diagnostic> {
         if let Some(path) = self.forced.get(wanted) {
             let declared = self
                 .by_path
                 .get(&path.with_file_name(without_tera(&file_name(path))))
                 .cloned();
-            return declared.map(sure).ok_or_else(|| {
+            return declared.ok_or_else(|| {
                 Diagnostic::new(format!(
                     "--force-include: {} is not one header",
                     path.display()
@@ -144,13 +133,13 @@ impl<'a> Includes<'a> {
         for folder in [&beside].into_iter().chain(&self.include_folders) {
             let path = normal(&folder.join(&relative));
             if let Some(found) = self.at(&path) {
-                return Ok(sure(found));
+                return Ok(found);
             }
             self.missed.borrow_mut().insert(path);
         }
         match self.ending_in(&relative)[..] {
-            [only] => Ok(sure(only.clone())),
-            [] => self.in_other_folders(includer, wanted, &relative),
+            [only] => Ok(only.clone()),
+            [] => Err(self.undeclared(includer, wanted, &relative)),
             ref several => Err(self.ambiguous(includer, wanted, several)),
         }
     }
@@ -180,13 +169,7 @@ impl<'a> Includes<'a> {
         matches
     }
 
-    /// For an include that names no declared file. Unless includes are strict, the one file of that name serves.
-    fn in_other_folders(
-        &self,
-        includer: &Path,
-        wanted: &str,
-        relative: &Path,
-    ) -> Result<Found, Diagnostic> {
+    fn undeclared(&self, includer: &Path, wanted: &str, relative: &Path) -> Diagnostic {
         let name = file_name(relative);
         let namesakes = self.ending_in(Path::new(&name));
         let error = Diagnostic::new(format!(
@@ -199,28 +182,18 @@ impl<'a> Includes<'a> {
                 let others = self.by_name.keys().map(String::as_str);
                 let alike = others
                     .filter(|known| *known != file_name(includer) && stems_are_near(&name, known));
-                Err(error.suggest(&name, alike).hint(declare))
+                error.suggest(&name, alike).hint(declare)
             }
-            [only] if self.declared.strict_includes => Err(error
+            [only] => error
                 .note(format!(
                     "{} has that name, but lies in another folder",
                     self.describe(only)
                 ))
                 .note(by_name)
-                .hint(declare)),
-            [only] => {
-                let warning = Diagnostic::new(format!(
-                    "there is no `{wanted}`, so {} is included in its place",
-                    self.describe(only)
-                ));
-                Ok(Found {
-                    header: only.clone(),
-                    doubt: Some(warning.note(by_name).hint(declare)),
-                })
-            }
-            ref several => Err(error
+                .hint(declare),
+            ref several => error
                 .note(format!("perhaps it means {}", self.either(several)))
-                .hint(declare)),
+                .hint(declare),
         }
     }
 

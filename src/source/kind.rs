@@ -69,6 +69,19 @@ pub fn template_name(file_name: &str, stage: Option<Stage>) -> String {
     }
 }
 
+/// The same with the inner parts of the name, so that `blur.h.comp` is `blur_h`.
+pub fn name_with_dots(file_name: &str, stage: Option<Stage>) -> String {
+    let mut parts = Vec::from_iter(without_tera(file_name).split('.'));
+    if parts.len() > 1 {
+        parts.pop();
+    }
+    // As in `sky.vert.glsl`.
+    if names_language(file_name) && stage.is_some() {
+        parts.pop();
+    }
+    template_name(&parts.join("_"), stage)
+}
+
 /// Whether the file's extension is that of a language, as in `a.glsl`, rather than of a stage or of nothing.
 pub fn names_language(file_name: &str) -> bool {
     let extension = without_tera(file_name)

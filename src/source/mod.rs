@@ -18,8 +18,8 @@ pub use self::file::SourceFile;
 pub use self::imports::Import;
 pub use self::include::{Includable, Includes};
 pub use self::kind::{
-    Kind, Language, classify, file_name, is_case_file, is_header, is_source, meant_extension, stem,
-    template_name, without_tera,
+    Kind, Language, classify, file_name, is_case_file, is_header, is_source, meant_extension,
+    name_with_dots, stem, template_name, without_tera,
 };
 pub use self::leftovers::Leftover;
 pub use self::scan::{Scan, directive, include_lines, lines_through_version, without_comments};

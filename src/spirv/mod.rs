@@ -9,6 +9,8 @@ pub mod needs;
 pub mod optimiser;
 pub mod passes;
 pub mod reflect;
+#[cfg(feature = "compiler")]
+pub mod rules;
 #[cfg(all(test, feature = "compiler"))]
 pub mod samples;
 pub mod specialised;

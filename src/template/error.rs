@@ -7,15 +7,24 @@ use crate::diagnostic::Diagnostic;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ExpandError {
     pub report: Box<Diagnostic>,
-    /// Whether it met a name with no value, which may be a parameter that nothing gives it.
-    pub lacks_name: bool,
+    pub kind: ExpandFault,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ExpandFault {
+    /// What follows a `$` is not Python.
+    Syntax,
+    /// It met a name with no value, which may be a parameter that nothing gives it.
+    UnknownName,
+    OutOfTime,
+    Other,
 }
 
 impl From<Diagnostic> for ExpandError {
     fn from(report: Diagnostic) -> Self {
         Self {
             report: report.into(),
-            lacks_name: false,
+            kind: ExpandFault::Other,
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::error::ExpandError;
+use super::error::{ExpandError, ExpandFault};
 use super::expansion::Expansion;
 use super::job::ExpansionJob;
 use super::{python, tera_template};
 use crate::diagnostic::Diagnostic;
-use crate::source::{Scan, SourceFile, lines_through_version};
+use crate::source::{Scan, SourceFile, lines_through_version, without_comments};
 
 /// Expands templates, and keeps the last few parsed: the variants of one template come one after another.
 #[derive(Default)]
@@ -24,10 +24,15 @@ enum Engine {
 
 impl Expander {
     pub fn expand(&mut self, job: &ExpansionJob) -> Result<Expansion, ExpandError> {
-        let mut expansion = match self.engine(job)? {
-            Engine::Python(program) => program.run(job)?,
-            Engine::Tera(program) => program.run(&job.parameters)?,
-        };
+        let mut expansion = self
+            .run(job)
+            .or_else(|error| without_template(job, error))?;
+        if let Some(version) = &job.preamble.version
+            && lines_through_version(&expansion.text) == 0
+        {
+            expansion.insert_line(0, &format!("#version {version}"));
+            expansion.has_added_version = true;
+        }
         let added = job
             .preamble
             .lines(&job.macros)
@@ -54,6 +59,13 @@ impl Expander {
         }
         expansion.scan = Scan::of(&expansion.text);
         Ok(expansion)
+    }
+
+    fn run(&mut self, job: &ExpansionJob) -> Result<Expansion, ExpandError> {
+        match self.engine(job)? {
+            Engine::Python(program) => program.run(job),
+            Engine::Tera(program) => Ok(program.run(&job.parameters)?),
+        }
     }
 
     fn engine(&mut self, job: &ExpansionJob) -> Result<&Engine, ExpandError> {
@@ -83,4 +95,35 @@ impl Expander {
         };
         Ok(&self.parsed[index].1)
     }
+}
+
+/// A plain shader may have a `$` in a comment, as in `$Id$`. It is taken as it stands if it fails as a template.
+fn without_template(job: &ExpansionJob, mut error: ExpandError) -> Result<Expansion, ExpandError> {
+    if job.is_expression || !matches!(error.kind, ExpandFault::Syntax | ExpandFault::UnknownName) {
+        return Err(error);
+    }
+    let text = job.text();
+    if job.may_be_plain && text.contains('$') && !without_comments(&text).contains('$') {
+        let mut expansion = Expansion::default();
+        for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+            expansion
+                .push(line, number)
+                .map_err(|cause| Diagnostic::new(cause).at(job.template.line(number)))?;
+        }
+        return Ok(expansion);
+    }
+    let place = error
+        .report
+        .locations
+        .first()
+        .filter(|place| place.path == job.template.path && place.line > 0);
+    let code = without_comments(&text);
+    let line = place.and_then(|place| code.lines().nth(place.line as usize - 1).zip(Some(place)));
+    if line.is_some_and(|(code, place)| place.text.contains('$') && !code.contains('$')) {
+        error
+            .report
+            .notes
+            .push("a comment is part of the template too; `${\"$\"}` writes a dollar sign".into());
+    }
+    Err(error)
 }

@@ -18,6 +18,8 @@ pub struct Expansion {
     /// For each line of `text`, the template line that made it; 0 for a line that spvkiln added.
     pub lines: Vec<u32>,
     pub scan: Scan,
+    /// Whether the `#version` is one that spvkiln added.
+    pub has_added_version: bool,
     /// The values that the variant's expressions gave, each with its name.
     pub computed: Vec<(String, Value)>,
     /// What the template passed to `print`.
@@ -55,6 +57,23 @@ impl Expansion {
             &format!("{}{line}\n", if ends_line { "" } else { "\n" }),
         );
         self.lines.insert(lines, 0);
+    }
+
+    /// Empties the line that holds `#version`.
+    pub fn remove_version(&mut self) {
+        let Some(line) = self.scan.version_line else {
+            return;
+        };
+        let start: usize = self
+            .text
+            .split_inclusive('\n')
+            .take(line as usize - 1)
+            .map(str::len)
+            .sum();
+        let directive = &self.text[start..];
+        let length = directive.find(['/', '\n']).unwrap_or(directive.len());
+        self.text.replace_range(start..start + length, "");
+        self.scan = Scan::of(&self.text);
     }
 
     /// The `#define` lines that spvkiln added.

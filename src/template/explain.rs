@@ -1,7 +1,7 @@
 //! Words a failure of a template's Python, at the lines that the user wrote.
 
 use super::ExpansionJob;
-use super::error::ExpandError;
+use super::error::{ExpandError, ExpandFault};
 use super::names::{prelude_names, python_names};
 use super::translate::{TEMPLATE, Translation};
 use crate::diagnostic::Diagnostic;
@@ -74,7 +74,12 @@ pub fn explain(job: &ExpansionJob, failure: &Failure) -> ExpandError {
     );
     ExpandError {
         report: report.into(),
-        lacks_name: matches!(failure.cause, Cause::UnknownName(_)),
+        kind: match failure.cause {
+            Cause::Syntax(_) => ExpandFault::Syntax,
+            Cause::UnknownName(_) => ExpandFault::UnknownName,
+            Cause::Time => ExpandFault::OutOfTime,
+            _ => ExpandFault::Other,
+        },
     }
 }
 

@@ -25,6 +25,8 @@ pub struct ExpansionJob<'a> {
     pub subgroup_size: Option<u32>,
     /// Whether `template` is one Python expression, whose value is computed under the template's name.
     pub is_expression: bool,
+    /// Whether nothing about the file says that it is a template: it has no parameters, or has them as macros.
+    pub may_be_plain: bool,
 }
 
 impl ExpansionJob<'_> {

@@ -15,14 +15,14 @@ mod tera_template;
 mod translate;
 
 pub use self::environment::{DEFAULTS as ENVIRONMENT_DEFAULTS, Environment};
-pub use self::error::ExpandError;
+pub use self::error::{ExpandError, ExpandFault};
 pub use self::expander::Expander;
 pub use self::expansion::Expansion;
 pub use self::explain::explain;
 pub use self::job::ExpansionJob;
 pub use self::metadata::metadata;
 pub use self::names::python_names;
-pub use self::preamble::{Preamble, macro_and_value};
+pub use self::preamble::{Preamble, glsl_version, macro_and_value};
 pub use self::tera_template::tera_error;
 
 /// The Python that a template becomes.

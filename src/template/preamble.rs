@@ -1,4 +1,4 @@
-//! The lines that spvkiln adds after a shader's `#version`: macros, and then forced includes.
+//! The lines that spvkiln adds to a shader: a `#version` if it has none, macros, and then forced includes.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +10,8 @@ use crate::variants::{Parameters, Value};
 /// What the flags add to every shader.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Preamble {
+    /// What follows `#version`, such as `310 es`.
+    pub version: Option<String>,
     /// A name may have a list of parameters.
     pub defines: BTreeMap<String, String>,
     /// What stands between the quotes of each `#include`.
@@ -56,6 +58,21 @@ impl Preamble {
             .map(|name| name.trim_start_matches("./").to_owned())
             .collect()
     }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("give a number of three digits, and perhaps `core` or `es` after it, as in 450 or 310es")]
+pub struct BadVersion;
+
+/// Reads what follows `--std`, and spells it as `#version` does.
+pub fn glsl_version(text: &str) -> Result<String, BadVersion> {
+    let (number, profile) = text.trim().split_at_checked(3).ok_or(BadVersion)?;
+    let is_known = number.bytes().all(|byte| byte.is_ascii_digit())
+        && ["", "core", "es", "compatibility"].contains(&profile.trim());
+    let spelt = format!("{number} {}", profile.trim());
+    is_known
+        .then(|| spelt.trim_end().to_owned())
+        .ok_or(BadVersion)
 }
 
 /// Reads what follows `-D`.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::error::ExpandError;
+use super::error::{ExpandError, ExpandFault};
 use super::expansion::TooLarge;
 use super::names::PRELUDE;
 use super::reader::{Content, KEEP, Line};
@@ -45,7 +45,10 @@ struct Sheet {
 
 impl PythonTemplate {
     pub fn parse(job: &ExpansionJob) -> Result<Self, ExpandError> {
-        let lines = job.lines()?;
+        let lines = job.lines().map_err(|report| ExpandError {
+            report: report.into(),
+            kind: ExpandFault::Syntax,
+        })?;
         let translation = Translation::of(&lines);
         let mut scripts = Vec::new();
         if !lines.iter().all(is_plain) {

@@ -45,7 +45,7 @@ fn by_level(input: &CompilerInput, source: &'static str, full: &'static str) -> 
 
 fn glslc(input: &CompilerInput) -> String {
     let (vulkan, spirv) = (input.target.vulkan(), input.target.spirv());
-    let mut line = format!("--target-env=vulkan{vulkan} --target-spv=spv{spirv} -Werror -O0");
+    let mut line = format!("--target-env=vulkan{vulkan} --target-spv=spv{spirv} -O0");
     line.extend(
         input
             .stage

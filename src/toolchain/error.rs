@@ -50,6 +50,12 @@ pub struct TranslateError {
     pub token: String,
 }
 
+impl TranslateError {
+    pub fn is_time_out(&self) -> bool {
+        matches!(self.cause, TranslateFault::Broken(BrokenTool::TimedOut(..)))
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
 pub enum TranslateFault {
     #[error(transparent)]

@@ -5,7 +5,7 @@
 use std::fs;
 use std::io;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -131,13 +131,8 @@ impl External {
                     .stdout(log.try_clone()?)
                     .stderr(log),
             )?;
-            let child = &mut running.child;
-            drop(child.stdin.take());
-            let started = Instant::now();
-            while child.try_wait()?.is_none() && started.elapsed() < limit {
-                std::thread::sleep(Duration::from_millis(2));
-            }
-            let status = child.try_wait()?;
+            drop(running.child.stdin.take());
+            let status = running.wait(limit)?;
             drop(running);
             Ok((
                 status,

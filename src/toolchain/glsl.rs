@@ -16,7 +16,11 @@ use crate::target::{DebugInfo, Stage, TargetEnv};
 pub struct FrontEnd(Option<shaderc::Compiler>);
 
 impl FrontEnd {
-    pub fn compile(&mut self, input: &CompilerInput) -> Result<Module, TranslateError> {
+    /// Gives the module and the warnings.
+    pub fn compile(
+        &mut self,
+        input: &CompilerInput,
+    ) -> Result<(Module, Vec<TranslateError>), TranslateError> {
         let compiler = match &mut self.0 {
             Some(compiler) => compiler,
             empty => empty.insert(shaderc::Compiler::new().map_err(Objection::of)?),
@@ -31,7 +35,6 @@ impl FrontEnd {
         if input.target == TargetEnv::Vulkan1_1Spirv1_4 {
             options.set_target_spirv(SpirvVersion::V1_4);
         }
-        options.set_warnings_as_errors();
         if input.debug >= DebugInfo::Source {
             options.set_generate_debug_info();
         }
@@ -63,7 +66,12 @@ impl FrontEnd {
             Some(&options),
         ) {
             Ok(artifact) => {
-                Ok(Module::from_words(artifact.as_binary().to_vec()).map_err(Objection::of)?)
+                let module =
+                    Module::from_words(artifact.as_binary().to_vec()).map_err(Objection::of)?;
+                Ok((
+                    module,
+                    messages::warnings(&artifact.get_warning_messages(), &input.file_names()),
+                ))
             }
             Err(shaderc::Error::CompilationError(_, log) | shaderc::Error::InvalidStage(log)) => {
                 Err(messages::first_error(&log, &input.file_names()))

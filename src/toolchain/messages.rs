@@ -55,7 +55,12 @@ fn on_single_lines(log: &str) -> Vec<String> {
                     .is_some_and(|after| after.starts_with(['[', ':']))
             });
         let (Some(kind), Some((_, mut message))) = (kind, line.split_once(": ")) else {
-            lines.push(line.to_owned());
+            // glslang goes on with an example in a line that has the file's name, but no number.
+            let example = rest.next_if(|_| line.trim_end().ends_with("e.g.:"));
+            let example = example.and_then(|next| next.split_once(": "));
+            lines.push(example.map_or(line.to_owned(), |(_, text)| {
+                format!("{} {}", line.trim_end(), text.trim())
+            }));
             continue;
         };
         let place = rest

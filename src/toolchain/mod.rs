@@ -10,19 +10,17 @@ mod finish;
 mod flat_files;
 pub mod glsl;
 mod glslang;
-mod guards;
 mod heap;
 mod input;
 mod kind;
 mod libraries;
 pub mod messages;
-mod passes;
 mod program;
 pub mod spirv_tools;
 mod translate;
 
 pub use self::error::{FinishError, TranslateError, TranslateFault};
-pub use self::finish::{DeclaredTools, Finish, Finished, MOST_TOOL_RUNS, Remarks, check, finish};
+pub use self::finish::{DeclaredTools, Finish, Finished, Remarks, check, finish};
 pub use self::heap::provide_heaps;
 pub use self::input::{CompilerInput, InputFile};
 pub use self::kind::ExternalKind;
@@ -32,9 +30,10 @@ pub use self::spirv_tools::disassemble;
 pub use self::translate::{Compiler, Translated};
 
 /// The versions of the built-in compiler. `Cargo.toml` pins shaderc, which holds SPIRV-Tools of the same number.
-pub fn built_in_versions() -> [(&'static str, String); 2] {
+pub fn built_in_versions() -> [(&'static str, String); 3] {
     [
         ("shaderc", "2025.3".into()),
         ("glslang", glslang::version()),
+        ("patches", glslang::patches()),
     ]
 }

@@ -19,7 +19,6 @@ use crate::spirv::reflect::reflect;
 pub struct Translated {
     pub module: Module,
     pub interface: Interface,
-    /// Of an external compiler.
     pub warnings: Vec<TranslateError>,
 }
 
@@ -29,23 +28,19 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    /// `limit` is for external programs; the parent process times the rest.
+    /// `limit` is for external programs; the worker times the rest.
     pub fn translate(
         &mut self,
         input: &CompilerInput,
         limit: Duration,
     ) -> Result<Translated, TranslateError> {
-        let mut warnings = Vec::new();
-        let module = match (&input.prebuilt, &input.compiler, input.language) {
-            (Some(module), ..) => module.clone().into_owned(),
-            (_, Some((compiler, arguments)), _) => {
-                let module;
-                (module, warnings) = compiler.compile(input, arguments, limit)?;
-                module
-            }
-            (_, _, Language::Assembly) => {
-                spirv_tools::assemble(&input.files[0].text, input.target)?
-            }
+        let (module, warnings) = match (&input.prebuilt, &input.compiler, input.language) {
+            (Some(module), ..) => (module.clone().into_owned(), Vec::new()),
+            (_, Some((compiler, arguments)), _) => compiler.compile(input, arguments, limit)?,
+            (_, _, Language::Assembly) => (
+                spirv_tools::assemble(&input.files[0].text, input.target)?,
+                Vec::new(),
+            ),
             _ => self.glsl.compile(input)?,
         };
         let module = declare_missing(module);

@@ -13,6 +13,10 @@ use crate::yaml::{self, Node, pyyaml};
 pub struct VariantFile {
     pub entries: Vec<Entry>,
     pub holders: Vec<Holder>,
+    /// In a file with no entry, each key that names no template but holds a setting.
+    pub doubtful: Vec<(String, Location)>,
+    /// Whether the file holds nothing that a variant file could not.
+    pub has_only_entry_keys: bool,
 }
 
 /// A key that looks like an entry and names no template, but has an anchor for entries to share.
@@ -75,8 +79,14 @@ pub fn read_entries(
             || (has_entries && body.is_aliased().is_none() && holds(&entry_keys()))
         {
             found.entries.push(reader.entry(key, body)?);
+        } else if !has_entries && holds(&entry_keys()) {
+            found.doubtful.push((name, key.location(file)));
         }
     }
+    found.has_only_entry_keys = top_level().all(|(_, body)| {
+        let is_known = |(key, _): &(Node, Node)| entry_keys().contains(&&*key.text());
+        body.pairs().is_some_and(|pairs| pairs.iter().all(is_known))
+    });
     let has_body = |(key, body): &(Node, Node)| {
         body.scalar().is_none() && found.entries.iter().any(|entry| entry.key == key.text())
     };

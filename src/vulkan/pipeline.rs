@@ -140,6 +140,9 @@ impl Pipeline {
             .module(shader(scope, &job.module)?)
             .name(&setup.entry)
             .specialization_info(&constants);
+        if job.stage == Stage::Compute && job.enabled.features.contains("computeFullSubgroups") {
+            own = own.flags(vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS);
+        }
         if let Some(size) = job.subgroup_size {
             width.required_subgroup_size = size;
             own = own.push_next(&mut width);

@@ -138,19 +138,24 @@ impl Process {
         Ok(process)
     }
 
-    /// Gives the process back with its reply, if it has lived.
-    pub fn exchange(mut self, request: Vec<u8>, limit: Duration) -> Result<(Self, Vec<u8>), Death> {
+    /// Gives the process back with its reply, if it has lived. A time-out is said to be that of `limit`.
+    pub fn exchange(
+        mut self,
+        request: Vec<u8>,
+        limit: Duration,
+        wait: Duration,
+    ) -> Result<(Self, Vec<u8>), Death> {
         if (self.send)(request).is_err() {
-            return Err(self.cause_of_death());
+            return Err(self.cause_of_death(limit));
         }
-        match self.replies.recv_timeout(limit) {
+        match self.replies.recv_timeout(wait) {
             Ok(reply) => Ok((self, reply)),
             Err(RecvTimeoutError::Timeout) => Err(Death::TimedOut(limit)),
-            Err(RecvTimeoutError::Disconnected) => Err(self.cause_of_death()),
+            Err(RecvTimeoutError::Disconnected) => Err(self.cause_of_death(limit)),
         }
     }
 
-    fn cause_of_death(mut self) -> Death {
+    fn cause_of_death(mut self, limit: Duration) -> Death {
         // Something that it has started, such as a shared connection of ssh, may keep the stream open.
         const PATIENCE: Duration = Duration::from_secs(10);
         // A program that only relays may be waiting for the end of its input.
@@ -159,6 +164,7 @@ impl Process {
         let last_words = self.last_words.recv_timeout(PATIENCE).unwrap_or_default();
         match status {
             Ok(status) if status.code() == Some(serve::OUT_OF_MEMORY) => Death::OutOfMemory,
+            Ok(status) if status.code() == Some(serve::OUT_OF_TIME) => Death::TimedOut(limit),
             Ok(status) if status.code() == Some(serve::GAVE_UP) => Death::GaveUp(last_words),
             Ok(status) if last_words.is_empty() => Death::Crashed(status.to_string()),
             Ok(status) => Death::Crashed(format!("{status}; {last_words}")),

@@ -4,6 +4,7 @@
 //! Threads would not do: a stack overflow in C++ or a runaway driver takes the whole process with it.
 
 mod child;
+mod clock;
 mod frame;
 mod lanes;
 mod pool;
@@ -12,10 +13,11 @@ mod serve;
 mod tether;
 
 pub use self::child::{Death, Launch};
+pub use self::clock::processor_time;
 pub use self::lanes::parallel_map;
 pub use self::pool::{Pool, Worker};
 pub use self::process::{own_executable, own_program};
-pub use self::serve::{give_up, serve};
+pub use self::serve::{give_up, serve, within};
 pub use self::tether::{TETHER_COMMAND, Tethered, hold_tether};
 #[cfg(unix)]
 pub use self::{process::leave, serve::GAVE_UP};

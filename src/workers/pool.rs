@@ -111,18 +111,38 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Sends one request and waits for its reply, for at most `limit`.
+    /// Sends one request and waits for its reply, for at most `limit`. This is for work that a device does.
     pub fn call<Reply: DeserializeOwned>(
         &mut self,
         request: &impl Serialize,
         limit: Duration,
+    ) -> Result<Reply, Death> {
+        self.exchange(request, limit, limit)
+    }
+
+    /// The same for work that the worker itself holds to `limit` of processor time, with [`super::within`].
+    pub fn compute<Reply: DeserializeOwned>(
+        &mut self,
+        request: &impl Serialize,
+        limit: Duration,
+    ) -> Result<Reply, Death> {
+        // Only a worker that is stuck without using the processor takes this many times as long.
+        const MOST_SLOWDOWN: u32 = 200;
+        self.exchange(request, limit, limit.saturating_mul(MOST_SLOWDOWN))
+    }
+
+    fn exchange<Reply: DeserializeOwned>(
+        &mut self,
+        request: &impl Serialize,
+        limit: Duration,
+        wait: Duration,
     ) -> Result<Reply, Death> {
         let process = match self.process.take() {
             Some(process) => process,
             None => Process::start(&self.launch)
                 .map_err(|error| Death::NotStarted(error.to_string()))?,
         };
-        let (process, reply) = process.exchange(frame::encode(request), limit)?;
+        let (process, reply) = process.exchange(frame::encode(request), limit, wait)?;
         let reply =
             rmp_serde::from_slice(&reply).map_err(|error| Death::Crashed(error.to_string()))?;
         self.process = Some(process);

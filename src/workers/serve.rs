@@ -2,12 +2,14 @@
 
 use std::io::{self, BufReader, Write};
 use std::process::exit;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::clock::processor_time;
 use super::{frame, process};
 
 /// The exit status of a worker that went over its memory limit.
@@ -15,6 +17,12 @@ pub(super) const OUT_OF_MEMORY: i32 = 77;
 
 /// The exit status of a worker that has called [`give_up`].
 pub const GAVE_UP: i32 = 78;
+
+/// The exit status of a worker that went over its limit of processor time.
+pub(super) const OUT_OF_TIME: i32 = 79;
+
+/// The processor time, in milliseconds, at which this worker ends itself.
+static DEADLINE: AtomicU64 = AtomicU64::new(u64::MAX);
 
 /// glslang recurses once for each term of an expression. Pages are only taken when touched.
 const STACK_BYTES: usize = 256 << 20;
@@ -57,13 +65,22 @@ where
     }
 }
 
+/// Does `work`, and ends this worker if that takes more processor time than `limit`.
+pub fn within<T>(limit: Duration, work: impl FnOnce() -> T) -> T {
+    let deadline = processor_time().saturating_add(limit).as_millis();
+    DEADLINE.store(deadline.try_into().unwrap_or(u64::MAX), Ordering::Relaxed);
+    let result = work();
+    DEADLINE.store(u64::MAX, Ordering::Relaxed);
+    result
+}
+
 /// Ends this worker in the middle of a job. The parent gets `last_words`, which must be one short line.
 pub fn give_up(last_words: &str) -> ! {
     _ = io::stderr().write_all(format!("\n{last_words}\n").as_bytes());
     process::leave(GAVE_UP)
 }
 
-/// Ends the process when it grows too large, or when its parent was killed in the middle of a job.
+/// Ends the process when it grows too large or runs too long, or when its parent was killed in the middle of a job.
 fn watch(memory_limit: u64) {
     #[cfg(unix)]
     let parent = std::os::unix::process::parent_id();
@@ -73,6 +90,9 @@ fn watch(memory_limit: u64) {
         thread::sleep(Duration::from_millis(50));
         if process::peak_memory() > limit {
             exit(OUT_OF_MEMORY);
+        }
+        if processor_time().as_millis() > u128::from(DEADLINE.load(Ordering::Relaxed)) {
+            process::leave(OUT_OF_TIME);
         }
         #[cfg(unix)]
         if std::os::unix::process::parent_id() != parent {

@@ -4,9 +4,11 @@
 //! The system closes it when we drop it or die, and the copy then kills the whole group.
 
 use std::io;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
 
-use super::process;
+use super::{clock, process};
 
 /// The first argument that makes the program such a copy.
 pub const TETHER_COMMAND: &str = "internal-tether";
@@ -34,6 +36,30 @@ impl Tethered {
         match command.spawn() {
             Ok(child) => Ok(Self { child, tether }),
             Err(error) => tether.wait().and(Err(error)),
+        }
+    }
+
+    /// `None` if the program and those that it has started use up `limit` of processor time, or use none for that long.
+    /// Where the system does not tell what they use, all time counts.
+    pub fn wait(&mut self, limit: Duration) -> io::Result<Option<ExitStatus>> {
+        let interval = (limit / 4).min(Duration::from_secs(1));
+        let mut last_look = Instant::now();
+        let mut last_progress = (last_look, Duration::ZERO);
+        loop {
+            if let Some(status) = self.child.try_wait()? {
+                return Ok(Some(status));
+            }
+            if last_look.elapsed() >= interval {
+                last_look = Instant::now();
+                let used = clock::processor_time_of_group(self.tether.id()).unwrap_or_default();
+                if used != last_progress.1 {
+                    last_progress = (last_look, used);
+                }
+                if used >= limit || last_progress.0.elapsed() >= limit {
+                    return Ok(None);
+                }
+            }
+            thread::sleep(Duration::from_millis(2));
         }
     }
 }

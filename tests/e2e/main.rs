@@ -27,6 +27,7 @@ mod optimiser;
 mod other_sources;
 mod output;
 mod pages;
+mod patches;
 mod profiles;
 mod project;
 mod python;

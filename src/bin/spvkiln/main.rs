@@ -4,9 +4,14 @@
 //! not the library: `spvkiln-test` must leave a driver the system's allocator.
 
 mod heap;
+mod static_link;
 
 use mimalloc::MiMalloc;
 use spvkiln::cli::{self, Counting};
+
+// build/environment.rs says what this is for.
+extern crate spvkiln_hook;
+spvkiln_hook::erase_build_environment!();
 
 #[global_allocator]
 static ALLOCATOR: Counting<MiMalloc> = Counting(MiMalloc);

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
 use crate::cli::arguments::{SettingFlags, SourceFlags};
@@ -13,7 +14,7 @@ use crate::cli::checking::compile_with_lines;
 use crate::cli::packed::{self, store};
 use crate::compile::{Fragment, compile};
 use crate::context::{BuildContext, Timeline};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::expand::{Settings, Unit, expand, spread};
 use crate::limits;
 use crate::link::link;
@@ -23,7 +24,12 @@ use crate::toolchain::ExternalKind;
 use crate::workers::Pool;
 
 /// What compiling writes for the checker.
-pub type WithLines = (Option<Unit>, Vec<Fragment>);
+#[derive(Serialize, Deserialize)]
+pub struct WithLines {
+    pub unit: Option<Unit>,
+    pub fragments: Vec<Fragment>,
+    pub warnings: Vec<Diagnostic>,
+}
 
 #[derive(Args)]
 pub struct Expand {
@@ -45,6 +51,11 @@ pub struct Expand {
     /// A --compiler that comes from a toolchain
     #[arg(long, value_name = "KIND")]
     registered: Vec<ExternalKind>,
+    /// Where to keep the warnings, for `step check`
+    #[arg(long, value_name = "FILE")]
+    warnings: Option<PathBuf>,
+    #[arg(long)]
+    deny_warnings: bool,
     #[command(flatten)]
     sources: SourceFlags,
     #[command(flatten)]
@@ -63,6 +74,8 @@ pub struct Compile {
     with_lines: bool,
     #[arg(long, value_name = "SECONDS")]
     compile_timeout: Option<u32>,
+    #[arg(long)]
+    deny_warnings: bool,
 }
 
 #[derive(Args)]
@@ -80,6 +93,20 @@ fn new_context(pool: &Pool, seconds: Option<u32>) -> BuildContext<'_> {
     BuildContext::new(pool, Cache::default(), limit, Timeline::silent())
 }
 
+/// Makes errors of warnings.
+pub fn deny(warnings: Vec<Diagnostic>) -> Result<()> {
+    let denied =
+        |warning: Diagnostic| warning.note("this is a warning, and `deny_warnings` is set");
+    Failure::check(warnings.into_iter().map(denied).collect())
+}
+
+fn warnings_of(context: &BuildContext, are_denied: bool) -> Result<Vec<Diagnostic>> {
+    if are_denied {
+        deny(context.deniable_warnings())?;
+    }
+    Ok(context.take_warnings())
+}
+
 impl Expand {
     /// Gives the warnings.
     pub fn run(&self, pool: &Pool) -> Result<Vec<Diagnostic>> {
@@ -93,7 +120,11 @@ impl Expand {
             &settings,
             &context,
             &mut Inputs::default(),
-        )?;
+        )?
+        .whole()?;
+        if let Some(path) = &self.warnings {
+            store(path, &context.deniable_warnings())?;
+        }
         let parts = spread(&mut units, self.spares.len());
         for (number, path) in self.spares.iter().enumerate() {
             store(path, &parts.get(number))?;
@@ -113,7 +144,7 @@ impl Expand {
                 path.display()
             ))
             .into()),
-            None => Ok(context.take_warnings()),
+            None => warnings_of(&context, self.deny_warnings),
         }
     }
 
@@ -144,12 +175,19 @@ impl Compile {
         let output = root.join(&self.output);
         if self.with_lines {
             let fragments = compile_with_lines(unit.as_mut_slice(), &context)?;
-            let part: WithLines = (unit, fragments);
-            store(&output, &part)?;
+            let warnings = context.deniable_warnings();
+            store(
+                &output,
+                &WithLines {
+                    unit,
+                    fragments,
+                    warnings,
+                },
+            )?;
         } else {
             store(&output, &compile(unit.as_slice(), &context)?)?;
         }
-        Ok(context.take_warnings())
+        warnings_of(&context, self.deny_warnings)
     }
 }
 

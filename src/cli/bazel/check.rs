@@ -6,10 +6,10 @@ use std::time::Instant;
 
 use clap::Args;
 
-use super::build::WithLines;
+use super::build::{WithLines, deny};
 use crate::cli::checking::Check;
 use crate::cli::packed;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::link::{join, link};
 use crate::output::Inputs;
 use crate::runner::{Reports, Selection, TestRequest, simulated_size};
@@ -21,6 +21,9 @@ pub struct Arguments {
     /// A file that `step compile --with-lines` wrote for a library
     #[arg(long = "part", num_args = 2, value_names = ["LABEL", "FILE"], allow_hyphen_values = true)]
     parts: Vec<String>,
+    /// A file in which `step expand` has kept its warnings
+    #[arg(long, value_name = "FILE")]
+    warnings: Vec<PathBuf>,
     /// A case file; may be repeated
     #[arg(long, value_name = "FILE")]
     cases: Vec<PathBuf>,
@@ -40,8 +43,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut inputs = Inputs::default();
     let cases = cases::read_all(&arguments.cases, &mut inputs)?;
     let (mut units, mut libraries) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    let mut all_warnings = Vec::new();
+    for file in &arguments.warnings {
+        all_warnings.extend(packed::load::<Vec<Diagnostic>>(file)?);
+    }
     for [label, file] in arguments.parts.as_chunks().0 {
-        let (mut unit, fragments): WithLines = packed::load(file.as_ref())?;
+        let WithLines {
+            mut unit,
+            fragments,
+            warnings,
+        } = packed::load(file.as_ref())?;
+        all_warnings.extend(warnings);
         // The name of a variant that this library's profile leaves out may be that of another library's.
         for (unit, fragment) in unit.iter_mut().zip(&fragments) {
             let is_left_out = |name: &str| {
@@ -57,6 +69,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             .entry(label.clone())
             .or_default()
             .extend(fragments);
+    }
+    if arguments.deny_warnings {
+        deny(all_warnings)?;
     }
     let builds = libraries
         .into_iter()

@@ -62,7 +62,7 @@ impl Part {
         };
         _ = self.settings.settings(&self.sources).and_then(|settings| {
             compile(
-                &expand(&declared, &settings, &context, &mut Inputs::default())?,
+                &expand(&declared, &settings, &context, &mut Inputs::default())?.units,
                 &context,
             )
         });

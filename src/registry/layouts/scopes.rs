@@ -83,8 +83,12 @@ fn items_of(interface: &Interface, types: &mut Types) -> Items {
         types,
         items: BTreeMap::new(),
     };
-    let push = found.types.of_members(&interface.push_constants, None);
-    found.add("push_constants".into(), push.map(Item::Type));
+    found.add_block(
+        "push_constants".into(),
+        "push",
+        &interface.push_constants,
+        false,
+    );
     found.add_structures("push", &interface.push_constants);
     interface
         .bindings
@@ -129,20 +133,29 @@ impl Finder<'_> {
             format!("{name}_binding"),
             Some(Item::Number(binding.binding)),
         );
-        let Some((last, others)) = binding.members.split_last() else {
+        if !binding.members.is_empty() {
+            let is_stored = binding.descriptor_type == DescriptorType::StorageBuffer;
+            self.add_block(format!("{name}_block"), &name, &binding.members, is_stored);
+        }
+        self.add_structures(&name, &binding.members);
+    }
+
+    /// The type of a block leaves out an array at its end whose length the host chooses. The elements of that array get
+    /// a type, and so do those of any array that ends a storage buffer.
+    fn add_block(&mut self, block: String, name: &str, members: &[Member], is_stored: bool) {
+        let Some((last, others)) = members.split_last() else {
             return;
         };
-        let length = last.layout.lengths.first();
-        let block = match length {
-            Some(0) => self.types.of_members(others, Some(last.offset)),
-            _ => self.types.of_members(&binding.members, None),
+        let is_open = last.layout.is_open_at(0);
+        let ty = match is_open {
+            true => self.types.of_members(others, Some(last.offset)),
+            false => self.types.of_members(members, None),
         };
-        self.add(format!("{name}_block"), block.map(Item::Type));
-        if length.is_some() && binding.descriptor_type == DescriptorType::StorageBuffer {
+        self.add(block, ty.map(Item::Type));
+        if is_open || (is_stored && !last.layout.lengths.is_empty()) {
             let element = self.types.element(&last.layout, 0);
             self.add(format!("{name}_element"), element.map(Item::Type));
         }
-        self.add_structures(&name, &binding.members);
     }
 
     /// Names the structures among `members` by their paths.

@@ -89,7 +89,7 @@ impl Types {
     fn within(&mut self, layout: &Layout, level: usize, size: Option<u32>) -> Option<Type> {
         let ty = if let Some(&length) = layout.lengths.get(level) {
             self.element(layout, level)
-                .filter(|_| length > 0)?
+                .filter(|_| !layout.is_open_at(level))?
                 .array(length)
         } else if layout.element == ElementType::Struct {
             return self.of_members(&layout.members, size);

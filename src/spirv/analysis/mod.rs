@@ -2,6 +2,8 @@
 
 mod control_flow;
 mod dominators;
+#[cfg(feature = "compiler")]
+pub mod image_values;
 mod lists;
 mod loops;
 mod resource_usage;

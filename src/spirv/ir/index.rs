@@ -72,6 +72,20 @@ impl<'a> Index<'a> {
         }
     }
 
+    /// The variable or the parameter that a pointer leads into.
+    pub fn root_of(&self, mut pointer: Id) -> Id {
+        while let Some(
+            Instruction::AccessChain { base, .. }
+            | Instruction::InBoundsAccessChain { base, .. }
+            | Instruction::CopyObject { operand: base, .. },
+        ) = self.get(pointer)
+            && self.is_defined_before(base, pointer)
+        {
+            pointer = base;
+        }
+        pointer
+    }
+
     /// The type of an array's elements, a matrix's columns or a vector's components.
     pub fn inner_type(&self, ty: Id) -> Option<Id> {
         let inner = match self.get(ty)? {

@@ -446,6 +446,10 @@ pub(super) fn indexing(index: &Index, class: StorageClass, ty: Id) -> Option<[Ca
             SampledImageArrayDynamicIndexing,
             SampledImageArrayNonUniformIndexing,
         ],
+        D::Tensor => [
+            StorageTensorArrayDynamicIndexingARM,
+            StorageTensorArrayNonUniformIndexingARM,
+        ],
         D::AccelerationStructure => return None,
     })
 }

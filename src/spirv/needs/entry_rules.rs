@@ -12,7 +12,7 @@ use crate::manifest::{Binding, ElementType};
 use crate::spirv::binary::Id;
 use crate::spirv::ir::{Index, Instruction};
 use crate::spirv::reflect::{packed_size_of, reflect};
-use crate::target::Stage;
+use crate::target::{Stage, Version};
 
 pub fn needs(index: &Index) -> Vec<Need> {
     let mut needs = Vec::new();
@@ -128,6 +128,10 @@ fn of_stage(index: &Index, model: Model) -> Vec<Need> {
         needs.push(Need::Property(format!(
             "cooperativeMatrixSupportedStages:{stage}"
         )));
+    }
+    // 10770
+    if declares(Capability::CooperativeMatrixKHR) && index.module.version() < Version(1, 6) {
+        needs.push(Need::feature("computeFullSubgroups"));
     }
     // 06325
     if declares(Capability::InterpolationFunction) {

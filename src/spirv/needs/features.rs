@@ -13,7 +13,8 @@ use crate::spirv::ir::Index;
 use crate::target::{TargetEnv, Version};
 
 /// The extensions that bring the features which no capability stands for.
-const SOURCES: [(&str, &str); 19] = [
+const SOURCES: [(&str, &str); 20] = [
+    ("computeFullSubgroups", "VK_EXT_subgroup_size_control"),
     (
         "dynamicRenderingLocalRead",
         "VK_KHR_dynamic_rendering_local_read",

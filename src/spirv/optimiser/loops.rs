@@ -15,7 +15,7 @@ const MOST_VISITS: usize = 1 << 19;
 
 /// Of a loop that is left only by a test at its top: where the test is, its condition, and the value that goes on.
 fn test_of(it: &Loop) -> Option<(usize, Id, bool)> {
-    // What comes before the test runs again if the loop has to stay.
+    // What comes before the test is taken back if the loop has to stay.
     let can_repeat = |node: &Node| match node {
         Node::Op(op) => op.effect < Effect::Any,
         _ => matches!(node, Node::Get { .. } | Node::Set { .. }),
@@ -47,7 +47,12 @@ impl<'a> Walker<'a, '_> {
             && it.parameters.is_empty()
             && let Some((position, condition, goes_on)) = test_of(it)
         {
+            let sets_slots = it.body[..position]
+                .iter()
+                .any(|node| matches!(node, Node::Set { .. }));
             for _ in 0..MOST_TURNS {
+                let (length, mark) = (self.builder.body.len(), self.builder.mark());
+                let held = sets_slots.then(|| self.held.clone());
                 self.walk(&it.body[..position])?;
                 let condition = self.value(condition);
                 match self
@@ -56,7 +61,15 @@ impl<'a> Walker<'a, '_> {
                     .bits(condition)
                     .filter(|_| self.visits < MOST_VISITS)
                 {
-                    None => break,
+                    // The loop that stays starts with this test, whose loads may be volatile.
+                    None => {
+                        self.builder.body.truncate(length);
+                        self.builder.forget_since(mark);
+                        if let Some(held) = held {
+                            self.held = held;
+                        }
+                        break;
+                    }
                     Some(value) if (value != 0) != goes_on => return Ok(Flow::Onward),
                     Some(_) => {}
                 }

@@ -1,6 +1,6 @@
 //! What the optimiser knows of a module before it walks any function.
 
-use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, StorageClass};
 use rustc_hash::FxHashMap;
 
 use super::declined::{Declined, Result};
@@ -127,11 +127,40 @@ impl<'a> Source<'a> {
                 } => {
                     self.has_volatile_memory |=
                         matches!(decoration, Decoration::Volatile | Decoration::Coherent)
-                            || (decoration == Decoration::BuiltIn
-                                && parameters == [BuiltIn::HelperInvocation as u32]);
+                            || (decoration == Decoration::BuiltIn && self.can_change(parameters));
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Whether a built-in input can change while an invocation runs, though it need not be decorated as volatile.
+    fn can_change(&self, built_in: &[u32]) -> bool {
+        use BuiltIn::*;
+        // A call of another shader may resume the invocation in another subgroup.
+        let traces_rays = || {
+            let mut capabilities = self.index.module.capabilities();
+            capabilities.any(|found| {
+                matches!(
+                    found,
+                    Ok(Capability::RayTracingKHR | Capability::RayTracingNV)
+                )
+            })
+        };
+        match built_in.first().copied().and_then(BuiltIn::from_u32) {
+            Some(HelperInvocation | RayTmaxKHR) => true,
+            Some(
+                SubgroupSize
+                | SubgroupLocalInvocationId
+                | SubgroupEqMask
+                | SubgroupGeMask
+                | SubgroupGtMask
+                | SubgroupLeMask
+                | SubgroupLtMask
+                | SMIDNV
+                | WarpIDNV,
+            ) => traces_rays(),
+            _ => false,
         }
     }
 
@@ -212,7 +241,7 @@ impl<'a> Source<'a> {
             match node {
                 Node::Set { slot, .. } | Node::SetFlag { slot, .. } => writes.push(*slot),
                 Node::Op(op) => match op.encoded.decode() {
-                    Instruction::Store { pointer, .. } => writes.push(root_of(index, pointer)),
+                    Instruction::Store { pointer, .. } => writes.push(index.root_of(pointer)),
                     Instruction::FunctionCall {
                         function,
                         arguments,
@@ -228,7 +257,7 @@ impl<'a> Source<'a> {
                                 .find(|(parameter, _)| parameter.result == Some(id))
                         };
                         writes.extend(callee.writes.iter().map(|&id| {
-                            argument(id).map_or(id, |(_, &pointer)| root_of(index, pointer))
+                            argument(id).map_or(id, |(_, &pointer)| index.root_of(pointer))
                         }));
                     }
                     _ => {}
@@ -248,18 +277,4 @@ impl<'a> Source<'a> {
         writes.dedup();
         Ok(writes)
     }
-}
-
-/// The variable or the parameter that a pointer leads into.
-fn root_of(index: &Index, mut pointer: Id) -> Id {
-    while let Some(
-        Instruction::AccessChain { base, .. }
-        | Instruction::InBoundsAccessChain { base, .. }
-        | Instruction::CopyObject { operand: base, .. },
-    ) = index.get(pointer)
-        && index.is_defined_before(base, pointer)
-    {
-        pointer = base;
-    }
-    pointer
 }

@@ -91,6 +91,15 @@ impl<'a> Styles<'a> {
             .any(|&(decoration, _)| decoration == wanted)
     }
 
+    /// Whether the instruction is undefined for some operands, so that it must not run where the source would not.
+    pub fn promises_of_operands(&self, style: Style) -> bool {
+        use Decoration::*;
+        style != Style::PLAIN
+            && [NoSignedWrap, NoUnsignedWrap, FPFastMathMode]
+                .into_iter()
+                .any(|promise| self.has(style, promise))
+    }
+
     /// What an instruction of another kind may inherit.
     pub fn precision(&self, style: Style) -> Style {
         if self.has(style, Decoration::RelaxedPrecision) {

@@ -1,6 +1,6 @@
 //! Goes through the nodes of the source in order, and builds what is left of each.
 
-use rspirv::spirv::{Decoration, Op as Opcode, StorageClass};
+use rspirv::spirv::{Decoration, StorageClass};
 
 use super::code::{self, NO_ID, result_place};
 use super::declined::{Declined, Result};
@@ -80,8 +80,7 @@ impl<'a> Walker<'a, '_> {
     pub fn translate(&mut self, op: &Op) -> (Vec<u32>, code::Op) {
         let mut words = op.encoded.words().to_vec();
         for place in op.references.places(words.len()) {
-            let value = self.value(Id(words[place]));
-            words[place] = self.in_this_block(value).0;
+            words[place] = self.value(Id(words[place])).0;
         }
         if op.result.is_some() {
             words[result_place(op.encoded)] = NO_ID.0;
@@ -95,23 +94,14 @@ impl<'a> Walker<'a, '_> {
                 start: 0,
                 result: op.result,
                 references: op.references,
-                effect: op.effect,
+                effect: match self.source.styles.promises_of_operands(style) {
+                    true if op.effect == Effect::Harmless => Effect::Pure,
+                    _ => op.effect,
+                },
                 style,
                 line: op.line,
             },
         )
-    }
-
-    /// A sampled image must be made in the block that uses it, and an inlined call may have come between.
-    fn in_this_block(&mut self, value: Id) -> Id {
-        let code = &*self.builder.code;
-        match code.value(value).map(|value| value.origin) {
-            Some(code::Origin::Op(number)) if code.encoded(number).is(Opcode::SampledImage) => {
-                let (words, op) = (code.encoded(number).words().to_vec(), code.ops[number]);
-                self.builder.add(&words, op)
-            }
-            _ => value,
-        }
     }
 
     /// Lets `value` stand for `result`. It takes a copy to say that it is not uniform.

@@ -272,6 +272,7 @@ impl Writer<'_> {
             Instruction::String { .. } => self.debug,
             Instruction::ExecutionModeId { .. }
             | Instruction::DecorateId { .. }
+            | Instruction::MemberDecorateIdEXT { .. }
             | Instruction::ExtInst { .. }
             | Instruction::Other { .. } => true,
             _ => false,

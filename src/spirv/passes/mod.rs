@@ -2,15 +2,19 @@
 
 pub mod debug_printf;
 mod declare;
-pub mod keep_decorations;
-pub mod mask_folding;
 mod one_invocation;
+#[cfg(feature = "compiler")]
+mod reload_images;
 mod specialise;
+mod spread_qualifiers;
 pub mod strip;
 mod word_buffer;
 mod zero_variables;
 
 pub use self::declare::declare_missing;
 pub use self::one_invocation::with_one_invocation;
+#[cfg(feature = "compiler")]
+pub use self::reload_images::reload_images;
 pub use self::specialise::specialise;
+pub use self::spread_qualifiers::spread_qualifiers;
 pub use self::zero_variables::zero_variables;

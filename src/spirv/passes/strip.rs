@@ -16,33 +16,6 @@ pub fn shader_debug_info(module: &Module) -> Module {
     module.filtered(|encoded| !defines_any(encoded, &gone))
 }
 
-/// glslang describes every global constant as a variable, `gl_WorkGroupSize` too. The validator allows that only of
-/// a plain scalar, so the other descriptions go.
-pub fn invalid_debug_globals(module: &Module) -> Module {
-    const DEBUG_GLOBAL_VARIABLE: u32 = 18;
-    const VARIABLE_OPERAND: usize = 7;
-    let (sets, index) = (module.imports(SHADER_DEBUG_INFO), Index::new(module));
-    let is_allowed = |&id: &Id| {
-        index.definition(id).is_some_and(|definition| {
-            matches!(
-                definition.decode(),
-                Instruction::Variable { .. }
-                    | Instruction::Constant { .. }
-                    | Instruction::ExtInst { .. }
-            )
-        })
-    };
-    module.filtered(|encoded| match encoded.decode() {
-        Instruction::ExtInst {
-            set,
-            instruction: DEBUG_GLOBAL_VARIABLE,
-            operands,
-            ..
-        } if sets.contains(&set) => operands.get(VARIABLE_OPERAND).is_none_or(is_allowed),
-        _ => true,
-    })
-}
-
 /// Leaves of the debug information only the names: no text, no line and no file's name.
 pub fn all_but_names(module: &Module) -> Module {
     let gone = [

@@ -10,7 +10,7 @@ use crate::spirv::ir::{Index, Instruction};
 
 /// `None` for a variable that is not bound.
 pub fn binding(layouts: &Layouts, variable: Encoded) -> Result<Option<Binding>, ReflectError> {
-    use DescriptorType::{StorageBuffer, StorageImage, StorageTexelBuffer};
+    use DescriptorType::{StorageBuffer, StorageImage, StorageTexelBuffer, Tensor};
     let index = layouts.index;
     let Some(id) = variable.result() else {
         return Ok(None);
@@ -31,7 +31,7 @@ pub fn binding(layouts: &Layouts, variable: Encoded) -> Result<Option<Binding>, 
     let readable = !forbids(Decoration::NonReadable);
     let writable = matches!(
         descriptor_type,
-        StorageBuffer | StorageImage | StorageTexelBuffer
+        StorageBuffer | StorageImage | StorageTexelBuffer | Tensor
     ) && !forbids(Decoration::NonWritable);
     let access = match (readable, writable) {
         (true, true) => Access::ReadWrite,
@@ -101,6 +101,7 @@ pub fn descriptor_type(index: &Index, class: StorageClass, ty: Id) -> Option<Des
         Instruction::TypeAccelerationStructureKHR { .. } => AccelerationStructure,
         Instruction::TypeStruct { .. } if is_stored => StorageBuffer,
         Instruction::TypeStruct { .. } => UniformBuffer,
+        _ if index.is(ty, Op::TypeTensorARM) => Tensor,
         _ => return None,
     })
 }

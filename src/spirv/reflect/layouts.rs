@@ -58,6 +58,9 @@ impl<'a> Layouts<'a> {
             layout
                 .lengths
                 .insert(0, length.try_into().unwrap_or(u32::MAX));
+            for level in &mut layout.specialised {
+                *level += 1;
+            }
             layout.stride = index
                 .decoration(ty, None, Decoration::ArrayStride)
                 .unwrap_or(0);
@@ -102,7 +105,13 @@ impl<'a> Layouts<'a> {
                 element_type,
                 length,
                 ..
-            } => array(inner(element_type)?, index.constant(length).unwrap_or(0)),
+            } => {
+                let mut layout = array(inner(element_type)?, index.constant(length).unwrap_or(0));
+                if index.fixed_constant(length).is_none() {
+                    layout.specialised.insert(0, 0);
+                }
+                layout
+            }
             Instruction::TypeRuntimeArray { element_type, .. } => array(inner(element_type)?, 0),
             Instruction::TypeStruct { member_types, .. } => {
                 let members = (0..)

@@ -29,7 +29,7 @@ impl Evaluator {
     pub fn evaluate(&self, expression: Expression) -> Result<Vec<Number>, EvaluationError> {
         let request = (expression, self.timeout);
         self.pool
-            .with_worker(|worker| worker.call(&request, self.timeout))
+            .with_worker(|worker| worker.compute(&request, self.timeout))
             .unwrap_or_else(|death| {
                 Err(
                     match Failure::in_last_words(&death).map(|failure| failure.cause) {
@@ -46,6 +46,6 @@ impl Evaluator {
 
 pub fn serve_expressions() -> ! {
     workers::serve(limits::WORKER_MEMORY, || {
-        |(expression, time)| expression::run(expression, time)
+        |(expression, time)| workers::within(time, || expression::run(expression, time))
     })
 }

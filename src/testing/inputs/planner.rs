@@ -83,7 +83,7 @@ impl Plan {
         use DescriptorType::*;
         if matches!(
             binding.descriptor_type,
-            InputAttachment | AccelerationStructure
+            InputAttachment | AccelerationStructure | Tensor
         ) {
             return Err(Unsupported::Descriptor(
                 binding.descriptor_type,

@@ -1,5 +1,4 @@
-// Asks the glslang that the linker really took for its version. Two copies of glslang can be at hand, and
-// their modules do not say which one made them.
+// Says what the linker really took. A plain Cargo build has stock copies of these libraries at hand too.
 
 #include <glslang/Public/ShaderLang.h>
 
@@ -8,4 +7,10 @@ extern "C" void spvkiln_glslang_version(int parts[3]) {
   parts[0] = version.major;
   parts[1] = version.minor;
   parts[2] = version.patch;
+}
+
+extern "C" const char* spvkiln_patches() {
+  return
+#include "patches.inc"
+      ;
 }
