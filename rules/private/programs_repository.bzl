@@ -29,6 +29,12 @@ def _published(repository_ctx, checkout):
     listed = repository_ctx.read(checkout.get_child("Cargo.toml")).partition("\ninclude = [")[2].partition("]")[0]
     return [path.lstrip("/") for path in listed.split('"')[1::2]]
 
+def _may_download(repository_ctx, file):
+    """False under `--repository_disable_download`, which Cargo would not heed. Only a try tells."""
+    fetched = repository_ctx.download("file://" + str(file.realpath), "probe", allow_fail = True)
+    repository_ctx.delete("probe")
+    return fetched.success
+
 def _build_with_cargo(repository_ctx):
     if not repository_ctx.which("cargo"):
         fail("spvkiln is built from source when its toolchain is given no `path` or `urls`, " +
@@ -44,10 +50,13 @@ def _build_with_cargo(repository_ctx):
     # A folder of the user's own outlives this repository, and makes the next build short.
     kept = repository_ctx.getenv("CARGO_TARGET_DIR")
     target = repository_ctx.workspace_root.get_child(kept) if kept else repository_ctx.path("target")
+    environment = {"CARGO_TARGET_DIR": str(target)}
+    if not _may_download(repository_ctx, script):
+        environment["CARGO_NET_OFFLINE"] = "true"
     repository_ctx.report_progress("Building spvkiln with Cargo; this takes some minutes")
     result = repository_ctx.execute(
         ["env"] + [word for name in _UNSET for word in ("-u", name)] + ["bash", script.realpath],
-        environment = {"CARGO_TARGET_DIR": str(target)},
+        environment = environment,
         timeout = _BUILD_SECONDS,
     )
     if result.return_code != 0:

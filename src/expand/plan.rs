@@ -311,13 +311,7 @@ pub fn same_name(what: &str, name: &str, [first, second]: [Location; 2]) -> Diag
 }
 
 pub fn same_template_name(name: &str, paths: [&Path; 2], declared: &Declared) -> Diagnostic {
-    let mut error = same_name("templates", name, paths.map(Location::of));
-    if paths
-        .iter()
-        .any(|path| file_name(path).matches('.').count() > 1)
-    {
-        error = error.note("a template's name is its file's name up to the first dot");
-    }
+    let error = same_name("templates", name, paths.map(Location::of));
     let [one, other] = paths.map(|path| declared.place_of(path).with_file_name(""));
     match (one == other, declared.names_by_path()) {
         (true, _) => error,

@@ -105,31 +105,36 @@ fn shader(variant: &Variant, identifier: String, module: usize) -> Shader<'_> {
 
 /// Sorted by operator and key. Only one variant can be found under each pair.
 fn dispatches(manifest: &Manifest) -> Result<Vec<Dispatch<'_>>> {
-    let mut owners = BTreeMap::new();
-    let mut errors = Vec::new();
+    let mut claims = BTreeMap::<_, BTreeSet<usize>>::new();
     for (index, variant) in manifest.variants.iter().enumerate() {
         for Registration { operator, keys } in &variant.metadata.register_for {
             for key in keys {
-                let owner = *owners.entry((operator, key)).or_insert(index);
-                if owner != index {
-                    let message = format!(
-                        "both `{}` and `{}` register for the operator `{operator}` under the key `{key}`",
-                        manifest.variants[owner].name, variant.name
-                    );
-                    errors.push(
-                        Diagnostic::new(message)
-                            .note("give each variant a `REGISTER_FOR` of its own, or none"),
-                    );
-                }
+                claims.entry((operator, key)).or_default().insert(index);
             }
         }
     }
-    let dispatch = |((operator, key), variant): ((_, _), _)| Dispatch {
-        operator: String::as_str(operator),
-        key: String::as_str(key),
-        variant,
-    };
-    Failure::check(errors).map(|()| owners.into_iter().map(dispatch).collect())
+    let (mut dispatches, mut errors) = (Vec::new(), Vec::new());
+    for ((operator, key), variants) in claims {
+        match Vec::from_iter(variants)[..] {
+            [variant] => dispatches.push(Dispatch {
+                operator,
+                key,
+                variant,
+            }),
+            ref several => {
+                let names = several
+                    .iter()
+                    .map(|&index| manifest.variants[index].name.clone());
+                let mut error = Diagnostic::new(format!(
+                    "{} variants register for the operator `{operator}` under the key `{key}`",
+                    several.len()
+                ));
+                error.variants.extend(names);
+                errors.push(error.note("give each variant a `REGISTER_FOR` of its own, or none"));
+            }
+        }
+    }
+    Failure::check(errors).map(|()| dispatches)
 }
 
 pub fn shared(

@@ -9,18 +9,25 @@ use crate::project::{Project, assert_same_files};
 
 const VARIANTS: [&str; 3] = ["gain_float", "gain_whole", "invert_float"];
 
-fn released() -> Project {
+const RELEASES: [&str; 2] = ["7a875cf", "959ad52"];
+
+fn of_release(commit: &str) -> Project {
     let project = Project::new();
-    project.copy("tests/released/7a875cf", ".");
+    project.copy(&format!("tests/released/{commit}"), ".");
     project
+}
+
+fn released() -> Project {
+    of_release(RELEASES[0])
 }
 
 #[test]
 fn every_flag_is_still_there_and_takes_a_value_if_it_did() {
-    let project = released();
-    let flags = project.read("flags.txt");
-    assert!(flags.lines().count() > 100);
-    for line in flags.lines() {
+    let project = Project::new();
+    let flags = RELEASES.map(|commit| of_release(commit).read("flags.txt"));
+    let lines = std::collections::BTreeSet::from_iter(flags.iter().flat_map(|flags| flags.lines()));
+    assert!(lines.len() > 200);
+    for line in lines {
         let words: Vec<&str> = line.split(' ').collect();
         let help = project
             .spvkiln(&format!("{} -h", words[0]))
@@ -42,15 +49,19 @@ fn every_flag_is_still_there_and_takes_a_value_if_it_did() {
 
 #[test]
 fn a_stored_build_opens_whole() {
-    let project = released();
+    opens_whole(&released(), "3 modules match", "VP_small");
+    opens_whole(&of_release(RELEASES[1]), "4 modules match", "llvmpipe");
+}
+
+fn opens_whole(project: &Project, modules: &str, profile: &str) {
     project
         .spvkiln("verify build --lock shaders.lock")
         .succeeds()
-        .says("3 modules match");
+        .says(modules);
     project
         .spvkiln("inspect build --profile profile.json")
         .succeeds()
-        .says("VP_small");
+        .says(profile);
     project.write("copy.json.tera", "{{ manifest | json }}");
     project
         .spvkiln("registry build -o copy --registry-template copy.json.tera")
@@ -132,7 +143,7 @@ fn a_stored_lock_file_names_the_toolchain_when_bytes_change() {
             .read("shaders.lock")
             .replace(&digest, &"0".repeat(64)),
     );
-    let cause = "toolchain glslang was \"15.3.0\", is \"16.6.0\"\n";
+    let cause = "toolchain glslang was \"15.3.0\", is \"16.6.0\"; toolchain patches was not set";
     project
         .spvkiln("verify out --lock shaders.lock")
         .fails_with(&[
@@ -196,4 +207,49 @@ fn a_caller_of_the_library_compiles_and_runs() {
         "i8 (i16, Some(3), 16, false, true, true) 8 62"
     );
     assert!((generator::BUILD_SCRIPT)("shaders", ["no such folder"]).is_err());
+}
+
+#[test]
+fn programs_computed_parameters_and_layouts_of_the_second_release_keep_working() {
+    let project = of_release(RELEASES[1]);
+    let arguments = project.read("arguments.txt");
+    project
+        .spvkiln(&format!(
+            "build {arguments} -o out --deny-warnings --registry cpp --registry rust"
+        ))
+        .succeeds();
+    let [old, new] =
+        ["build", "out"].map(|folder| project.json(&format!("{folder}/manifest.json")));
+    assert_eq!(old["programs"], new["programs"]);
+    for old in old["variants"].as_array().unwrap() {
+        let new = project.variant(old["name"].as_str().unwrap());
+        for (field, value) in old.as_object().unwrap() {
+            assert!(
+                ["sha256", "size"].contains(&field.as_str()) || new[field] == *value,
+                "{field}"
+            );
+        }
+    }
+    for build in ["build", "out"] {
+        project
+            .spvkiln(&format!("test {build} --cases tile.test.yaml"))
+            .succeeds()
+            .says("5 passed");
+    }
+    project
+        .spvkiln("test out --against build")
+        .succeeds()
+        .says("0 different");
+    for compile in [
+        "c++ -std=c++17 -Wall -Werror -Iout -x c++ caller.cpp out/shaders*.c",
+        "rustc --edition 2021 -D warnings caller.rs",
+    ] {
+        assert_eq!(
+            project
+                .shell(&format!("{compile} -o caller; ./caller"))
+                .succeeds()
+                .stdout,
+            "8 64 1 2\n"
+        );
+    }
 }

@@ -130,7 +130,7 @@ fn pytorchs_cmake_line_gives_its_registry() {
 }
 
 #[test]
-fn what_a_host_cannot_take_is_refused_or_warned_of() {
+fn what_a_host_cannot_take_is_refused() {
     let project = Project::with(&[
         (
             "gap/t.glsl",
@@ -143,8 +143,7 @@ fn what_a_host_cannot_take_is_refused_or_warned_of() {
     ]);
     project
         .spvkiln("gen-vulkan-spv --host executorch -i gap -o out")
-        .succeeds()
-        .says("binds by position");
+        .fails_with(&["binds by position"]);
     project
         .spvkiln("gen-vulkan-spv --host executorch -i key -o out")
         .fails_with(&["cannot name a DispatchKey"]);

@@ -183,7 +183,7 @@ fn a_crash_of_the_compiler_names_the_variant() {
 }
 
 #[test]
-fn a_hang_of_the_optimiser_names_the_variant_and_is_not_cached() {
+fn an_optimiser_that_hangs_leaves_the_module_unoptimised_until_it_is_given_more_time() {
     // This compiles at once, and inlining its 90,000 calls takes minutes. Unrolling a long loop would not do: a fast
     // machine reaches the memory limit first.
     let source = shader_with(
@@ -191,12 +191,19 @@ fn a_hang_of_the_optimiser_names_the_variant_and_is_not_cached() {
         "${'t_out[0] = g(t_out[0]);' * 300}",
     );
     let project = Project::with(&[("slow.glsl", &source)]);
-    for seconds in [2, 3] {
+    for (seconds, cached) in [(2, "0 cached"), (2, "1 cached"), (3, "0 cached")] {
         project
             .spvkiln(&format!("build . -o out --compile-timeout {seconds}"))
-            .fails_with(&[
-                &format!("the optimiser or validator ran past the time limit of {seconds} s"),
-                "in variant slow",
-            ]);
+            .succeeds()
+            .says(&format!(
+                "left unoptimised, because the optimiser ran past the time limit of {seconds} s"
+            ))
+            .says("in variant slow")
+            .says(cached);
     }
+    assert_eq!(project.variant("slow")["optimization"], "none");
+    assert_eq!(
+        project.variant("slow")["fallback"]["requested"],
+        "performance"
+    );
 }

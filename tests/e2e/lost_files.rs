@@ -245,7 +245,7 @@ fn nothing_that_a_hung_tool_started_is_left_running() {
             wait_until("the tool's start", || ids.exists());
         } else {
             project
-                .spvkiln(&format!("{build} --compile-timeout 2"))
+                .spvkiln(&format!("{build} --compile-timeout 2 --deny-warnings"))
                 .fails_with(&["time limit"]);
         }
         for id in project.read("ids").split_whitespace() {

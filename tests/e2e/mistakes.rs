@@ -185,13 +185,6 @@ fn the_usual_slips_in_a_template_get_advice() {
             .spvkiln("build t.glsl -o out")
             .fails_with(&[advice]);
     }
-    let project = Project::with(&[
-        ("conv.3x3.glsl", &shader("")),
-        ("conv.5x5.glsl", &shader("")),
-    ]);
-    project
-        .spvkiln("list .")
-        .fails_with(&["up to the first dot"]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ const WARNINGS: &str = "-Wall -Wextra -Wshadow -Wconversion -pedantic -Werror";
 /// A small matrix with a hole and two equal modules, beside names and texts that could break generated code.
 fn sources() -> Project {
     let declarations = "layout(constant_id = 3) const float gain = 1.5;\nlayout(push_constant) uniform P { int count; };\n\
-        #extension GL_EXT_shader_explicit_arithmetic_types : require\n/*\n * TILE_SIZE = (2, 4, 1)\n * REGISTER_FOR = ${OPS}\n */\n";
+        #extension GL_EXT_shader_explicit_arithmetic_types : require\n/*\n * TILE_SIZE = (2, 4, 1)\n * REGISTER_FOR = ${OPS if NAME == 'scale_float_buffer' else None}\n */\n";
     let variants = r#"
 scale:
   parameter_names_with_default_values: {OPS: null}
@@ -27,7 +27,7 @@ class:
   shader_variants: [{NAME: 'a"b??='}, {NAME: 2d}, {NAME: a-b}, {NAME: a_b}, {NAME: fn}, {NAME: int}, {NAME: EOF}, {NAME: é}, {NAME: '{{x}}'}]
 "#;
     let odd = shader_with(
-        "// REGISTER_FOR = ('o\"p*/', ['k\\\\\\\\y'])\n// WEIGHT_STORAGE = \"*/${'x' * 5000}\n",
+        "$if NAME == '2d':\n  // REGISTER_FOR = ('o\"p*/', ['k\\\\\\\\y'])\n// WEIGHT_STORAGE = \"*/${'x' * 5000}\n",
         "",
     );
     Project::with(&[

@@ -188,3 +188,44 @@ fn each_command_has_a_man_page() {
     );
     assert!(!project.path("man/spvkiln-nix-builder.1").exists());
 }
+
+/// `scripts/setup` has Cargo plant these. The programs are built with no wrapper around rustc, as `cargo install` does.
+#[test]
+fn no_program_holds_the_environment_of_its_build() {
+    let settings = fs::read_to_string(checkout(".cargo/config.toml")).unwrap();
+    let lines = settings
+        .lines()
+        .filter(|line| line.starts_with("SPVKILN_PLANTED"));
+    let planted = Vec::from_iter(
+        lines
+            .filter_map(|line| line.split('"').nth(1))
+            .chain(["SPVKILN_PLANTED"]),
+    );
+    assert_eq!(planted.len(), 5);
+    let built = Path::new(crate::project::SPVKILN).parent().unwrap();
+    let holding = |value: &str, files: &str| {
+        Project::new()
+            .shell(&format!("grep -lF '{value}' {files} || test $? = 1"))
+            .succeeds()
+            .stdout
+    };
+    for value in planted {
+        assert_ne!(
+            holding(
+                value,
+                &format!("{built:?}/build/rustpython-vm-*/out/env_vars.rs")
+            ),
+            ""
+        );
+        for folder in [built, &dist()] {
+            assert_eq!(
+                holding(
+                    value,
+                    &format!("{folder:?}/spvkiln {folder:?}/spvkiln-test")
+                ),
+                "",
+                "{value}"
+            );
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! Valid shaders on which the bundled compiler or optimiser once went wrong, or would without its guards.
+//! Modules do what their source says, at every level. `patches.rs` has the faults that lie in the C++.
 
 use crate::project::{Project, run, tool};
 
@@ -17,21 +17,6 @@ fn assembly(project: &Project, variant: &str) -> String {
         .args(["--raw-id", &format!("out/spv/{variant}.spv")]))
     .succeeds()
     .stdout
-}
-
-/// For each instruction called `op`, whether its result has `decoration`.
-fn decorated(assembly: &str, op: &str, decoration: &str) -> Vec<bool> {
-    let results = assembly
-        .lines()
-        .filter_map(|line| line.trim().split_once(&format!(" = {op} ")));
-    results
-        .map(|(id, _)| {
-            assembly
-                .matches(&format!("OpDecorate {id} {decoration}\n"))
-                .count()
-                == 1
-        })
-        .collect()
 }
 
 fn pass_at_every_level(project: &Project, checked: usize) {
@@ -111,6 +96,213 @@ fn another_compilers_full_debug_information_does_not_crash_the_optimiser() {
         .succeeds()
         .says("left unoptimised");
     assert!(assembly(&project, "k").contains("DebugScope"));
+}
+
+/// How many lines of the variant's assembly hold `text`.
+fn count(project: &Project, variant: &str, text: &str) -> usize {
+    assembly(project, variant)
+        .lines()
+        .filter(|line| line.contains(text))
+        .count()
+}
+
+/// The image instructions whose first operand is made in another block.
+fn stray_images(assembly: &str) -> usize {
+    let strays = |block: &str| {
+        let users = block
+            .lines()
+            .filter(|line| line.contains("= OpImage") || line.contains("= OpSampledImage"));
+        let is_stray = |line: &&str| {
+            !block.contains(&format!("{} = ", line.split_whitespace().nth(4).unwrap()))
+        };
+        users.filter(is_stray).count()
+    };
+    assembly.split("OpLabel").map(strays).sum()
+}
+
+#[test]
+fn an_image_is_loaded_in_the_block_that_uses_it() {
+    let fragment = |body: &str| {
+        format!(
+            "#version 450\nlayout(binding = 0) uniform sampler2D joined;\nlayout(binding = 1) uniform texture2D apart;\n\
+             layout(binding = 2) uniform sampler smooth_;\nlayout(location = 0) in vec2 at;\nlayout(location = 0) out vec4 c;\n\
+             vec2 bent(vec2 p) {{ if (p.x > 0.5) return sqrt(p); return p; }}\nvoid main() {{ {body} }}\n"
+        )
+    };
+    let project = Project::with(&[
+        (
+            "s/merged.frag",
+            &fragment(
+                "c = textureLod(joined, at, 0); if (c.a < 1) c += texelFetch(joined, ivec2(1), 0);",
+            ),
+        ),
+        (
+            "s/inlined.frag",
+            &fragment("c = textureLod(sampler2D(apart, smooth_), bent(at), 0);"),
+        ),
+        (
+            "s/chosen.frag",
+            &fragment("c = textureLod(joined, at.x > 0 ? sqrt(at) : at, 0);"),
+        ),
+    ]);
+    for level in LEVELS {
+        project
+            .spvkiln(&format!("build s -o out --deny-warnings -O {level}"))
+            .succeeds();
+        for variant in project.variant_names() {
+            let assembly = assembly(&project, &variant);
+            assert!(assembly.contains("OpImageSampleExplicitLod"));
+            assert_eq!(stray_images(&assembly), 0, "{variant} at {level}");
+        }
+    }
+}
+
+#[test]
+fn what_can_change_unseen_is_read_as_often_as_the_source_says() {
+    let project = Project::with(&[
+        (
+            "s/bound.comp",
+            &compute(
+                "layout(binding = 0) volatile buffer Data { uint turns; uint sum; };",
+                "uint s = 0;\n[[unroll]] for (uint k = 0; k < turns; k++) s += k;\nsum = s;",
+            ),
+        ),
+        (
+            "s/reach.rint",
+            "#version 460\n#extension GL_NV_ray_tracing : require\nhitAttributeNV vec2 seen;\n\
+             void main() { seen.x = gl_RayTmaxNV; reportIntersectionNV(2, 0); seen.y = gl_RayTmaxNV; reportIntersectionNV(1, 0); }\n",
+        ),
+        (
+            "s/passed.comp",
+            &compute(
+                "#extension GL_EXT_shader_image_load_formatted : require\nlayout(binding = 0) uniform uimage2D flag;\n\
+                 uint look(volatile uimage2D at) { return imageLoad(at, ivec2(0)).x; }",
+                "while (look(flag) == 0) {}\nimageStore(flag, ivec2(1), uvec4(1));",
+            ),
+        ),
+    ]);
+    for level in &LEVELS[1..] {
+        project
+            .spvkiln(&format!(
+                "build s -o out --target-env vulkan1.2 --deny-warnings -O {level}"
+            ))
+            .succeeds();
+        assert_eq!(count(&project, "bound", "OpLoad"), 1, "{level}");
+        assert_eq!(count(&project, "reach_rint", "OpLoad"), 2, "{level}");
+        assert_eq!(count(&project, "passed", " Volatile"), 1, "{level}");
+    }
+}
+
+#[test]
+fn a_sum_that_promises_not_to_wrap_stays_under_its_test() {
+    let text = "OpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\" %cell\nOpExecutionMode %main LocalSize 1 1 1
+        PROMISE\n%void = OpTypeVoid\n%signature = OpTypeFunction %void\n%bool = OpTypeBool\n%uint = OpTypeInt 32 0
+        %nine = OpConstant %uint 9\n%pointer = OpTypePointer Workgroup %uint\n%cell = OpVariable %pointer Workgroup
+        %main = OpFunction %void None %signature\n%start = OpLabel\n%old = OpLoad %uint %cell
+        %is_large = OpUGreaterThan %bool %old %nine\nOpSelectionMerge %end None\nOpBranchConditional %is_large %lower %end
+        %lower = OpLabel\n%less = OpISub %uint %old %nine\nOpBranch %end
+        %end = OpLabel\n%new = OpPhi %uint %less %lower %old %start\nOpStore %cell %new\nOpReturn\nOpFunctionEnd\n";
+    let project = Project::with(&[
+        (
+            "s/promised.spvasm",
+            &text.replace("PROMISE", "OpDecorate %less NoUnsignedWrap"),
+        ),
+        ("s/plain.spvasm", &text.replace("PROMISE", "")),
+    ]);
+    project
+        .spvkiln("build s -o out -O fast --target-env vulkan1.2 --deny-warnings")
+        .succeeds();
+    assert_eq!(count(&project, "promised", "OpSelect "), 0);
+    assert_eq!(count(&project, "plain", "OpSelect "), 1);
+}
+
+#[test]
+fn a_constant_that_only_a_decoration_uses_is_kept() {
+    let declarations = "#extension GL_EXT_descriptor_heap : require\n#extension GL_EXT_nonuniform_qualifier : require\n\
+        layout(descriptor_heap, r32ui) writeonly uniform uimage2D heap[];";
+    let project = Project::with(&[(
+        "k.comp",
+        &compute(declarations, "imageStore(heap[5], ivec2(2), uvec4(7));"),
+    )]);
+    project
+        .spvkiln("build k.comp -o out -O fast --target-env vulkan1.3")
+        .succeeds();
+    assert_eq!(project.variant("k")["optimization"], "fast");
+    let validator = tool("vulkan/bin/spirv-val");
+    run(project
+        .command(validator)
+        .args(["--target-env", "vulkan1.3", "out/spv/k.spv"]))
+    .succeeds();
+}
+
+#[test]
+fn a_module_that_our_optimiser_declines_says_so() {
+    let text = "#version 450\nlayout(location = 0) in float limit;\nlayout(location = 0) out float sum;\n\
+        float after(float x) { if (x > 9) discard; return x * 2; }\n\
+        void main() { sum = 0; for (float x = 1; x < limit; x = after(x)) sum += x; }\n";
+    let project = Project::with(&[("k.frag", text)]);
+    project
+        .spvkiln("build k.frag -o out -O fast --deny-warnings")
+        .succeeds()
+        .says("optimiser declined it");
+    let variant = project.variant("k_frag");
+    assert_eq!(variant["optimization"], "performance");
+    assert_eq!(variant["fallback"]["requested"], "fast");
+    assert!(
+        variant["fallback"]["reason"]
+            .as_str()
+            .unwrap()
+            .contains("continue construct")
+    );
+}
+
+#[test]
+fn a_declared_optimiser_that_crashes_or_hangs_leaves_the_module_unoptimised() {
+    let project = Project::with(&[("k.comp", &compute("", ""))]);
+    project.spvkiln("build k.comp -o first -O none").succeeds();
+    for (body, reason) in [
+        ("kill -SEGV $$", "spirv-opt crashed"),
+        ("exec /bin/sleep 1000", "time limit of 1 s"),
+    ] {
+        project.script("opt", body);
+        let command = "build first/spv/k.spv -o out --compiler spirv-opt=opt --compile-timeout 1";
+        project
+            .spvkiln(command)
+            .succeeds()
+            .says("left unoptimised")
+            .says(reason);
+        assert_eq!(
+            project.bytes("out/spv/k.spv"),
+            project.bytes("first/spv/k.spv")
+        );
+        project
+            .spvkiln(&format!("{command} --deny-warnings"))
+            .fails_with(&[reason]);
+    }
+}
+
+#[test]
+fn a_cooperative_matrix_before_spirv_1_6_needs_full_subgroups() {
+    let declarations = "#pragma use_vulkan_memory_model\n#extension GL_KHR_cooperative_matrix : require\n\
+        #extension GL_KHR_memory_scope_semantics : require\nlayout(local_size_x = 8) in;\n\
+        layout(binding = 0) buffer Data { float16_t v[]; };";
+    let body = "coopMatStore(coopmat<float16_t, gl_ScopeSubgroup, 8, 8, gl_MatrixUseAccumulator>(2), v, 0, 8, 0);";
+    let project = Project::with(&[("k.comp", &compute(declarations, body))]);
+    for (target, is_needed) in [("vulkan1.3", false), ("vulkan1.2", true)] {
+        project
+            .spvkiln(&format!("build k.comp -o out --target-env {target}"))
+            .succeeds();
+        assert_eq!(
+            project.variant("k")["features"]
+                .to_string()
+                .contains("computeFullSubgroups"),
+            is_needed
+        );
+    }
+    project
+        .spvkiln("test out --validate")
+        .succeeds()
+        .says("1 passed");
 }
 
 /// Its capability is newer than SPIRV-Tools 2025.3.

@@ -41,18 +41,13 @@ fn an_include_is_looked_for_beside_its_includer_then_in_include_folders_then_by_
 }
 
 #[test]
-fn an_include_with_wrong_folders_draws_a_warning_and_is_an_error_when_strict() {
+fn an_include_with_wrong_folders_is_an_error() {
     let project = Project::with(&[
         ("src/game/t.glsl", &including("desktop/g.glslh")),
         ("src/phone/g.glslh", &gain(3)),
     ]);
     project
         .spvkiln("build src -o out")
-        .succeeds()
-        .says("warning: there is no `desktop/g.glslh`, so src/phone/g.glslh is included")
-        .says("t.glsl:4");
-    project
-        .spvkiln("build src -o out --strict-includes")
         .fails_with(&["t.glsl:4", "lies in another folder"]);
     project.write("src/desktop/g.glslh", gain(4));
     assert_gain(&project, "src --strict-includes --deny-warnings", 4);

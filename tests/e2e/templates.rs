@@ -262,17 +262,6 @@ fn a_compile_error_is_mapped_through_loops_and_reported_once() {
 }
 
 #[test]
-fn warnings_are_errors() {
-    let project = Project::with(&[(
-        "t.glsl",
-        &shader_with("#extension GL_NOT_one : enable\n", ""),
-    )]);
-    project
-        .spvkiln("build . -o out")
-        .fails_with(&["t.glsl:4", "GL_NOT_one"]);
-}
-
-#[test]
 fn tera_templates_take_the_same_parameters_and_keep_their_lines() {
     let body = "{% for i in range(end=N) -%}\n  t_out[{{ i }}] = {{ VALUE }};\n{% endfor -%}\n  t_out[0] += {{ LAST }};";
     let variants = "t:\n  parameter_names_with_default_values: {N: 3, VALUE: 0.5, LAST: 1.0}\n";

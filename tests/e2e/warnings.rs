@@ -29,6 +29,13 @@ fn warns(template: &str, entry: &str, flags: &str, texts: &[&str]) {
 }
 
 #[track_caller]
+fn is_refused(template: &str, entry: &str, flags: &str, texts: &[&str]) {
+    project(template, entry)
+        .shell(&format!("spvkiln build s -o out {flags}"))
+        .fails_with(texts);
+}
+
+#[track_caller]
 fn is_quiet(template: &str, entry: &str, flags: &str) {
     project(template, entry)
         .shell(&format!("spvkiln build s -o out --deny-warnings {flags}"))
@@ -214,29 +221,35 @@ fn a_flag_that_nothing_reads_is_reported() {
 }
 
 #[test]
-fn a_condition_that_the_preprocessor_misreads_is_reported() {
+fn a_condition_that_the_preprocessor_misreads_is_an_error() {
     let values = defaults("FAST: true, DTYPE: half");
-    warns(
+    is_refused(
         &shader("#if ${FAST}\n#endif"),
         &values,
         "",
         &["`#if True` is false", "t.glsl:5"],
     );
-    warns(
+    is_refused(
         &shader("#define DEEP ${FAST}\n#include \"h.glslh\""),
         &values,
         "",
         &["`#if True` is false", "h.glslh:1"],
     );
-    warns(
+    is_refused(
         &shader("#if 0\n#elif 1 && !FAST\n#endif"),
         "",
         "-D FAST=true",
         &["`#if true` is false"],
     );
-    warns(
+    is_refused(
         &shader("#if ${DTYPE} == float\n#endif"),
         &values,
+        "",
+        &["finds `half` and `float` equal"],
+    );
+    warns(
+        &shader("#define T half\n#if T == float\n#endif"),
+        "",
         "",
         &["finds `half` and `float` equal"],
     );
@@ -258,9 +271,9 @@ fn a_condition_that_the_preprocessor_misreads_is_reported() {
 }
 
 #[test]
-fn a_name_that_no_device_has_is_reported() {
+fn a_name_that_no_device_has_is_an_error() {
     let asks = |name: &str| shader(&format!("$if device_has('{name}'):\n  t_out[0] = 1;"));
-    warns(
+    is_refused(
         &asks("shaderFlaot16"),
         "",
         "",
@@ -270,7 +283,7 @@ fn a_name_that_no_device_has_is_reported() {
             "did you mean `shaderFloat16`?",
         ],
     );
-    warns(
+    is_refused(
         &asks("warpDrive"),
         "",
         "",

@@ -309,8 +309,17 @@ fn bazel_9_builds_and_tests_the_example_remotely() {
 
 #[test]
 fn the_released_example_passes_unchanged() {
-    for (version, targets) in [(Version::Seven, "//..."), (Version::Nine, "//shaders:all")] {
-        let bazel = Bazel::released_example(version);
+    // A new compiler may give other bytes than a lock file has.
+    for (version, commit, targets) in [
+        (Version::Seven, "7a875cf", "//..."),
+        (Version::Nine, "7a875cf", "//shaders:all"),
+        (
+            Version::Seven,
+            "959ad52",
+            "-- //... -//shaders:kernels_lock",
+        ),
+    ] {
+        let bazel = Bazel::released_example(version, commit);
         bazel
             .run(&format!("test {targets}"))
             .succeeds()

@@ -64,11 +64,12 @@ impl Bazel {
     }
 
     /// The example as it was released, on today's rules.
-    pub fn released_example(version: Version) -> Self {
+    pub fn released_example(version: Version, commit: &str) -> Self {
         let bazel = Self::at(version, "spvkiln/examples/bazel");
-        bazel
-            .project
-            .copy("tests/released/7a875cf/examples/bazel", bazel.folder);
+        bazel.project.copy(
+            &format!("tests/released/{commit}/examples/bazel"),
+            bazel.folder,
+        );
         bazel.toolchain(&format!("path = {:?}", dist()));
         bazel
     }

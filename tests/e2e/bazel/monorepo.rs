@@ -221,3 +221,77 @@ fn packages_work_together() {
         }
     }
 }
+
+#[test]
+fn warnings_fail_a_library_and_a_check_that_deny_them() {
+    let bazel = Bazel::example(Version::Seven);
+    bazel.package(
+        "loud",
+        "spirv_library(name = 'unread', srcs = ['a.comp'], variants = ['a.yaml'])
+         spirv_library(name = 'guarded', srcs = ['b.comp'], std = '450')
+         spirv_library(name = 'strict_unread', srcs = ['a.comp'], variants = ['a.yaml'], deny_warnings = True)
+         spirv_library(name = 'strict_guarded', srcs = ['b.comp'], std = '450', deny_warnings = True)
+         spirv_check_test(name = 'lenient', deps = [':unread', ':guarded'])
+         spirv_check_test(name = 'check_unread', deps = [':unread'], deny_warnings = True)
+         spirv_check_test(name = 'check_guarded', deps = [':guarded'], deny_warnings = True)",
+        &[
+            ("a.comp", &shader("t_out[gl_GlobalInvocationID.x] = 1;")),
+            ("a.yaml", "a: {generate_variant_forall: {N: [1, 2]}}"),
+            ("b.comp", "#define __B__\nlayout(binding = 0) buffer Out { int v[]; };\nvoid main() { v[gl_GlobalInvocationID.x] = 1; }\n"),
+        ],
+    );
+    bazel
+        .run("test //loud:lenient //loud:unread //loud:guarded")
+        .succeeds();
+    for (name, text) in [
+        ("unread", "nothing reads the axis `N`"),
+        ("guarded", "consecutive underscores"),
+    ] {
+        bazel
+            .run(&format!("build //loud:strict_{name}"))
+            .fails_with(&[text, "`deny_warnings` is set"]);
+        bazel
+            .run(&format!("test //loud:check_{name} --test_output=errors"))
+            .exits(3)
+            .says(text);
+    }
+}
+
+/// The stand-in for the build script only counts its runs; `scripts/test` runs the real one.
+#[test]
+fn a_toolchain_from_source_is_built_again_when_any_of_its_files_changes() {
+    let mut bazel = Bazel::example(Version::Seven);
+    let project = &bazel.project;
+    let log = project.path("builds");
+    project.write(
+        "spvkiln/Cargo.toml",
+        std::fs::read(crate::project::checkout("Cargo.toml")).unwrap(),
+    );
+    project.script(
+        "spvkiln/scripts/build",
+        &format!(
+            "echo \"flags=${{RUSTFLAGS:-}} offline=${{CARGO_NET_OFFLINE:-}}\" >>{log:?}\nmkdir -p \"$CARGO_TARGET_DIR\"\ncp -R {:?} \"$CARGO_TARGET_DIR\"",
+            crate::project::dist().parent().unwrap()
+        ),
+    );
+    let files = [
+        "src/lib.rs",
+        "build/main.rs",
+        "shaderc/patches/a.patch",
+        "shaderc/prepare.py",
+    ];
+    files
+        .iter()
+        .for_each(|file| project.write(&format!("spvkiln/{file}"), ""));
+    bazel.toolchain("");
+    bazel.set_variable("RUSTFLAGS", "-Ctarget-cpu=native".into());
+    for (builds, edited) in (1..).zip(["README.md"].iter().chain(&files)) {
+        bazel.project.write(&format!("spvkiln/{edited}"), "edited");
+        bazel.run("build //shaders:kernels").succeeds();
+        assert_eq!(
+            bazel.project.read("builds"),
+            "flags= offline=true\n".repeat(builds),
+            "{edited}"
+        );
+    }
+}

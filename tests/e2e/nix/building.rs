@@ -368,3 +368,36 @@ fn folders_may_be_absolute_strings_with_nothing_in_common() {
             .exists()
     );
 }
+
+#[test]
+fn a_variant_file_counts_however_it_is_written() {
+    let consumer = Consumer::new();
+    let body = "#ifndef GAIN\n#define GAIN 1\n#endif\nlayout(binding = 0) buffer Out { int v; };\nvoid main() { v = GAIN; }\n";
+    consumer.project.write("flake/shaders/gain.comp", body);
+    consumer.define(r#"shaders = buildShaders { name = "shaders"; src = ./shaders; std = 450; };"#);
+    for text in [
+        "{\n  \"gain\": {\n    \"defines\": {\"GAIN\": 7}\n  }\n}\n",
+        "  gain:\n    defines: {GAIN: 8}\n",
+        "? gain\n: {? defines : {GAIN: 9}}\n",
+        "{\"g\\u0061in\": {\"d\\u0065fines\": {\"GAIN\": 10}}}",
+    ] {
+        consumer.project.write("flake/shaders/settings.yaml", text);
+        assert_like_command_line(&consumer, "shaders", "flake/shaders --std 450");
+        assert!(
+            consumer
+                .project
+                .read("out-shaders/manifest.json")
+                .contains("GAIN")
+        );
+    }
+    consumer
+        .project
+        .write("flake/shaders/settings.yaml", "gian: {defines: {GAIN: 7}}");
+    assert_ne!(
+        consumer
+            .nix("build --no-link .#shaders")
+            .says("did you mean `gain`?")
+            .status,
+        Some(0)
+    );
+}

@@ -97,21 +97,23 @@ fn the_tutorial_ends_in_a_flake_that_builds_the_same_modules_and_runs_its_case()
 }
 
 #[test]
-fn the_released_example_builds_and_passes_unchanged() {
+fn the_released_examples_build_and_pass_unchanged() {
     let (consumer, flags) = with_stand_in("spvkiln/nixpkgs");
-    consumer
-        .project
-        .copy("tests/released/7a875cf/examples/nix", "flake");
-    assert!(
+    for commit in ["7a875cf", "959ad52"] {
         consumer
-            .build(&format!(".#registry {flags}"))
-            .join("lib/libshaders.a")
-            .exists()
-    );
-    consumer
-        .nix(&format!("flake check {flags}"))
-        .succeeds()
-        .says("shaders-test");
+            .project
+            .copy(&format!("tests/released/{commit}/examples/nix"), "flake");
+        assert!(
+            consumer
+                .build(&format!(".#registry {flags}"))
+                .join("lib/libshaders.a")
+                .exists()
+        );
+        consumer
+            .nix(&format!("flake check {flags}"))
+            .succeeds()
+            .says("shaders-test");
+    }
 }
 
 #[test]
