@@ -1,6 +1,6 @@
 //! The template language, seen through `expand`.
 
-use crate::project::{Project, shader, shader_with};
+use crate::project::{Project, shader};
 
 fn expanded_with(template: &str, flags: &str) -> String {
     let project = Project::with(&[("src/t.glsl", template)]);
