@@ -1,0 +1,4 @@
+- name: every element starts with the value
+  variants: filled
+  inputs: {v: [0]}
+  expect: {v: [6]}

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/patches/common.sh
+. common.sh
+
+for level in performance size; do
+  build "$level" --target-env vulkan1.3
+  count 1 hello 'OpString "seven'
+  count 1 hello 'OpString'
+done

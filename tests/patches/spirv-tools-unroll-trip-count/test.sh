@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/patches/common.sh
+. common.sh
+
+cases_pass --target-env vulkan1.1
+count 0 ordinary OpLoopMerge
+count 0 wide_step OpLoopMerge
