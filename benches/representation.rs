@@ -3,11 +3,11 @@
 //! Usage: cargo bench --features internals --bench representation -- SRC... [build's flags] [--built OUT]
 
 use mimalloc::MiMalloc;
-use spvkiln::cli::Counting;
+use spvkiln::cli::compiler::Counting;
 
 #[global_allocator]
 static ALLOCATOR: Counting<MiMalloc> = Counting(MiMalloc);
 
 fn main() -> std::process::ExitCode {
-    spvkiln::cli::benchmark_representation()
+    spvkiln::cli::compiler::benchmark_representation()
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Writes src/vulkan/features.json: Vulkan's feature structures, and what each extension depends on.
+"""Writes src/devices/vulkan/features.json: Vulkan's feature structures, and what each extension depends on.
 
-Usage: vulkan_features.py VK_XML > src/vulkan/features.json
+Usage: vulkan_features.py VK_XML > src/devices/vulkan/features.json
 """
 
 import json

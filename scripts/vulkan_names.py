@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Writes src/profile/vulkan_names.txt: every name that a template may ask `device_has` about.
+"""Writes src/manifest/profile/vulkan_names.txt: every name that a template may ask `device_has` about.
 
-Usage: vulkan_names.py VK_XML > src/profile/vulkan_names.txt
+Usage: vulkan_names.py VK_XML > src/manifest/profile/vulkan_names.txt
 """
 
 import re

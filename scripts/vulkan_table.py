@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Writes src/spirv/needs/vulkan_table.json: what the Vulkan registry says SPIR-V needs from a device.
+"""Writes src/manifest/vulkan_table.json: what the Vulkan registry says SPIR-V needs from a device.
 
-Usage: vulkan_table.py VK_XML SPIRV_HPP > src/spirv/needs/vulkan_table.json
+Usage: vulkan_table.py VK_XML SPIRV_HPP > src/manifest/vulkan_table.json
 
 SPIRV_HPP is the spirv.hpp11 of the built-in glslang, which knows newer capabilities than rspirv.
 """

@@ -13,97 +13,44 @@ pub mod build_script;
 #[doc(inline)]
 pub use self::spirv::builder;
 
+// Each of these folders imports only from those before it. `scripts/import_order.py` holds them to that.
 #[cfg(feature = "builder")]
-mod diagnostic;
-#[cfg(feature = "builder")]
-mod digest;
-#[cfg(feature = "builder")]
-mod json;
-#[cfg(feature = "builder")]
-mod limits;
+mod support;
+
 #[cfg(feature = "builder")]
 mod manifest;
-#[cfg(feature = "builder")]
-mod profile;
+
 #[cfg(feature = "builder")]
 mod spirv;
-#[cfg(feature = "builder")]
-mod target;
-#[cfg(feature = "builder")]
-mod text;
-
-#[cfg(feature = "jobs")]
-mod environment;
-#[cfg(feature = "jobs")]
-mod testing;
-#[cfg(feature = "jobs")]
-mod workers;
 
 #[cfg(feature = "programs")]
-mod checker;
-#[cfg(feature = "programs")]
-mod output;
-#[cfg(feature = "programs")]
-mod page;
-#[cfg(feature = "programs")]
-mod python;
-#[cfg(feature = "programs")]
-mod simulator;
-#[cfg(feature = "programs")]
-mod source;
-#[cfg(feature = "programs")]
-mod table;
-#[cfg(feature = "programs")]
-mod terminal;
-#[cfg(feature = "programs")]
-mod yaml;
+mod build;
 
-#[cfg(feature = "compiler")]
-mod cache;
-#[cfg(feature = "compiler")]
-mod compile;
-#[cfg(feature = "compiler")]
-mod context;
-#[cfg(feature = "compiler")]
-mod expand;
-#[cfg(feature = "compiler")]
-mod import;
-#[cfg(feature = "compiler")]
-mod init;
-#[cfg(feature = "compiler")]
-mod inspect;
-#[cfg(feature = "compiler")]
-mod link;
 #[cfg(feature = "compiler")]
 mod registry;
-#[cfg(feature = "compiler")]
-mod template;
-#[cfg(feature = "compiler")]
-mod toolchain;
-#[cfg(feature = "compiler")]
-mod variants;
-#[cfg(feature = "compiler")]
-mod verify;
 
-#[cfg(feature = "runner")]
-mod measure;
-#[cfg(feature = "runner")]
-mod remote;
-#[cfg(feature = "vulkan")]
-mod vulkan;
+#[cfg(feature = "jobs")]
+mod dispatch;
 
-#[cfg(feature = "vulkan")]
-#[doc(hidden)]
-pub mod agent;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "jobs")]
+mod devices;
+
+#[cfg(feature = "programs")]
+mod scenarios;
+
+#[cfg(feature = "programs")]
+mod judge;
+
+#[cfg(feature = "programs")]
+mod report;
+
+#[cfg(feature = "jobs")]
 #[doc(hidden)]
 pub mod cli;
+
 #[cfg(any(
     feature = "internals",
     all(test, feature = "compiler", feature = "runner")
 ))]
 #[doc(hidden)]
 pub mod fuzzing;
-#[cfg(feature = "programs")]
-#[doc(hidden)]
-pub mod runner;

@@ -1,4 +1,4 @@
-# What a file's name says about it, as in src/source/kind.rs.
+# What a file's name says about it, as in src/build/source/kind.rs.
 let
   inherit (builtins) filter head isString match split;
 

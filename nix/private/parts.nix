@@ -1,4 +1,4 @@
-# The derivations that compile templates, each from only the files that it needs (see src/cli/nix/part.rs).
+# The derivations that compile templates, each from only the files that it needs (see src/cli/compiler/nix/part.rs).
 {
   flags,
   programs,

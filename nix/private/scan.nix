@@ -12,7 +12,7 @@ let
   groupsOf = pattern: text: filter isList (builtins.split pattern text);
   byteOrderMark = builtins.fromJSON ''"\ufeff"'';
 
-  # As `entry_keys` of src/variants/entry.rs gives them.
+  # As `entry_keys` of src/build/variants/entry.rs gives them.
   entryKeys = [
     "compiler_args"
     "computed"

@@ -1,4 +1,4 @@
-# A derivation whose builder is spvkiln itself, so that it needs no shell (see src/cli/nix/builder.rs).
+# A derivation whose builder is spvkiln itself, so that it needs no shell (see src/cli/compiler/nix/builder.rs).
 { system, programs, ... }:
 {
   name,

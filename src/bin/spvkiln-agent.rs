@@ -7,7 +7,7 @@ extern crate spvkiln_hook;
 spvkiln_hook::erase_build_environment!();
 
 fn main() -> std::process::ExitCode {
-    spvkiln::agent::serve_if_asked();
+    spvkiln::cli::agent::serve_if_asked();
     eprintln!(
         "spvkiln-agent is started by `spvkiln test --device ssh:HOST` or `--device adb`, and not by hand"
     );

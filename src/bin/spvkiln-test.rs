@@ -5,8 +5,8 @@ extern crate spvkiln_hook;
 spvkiln_hook::erase_build_environment!();
 
 #[global_allocator]
-static ALLOCATOR: spvkiln::runner::Allocator = spvkiln::runner::ALLOCATOR;
+static ALLOCATOR: spvkiln::cli::runner::Allocator = spvkiln::cli::runner::ALLOCATOR;
 
 fn main() -> std::process::ExitCode {
-    spvkiln::runner::main()
+    spvkiln::cli::runner::main()
 }

@@ -4,18 +4,18 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::program;
-use crate::inspect::module::as_unvalidated_variant;
-use crate::simulator::observers::Checks;
-use crate::simulator::program::{Precision, Source};
-use crate::simulator::{Budget, Simulation, Unsupported};
+use crate::build::toolchain::{self, Finish};
+use crate::devices::simulator::observers::Checks;
+use crate::devices::simulator::program::{Precision, Source};
+use crate::devices::simulator::{Budget, Simulation, Unsupported};
+use crate::dispatch::job::{Job, Run, Work, Written};
+use crate::manifest::target::{DebugInfo, Optimization, TargetEnv};
+use crate::report::inspect::module::as_unvalidated_variant;
+use crate::scenarios::inputs::fills;
+use crate::scenarios::inputs::plan::Plan;
+use crate::scenarios::subject::Subject;
 use crate::spirv::binary::Module;
 use crate::spirv::optimiser::{Declined, optimise};
-use crate::target::{DebugInfo, Optimization, TargetEnv};
-use crate::testing::inputs::fills;
-use crate::testing::inputs::plan::Plan;
-use crate::testing::job::{Job, Run, Work, Written};
-use crate::testing::subject::Subject;
-use crate::toolchain::{self, Finish};
 
 /// Why a program says nothing about the optimiser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

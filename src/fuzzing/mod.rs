@@ -10,24 +10,29 @@ use std::sync::Arc;
 use rspirv::spirv::StorageClass;
 
 pub use self::differential::{compare, optimiser};
-use crate::diagnostic::{Diagnostic, Entrance, render};
+use crate::build::source::{self, Scan};
+use crate::build::verify::Lock;
+use crate::build::{template, toolchain, variants};
+use crate::devices::simulator::observers::Checks;
+use crate::devices::simulator::program::{Precision, Source};
+use crate::devices::simulator::{Budget, Simulation};
+use crate::dispatch::printf;
+use crate::manifest::profile::Profile;
+use crate::manifest::target::{TargetEnv, Version};
 use crate::manifest::{self, Manifest, PrintfString};
-use crate::profile::Profile;
-use crate::simulator::observers::Checks;
-use crate::simulator::program::{Precision, Source};
-use crate::simulator::{Budget, Simulation};
-use crate::source::{self, Scan, SourceFile};
+use crate::report::inspect;
+use crate::scenarios::cases;
+use crate::scenarios::inputs::fills;
+use crate::scenarios::inputs::plan::Plan;
+use crate::scenarios::subject::Subject;
 use crate::spirv::analysis::ResourceUsage;
 use crate::spirv::binary::Module;
 use crate::spirv::ir::Index;
 use crate::spirv::passes::{self, debug_printf, strip};
 use crate::spirv::{needs, reflect};
-use crate::target::{TargetEnv, Version};
-use crate::testing::inputs::{fills, plan::Plan};
-use crate::testing::subject::Subject;
-use crate::testing::{cases, printf};
-use crate::verify::Lock;
-use crate::{inspect, template, text, toolchain, variants};
+use crate::support::diagnostic::{Diagnostic, Entrance, render};
+use crate::support::source_file::SourceFile;
+use crate::support::text;
 
 /// Drawing the error is part of the test.
 fn accepted<T>(result: Result<T, Diagnostic>) -> Option<T> {

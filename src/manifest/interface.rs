@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
 use super::opencl::{Argument, LiteralSampler, Place, Printf, ProgramData, Relocation};
-use crate::target::{Stage, spelt};
+use super::target::{Stage, spelt};
 
 fn one() -> u32 {
     1

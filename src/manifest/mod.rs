@@ -4,10 +4,13 @@ mod defaults;
 mod interface;
 mod lanes;
 mod opencl;
+pub mod profile;
 mod program;
 mod read;
 mod spec_set;
+pub mod target;
 mod variant;
+pub mod vulkan_table;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::interface::{Binding, DescriptorType, Interface, Member};
+use super::target::Stage;
 use super::variant::Variant;
-use crate::target::Stage;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Program {

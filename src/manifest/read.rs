@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{FILE_NAME, FORMAT, Manifest, Variant};
-use crate::diagnostic::{Diagnostic, Location};
-use crate::digest::Digest;
-use crate::json;
+use crate::support::diagnostic::{Diagnostic, Location};
+use crate::support::digest::Digest;
+use crate::support::json;
 
 const LONGEST_NAME: usize = 240;
 

@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::defaults::is_default;
 use super::interface::Interface;
 use super::spec_set::SpecSet;
-use crate::digest::Digest;
-use crate::target::{DebugInfo, Optimization, Stage, TargetEnv};
+use super::target::{DebugInfo, Optimization, Stage, TargetEnv};
+use crate::support::digest::Digest;
 
 fn yes() -> bool {
     true

@@ -12,10 +12,10 @@ use super::kernels::{Kernel, kernels};
 use super::programs::programs;
 use super::resources::{Binding, Constant, bindings, constants};
 use super::store::Store;
-use crate::diagnostic::{Diagnostic, Failure, Result};
-use crate::digest::Digest;
+use crate::manifest::target::Stage;
 use crate::manifest::{Manifest, Metadata, Registration, Variant};
-use crate::target::Stage;
+use crate::support::diagnostic::{Diagnostic, Failure, Result};
+use crate::support::digest::Digest;
 
 #[derive(Serialize)]
 pub struct Shader<'a> {

@@ -1,9 +1,9 @@
 //! What PyTorch's and ExecuTorch's runtimes can take.
 
 use super::Kind;
-use crate::diagnostic::{Diagnostic, Failure, Result};
+use crate::manifest::target::Stage;
 use crate::manifest::{Manifest, Variant};
-use crate::target::Stage;
+use crate::support::diagnostic::{Diagnostic, Failure, Result};
 
 /// Fails on what the framework's `ShaderInfo` cannot say, or would get wrong.
 pub fn check(manifest: &Manifest, framework: Kind) -> Result<()> {

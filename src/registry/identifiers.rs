@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::digest::Digest;
+use crate::support::digest::Digest;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {

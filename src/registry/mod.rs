@@ -24,12 +24,14 @@ pub use self::identifiers::check_registry_name;
 use self::layouts::Layouts;
 pub use self::options::{Kind, RegistryOptions, Storage};
 use self::store::Store;
-use crate::context::BuildContext;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::link::Build;
-use crate::output::{Contents, Output};
-use crate::source::{SourceFile, without_tera};
-use crate::template::tera_error;
+use crate::build::context::BuildContext;
+use crate::build::link::Build;
+use crate::build::output::Output;
+use crate::build::source::without_tera;
+use crate::build::template::tera_error;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::files::Contents;
+use crate::support::source_file::SourceFile;
 
 const TEMPLATES: [(&str, &str); 9] = [
     ("c.h", include_str!("templates/c.h.tera")),

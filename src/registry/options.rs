@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::digest::Digest;
-use crate::target::spelt;
+use crate::manifest::target::spelt;
+use crate::support::digest::Digest;
 
 spelt! {
     /// A built-in registry format.

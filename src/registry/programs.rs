@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::resources::Binding;
+use crate::manifest::target::Stage;
 use crate::manifest::{self, Manifest};
-use crate::target::Stage;
 
 #[derive(Serialize)]
 pub struct Program<'a> {

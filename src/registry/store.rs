@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde_bytes::ByteBuf;
 
 use super::Storage;
-use crate::context::BuildContext;
-use crate::diagnostic::Diagnostic;
-use crate::digest::Digest;
-use crate::link::Build;
+use crate::build::context::BuildContext;
+use crate::build::link::Build;
+use crate::support::diagnostic::Diagnostic;
+use crate::support::digest::Digest;
 
 /// Past this level zstd takes much longer for little more.
 const LEVEL: i32 = 19;

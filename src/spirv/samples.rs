@@ -1,8 +1,8 @@
 //! Small modules for unit tests, from assembly and from GLSL.
 
 use super::binary::Module;
-use crate::target::TargetEnv;
-use crate::toolchain::spirv_tools;
+use crate::build::toolchain::spirv_tools;
+use crate::manifest::target::TargetEnv;
 
 /// A module whose one function holds the blocks of `body`, which may use `%true`.
 pub fn with_main(body: &str) -> Module {

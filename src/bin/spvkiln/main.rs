@@ -7,7 +7,7 @@ mod heap;
 mod static_link;
 
 use mimalloc::MiMalloc;
-use spvkiln::cli::{self, Counting};
+use spvkiln::cli::compiler::{self, Counting};
 
 // build/environment.rs says what this is for.
 extern crate spvkiln_hook;
@@ -17,6 +17,6 @@ spvkiln_hook::erase_build_environment!();
 static ALLOCATOR: Counting<MiMalloc> = Counting(MiMalloc);
 
 fn main() -> std::process::ExitCode {
-    cli::provide_heaps(|| Box::new(heap::FreshHeap::enter()));
-    cli::main()
+    compiler::provide_heaps(|| Box::new(heap::FreshHeap::enter()));
+    compiler::main()
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use super::scopes::{Item, Scopes};
 use super::spelling;
 use super::types::{Type, Types};
-use crate::digest::Digest;
 use crate::manifest::ElementType;
 use crate::registry::identifiers::{Language, identifiers};
+use crate::support::digest::Digest;
 
 fn declaration(ty: &Type, name: &str, prefix: &str) -> String {
     match ty {

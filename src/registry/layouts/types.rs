@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::digest::Digest;
 use crate::manifest::{ElementType, Layout, Member};
+use crate::support::digest::Digest;
 
 /// A larger value is no use on a stack, and slows the host's compiler.
 const MOST_BYTES: u32 = 1 << 20;

@@ -10,7 +10,7 @@ use super::error::{Damage, Fault, ParseError};
 use super::id::Id;
 use super::opcode::Opcode;
 use super::operands::check_operands;
-use crate::target::Version;
+use crate::manifest::target::Version;
 
 /// The first words of a module.
 #[derive(Clone, Copy, Debug)]

@@ -7,12 +7,12 @@ use rspirv::spirv::{
 
 use super::code::Code;
 use super::refusal::{Checked, Claim, MOST_IDS, MOST_VARIABLES, Refusal};
+use crate::manifest::target::{Stage, Version};
 use crate::spirv::binary::{Id, Module, OwnedText};
 use crate::spirv::ir::{Editor, Index, Instruction, PhiSource};
 use crate::spirv::needs::needs;
 use crate::spirv::passes::declare_missing;
 use crate::spirv::reflect::reflect;
-use crate::target::{Stage, Version};
 
 impl Code {
     /// Checks what the current call has added. The profile is asked once for each kind of call.

@@ -9,9 +9,9 @@ use super::refusal::{Checked, Claim, LONGEST_NAME, Refusal, expect};
 use super::target::Target;
 use super::types::{Kind, Shape, Type};
 use super::values::{Given, Operand, Value};
+use crate::manifest::target::{Stage, TargetEnv};
 use crate::spirv::binary::{Id, OwnedText};
 use crate::spirv::ir::{BinaryOp, Checkpoint, Editor, Instruction, UnaryOp};
-use crate::target::{Stage, TargetEnv};
 
 /// What is known of an id.
 #[derive(Clone, Copy, PartialEq)]

@@ -7,8 +7,8 @@ use super::code::Code;
 use super::error::{Error, Result};
 use super::refusal::{Checked, Refusal};
 use super::target::Target;
+use crate::manifest::target::Stage;
 use crate::spirv::binary;
-use crate::target::Stage;
 
 /// A finished module.
 #[derive(Clone, Debug, PartialEq)]

@@ -10,8 +10,8 @@ use super::target::Target;
 use super::types::Type;
 use super::values::Value;
 use crate::manifest::ElementType;
+use crate::manifest::target::Stage;
 use crate::spirv::binary::Id;
-use crate::target::Stage;
 
 impl Type {
     /// The scalar of a reflected type, if the builder has it.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::error::{Error, Result};
-use crate::profile::Profile;
-use crate::target::TargetEnv;
+use crate::manifest::profile::Profile;
+use crate::manifest::target::TargetEnv;
 
 /// A target environment, and a device profile to hold each call against. The default is `vulkan1.1`
 /// with no profile, which allows everything.

@@ -6,8 +6,8 @@ use rspirv::spirv::Op;
 
 use super::instruction_set::Instruction;
 use super::section::Section;
+use crate::manifest::target::Version;
 use crate::spirv::binary::{Encoded, Header, Id, Module, Opcode};
-use crate::target::Version;
 
 /// Instructions go in by two ways. `copy` and `emit` write them one after another. `add` and `intern` put
 /// a declaration at the end of the section that it belongs in, wherever the writing has got to.

@@ -2,9 +2,9 @@
 
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
+use crate::manifest::target::{TargetEnv, Version};
 use crate::spirv::binary::Id;
 use crate::spirv::ir::{Index, Instruction};
-use crate::target::{TargetEnv, Version};
 
 /// The rules for offsets and strides in blocks, from the strictest.
 #[derive(Clone, Copy, Debug, PartialEq)]

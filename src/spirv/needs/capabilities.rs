@@ -11,11 +11,11 @@ use rspirv::spirv::{
 };
 
 use super::small_types;
+use crate::manifest::target::Version;
 use crate::manifest::{DescriptorType, ElementType};
 use crate::spirv::binary::{Encoded, GrammarEntry, Id, Operand};
 use crate::spirv::ir::{AtomicUpdateOp, Index, Instruction};
 use crate::spirv::reflect::descriptor_type;
-use crate::target::Version;
 
 /// One use: it needs any one of the capabilities, and any one of the extensions.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

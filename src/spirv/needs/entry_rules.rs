@@ -8,11 +8,11 @@ use rspirv::spirv::{
 
 use super::block_layout::BlockLayout;
 use super::need::Need;
+use crate::manifest::target::{Stage, Version};
 use crate::manifest::{Binding, ElementType};
 use crate::spirv::binary::Id;
 use crate::spirv::ir::{Index, Instruction};
 use crate::spirv::reflect::{packed_size_of, reflect};
-use crate::target::{Stage, Version};
 
 pub fn needs(index: &Index) -> Vec<Need> {
     let mut needs = Vec::new();

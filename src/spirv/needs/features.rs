@@ -7,10 +7,10 @@ use rspirv::spirv::Capability;
 use super::capabilities::add_with_implied;
 use super::need::Need;
 use super::rules::needs_by_use;
-use super::vulkan_table::{self, TABLE, Way};
 use crate::manifest::Needs;
+use crate::manifest::target::{TargetEnv, Version};
+use crate::manifest::vulkan_table::{self, TABLE, Way};
 use crate::spirv::ir::Index;
-use crate::target::{TargetEnv, Version};
 
 /// The extensions that bring the features which no capability stands for.
 const SOURCES: [(&str, &str); 20] = [

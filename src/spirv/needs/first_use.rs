@@ -3,7 +3,7 @@
 use rspirv::spirv::{Capability, Op};
 
 use super::capabilities::first_use;
-use super::vulkan_table::{self, Way};
+use crate::manifest::vulkan_table::{self, Way};
 use crate::spirv::analysis::Uses;
 use crate::spirv::binary::Module;
 use crate::spirv::ir::{Index, Instruction};

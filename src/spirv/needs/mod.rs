@@ -8,7 +8,6 @@ mod first_use;
 mod need;
 mod rules;
 mod small_types;
-pub mod vulkan_table;
 
 pub use self::block_layout::BlockLayout;
 pub use self::capabilities::{Requirement, add_with_implied, requirements};

@@ -4,9 +4,9 @@ use rspirv::spirv::SelectionControl;
 
 use super::code::{Body, Code, Construct, Form, Op, Origin, Statement};
 use super::effects::Effect;
+use crate::manifest::target::Version;
 use crate::spirv::binary::{Id, References};
 use crate::spirv::ir::Instruction;
-use crate::target::Version;
 
 /// Of one arm. Every invocation runs them afterwards.
 const MOST_INSTRUCTIONS: usize = 6;

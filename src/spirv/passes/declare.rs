@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use rspirv::dr::Operand as Enumerant;
 use rspirv::spirv::Capability;
 
+use crate::manifest::target::Version;
+use crate::manifest::vulkan_table;
 use crate::spirv::binary::{Module, OwnedText};
 use crate::spirv::ir::{Editor, Index, Instruction};
-use crate::spirv::needs::{Requirement, add_with_implied, requirements, vulkan_table};
-use crate::target::Version;
+use crate::spirv::needs::{Requirement, add_with_implied, requirements};
 
 /// The SPIR-V version that absorbed each extension, which rspirv's tables leave out. From the
 /// specification's list of changes.

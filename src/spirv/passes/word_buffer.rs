@@ -2,9 +2,9 @@
 
 use rspirv::spirv::{Decoration, Scope, StorageClass};
 
+use crate::manifest::target::Version;
 use crate::spirv::binary::{Encoded, Id, Module};
 use crate::spirv::ir::{AtomicUpdateOp, Editor, Instruction, Slot};
-use crate::target::Version;
 
 pub struct WordBuffer {
     pub variable: Id,

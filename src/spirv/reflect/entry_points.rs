@@ -4,10 +4,10 @@ use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, StorageClass};
 
 use super::error::{Fault, ReflectError};
 use super::layouts::Layouts;
+use crate::manifest::target::Stage;
 use crate::manifest::{EntryPoint, Layout, StageVariable};
 use crate::spirv::binary::{Encoded, Id};
 use crate::spirv::ir::{Index, Instruction};
-use crate::target::Stage;
 
 pub fn entry_point(layouts: &Layouts, encoded: Encoded) -> Result<EntryPoint, ReflectError> {
     let unknown = || encoded.damage(Fault::UnknownStage);

@@ -1,0 +1,60 @@
+//! Holds a build against a list of the variants that it must have.
+
+use std::path::Path;
+
+use super::build::Build;
+use crate::support::diagnostic::{Diagnostic, Failure, Result, nearest};
+use crate::support::source_file::SourceFile;
+
+impl Build {
+    /// Fails unless every name in `file` (one a line; `#` starts a comment) is a variant.
+    pub fn require(&self, file: &Path) -> Result<()> {
+        let (file, manifest) = (SourceFile::read(file)?, &self.manifest);
+        let mut errors = Vec::new();
+        for (number, line) in (1..).zip(file.text.lines()) {
+            let comment = line
+                .match_indices('#')
+                .find(|(at, _)| line[..*at].ends_with(char::is_whitespace));
+            let name = line[..comment.map_or(line.len(), |(at, _)| at)].trim();
+            if name.is_empty() || name.starts_with('#') || manifest.find(name).is_some() {
+                continue;
+            }
+            let error = Diagnostic::new(format!("the required variant `{name}` is not built"))
+                .at(file.line(number).at_word(name));
+            let names = manifest
+                .variants
+                .iter()
+                .map(|variant| variant.name.as_str());
+            let mut near = nearest(name, names.clone());
+            if near.is_empty() {
+                // A missing type or storage is far by spelling, but its siblings share its start.
+                let shared = |other: &&str| {
+                    name.bytes()
+                        .zip(other.bytes())
+                        .take_while(|(a, b)| a == b)
+                        .count()
+                };
+                near = names.filter(|other| shared(other) >= 3).collect();
+                near.sort_by_key(|other| std::cmp::Reverse(shared(other)));
+            }
+            errors.push(
+                match manifest
+                    .left_out
+                    .iter()
+                    .find(|left_out| left_out.name == name)
+                {
+                    Some(left_out) => error.note(format!(
+                        "it was left out because it needs {}",
+                        left_out.reasons.join(", ")
+                    )),
+                    None if near.is_empty() => error,
+                    None => error.note(format!(
+                        "the nearest names: {}",
+                        near[..near.len().min(3)].join(", ")
+                    )),
+                },
+            );
+        }
+        Failure::check(errors)
+    }
+}

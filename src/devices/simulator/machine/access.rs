@@ -1,0 +1,231 @@
+//! Runs loads, stores and atomic operations. A read outside a resource gives zero, and such a write is dropped.
+
+use super::event::{At, Event, Holder, Mark, Position, Touch, Use};
+use super::lanes::Lanes;
+use super::registers::Marked;
+use super::state::Machine;
+use crate::devices::simulator::address::{self, NOWHERE};
+use crate::devices::simulator::number::{FloatOp, Operation, Primitive};
+use crate::devices::simulator::program::{Access, Array, Atomic, Name, Register, Update};
+
+/// One scalar of an access.
+#[derive(Clone, Copy)]
+pub(super) struct Spot<'a> {
+    pub access: &'a Access,
+    pub address: Marked,
+    pub offset: i64,
+    pub primitive: Primitive,
+    pub atomic: Option<&'a Atomic>,
+    pub is_collective: bool,
+}
+
+impl<'a> Spot<'a> {
+    #[inline]
+    pub fn new(access: &'a Access, address: Marked, (offset, primitive): (u32, Primitive)) -> Self {
+        Self {
+            access,
+            address,
+            offset: address::offset(address.0) + i64::from(offset),
+            primitive,
+            atomic: None,
+            is_collective: false,
+        }
+    }
+
+    #[inline]
+    fn place(&self) -> (Name, Position) {
+        match self.access.array {
+            Some(Array {
+                name,
+                start,
+                stride,
+            }) => (
+                name,
+                Position::Element(
+                    (self.offset - i64::from(start)).div_euclid(stride.max(1).into()),
+                ),
+            ),
+            None => (self.access.name, Position::Byte(self.offset)),
+        }
+    }
+}
+
+impl Machine<'_> {
+    /// Tells of the access, and gives its offset in its store; or else the mark of what it fails to read.
+    #[inline]
+    fn reach(&mut self, lane: usize, spot: &Spot, writes: bool) -> Result<usize, Mark> {
+        let (store, size) = (self.memory.at(spot.address.0), spot.primitive.size());
+        let holder = store.holder;
+        let Some(offset) = store.holds(spot.offset, size) else {
+            return Err(self.miss(lane, spot, holder, writes));
+        };
+        if store.is_writable {
+            let (name, position) = spot.place();
+            let touch = Touch {
+                holder,
+                offset,
+                size,
+                name,
+                position,
+                writes,
+                is_atomic: spot.atomic.is_some(),
+                releases: spot.atomic.is_some_and(|atomic| atomic.releases),
+                is_collective: spot.is_collective,
+            };
+            let site = self.site;
+            self.observer
+                .observe(At { site, lane }, Event::Touched(touch));
+        }
+        Ok(offset)
+    }
+
+    #[cold]
+    fn miss(&mut self, lane: usize, spot: &Spot, holder: Holder, writes: bool) -> Mark {
+        // What led there has been told of already.
+        if address::region(spot.address.0) == address::region(NOWHERE)
+            || spot.address.1 != Mark::NONE
+        {
+            return spot.address.1;
+        }
+        let (name, position) = spot.place();
+        let event = Event::Outside {
+            name,
+            holder,
+            position,
+            writes,
+        };
+        self.tell(lane, event)
+    }
+
+    #[inline]
+    pub(super) fn read(&mut self, lane: usize, spot: &Spot) -> Marked {
+        let offset = match self.reach(lane, spot, false) {
+            Ok(offset) => offset,
+            Err(mark) => return (0, mark),
+        };
+        let (store, size) = (self.memory.at(spot.address.0), spot.primitive.size());
+        let value = spot.primitive.decode(store.read(offset, size));
+        let mark = match store.marks.get(offset..offset + size) {
+            Some(marks) => marks[0].max(marks[size - 1]),
+            None => Mark::NONE,
+        };
+        let (value, mark) = self.noticed(lane, spot.access.name, (value, mark));
+        (value, mark.max(spot.address.1))
+    }
+
+    #[inline]
+    pub(super) fn write(&mut self, lane: usize, spot: &Spot, value: Marked) {
+        if self.helpers[lane] {
+            return;
+        }
+        self.used(lane, spot.address.1, Use::Destination);
+        let Ok(offset) = self.reach(lane, spot, true) else {
+            return;
+        };
+        let (store, size) = (self.memory.at(spot.address.0), spot.primitive.size());
+        store.write(offset, size, spot.primitive.encode(value.0));
+        match store.marks.get_mut(offset..offset + size) {
+            Some(marks) => marks.fill(value.1),
+            None => self.hand_out(lane, spot.primitive, value),
+        }
+    }
+
+    pub(super) fn load(
+        &mut self,
+        access: &Access,
+        address: Register,
+        outputs: &[Register],
+        lanes: &Lanes,
+    ) {
+        let registers = self.registers;
+        let (addresses, first) = (registers.row(address), usize::from(lanes.0[0]));
+        let common = addresses[first].get();
+        // Settings are read in this way, and they are most of all loads.
+        let is_common = !self.memory.at(common).is_writable
+            && !registers.has_marks(address)
+            && lanes.iter().all(|lane| addresses[lane].get() == common);
+        for (&field, &output) in access.fields.iter().zip(outputs) {
+            self.unmark(output, lanes);
+            let spot = |lane| Spot::new(access, registers.get(address, lane), field);
+            if is_common && let (value, Mark::NONE) = self.read(first, &spot(first)) {
+                let row = registers.row(output);
+                lanes.iter().for_each(|lane| row[lane].set(value));
+                continue;
+            }
+            for lane in lanes.iter() {
+                registers.set(output, lane, self.read(lane, &spot(lane)));
+            }
+        }
+    }
+
+    pub(super) fn store(
+        &mut self,
+        access: &Access,
+        address: Register,
+        values: &[Register],
+        lanes: &Lanes,
+    ) {
+        let registers = self.registers;
+        for lane in lanes.iter() {
+            for (&field, &value) in access.fields.iter().zip(values) {
+                let spot = Spot::new(access, registers.get(address, lane), field);
+                self.write(lane, &spot, registers.get(value, lane));
+            }
+        }
+    }
+
+    pub(super) fn atomic(
+        &mut self,
+        atomic: &Atomic,
+        inputs: [Register; 3],
+        output: Register,
+        lanes: &Lanes,
+    ) {
+        let registers = self.registers;
+        for lane in lanes.iter() {
+            let [address, value, comparator] = inputs.map(|input| registers.get(input, lane));
+            let spot = Spot {
+                atomic: Some(atomic),
+                ..Spot::new(&atomic.access, address, atomic.access.fields[0])
+            };
+            let old = self.read(lane, &spot);
+            let new = match atomic.update {
+                Update::None => None,
+                Update::Exchange => Some(value),
+                Update::CompareExchange => {
+                    (old.0 == comparator.0).then_some((value.0, value.1.max(old.1)))
+                }
+                Update::Combine(operation) => {
+                    Some(self.compute_one(lane, operation, [old, value, value]))
+                }
+            };
+            new.into_iter().for_each(|new| self.write(lane, &spot, new));
+            registers.set(output, lane, old);
+        }
+    }
+
+    pub(super) fn array_length(
+        &mut self,
+        stride: u32,
+        address: Register,
+        output: Register,
+        lanes: &Lanes,
+    ) {
+        for lane in lanes.iter() {
+            let (address, mark) = self.registers.get(address, lane);
+            let rest = self.memory.at(address).bytes.len() as i64 - address::offset(address);
+            self.registers
+                .set(output, lane, (rest.max(0) as u64 / u64::from(stride), mark));
+        }
+    }
+
+    /// Rounds a float as a store of `primitive` will, so that an overflow there is seen.
+    pub(super) fn narrowed(&mut self, lane: usize, primitive: Primitive, value: Marked) -> Marked {
+        match primitive {
+            Primitive::Float(format) if primitive.is_non_finite(value.0) => {
+                self.compute_one(lane, Operation::Float(FloatOp::Convert, format), [value; 3])
+            }
+            _ => value,
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The bytes of one run: push constants, resources and shared variables.
+
+use super::event::{Holder, Mark};
+use crate::devices::simulator::address::{self, FIRST_RESOURCE_REGION};
+use crate::devices::simulator::program::Program;
+use crate::dispatch::data::{Format, changes};
+use crate::dispatch::job::{Job, Kind, Run, Written};
+use crate::manifest::{Addressing, Filter};
+
+#[derive(Clone, Copy)]
+pub struct Sampler {
+    pub is_linear: bool,
+    pub is_normalised: bool,
+    pub addressing: Addressing,
+}
+
+pub struct Store {
+    pub holder: Holder,
+    pub bytes: Vec<u8>,
+    /// For shared memory, one for each byte.
+    pub marks: Vec<Mark>,
+    pub is_writable: bool,
+    pub has_changed: bool,
+    /// The format and the extent of an image or a texel buffer.
+    pub texels: Option<(Format, [u32; 3])>,
+    pub sampler: Sampler,
+}
+
+pub struct Memory {
+    pub stores: Vec<Store>,
+    /// For each region, its store.
+    regions: Vec<usize>,
+}
+
+impl Store {
+    fn new(holder: Holder, bytes: Vec<u8>) -> Self {
+        Self {
+            holder,
+            bytes,
+            marks: Vec::new(),
+            is_writable: false,
+            has_changed: false,
+            texels: None,
+            sampler: Sampler {
+                is_linear: false,
+                is_normalised: true,
+                addressing: Addressing::ClampToEdge,
+            },
+        }
+    }
+
+    /// `offset`, if `size` bytes from there lie inside.
+    #[inline]
+    pub fn holds(&self, offset: i64, size: usize) -> Option<usize> {
+        usize::try_from(offset)
+            .ok()
+            .filter(|offset| offset + size <= self.bytes.len())
+    }
+
+    #[inline]
+    pub fn read(&self, offset: usize, size: usize) -> u64 {
+        match self.bytes[offset..][..size] {
+            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+            ref bytes => bytes
+                .iter()
+                .rfold(0, |sum, &byte| sum << 8 | u64::from(byte)),
+        }
+    }
+
+    #[inline]
+    pub fn write(&mut self, offset: usize, size: usize, stored: u64) {
+        self.has_changed = true;
+        self.bytes[offset..][..size].copy_from_slice(&stored.to_le_bytes()[..size]);
+    }
+}
+
+/// The resource that an address points into, directly or through a descriptor.
+pub fn resource_at(job: &Job, address: u64) -> Option<usize> {
+    let descriptors = job
+        .slots
+        .iter()
+        .flat_map(|slot| slot.resources.iter().copied());
+    let mut regions = (0..job.resources.len()).chain(descriptors);
+    regions.nth(address::region(address).checked_sub(FIRST_RESOURCE_REGION)?)
+}
+
+impl Memory {
+    pub fn new(program: &Program, job: &Job, run: &Run) -> Self {
+        let mut stores = vec![
+            Store::new(Holder::Nothing, Vec::new()),
+            Store::new(Holder::PushConstants, run.push.clone()),
+        ];
+        for (index, (resource, contents)) in job.resources.iter().zip(&run.contents).enumerate() {
+            let mut store = Store::new(Holder::Resource(index), contents.after(resource.size, &[]));
+            store.is_writable = resource.output;
+            store.sampler.is_linear = job.linear_filter;
+            store.texels = match resource.kind {
+                Kind::TexelBuffer(format) | Kind::Attribute { format, .. } => {
+                    Some((format, [(resource.size / format.size()) as u32, 1, 1]))
+                }
+                _ => resource
+                    .picture()
+                    .map(|picture| (picture.format, picture.extent)),
+            };
+            stores.push(store);
+        }
+        let store_of = |resource: usize| FIRST_RESOURCE_REGION + resource;
+        for link in &job.addresses {
+            let holder = &mut stores[link.holder.map_or(address::PUSH_REGION, store_of)];
+            if let Some(bytes) = holder.bytes.get_mut(link.offset..link.offset + 8) {
+                bytes.copy_from_slice(&address::start(store_of(link.target)).to_le_bytes());
+            }
+        }
+        let mut regions = Vec::from_iter(0..stores.len());
+        for slot in &job.slots {
+            regions.extend(slot.resources.iter().copied().map(store_of));
+            if let Some(literal) = job.runtime.literal_sampler((slot.set, slot.binding)) {
+                stores[regions[regions.len() - 1]].sampler = Sampler {
+                    is_linear: literal.filter == Filter::Linear,
+                    is_normalised: literal.normalized,
+                    addressing: literal.addressing,
+                };
+            }
+        }
+        for (index, variable) in program.shared.iter().enumerate() {
+            regions.push(stores.len());
+            stores.push(Store {
+                marks: vec![Mark::NONE; variable.size],
+                is_writable: true,
+                ..Store::new(Holder::Shared(index), vec![0; variable.size])
+            });
+        }
+        Self { stores, regions }
+    }
+
+    pub fn forget_shared(&mut self, program: &Program) {
+        let first = self.stores.len() - program.shared.len();
+        for (store, variable) in self.stores[first..].iter_mut().zip(&program.shared) {
+            store.bytes.fill(0);
+            store.marks.fill(if variable.starts_as_zero {
+                Mark::NONE
+            } else {
+                Mark::UNSET
+            });
+        }
+    }
+
+    /// The store that an address points into; the empty one if there is none.
+    #[inline]
+    pub fn at(&mut self, address: u64) -> &mut Store {
+        let store = self.regions.get(address::region(address)).copied();
+        &mut self.stores[store.unwrap_or(address::NULL_REGION)]
+    }
+
+    pub fn resource(&mut self, index: usize) -> &mut Store {
+        &mut self.stores[FIRST_RESOURCE_REGION + index]
+    }
+
+    pub fn written(&self, run: &Run) -> Written {
+        let resources = self.stores[FIRST_RESOURCE_REGION..]
+            .iter()
+            .zip(&run.contents);
+        let written = resources.map(|(store, before)| {
+            if store.has_changed && store.is_writable {
+                changes(&before.after(store.bytes.len(), &[]), &store.bytes)
+            } else {
+                Vec::new()
+            }
+        });
+        written.collect()
+    }
+}

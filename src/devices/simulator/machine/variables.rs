@@ -1,0 +1,119 @@
+//! Runs the steps that index, read and write the variables of one invocation.
+
+use super::event::{Event, Mark, Use};
+use super::lanes::Lanes;
+use super::registers::Marked;
+use super::state::Machine;
+use crate::devices::simulator::address::{self, NOWHERE};
+use crate::devices::simulator::number::signed;
+use crate::devices::simulator::program::{Indexing, Name, Register};
+
+/// The register that an offset from an `Index` step picks.
+fn chosen(choices: &[Register], offset: u64) -> Option<Register> {
+    choices
+        .get(offset.wrapping_sub(address::start(0)) as usize)
+        .copied()
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn noticed(&mut self, lane: usize, name: Name, (value, mark): Marked) -> Marked {
+        if mark == Mark::UNSET {
+            (value, self.tell(lane, Event::UnsetRead(name)))
+        } else {
+            (value, mark)
+        }
+    }
+
+    /// With the name of a variable, it may be unset.
+    #[inline]
+    pub(super) fn copy(&mut self, name: Option<Name>, from: Register, to: Register, lanes: &Lanes) {
+        let registers = self.registers;
+        self.unmark(to, lanes);
+        if registers.is_marked_in(from, lanes) {
+            for lane in lanes.iter() {
+                let value = registers.get(from, lane);
+                registers.set(
+                    to,
+                    lane,
+                    name.map_or(value, |name| self.noticed(lane, name, value)),
+                );
+            }
+            return;
+        }
+        let (from, to) = (registers.row(from), registers.row(to));
+        match lanes.as_range() {
+            Some(range) => (to[range.clone()].iter().zip(&from[range]))
+                .for_each(|(to, from)| to.set(from.get())),
+            None => lanes.iter().for_each(|lane| to[lane].set(from[lane].get())),
+        }
+    }
+
+    pub(super) fn index(
+        &mut self,
+        indexing: Indexing,
+        [base, index]: [Register; 2],
+        output: Register,
+        lanes: &Lanes,
+    ) {
+        let registers = self.registers;
+        self.unmark(output, lanes);
+        for lane in lanes.iter() {
+            let ((base, base_mark), (index, mut mark)) =
+                (registers.get(base, lane), registers.get(index, lane));
+            self.used(lane, mark, Use::Index);
+            let index = signed(index, indexing.bits);
+            let mut moved = address::advance(base, index, indexing.stride);
+            if let Some(length) = indexing
+                .length
+                .filter(|&length| index as u64 >= u64::from(length))
+            {
+                let name = indexing.name;
+                let own = self.tell(
+                    lane,
+                    Event::BadIndex {
+                        name,
+                        index,
+                        length,
+                    },
+                );
+                (moved, mark) = (NOWHERE, if mark == Mark::NONE { own } else { mark });
+            }
+            registers.set(output, lane, (moved, mark.max(base_mark)));
+        }
+    }
+
+    pub(super) fn pick(
+        &mut self,
+        name: Name,
+        offset: Register,
+        choices: &[Register],
+        output: Register,
+        lanes: &Lanes,
+    ) {
+        let registers = self.registers;
+        self.unmark(output, lanes);
+        for lane in lanes.iter() {
+            let (offset, offset_mark) = registers.get(offset, lane);
+            let found = chosen(choices, offset).map(|choice| registers.get(choice, lane));
+            let (value, mark) = self.noticed(lane, name, found.unwrap_or_default());
+            registers.set(output, lane, (value, mark.max(offset_mark)));
+        }
+    }
+
+    pub(super) fn place(
+        &mut self,
+        [offset, value]: [Register; 2],
+        choices: &[Register],
+        lanes: &Lanes,
+    ) {
+        let registers = self.registers;
+        for lane in lanes.iter() {
+            let (offset, offset_mark) = registers.get(offset, lane);
+            self.used(lane, offset_mark, Use::Destination);
+            if let Some(choice) = chosen(choices, offset) {
+                registers.set(choice, lane, registers.get(value, lane));
+            }
+        }
+    }
+}

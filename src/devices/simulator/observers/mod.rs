@@ -1,0 +1,77 @@
+//! The checks. Each file looks for one kind of fault among the machine's events, and writes it in the log.
+
+mod consequences;
+mod divergent_barrier;
+mod division_by_zero;
+mod endless_loop;
+mod fault;
+mod latitude;
+mod log;
+mod non_finite;
+mod ordering;
+mod out_of_range;
+mod overlong_shift;
+mod race;
+mod shadow;
+mod stray_address;
+mod subgroup;
+mod undefined_value;
+mod wording;
+
+pub use self::fault::{Cause, Fault};
+pub use self::log::Log;
+use self::race::Races;
+pub use self::wording::Words;
+use super::machine::{At, Event, Mark, Observer};
+use super::program::Program;
+use crate::dispatch::job::Job;
+
+/// All the checks, for one run.
+pub struct Checks {
+    pub log: Log,
+    races: Races,
+    /// For each resource, whether its size is one that the host would give it.
+    is_exact: Vec<bool>,
+    /// The resources that buffer addresses point at.
+    addressed: Vec<usize>,
+    /// Whether an index outside a fixed length is a fault even if what it reads is never used.
+    pub is_strict: bool,
+}
+
+impl Checks {
+    pub fn new(program: &Program, job: &Job) -> Self {
+        Self {
+            log: Log::default(),
+            races: Races::new(program.subgroup_size),
+            is_strict: false,
+            addressed: job.addresses.iter().map(|link| link.target).collect(),
+            is_exact: job
+                .resources
+                .iter()
+                .map(|resource| resource.is_exact)
+                .collect(),
+        }
+    }
+}
+
+impl Observer for Checks {
+    fn observe(&mut self, at: At, event: Event) -> Mark {
+        let log = &mut self.log;
+        self.races.observe(log, at, &event);
+        if let Event::Touched(_) = event {
+            return Mark::NONE;
+        }
+        consequences::observe(log, at, &event);
+        divergent_barrier::observe(log, at, &event);
+        division_by_zero::observe(log, at, &event);
+        endless_loop::observe(log, at, &event);
+        latitude::observe(log, &event);
+        stray_address::observe(log, &event, &self.addressed);
+        let mark = (out_of_range::observe(log, at, &event, &self.is_exact, self.is_strict))
+            .or_else(|| undefined_value::observe(log, at, &event))
+            .or_else(|| overlong_shift::observe(log, at, &event))
+            .or_else(|| subgroup::observe(log, at, &event))
+            .or_else(|| non_finite::observe(log, at, &event));
+        mark.unwrap_or_default()
+    }
+}

@@ -1,0 +1,78 @@
+//! Finds an index outside an array, a buffer or an image. A write is a fault at once, and a read is suspect.
+
+use super::fault::{Cause, Miss};
+use super::log::Log;
+use crate::devices::simulator::hazard::Hazard;
+use crate::devices::simulator::machine::{At, Event, Holder, Mark, Position};
+
+/// From this element on, a device's arithmetic of 32 bits may wrap round into the buffer.
+const FAR: i64 = 1 << 24;
+
+/// Past the end of a resource whose size was made up, the host's may well go on.
+pub fn observe(
+    log: &mut Log,
+    at: At,
+    event: &Event,
+    is_exact: &[bool],
+    is_strict: bool,
+) -> Option<Mark> {
+    match *event {
+        Event::BadIndex {
+            name,
+            index,
+            length,
+        } => {
+            log.hazards.add(Hazard::IndexOutOfRange);
+            let cause = Cause::FixedIndex {
+                name,
+                index,
+                length,
+            };
+            if is_strict {
+                log.report(cause, at, None);
+            }
+            Some(log.suspect(cause, at))
+        }
+        Event::Outside {
+            name,
+            holder,
+            position,
+            writes,
+        } => {
+            let (least, is_buffer) = match position {
+                Position::Byte(at) | Position::Element(at) => (at, true),
+                Position::Texel(place) => (place.into_iter().min().unwrap_or(0).into(), false),
+                Position::Level(level) => (level.into(), false),
+            };
+            if is_buffer {
+                let is_near = (0..FAR).contains(&least);
+                log.hazards.add(if is_near {
+                    Hazard::PastBuffer
+                } else {
+                    Hazard::OutOfBounds
+                });
+            }
+            let miss = Miss {
+                name,
+                position,
+                writes,
+            };
+            let cause = match holder {
+                Holder::Nothing => return None,
+                _ if least < 0 => Cause::BeforeResource(miss),
+                Holder::Resource(index) if !is_exact[index] => return None,
+                Holder::Resource(_) => Cause::PastResource(miss),
+                Holder::PushConstants | Holder::Shared(_) => {
+                    log.hazards.add(Hazard::IndexOutOfRange);
+                    Cause::PastResource(miss)
+                }
+            };
+            if writes {
+                log.report(cause, at, None);
+                return None;
+            }
+            Some(log.suspect(cause, at))
+        }
+        _ => None,
+    }
+}

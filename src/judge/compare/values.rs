@@ -1,0 +1,202 @@
+//! Compares what two runs of the same inputs wrote.
+
+use crate::dispatch::data::{Contents, Number, Scalar};
+use crate::dispatch::job::{Resource, Run, Written};
+use crate::report::Image;
+use crate::scenarios::inputs::plan::{Part, Plan};
+
+/// Relative to the larger value, or to a floor if both are smaller.
+const TOLERANCE: f64 = 1e-4;
+const LOW_PRECISION_TOLERANCE: f64 = 1e-2;
+
+/// The values that differ in one resource.
+pub struct Mismatches {
+    count: usize,
+    /// The first few, in words.
+    shown: Vec<String>,
+}
+
+impl Mismatches {
+    const SHOWN: usize = 4;
+
+    pub fn new() -> Self {
+        Self {
+            count: 0,
+            shown: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, describe: impl FnOnce() -> String) {
+        self.count += 1;
+        if self.shown.len() < Self::SHOWN {
+            self.shown.push(describe());
+        }
+    }
+
+    /// `None` when there are none.
+    pub fn report(&self, name: &str, total: usize) -> Option<String> {
+        (self.count > 0).then(|| {
+            format!(
+                "{} of {total} values of {name} differ\n{}",
+                self.count,
+                self.shown.join("\n")
+            )
+        })
+    }
+}
+
+/// Names value `index` of a resource; for an image, with its texel.
+pub fn place(name: &str, resource: &Resource, part: &Part, index: usize) -> String {
+    let (Some(picture), Some((.., texel))) = (resource.picture(), part.shape.open()) else {
+        return format!("{name}[{index}]");
+    };
+    let (components, [width, height, _]) =
+        (texel.count(0), picture.extent.map(|side| side as usize));
+    let (at, c) = (index / components, index % components);
+    format!(
+        "{name}[{index}] (x={}, y={}, z={}, c={c})",
+        at % width,
+        at / width % height,
+        at / width / height
+    )
+}
+
+pub enum Agreement {
+    /// Neither run wrote anything.
+    Silent,
+    Equal,
+    Close,
+    Different {
+        report: String,
+        all_involve_non_finite: bool,
+        images: Vec<Image>,
+    },
+}
+
+fn close(scalar: Scalar, a: Number, b: Number, low_precision: bool, floor: f64) -> bool {
+    let (x, y) = (a.float(), b.float());
+    let tolerance = if low_precision || scalar.size() < 4 {
+        LOW_PRECISION_TOLERANCE
+    } else {
+        TOLERANCE
+    };
+    match scalar {
+        _ if a == b || (x.is_nan() && y.is_nan()) => true,
+        Scalar::Unorm(_) | Scalar::Snorm(_) if !low_precision => scalar.steps(a, b) <= 1.0,
+        _ if scalar.range().is_some() || !x.is_finite() || !y.is_finite() => false,
+        _ => (x - y).abs() <= tolerance * x.abs().max(y.abs()).max(floor),
+    }
+}
+
+/// The largest finite value that a run changed `before` into.
+fn largest_written(part: &Part, before: &[u8], after: &[u8]) -> f64 {
+    let mut largest = 0f64;
+    part.shape.each(0, after.len(), &mut |offset, scalar| {
+        if before[offset..][..scalar.size()] != after[offset..][..scalar.size()] {
+            let size = scalar.read(&after[offset..]).float().abs();
+            largest = if size.is_finite() {
+                largest.max(size)
+            } else {
+                largest
+            };
+        }
+    });
+    largest
+}
+
+/// `sides` are the variant under test and its reference.
+pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], low_precision: bool) -> Agreement {
+    if sides[0] == sides[1] {
+        return if sides[0].iter().all(Vec::is_empty) {
+            Agreement::Silent
+        } else {
+            Agreement::Equal
+        };
+    }
+    for (index, (resource, part)) in plan.job.resources.iter().zip(&plan.parts).enumerate() {
+        if sides[0][index] == sides[1][index] {
+            continue;
+        }
+        let [ours, theirs] =
+            sides.map(|side| run.contents[index].after(resource.size, &side[index]));
+        // A sum of halves that nearly cancels is as far off as its terms are large, and its neighbours
+        // are the best sign of how large those are.
+        let floor = if low_precision {
+            largest_written(
+                part,
+                &run.contents[index].after(resource.size, &[]),
+                &theirs,
+            )
+            .max(1.0)
+        } else {
+            1.0
+        };
+        let (mut mismatches, mut count, mut all_involve_non_finite) = (Mismatches::new(), 0, true);
+        part.shape.each(0, resource.size, &mut |offset, scalar| {
+            count += 1;
+            if ours[offset..][..scalar.size()] == theirs[offset..][..scalar.size()] {
+                return;
+            }
+            let (a, b) = (scalar.read(&ours[offset..]), scalar.read(&theirs[offset..]));
+            if !close(scalar, a, b, low_precision, floor) {
+                all_involve_non_finite &= !a.float().is_finite() || !b.float().is_finite();
+                let [a, b] =
+                    [&ours, &theirs].map(|bytes| shown(scalar, &bytes[offset..], !part.read));
+                mismatches.add(|| {
+                    format!(
+                        "{}: got {a}, the reference has {b}",
+                        place(&resource.name, resource, part, count - 1)
+                    )
+                });
+            }
+        });
+        if let Some(report) = mismatches.report(&resource.name, count) {
+            return Agreement::Different {
+                report,
+                all_involve_non_finite,
+                images: Image::pair(resource, part, [("got", &ours), ("the reference", &theirs)]),
+            };
+        }
+    }
+    Agreement::Close
+}
+
+/// A value in a report. In an output that was `marked`, the mark means that nothing was written.
+pub fn shown(scalar: Scalar, bytes: &[u8], marked: bool) -> String {
+    let untouched = marked
+        && bytes[..scalar.size()]
+            .iter()
+            .all(|&byte| byte == Contents::MARK);
+    format!(
+        "{}{}",
+        scalar.read(bytes),
+        if untouched { " (not written)" } else { "" }
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Number::{Float, Int};
+    use super::*;
+
+    #[test]
+    fn floats_may_be_a_little_apart_but_integers_and_infinities_may_not() {
+        let single = |a, b| close(Scalar::Float(4), Float(a), Float(b), false, 1.0);
+        assert!(single(1000.0, 1000.05) && single(f64::NAN, f64::NAN) && single(0.0, 5e-5));
+        assert!(!single(1.0, 1.001) && !single(f64::INFINITY, 1e38) && !single(f64::NAN, 0.0));
+        assert!(close(
+            Scalar::Float(2),
+            Float(1.0),
+            Float(1.005),
+            false,
+            1.0
+        ));
+        assert!(!close(
+            Scalar::Int(4),
+            Int(1_000_000),
+            Int(1_000_001),
+            true,
+            1.0
+        ));
+    }
+}

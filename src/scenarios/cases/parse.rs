@@ -1,0 +1,452 @@
+//! Turns a case file's YAML into cases.
+
+use super::case::{Case, Entry, Located, Source, Term, Values};
+use super::prints::Prints;
+use super::structs;
+use crate::dispatch::data::Number;
+use crate::manifest::Layout;
+use crate::report::FindingKind;
+use crate::support::diagnostic::{Diagnostic, Location};
+use crate::support::source_file::SourceFile;
+use crate::support::yaml::{self, Value};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+const CASE_KEYS: [&str; 18] = [
+    "name",
+    "variants",
+    "where",
+    "entry",
+    "define",
+    "structs",
+    "dispatch",
+    "spec",
+    "push",
+    "sizes",
+    "inputs",
+    "expect",
+    "prints",
+    "tolerance",
+    "filter",
+    "generated",
+    "expect_failure",
+    "allow",
+];
+const SOURCES: [&str; 3] = ["values", "range", "random"];
+
+pub fn cases_in(file: &SourceFile) -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for value in yaml::parse(file, resolve)?
+        .iter()
+        .filter(|value| value.scalar() != Some(&Value::None))
+    {
+        let node = |value| Node {
+            file,
+            key: String::new(),
+            place: value,
+            value,
+        };
+        let items = value.items().ok_or_else(|| {
+            node(value).error("a case file is a list of cases, each starting with `- name:`")
+        })?;
+        for item in items {
+            cases.push(node(item).case()?);
+        }
+    }
+    if cases.is_empty() {
+        Err(Diagnostic::new("the file holds no case").at(file.line(0)))
+    } else {
+        Ok(cases)
+    }
+}
+
+/// Types a plain scalar as YAML 1.2 does. Unlike in a variant file, `y` and `no` are names, and `1e-2` is a number.
+fn resolve(text: &str) -> std::result::Result<Value, yaml::Fault> {
+    Ok(match (text, text.parse::<serde_yaml::Number>()) {
+        ("" | "~" | "null" | "Null" | "NULL", _) => Value::None,
+        ("true" | "True" | "TRUE", _) => Value::Bool(true),
+        ("false" | "False" | "FALSE", _) => Value::Bool(false),
+        (_, Ok(number)) => match number
+            .as_i64()
+            .map(i128::from)
+            .or(number.as_u64().map(i128::from))
+        {
+            Some(whole) => Value::Int(whole),
+            None => Value::Float(number.as_f64().unwrap_or(f64::NAN)),
+        },
+        _ => text.into(),
+    })
+}
+
+/// A value, and the key that it stands under.
+struct Node<'a> {
+    file: &'a SourceFile,
+    key: String,
+    /// What errors point at: the key, if there is one.
+    place: &'a yaml::Node,
+    value: &'a yaml::Node,
+}
+
+fn scalar_text(node: &yaml::Node) -> Option<String> {
+    match node.scalar()? {
+        Value::None => None,
+        Value::Bool(value) => Some(value.to_string()),
+        other => Some(other.to_string()),
+    }
+}
+
+fn string(node: &yaml::Node) -> Option<&str> {
+    if let Value::Str(text) = node.scalar()? {
+        Some(text)
+    } else {
+        None
+    }
+}
+
+impl Node<'_> {
+    fn key(&self) -> &str {
+        &self.key
+    }
+
+    fn location(&self) -> Location {
+        self.place.location(self.file)
+    }
+
+    fn error(&self, message: impl ToString) -> Diagnostic {
+        Diagnostic::new(message).at(self.location())
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        self.error(format!("`{}` must be {what}", self.key()))
+    }
+
+    fn get(&self, key: &str) -> Option<Self> {
+        let (place, value) = self
+            .value
+            .pairs()?
+            .iter()
+            .find(|(place, _)| string(place) == Some(key))?;
+        Some(Self {
+            file: self.file,
+            key: key.into(),
+            place,
+            value,
+        })
+    }
+
+    fn require(&self, key: &str) -> Result<Self> {
+        self.get(key)
+            .ok_or_else(|| self.error(format!("`{key}` is missing")))
+    }
+
+    fn children(&self) -> Result<Vec<Self>> {
+        let pairs = self
+            .value
+            .pairs()
+            .ok_or_else(|| self.error("expected a mapping of names to values"))?;
+        let children = pairs.iter().map(|(place, value)| {
+            let key =
+                scalar_text(place).ok_or_else(|| self.error("a key must be a name or a number"))?;
+            Ok(Self {
+                file: self.file,
+                key,
+                place,
+                value,
+            })
+        });
+        children.collect()
+    }
+
+    fn allow_only(&self, keys: &[&str]) -> Result<()> {
+        let with_keys =
+            |error: Diagnostic| error.note(format!("the keys here are {}", keys.join(", ")));
+        match self
+            .children()
+            .map_err(with_keys)?
+            .iter()
+            .find(|child| !keys.contains(&child.key()))
+        {
+            Some(child) => {
+                let error = child.error(format!("unknown key `{}`", child.key()));
+                Err(with_keys(error.suggest(child.key(), keys.iter().copied())))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn text(&self) -> Result<String> {
+        scalar_text(self.value)
+            .filter(|text| !text.trim().is_empty())
+            .ok_or_else(|| self.expected("text"))
+    }
+
+    fn located_text(&self) -> Result<Located<String>> {
+        Ok(Located {
+            value: self.text()?,
+            location: self.location(),
+        })
+    }
+
+    fn texts(&self) -> Result<Vec<Located<String>>> {
+        let items = self.value.items().filter(|items| !items.is_empty());
+        let text = |value| {
+            Node {
+                value,
+                place: value,
+                key: self.key.clone(),
+                file: self.file,
+            }
+            .located_text()
+        };
+        items
+            .ok_or_else(|| self.expected("a list"))?
+            .iter()
+            .map(text)
+            .collect()
+    }
+
+    fn structs(&self) -> Result<Vec<(Located<String>, Layout)>> {
+        let one = |node: Self| {
+            let name = Located {
+                value: node.key.clone(),
+                location: node.location(),
+            };
+            Ok((name, structs::layout_of(&node.texts()?)?))
+        };
+        self.children()?.into_iter().map(one).collect()
+    }
+
+    fn case(&self) -> Result<Case> {
+        self.allow_only(&CASE_KEYS)?;
+        let text = |key| self.get(key).map(|node| node.located_text()).transpose();
+        let entries = |key| {
+            self.get(key)
+                .map_or(Ok(Vec::new()), |node| node.entries(""))
+        };
+        let variants = self.require("variants")?;
+        let variants = match variants.value.items() {
+            Some(patterns) if !patterns.is_empty() => variants.texts()?,
+            _ => vec![variants.located_text()?],
+        };
+        self.get("tolerance")
+            .map_or(Ok(()), |node| node.allow_only(&["abs", "rel", "ulp"]))?;
+        let linear_filter = self.get("filter").map(|node| match string(node.value) {
+            Some(filter @ ("linear" | "nearest")) => Ok(filter == "linear"),
+            _ => Err(node.expected("linear or nearest")),
+        });
+        let generated = self.get("generated").map(|node| match node.value.scalar() {
+            Some(&Value::Bool(value)) => Ok(value),
+            _ => Err(node.expected("true or false")),
+        });
+        let expected_failure = self.get("expect_failure").map(|node| {
+            node.allow_only(&["device", "reason"])?;
+            let Ok(device) = node.require("device")?.text()?.parse();
+            Ok((device, node.require("reason")?.text()?))
+        });
+        let dispatch = self.get("dispatch").map(|node| {
+            Ok(Located {
+                value: node.values()?,
+                location: node.location(),
+            })
+        });
+        let case = Case {
+            name: self.require("name")?.text()?,
+            location: self.location(),
+            variants,
+            condition: text("where")?,
+            entry: text("entry")?,
+            definitions: text("define")?.map(|text| text.value).unwrap_or_default(),
+            structs: self
+                .get("structs")
+                .map_or(Ok(Vec::new()), |node| node.structs())?,
+            dispatch: dispatch.transpose()?,
+            spec: entries("spec")?,
+            push: entries("push")?,
+            sizes: entries("sizes")?,
+            inputs: entries("inputs")?,
+            expect: entries("expect")?,
+            prints: self.get("prints").map(|node| node.prints()).transpose()?,
+            tolerance: entries("tolerance")?,
+            linear_filter: linear_filter.transpose()?.unwrap_or(false),
+            generated: generated.transpose()?.unwrap_or(true),
+            expected_failure: expected_failure.transpose()?,
+            allow: self
+                .get("allow")
+                .map_or(Ok(Vec::new()), |node| node.kinds())?,
+        };
+        if case.expect.is_empty() {
+            self.check_without_expect(&case)?;
+        }
+        Ok(case)
+    }
+
+    /// With inputs, such a case gives a shape.
+    fn check_without_expect(&self, case: &Case) -> Result<()> {
+        let error = self.error(format!(
+            "case `{}` has no `expect`, so it would check nothing",
+            case.name
+        ));
+        if let Some(nested) = self
+            .children()?
+            .iter()
+            .find_map(|child| child.get("expect"))
+        {
+            return Err(error
+                .at(nested.location())
+                .note("this `expect` is indented too far"));
+        }
+        let says_more =
+            !case.generated || case.expected_failure.is_some() || !case.allow.is_empty();
+        if case.runs() || says_more {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    }
+
+    /// A mapping that is not a source of values names members, which become `block.member`.
+    fn entries(&self, prefix: &str) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for child in self.children()? {
+            let name = format!("{prefix}{}", child.key());
+            if child
+                .value
+                .pairs()
+                .is_some_and(|members| !members.is_empty())
+                && !child.is_source()
+            {
+                entries.extend(child.entries(&format!("{name}."))?);
+            } else {
+                let source_key = SOURCES.into_iter().find(|key| child.get(key).is_some());
+                entries.push(Entry {
+                    name,
+                    values: child.values()?,
+                    source_key,
+                    location: child.location(),
+                });
+            }
+        }
+        Ok(entries)
+    }
+
+    fn kinds(&self) -> Result<Vec<FindingKind>> {
+        let items = self
+            .value
+            .items()
+            .unwrap_or(std::slice::from_ref(self.value));
+        let kind = |item| {
+            let name = string(item).ok_or_else(|| self.expected("a list of kinds of finding"))?;
+            FindingKind::named(name).map_err(|error| error.at(item.location(self.file)))
+        };
+        items.iter().map(kind).collect()
+    }
+
+    fn prints(&self) -> Result<Prints> {
+        let prints = match self.value.items() {
+            Some(lines) => lines
+                .iter()
+                .map(|line| Some(string(line)?.to_owned()))
+                .collect::<Option<_>>()
+                .map(Prints::Lines),
+            None => string(self.value).map(|text| Prints::Text(text.to_owned())),
+        };
+        prints.ok_or_else(|| {
+            self.expected("text or a list of lines, in quotes where they look like anything else")
+        })
+    }
+
+    fn is_source(&self) -> bool {
+        SOURCES.iter().any(|key| self.get(key).is_some())
+    }
+
+    fn values(&self) -> Result<Values> {
+        let Some(node) = SOURCES.iter().find_map(|key| self.get(key)) else {
+            return Ok(Values {
+                source: self.plain()?,
+                count: None,
+            });
+        };
+        self.allow_only(
+            &[node.key(), "count", "seed"][..if node.key() == "random" { 3 } else { 2 }],
+        )?;
+        let whole = |number| Term::Number(Number::Int(number));
+        let source = match (node.key(), node.plain()?) {
+            ("values", source) => source,
+            ("range", Source::Each(stop)) => Source::Range {
+                start: whole(0),
+                stop,
+                step: whole(1),
+            },
+            ("range", Source::List(mut terms)) if (1..=3).contains(&terms.len()) => {
+                if terms.len() == 1 {
+                    terms.insert(0, whole(0));
+                }
+                let step = if terms.len() == 3 {
+                    terms.remove(2)
+                } else {
+                    whole(1)
+                };
+                Source::Range {
+                    step,
+                    stop: terms.remove(1),
+                    start: terms.remove(0),
+                }
+            }
+            ("random", Source::List(mut terms)) if terms.len() == 2 => {
+                let seed = self.get("seed").map(|seed| match seed.value.scalar() {
+                    Some(&Value::Int(whole @ 0..)) => Ok(whole as u64),
+                    _ => Err(seed.expected("a whole number")),
+                });
+                Source::Random {
+                    high: terms.remove(1),
+                    low: terms.remove(0),
+                    seed: seed.transpose()?.unwrap_or(0),
+                }
+            }
+            ("range", _) => return Err(node.expected("[start, stop] or [start, stop, step]")),
+            _ => return Err(node.expected("[low, high]")),
+        };
+        Ok(Values {
+            source,
+            count: self
+                .get("count")
+                .map(|count| count.term(count.value))
+                .transpose()?,
+        })
+    }
+
+    fn plain(&self) -> Result<Source> {
+        if self.value.items().is_none() {
+            return self.term(self.value).map(Source::Each);
+        }
+        let (mut terms, mut pending) = (Vec::new(), vec![self.value]);
+        while let Some(value) = pending.pop() {
+            match value.items() {
+                Some(items) => pending.extend(items.iter().rev()),
+                None => terms.push(self.term(value)?),
+            }
+        }
+        if terms.is_empty() {
+            Err(self.error(format!("`{}` has no values", self.key())))
+        } else {
+            Ok(Source::List(terms))
+        }
+    }
+
+    fn term(&self, value: &yaml::Node) -> Result<Term> {
+        let is_number = |word: &str| matches!(resolve(word), Ok(Value::Int(_) | Value::Float(_)));
+        match value.scalar() {
+            Some(&Value::Int(whole)) => Ok(Term::Number(Number::Int(whole))),
+            Some(&Value::Bool(value)) => Ok(Term::Number(Number::Int(value.into()))),
+            Some(&Value::Float(float)) => Ok(Term::Number(Number::Float(float))),
+            // Python would take `1 -2` for a subtraction.
+            Some(Value::Str(text)) if text.trim().contains(' ') && text.split_whitespace().all(is_number) => {
+                Err(Diagnostic::new("these numbers need commas between them").at(value.location(self.file)))
+            }
+            Some(Value::Str(text)) if !text.trim().is_empty() => Ok(Term::Expression(text.clone())),
+            _ => Err(self.expected(
+                "a number, an expression, a list of those, or a mapping with values, range or random",
+            )),
+        }
+    }
+}
