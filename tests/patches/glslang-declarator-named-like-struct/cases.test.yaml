@@ -1,0 +1,3 @@
+- name: a later declarator hides the struct
+  variants: hidden
+  expect: {dst: [3, 9, 13, 8, 2, 9]}

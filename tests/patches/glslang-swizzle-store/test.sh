@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/patches/common.sh
+. common.sh
+
+cases_pass --target-env vulkan1.1
+build none
+count 0 rotated OpLoad
