@@ -14,7 +14,6 @@ use crate::manifest::target::spelt;
 use crate::manifest::{
     CooperativeMatrix, DescriptorType, Dimension, ElementType, MatrixRole, Variant,
 };
-use crate::spirv::specialised::has_empty_array;
 
 spelt! {
     /// In the order in which hardware is preferred.
@@ -57,6 +56,7 @@ spelt! {
         LinearFilter = "SAMPLED_IMAGE_FILTER_LINEAR",
         StorageImage = "STORAGE_IMAGE",
         ColorAttachment = "COLOR_ATTACHMENT",
+        DepthAttachment = "DEPTH_STENCIL_ATTACHMENT",
         UniformTexelBuffer = "UNIFORM_TEXEL_BUFFER",
         StorageTexelBuffer = "STORAGE_TEXEL_BUFFER",
         VertexBuffer = "VERTEX_BUFFER",
@@ -163,16 +163,8 @@ impl Device {
         if self.kind == DeviceKind::Simulator {
             return None;
         }
-        if has_empty_array(&job.module, &job.constants) {
-            return Some("its specialisation constants leave an array with no element; declare those that ship, or give them in a case".into());
-        }
         if !job.addresses.is_empty() && !self.has("bufferDeviceAddress") {
             return Some("needs the feature bufferDeviceAddress".into());
-        }
-        if self.kind == DeviceKind::Lavapipe
-            && job.enabled.features.contains("shaderResourceResidency")
-        {
-            return Some("the runner makes no sparse image, and lavapipe crashes when asked for the residency of any other".into());
         }
         let over = |name: &str, axis: usize, needed: u64| {
             let offered = *self.profile.limits.get(name)?.get(axis)?;
@@ -246,7 +238,8 @@ impl Device {
                         u64::from(location) + u64::from(locations),
                     )
                 }),
-                (Kind::Sampler, _) => None,
+                (Kind::Depth(picture), _) => lacks(picture.format, FormatUse::DepthAttachment),
+                (Kind::Sampler { .. }, _) => None,
             }
         };
         let dispatch = |work: &Work| match work {

@@ -55,6 +55,13 @@ pub struct Job {
 }
 
 impl Job {
+    pub fn without_runs(&self) -> Self {
+        Self {
+            runs: Vec::new(),
+            ..self.clone()
+        }
+    }
+
     pub fn has_real_partner(&self) -> bool {
         self.partner.as_ref().is_some_and(|stage| stage.is_real)
     }
@@ -139,7 +146,12 @@ pub enum Kind {
     Buffer,
     TexelBuffer(Format),
     Image(Picture),
-    Sampler,
+    Sampler {
+        /// Whether it compares depths.
+        compares: bool,
+    },
+    /// The attachment that takes the depth of each fragment.
+    Depth(Picture),
     /// A vertex input that takes `locations` locations from `location` on.
     Attribute {
         location: u32,
@@ -173,7 +185,7 @@ pub struct Run {
     pub work: Work,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Work {
     /// One dispatch of this many work groups.
     Grid([u32; 3]),
@@ -237,7 +249,9 @@ impl Job {
 impl Resource {
     pub fn picture(&self) -> Option<&Picture> {
         match &self.kind {
-            Kind::Image(picture) | Kind::Attachment { picture, .. } => Some(picture),
+            Kind::Image(picture) | Kind::Depth(picture) | Kind::Attachment { picture, .. } => {
+                Some(picture)
+            }
             _ => None,
         }
     }

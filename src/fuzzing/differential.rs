@@ -1,19 +1,15 @@
 //! Runs a random program on the simulator before and after an optimiser.
 
-use std::path::Path;
 use std::time::Duration;
 
 use super::program;
 use crate::build::toolchain::{self, Finish};
-use crate::devices::simulator::observers::Checks;
-use crate::devices::simulator::program::{Precision, Source};
-use crate::devices::simulator::{Budget, Simulation, Unsupported};
+use crate::devices::simulator::program::Precision;
+use crate::devices::simulator::{Budget, Portion, Simulation, Unsupported};
 use crate::dispatch::job::{Job, Run, Work, Written};
 use crate::manifest::target::{DebugInfo, Optimization, TargetEnv};
-use crate::report::inspect::module::as_unvalidated_variant;
-use crate::scenarios::inputs::fills;
-use crate::scenarios::inputs::plan::Plan;
-use crate::scenarios::subject::Subject;
+use crate::scenarios::guesses::{Generator, Guess};
+use crate::scenarios::plan::Plan;
 use crate::spirv::binary::Module;
 use crate::spirv::optimiser::{Declined, optimise};
 
@@ -42,8 +38,6 @@ const OPTIMISED_BUDGET: Budget = Budget {
 };
 /// Of the simulator's program, in which all calls are inlined.
 const MOST_BLOCKS: usize = 1 << 12;
-/// Small values, and values of any bits.
-const FILLS: [usize; 3] = [3, 10, 22];
 
 thread_local! {
     static COMPILER: shaderc::Compiler = shaderc::Compiler::new().expect("shaderc starts");
@@ -69,8 +63,11 @@ fn compile(text: &str) -> Module {
 }
 
 fn simulation(module: &Module, job: &Job, text: &str) -> Result<Simulation, Skip> {
-    let made =
-        Source::of(module).and_then(|source| Simulation::new(&source, job, 4, Precision::Declared));
+    let job = Job {
+        module: module.clone(),
+        ..job.clone()
+    };
+    let made = Simulation::new(&job, 4, Precision::Declared);
     made.map_err(|cause| match cause {
         Unsupported::TooLarge(_) => Skip::TooLarge,
         _ => panic!("{cause}\n{text}"),
@@ -80,22 +77,20 @@ fn simulation(module: &Module, job: &Job, text: &str) -> Result<Simulation, Skip
 /// `None` if a run does not end.
 fn results(
     mut simulation: Simulation,
-    job: &Job,
+    runs: &[Run],
     budget: Budget,
     text: &str,
 ) -> Option<Vec<Written>> {
     let result = |run| {
-        let mut checks = Checks::new(simulation.program(), job);
-        let ran = simulation.run(job, run, budget, &mut checks);
-        let undefined = checks
-            .log
+        let (ran, log) = simulation.observed(run, Portion::Whole, budget);
+        let undefined = log
             .faults
             .iter()
             .find(|fault| fault.cause.is_undefined() && ran.stopped.is_none());
         assert!(undefined.is_none(), "{undefined:?}\n{text}");
         ran.stopped.is_none().then_some(ran.written)
     };
-    job.runs.iter().map(result).collect()
+    runs.iter().map(result).collect()
 }
 
 /// The first byte chooses the level. Gives whether the program could be compared.
@@ -135,22 +130,11 @@ pub fn compare(choices: &[u8], level: Optimization) -> Result<(), Skip> {
     if let Err(cause) = toolchain::check(&module, TargetEnv::Vulkan1_1) {
         panic!("glslang: {cause}\n{text}");
     }
-    let variant =
-        as_unvalidated_variant(Path::new("p.spv"), &module, &[]).expect("it can be reflected");
-    let subject = Subject::of(variant, module.clone()).expect("it does not print");
-    let plan = Plan::new(&subject, &subject.variant.interface.entry_points[0])
-        .expect("it needs only buffers and an image");
-    let chosen = fills::all()
-        .enumerate()
-        .filter(|(number, _)| FILLS.contains(number));
-    let runs = chosen
-        .map(|(_, fill)| Run {
-            work: Work::Grid([2, 1, 1]),
-            ..fill.run(&plan)
-        })
-        .collect();
+    let plan = Plan::of_module(&module).expect("it needs only buffers and an image");
+    let mut generator = Generator::new(&plan, None);
+    let runs =
+        Guess::few_scattered().map(|guess| generator.run(&plan, &guess, Work::Grid([2, 1, 1])));
     let job = Job {
-        runs,
         constants: vec![(0, 2u32.to_le_bytes().to_vec())],
         ..plan.job.clone()
     };
@@ -158,13 +142,13 @@ pub fn compare(choices: &[u8], level: Optimization) -> Result<(), Skip> {
     if reference.program().blocks.len() > MOST_BLOCKS {
         return Err(Skip::TooLarge);
     }
-    let expected = results(reference, &job, BUDGET, text).ok_or(Skip::TooSlow)?;
+    let expected = results(reference, &runs, BUDGET, text).ok_or(Skip::TooSlow)?;
     // The second round starts from phis, which glslang hardly makes.
     for round in 1..=2 {
         module = optimised(&module, level, text)?;
         let found = results(
             simulation(&module, &job, text)?,
-            &job,
+            &runs,
             OPTIMISED_BUDGET,
             text,
         );

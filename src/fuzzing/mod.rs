@@ -13,18 +13,16 @@ pub use self::differential::{compare, optimiser};
 use crate::build::source::{self, Scan};
 use crate::build::verify::Lock;
 use crate::build::{template, toolchain, variants};
-use crate::devices::simulator::observers::Checks;
-use crate::devices::simulator::program::{Precision, Source};
-use crate::devices::simulator::{Budget, Simulation};
+use crate::devices::simulator::program::Precision;
+use crate::devices::simulator::{Budget, Portion, Simulation};
 use crate::dispatch::printf;
 use crate::manifest::profile::Profile;
 use crate::manifest::target::{TargetEnv, Version};
 use crate::manifest::{self, Manifest, PrintfString};
 use crate::report::inspect;
 use crate::scenarios::cases;
-use crate::scenarios::inputs::fills;
-use crate::scenarios::inputs::plan::Plan;
-use crate::scenarios::subject::Subject;
+use crate::scenarios::guesses::{Generator, Guess};
+use crate::scenarios::plan::Plan;
 use crate::spirv::analysis::ResourceUsage;
 use crate::spirv::binary::Module;
 use crate::spirv::ir::Index;
@@ -174,24 +172,13 @@ fn simulate(module: &Module) -> Option<()> {
         group: 1 << 16,
         run: 1 << 16,
     };
-    let variant = inspect::module::as_unvalidated_variant(Path::new("m.spv"), module, &[]).ok()?;
-    let subject = Subject::of(variant, module.clone()).ok()?;
-    let source = Source::of(&subject.module).ok()?;
-    for entry in &subject.variant.interface.entry_points {
-        let plan = Plan::new(&subject, entry)
-            .ok()
-            .filter(|plan| plan.obstacle.is_none())?;
-        let mut simulation = Simulation::new(&source, &plan.job, 4, Precision::Declared).ok()?;
-        let mut checks = Checks::new(simulation.program(), &plan.job);
-        simulation.run(
-            &plan.job,
-            &fills::all().next()?.run(&plan),
-            BUDGET,
-            &mut checks,
-        );
-        for fault in &checks.log.faults {
-            fault.words(simulation.program(), entry.stage);
-        }
+    let plan = Plan::of_module(module)
+        .ok()
+        .filter(|plan| plan.obstacle.is_none())?;
+    let mut simulation = Simulation::new(&plan.job, 4, Precision::Declared).ok()?;
+    let run = Generator::new(&plan, None).run_in_turn(&plan, &Guess::harmless()[0]);
+    for fault in simulation.observed(&run, Portion::Whole, BUDGET).1.faults {
+        fault.words(simulation.program(), plan.job.stage);
     }
     Some(())
 }

@@ -1,10 +1,19 @@
-//! Decides what runs have shown.
+//! Decides what runs have shown. `tester` gathers the facts about a variant, and the pure functions of `verdict` judge them.
 
-pub mod checker;
+pub mod baseline;
+mod case;
 pub mod compare;
-pub mod inspector;
-pub mod progress;
-pub mod tester;
-
+pub mod coverage;
+mod examination;
+pub mod finding;
+mod guesses;
+mod journal;
+pub mod lines;
 #[cfg(feature = "runner")]
 pub mod measure;
+pub mod record;
+mod side;
+mod suspects;
+pub mod tester;
+pub mod thumbnail;
+pub mod verdict;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::Record;
 use crate::dispatch::job::Job;
+use crate::judge::record::Record;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::files::{Reserved, write_whole};
 
@@ -42,7 +42,7 @@ pub fn write(
         );
     }
     let description = json!({
-        "reason": record.reason,
+        "reason": record.verdict.reason,
         "repeat": record.repeat,
         "entry_point": job.entry,
         "spec_constants": job.constants,

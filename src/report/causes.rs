@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::finding::Finding;
-use super::record::{Record, Report};
+use super::Report;
+use crate::judge::finding::Finding;
+use crate::judge::record::Record;
 use crate::support::diagnostic::Diagnostic;
 
 pub struct CommonCause<'a> {
@@ -12,14 +13,14 @@ pub struct CommonCause<'a> {
     pub records: Vec<&'a Record>,
 }
 
-/// In the order of files and lines.
+/// In the order of files and lines. Where only some variants have a cause accepted, it comes twice.
 pub fn of<'a>(report: &'a Report) -> Vec<CommonCause<'a>> {
     let mut causes = BTreeMap::new();
     for record in &report.results {
-        for finding in &record.findings {
+        for finding in &record.verdict.findings {
             let records = Vec::new();
             let cause = causes
-                .entry(finding.key())
+                .entry((finding.key(), finding.is_accepted()))
                 .or_insert(CommonCause { finding, records });
             if finding.severity > cause.finding.severity {
                 cause.finding = finding;
@@ -53,7 +54,11 @@ impl CommonCause<'_> {
                 .chain(related)
                 .map(|place| place.0.clone())
                 .collect(),
-            notes: [inputs.clone()].into_iter().chain(repeat).collect(),
+            notes: [inputs.clone()]
+                .into_iter()
+                .chain(self.finding.needs_in_words())
+                .chain(repeat)
+                .collect(),
             variants: self
                 .records
                 .iter()

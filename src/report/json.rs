@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Report, Status};
+use super::Report;
 use crate::dispatch::device::Device;
+use crate::judge::record::Status;
 
 pub fn device(device: &Device) -> Value {
     let mut json = json!({
@@ -28,12 +29,13 @@ pub fn devices(devices: &[Device]) -> String {
 
 pub fn report(report: &Report) -> String {
     let mut json = json!({
-        "device": device(report.device),
+        "device": report.device.map(device),
         "summary": {
             "variants": report.results.len(),
             "passed": report.count(Status::Passed),
             "failed": report.count(Status::Failed),
             "skipped": report.count(Status::Skipped),
+            "unchecked": report.count(Status::Unchecked),
             "expected_failure": report.count(Status::ExpectedFailure),
         },
         "seconds": report.time,
@@ -41,6 +43,12 @@ pub fn report(report: &Report) -> String {
     });
     if let Some(reference) = report.reference {
         json["reference_device"] = device(reference);
+    }
+    if let Some((reached, all)) = report.lines {
+        json["lines"] = json!({"reached": reached, "all": all});
+    }
+    if let Some(error) = &report.error {
+        json["error"] = error.as_str().into();
     }
     format!("{json:#}\n")
 }

@@ -1,6 +1,6 @@
 //! What a variant printed, as reports show it.
 
-use super::{Printout, Record};
+use crate::judge::record::{Printout, Record};
 use crate::support::diagnostic::{counted, printable};
 
 /// For each run. The JSON report has all of them.

@@ -1,11 +1,17 @@
 //! The report that `--sarif` writes, in SARIF 2.1.0: one result for each cause.
 
+use std::collections::BTreeMap;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::Report;
 use super::causes::{self, CommonCause};
-use super::finding::{FindingKind, Place};
-use super::record::Report;
+use crate::judge::finding::{Acceptance, Accepted};
+use crate::judge::record::Record;
+use crate::scenarios::finding_kind::FindingKind;
+use crate::support::diagnostic::Location;
+use crate::support::digest::Digest;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -14,44 +20,135 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_');
 
 pub fn report(report: &Report) -> String {
-    let rule =
-        |kind: &FindingKind| json!({"id": kind, "shortDescription": {"text": kind.meaning()}});
+    let rule = |kind: &FindingKind| {
+        let meaning = kind.meaning();
+        json!({"id": kind, "shortDescription": {"text": meaning}, "fullDescription": {"text": format!("{meaning}.")}, "help": {"text": kind.remedy()}})
+    };
     let driver = json!({
         "name": "spvkiln",
         "version": env!("CARGO_PKG_VERSION"),
         "rules": Vec::from_iter(FindingKind::ALL.iter().map(rule)),
     });
-    let results = Vec::from_iter(causes::of(report).iter().map(result));
-    let sarif =
-        json!({"version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]});
-    format!("{sarif:#}\n")
+    let mut results = Vec::from_iter(causes::of(report).iter().map(of_cause));
+    let mut unchecked = BTreeMap::<_, Vec<&Record>>::new();
+    for record in &report.results {
+        if let Some(accepted) = record.verdict.accepted {
+            unchecked
+                .entry((&record.file, &record.verdict.reason, accepted))
+                .or_default()
+                .push(record);
+        }
+    }
+    results.extend(unchecked.values().map(|records| of_unchecked(records)));
+    number_fingerprints(&mut results);
+    let errors = Vec::from_iter(
+        report
+            .own_error()
+            .map(|error| json!({"level": "error", "message": {"text": error}})),
+    );
+    let invocation =
+        json!({"executionSuccessful": errors.is_empty(), "toolExecutionNotifications": errors});
+    let run = json!({"tool": {"driver": driver}, "invocations": [invocation], "columnKind": "unicodeCodePoints", "results": results});
+    format!("{:#}\n", json!({"version": "2.1.0", "runs": [run]}))
 }
 
-fn result(cause: &CommonCause) -> Value {
-    let finding = cause.finding;
+const FINGERPRINT: &str = "spvkiln/v1";
+
+/// Lines with the same code are told apart by their order.
+fn number_fingerprints(results: &mut [Value]) {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for fingerprint in results
+        .iter_mut()
+        .map(|result| &mut result["partialFingerprints"][FINGERPRINT])
+    {
+        let digest = fingerprint.as_str().unwrap_or_default().to_owned();
+        let count = counts.entry(digest.clone()).or_default();
+        *count += 1;
+        *fingerprint = format!("{digest}:{count}").into();
+    }
+}
+
+fn result(
+    kind: FindingKind,
+    records: &[&Record],
+    accepted: Accepted,
+    fingerprint: Digest,
+) -> Value {
+    let suppression = |how: Acceptance| {
+        let kind = if how == Acceptance::Comment {
+            "inSource"
+        } else {
+            "external"
+        };
+        json!({"kind": kind, "status": "accepted", "justification": format!("accepted by a {how}")})
+    };
     json!({
-        "ruleId": finding.kind,
-        "level": finding.severity,
-        "message": {"text": format!("{} ({})", finding.message, finding.inputs)},
-        "locations": [location(&finding.place)],
-        "relatedLocations": Vec::from_iter(finding.related.iter().map(location)),
-        "properties": {
-            "variants": Vec::from_iter(cause.records.iter().map(|record| &record.variant)),
-            "repeat": cause.records[0].repeat,
-        },
+        "ruleId": kind,
+        "partialFingerprints": {FINGERPRINT: fingerprint.to_string()[..16]},
+        "suppressions": Vec::from_iter(accepted.0.map(suppression)),
+        "properties": {"variants": Vec::from_iter(records.iter().map(|record| &record.variant)), "repeat": records[0].repeat},
     })
 }
 
-fn location(Place(place): &Place) -> Value {
+fn of_cause(cause: &CommonCause) -> Value {
+    let finding = cause.finding;
+    let mut result = result(
+        finding.kind,
+        &cause.records,
+        finding.accepted,
+        Digest::of_value(&finding.fingerprint),
+    );
+    let needs = finding
+        .needs_in_words()
+        .map(|needs| format!("; {needs}"))
+        .unwrap_or_default();
+    result["level"] = json!(finding.severity);
+    result["message"] = json!({"text": format!("{} ({}){needs}", finding.message, finding.inputs)});
+    result["locations"] = json!([location(&finding.place.0)]);
+    result["relatedLocations"] = finding
+        .related
+        .iter()
+        .map(|place| location(&place.0))
+        .collect();
+    result
+}
+
+/// The variants of one template that are unchecked for one reason.
+fn of_unchecked(records: &[&Record]) -> Value {
+    let Record { file, verdict, .. } = records[0];
+    let name = file.rsplit(['/', '\\']).next();
+    let mut result = result(
+        FindingKind::Unchecked,
+        records,
+        verdict.accepted.unwrap_or_default(),
+        Digest::of_value(&(name, verdict.cause)),
+    );
+    result["level"] = "error".into();
+    result["message"] = json!({"text": format!("not checked: {}", verdict.reason)});
+    result["locations"] = json!([location(&Location::file(file))]);
+    result
+}
+
+fn location(place: &Location) -> Value {
     let scheme = if place.path.starts_with('/') {
         "file://"
     } else {
         ""
     };
-    let uri = format!("{scheme}{}", utf8_percent_encode(&place.path, ESCAPED));
-    let mut physical = json!({"artifactLocation": {"uri": uri}});
+    let path = place.path.strip_prefix("./").unwrap_or(&place.path);
+    let mut physical = json!({"artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(path, ESCAPED))}});
     if place.line > 0 {
-        physical["region"] = json!({"startLine": place.line});
+        // With no word to point at, it is the whole line but for its indentation.
+        let length = |text: &str| text.chars().count() as u32;
+        let (start, width) = match place.column {
+            0 => (
+                length(&place.text) - length(place.text.trim_start()) + 1,
+                length(place.text.trim()),
+            ),
+            column => (column, place.width),
+        };
+        physical["region"] =
+            json!({"startLine": place.line, "startColumn": start, "endColumn": start + width});
     }
     json!({"physicalLocation": physical, "message": {"text": place.label}})
 }

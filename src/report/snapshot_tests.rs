@@ -2,12 +2,18 @@
 
 use insta::assert_snapshot;
 
+use super::results::Time;
 use super::*;
 use crate::devices::simulator::hazard::Hazard;
 use crate::dispatch::device::{Device, DeviceKind};
 use crate::dispatch::printf::Printed;
+use crate::judge::compare::{Comparison, Likeness, Omission};
+use crate::judge::finding::{Acceptance, Accepted, Finding, Fingerprint, Place, Severity};
+use crate::judge::record::{Blame, CaseResult, Printout, Record, Status, Step, Verdict};
 use crate::manifest::profile::Profile;
 use crate::manifest::target::Version;
+use crate::scenarios::finding_kind::FindingKind;
+use crate::scenarios::stop::Gap;
 use crate::support::diagnostic::Location;
 
 fn race() -> Finding {
@@ -27,14 +33,28 @@ fn race() -> Finding {
         message: "`tile[3]` is read while another invocation writes it".into(),
         related: Some(place(9, "written by invocation (3, 0, 0)")),
         inputs: "n=4".into(),
+        needs: vec!["n=4".into()],
+        accepted: Accepted(None),
+        fingerprint: Fingerprint {
+            file: "add.glsl".into(),
+            kind: FindingKind::Race,
+            code: "y = tile[j];".into(),
+            other: Some("tile[i] = x;".into()),
+        },
     }
 }
 
 fn results() -> Vec<Record> {
-    let record = |variant: &str, status, reason: &str| Record {
-        variant: variant.into(),
+    let verdict = |status, reason: &str| Verdict {
         status,
         reason: reason.into(),
+        ..Verdict::default()
+    };
+    let record = |variant: &str, verdict| Record {
+        variant: variant.into(),
+        label: variant.into(),
+        file: "my shaders/add.glsl".into(),
+        verdict,
         seconds: 0.25,
         ..Record::default()
     };
@@ -43,43 +63,74 @@ fn results() -> Vec<Record> {
         asked_bytes: 16,
         lost_bytes: 4,
     };
+    let accepted = Finding {
+        kind: FindingKind::OutOfRange,
+        related: None,
+        accepted: Accepted(Some(Acceptance::Baseline)),
+        ..race()
+    };
+    let cases = vec![CaseResult {
+        name: "doubles".into(),
+        status: Status::Failed,
+        reason: "1 value differs".into(),
+    }];
+    let failed = verdict(
+        Status::Failed,
+        "1 of 4 values of y differ\ny[2]: expected 4.0, got \x1b5.0",
+    );
+    let unchecked = |how| Verdict {
+        cause: Some(Gap::WroteNothing),
+        accepted: Some(Accepted(how)),
+        ..verdict(Status::Unchecked, "wrote nothing")
+    };
     vec![
         Record {
             reached: [Step::Created, Step::Ran, Step::Wrote, Step::Compared].into(),
             comparison: Some(Comparison {
-                verdict: Verdict::Equal,
-                fills: 3,
-                left_out: vec![Gap::Hazardous(Hazard::LongLoop)],
+                verdict: Likeness::Equal,
+                agreed: 3,
+                excused: 1,
+                left_out: vec![
+                    Omission::Hazardous(Hazard::LongLoop),
+                    Omission::Excused(Hazard::Race),
+                ],
             }),
             printed: vec![Printout {
                 entry: "main".into(),
-                run: "fill 1".into(),
+                run: "n=1".into(),
                 printed,
             }],
-            findings: vec![race()],
-            ..record("add_half", Status::Passed, "")
+            ..record(
+                "add_half",
+                Verdict {
+                    findings: vec![race(), accepted],
+                    ..verdict(Status::Passed, "")
+                },
+            )
         },
         Record {
             reached: [Step::Created, Step::Ran, Step::Checked].into(),
-            cases: vec![CaseResult {
-                name: "doubles".into(),
-                status: Status::Failed,
-                reason: "1 value differs".into(),
-            }],
             repeat: Some("spvkiln test out --filter 'scale&\"'".into()),
             ..record(
                 "scale&\"",
-                Status::Failed,
-                "1 of 4 values of y differ\ny[2]: expected 4.0, got \x1b5.0",
+                Verdict {
+                    cases,
+                    blame: Some(Blame::Run),
+                    ..failed
+                },
             )
         },
-        record("wide", Status::Skipped, "needs shaderFloat64"),
-        record("wider", Status::Skipped, "needs shaderFloat64"),
+        record("wide", verdict(Status::Skipped, "needs shaderFloat64")),
+        record("wider", verdict(Status::Skipped, "needs shaderFloat64")),
         record(
             "known",
-            Status::ExpectedFailure,
-            "a driver's fault\nthe driver crashed",
+            verdict(
+                Status::ExpectedFailure,
+                "a driver's fault\nthe driver crashed",
+            ),
         ),
+        record("silent", unchecked(None)),
+        record("quiet", unchecked(Some(Acceptance::Flag))),
     ]
 }
 
@@ -100,7 +151,9 @@ fn each_form_of_report_is_as_recorded() {
         runner: 0.25,
     };
     let report = Report {
-        device: &device,
+        device: Some(&device),
+        lines: Some((30, 40)),
+        error: Some("1 variant failed, and 1 is unchecked".into()),
         reference: Some(&device),
         results: results(),
         time,
@@ -112,7 +165,7 @@ fn each_form_of_report_is_as_recorded() {
         sarif::report(&report).replace(env!("CARGO_PKG_VERSION"), "[version]")
     );
     let [passed, failed, ..] = &report.results[..] else {
-        panic!("there are five results")
+        panic!("there are more than two results")
     };
     assert_snapshot!(
         "terminal",

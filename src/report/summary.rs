@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Record, Report, Severity, Status, Step, Verdict, causes};
+use super::{Report, causes};
+use crate::judge::compare::Likeness;
+use crate::judge::finding::Severity;
+use crate::judge::record::{Record, Status, Step};
 use crate::support::diagnostic::{counted, printable};
 
 pub fn failure(record: &Record) -> String {
@@ -11,6 +14,7 @@ pub fn failure(record: &Record) -> String {
         .iter()
         .map(|command| format!("repeat: {command}"));
     let lines: Vec<String> = record
+        .verdict
         .reason
         .lines()
         .map(str::to_owned)
@@ -29,16 +33,21 @@ pub fn totals(report: &Report) -> String {
     for record in report
         .results
         .iter()
-        .filter(|record| !record.reason.is_empty())
+        .filter(|record| !record.verdict.reason.is_empty())
     {
-        let title = match record.status {
+        let title = match record.verdict.status {
             Status::Failed => continue,
             Status::Skipped => "skipped",
+            Status::Unchecked if record.verdict.fails() => "unchecked",
+            Status::Unchecked => "unchecked, and accepted",
             Status::ExpectedFailure => "expected failure",
             Status::Passed => "note",
         };
         remarks
-            .entry((title, record.reason.lines().next().unwrap_or_default()))
+            .entry((
+                title,
+                record.verdict.reason.lines().next().unwrap_or_default(),
+            ))
             .or_default()
             .push(&record.variant);
     }
@@ -66,7 +75,7 @@ pub fn totals(report: &Report) -> String {
         "{created} created, {ran} ran, {wrote} wrote output, {compared} compared, {checked} checked by a case\n"
     );
     if report.reference.is_some() {
-        use Verdict::*;
+        use Likeness::*;
         let [equal, close, different, same, unmade] =
             [Equal, WithinTolerance, Different, SameModule, NotMade].map(|verdict| {
                 count(&|record| {
@@ -80,25 +89,42 @@ pub fn totals(report: &Report) -> String {
             "comparison: {equal} equal, {close} within tolerance, {different} different, {same} the same module, {unmade} not compared\n"
         );
     }
-    let causes = causes::of(report);
-    if !causes.is_empty() {
-        let errors = causes
+    if let Some((reached, all)) = report.lines {
+        text += &format!(
+            "reached {reached} of {all} lines ({}%)\n",
+            (100 * reached).checked_div(all).unwrap_or(100)
+        );
+    }
+    let (accepted, open): (Vec<_>, Vec<_>) = causes::of(report)
+        .into_iter()
+        .partition(|cause| cause.finding.is_accepted());
+    if accepted.len() + open.len() > 0 {
+        let errors = open
             .iter()
             .filter(|cause| cause.finding.severity == Severity::Error)
             .count();
+        let more = if accepted.is_empty() {
+            String::new()
+        } else {
+            format!(", beside {}", counted(accepted.len(), "accepted finding"))
+        };
         text += &format!(
-            "found {} and {}\n",
+            "found {} and {}{more}\n",
             counted(errors, "error"),
-            counted(causes.len() - errors, "warning")
+            counted(open.len() - errors, "warning")
         );
     }
+    let unchecked = Some(report.count(Status::Unchecked))
+        .filter(|&count| count > 0)
+        .map(|count| format!(", {count} unchecked"));
     text + &format!(
-        "tested {} in {:.1} s: {} passed, {} failed, {} skipped, {}\n",
+        "tested {} in {:.1} s: {} passed, {} failed, {} skipped, {}{}\n",
         counted(report.results.len(), "variant"),
         report.time.wall,
         report.count(Status::Passed),
         report.count(Status::Failed),
         report.count(Status::Skipped),
         counted(report.count(Status::ExpectedFailure), "expected failure"),
+        unchecked.unwrap_or_default(),
     )
 }

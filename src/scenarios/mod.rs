@@ -1,6 +1,13 @@
-//! Where jobs come from: the cases that a user gives, and guesses.
+//! Where jobs come from: the cases that a user gives, and guesses. Both make a [`scenario`], and [`trials`] runs one on
+//! the simulator and keeps what was seen.
 
 pub mod builds;
 pub mod cases;
-pub mod inputs;
+pub mod finding_kind;
+pub mod guesses;
+pub mod plan;
+mod random;
+pub mod scenario;
+pub mod stop;
 pub mod subject;
+pub mod trials;

@@ -122,6 +122,11 @@ impl Subject {
         })
     }
 
+    /// Whether it makes sense to run the plan again with one invocation in each workgroup.
+    pub fn can_run_alone(&self, local_size: [u32; 3]) -> bool {
+        local_size != [1; 3] && self.variant.interface.cooperative_matrices.is_empty()
+    }
+
     pub fn has_same_code(&self, other: &Self) -> bool {
         self.module == other.module && self.partner() == other.partner()
     }

@@ -40,7 +40,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         for variant in &unit.variants {
             let input = VariantSources::new(unit, variant).compiler_input();
             let start = Instant::now();
-            let module = front_end
+            let (module, _) = front_end
                 .compile(&input)
                 .map_err(|error| Diagnostic::new(error.cause).in_variant(&variant.name))?;
             in_glslang += start.elapsed();

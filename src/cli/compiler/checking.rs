@@ -1,23 +1,38 @@
 //! Runs the checker on units, for `spvkiln check` and for Bazel's test.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
 use std::time::Instant;
+
+use clap::Args;
 
 use crate::build::compile::{Fragment, compile};
 use crate::build::context::BuildContext;
 use crate::build::expand::{Unit, VariantSources};
 use crate::build::link::Build;
-use crate::cli::runner::{DEFAULT_TIMEOUT, Devices, Reports, Selection, Suite};
-use crate::judge::checker::{Checker, Line, SourceLines, allowed_in};
+use crate::cli::runner::{
+    self, DEFAULT_TIMEOUT, Devices, Reports, Suite, SuiteFlags, TestRequest, simulated_size,
+};
+use crate::judge::coverage::Coverage;
+use crate::judge::lines::{Line, SourceLines, allowed_in};
+use crate::judge::verdict::Policy;
 use crate::manifest::Manifest;
 use crate::manifest::target::{DebugInfo, Optimization};
-use crate::report::{FindingKind, page};
+use crate::report::page;
 use crate::scenarios::builds::Builds;
 use crate::scenarios::cases::Case;
-use crate::support::diagnostic::{Failure, Location, Result};
-use crate::support::files::{Inputs, write_whole};
+use crate::scenarios::finding_kind::FindingKind;
+use crate::support::diagnostic::{Diagnostic, Failure, Result, printable};
+use crate::support::files::Inputs;
 use crate::support::terminal;
+
+#[derive(Args)]
+pub struct CheckFlags {
+    #[command(flatten)]
+    pub suite: SuiteFlags,
+    /// Try only this subgroup size [default: 32, and the others from 4 to 128]
+    #[arg(long, value_name = "N", value_parser = simulated_size)]
+    subgroup_size: Option<u32>,
+}
 
 /// Compiles as the checker needs it: unoptimised, and with line numbers.
 pub fn compile_with_lines(units: &mut [Unit], context: &BuildContext) -> Result<Vec<Fragment>> {
@@ -29,73 +44,59 @@ pub fn compile_with_lines(units: &mut [Unit], context: &BuildContext) -> Result<
     compile(units, context)
 }
 
+/// Says which variants the profile has left out, and fails if that is all of them.
+pub fn name_misfits(build: &Build) -> Result<(), Diagnostic> {
+    for variant in &build.manifest.left_out {
+        terminal::say(
+            &(printable(&format!(
+                "left out: {}: {}",
+                variant.name,
+                variant.reasons.join(", ")
+            )) + "\n"),
+        );
+    }
+    match build.manifest.variants.is_empty() {
+        true => Err(Diagnostic::new(
+            "no variant fits the profile, so nothing was checked",
+        )),
+        false => Ok(()),
+    }
+}
+
 pub struct Check<'a> {
+    pub flags: &'a CheckFlags,
+    pub bazel: &'a TestRequest,
+    pub policy: Policy,
     pub units: &'a [Unit],
     pub cases: &'a [Case],
-    pub selection: Selection<'a>,
-    pub subgroup_size: Option<u32>,
-    pub deny_warnings: bool,
     pub jobs: Option<u16>,
     /// From a variant's name to the command that checks it alone.
     pub repeat: &'a (dyn Fn(&str) -> String + Sync),
-    pub reports: Reports<'a>,
-    pub coverage: Option<&'a Path>,
     pub start: Instant,
 }
 
 impl Check<'_> {
     /// `build` is what [`compile_with_lines`] made of the units. No report may land on one of `inputs`.
-    pub fn run(self, build: Build, inputs: &Inputs) -> Result<()> {
-        let mut reserved = self.reports.reserve(inputs)?;
-        self.coverage
-            .iter()
-            .try_for_each(|path| reserved.claim(path))?;
+    pub fn run(self, build: Build, reports: &Reports, inputs: &Inputs) -> Result<()> {
         let sources = Sources::of(self.units, &build.manifest);
-        let checker = Checker::new(Some(&sources), self.subgroup_size.is_none());
-        let result = Suite {
-            command: "check",
-            sources: &|| texts_of(self.units, &checker),
+        let suite = Suite {
+            flags: &self.flags.suite,
+            bazel: self.bazel,
+            policy: self.policy,
             builds: &Builds::in_memory(build.manifest, build.modules),
             others: None,
             cases: self.cases,
-            selection: self.selection,
-            devices: &Devices::simulator(self.subgroup_size),
-            inspector: &checker,
-            deny_warnings: self.deny_warnings,
+            sources: Some(&sources),
+            devices: &Devices::simulator(self.flags.subgroup_size),
+            tries_other_subgroup_sizes: self.flags.subgroup_size.is_none(),
             timeout: DEFAULT_TIMEOUT,
             jobs: self.jobs,
-            label: &|name| sources.label(name),
             repeat: self.repeat,
-            reports: self.reports,
-            reserved,
+            artifacts: None,
             start: self.start,
-        }
-        .run();
-        let coverage = checker.coverage();
-        // With no line at all the run never began, and the last report stays.
-        if let (Some(path), (reached, all)) = (self.coverage, coverage.totals())
-            && (all > 0 || result.is_ok())
-        {
-            write_whole(path, coverage.to_lcov().as_bytes())?;
-            terminal::say(&format!("reached {reached} of {all} lines\n"));
-        }
-        result
+        };
+        suite.run(reports, inputs)
     }
-}
-
-/// Every template and header, with the lines of it that the checker has not reached.
-fn texts_of(units: &[Unit], checker: &Checker) -> page::Sources {
-    let (coverage, mut sources) = (checker.coverage(), page::Sources::new());
-    for resolved in units.iter().flat_map(|unit| &unit.texts) {
-        let file = &resolved.text.origin;
-        sources
-            .entry(Location::file(&file.path).path)
-            .or_insert_with_key(|path| page::Source {
-                text: file.text.to_string(),
-                unreached: coverage.unreached(path),
-            });
-    }
-    sources
 }
 
 /// Fails on a comment that allows a kind of finding which does not exist.
@@ -107,8 +108,14 @@ fn check_comments(units: &[Unit]) -> Result<()> {
         .map(|resolved| &resolved.text.origin);
     for file in files.filter(|file| seen.insert(&file.path)) {
         for (number, line) in (1..).zip(file.text.lines()) {
-            let wrong =
-                allowed_in(line).filter_map(|name| Some((name, FindingKind::named(name).err()?)));
+            let fault = |name| match FindingKind::named(name) {
+                Ok(FindingKind::Unchecked) => Some(
+                    Diagnostic::new("a comment cannot accept a variant as unchecked")
+                        .note("give it a case with `allow: [unchecked]`"),
+                ),
+                other => other.err(),
+            };
+            let wrong = allowed_in(line).filter_map(|name| Some((name, fault(name)?)));
             errors.extend(wrong.map(|(name, error)| error.at(file.line(number).at_word(name))));
         }
     }
@@ -133,14 +140,36 @@ impl<'a> Sources<'a> {
         }
         Self(all)
     }
+}
 
-    fn label(&self, name: &str) -> String {
-        let variant = self.0[name].variant;
-        if variant.name == name {
-            variant.label.clone()
+impl runner::Sources for Sources<'_> {
+    fn label_and_file(&self, name: &str) -> (String, String) {
+        let sources = &self.0[name];
+        let label = if sources.variant.name == name {
+            &sources.variant.label
         } else {
-            name.to_owned()
+            name
+        };
+        let template = sources
+            .texts()
+            .next()
+            .map(|resolved| resolved.text.origin.path.clone());
+        (label.to_owned(), template.unwrap_or_default())
+    }
+
+    /// Every template and header, with the lines of it that the checker has not reached.
+    fn for_page(&self, coverage: &Coverage) -> page::Sources {
+        let mut files = page::Sources::new();
+        for resolved in self.0.values().flat_map(VariantSources::texts) {
+            let file = &resolved.text.origin;
+            files
+                .entry(file.path.clone())
+                .or_insert_with(|| page::Source {
+                    text: file.text.clone(),
+                    unreached: coverage.unreached(&file.path),
+                });
         }
+        files
     }
 }
 
@@ -148,41 +177,21 @@ impl SourceLines for Sources<'_> {
     fn locate(&self, variant: &str, places: &[(String, u32)]) -> Vec<Option<Line>> {
         let sources = &self.0[variant];
         let input = sources.compiler_input();
-        let texts = Vec::from_iter(sources.texts().map(|resolved| {
-            (
-                &resolved.text,
-                Vec::from_iter(resolved.text.origin.text.lines()),
-            )
-        }));
         let names = input.file_names();
+        let texts = Vec::from_iter(sources.texts().map(|resolved| &resolved.text));
         let locate = |(file, line): &(String, u32)| {
-            let position = if *line == 0 {
-                0
-            } else {
-                names
-                    .iter()
-                    .position(|name| *name == file.trim_start_matches("./"))?
-            };
-            let (text, lines) = &texts[position];
-            let number = if *line == 0 {
-                0
-            } else {
-                text.expansion.template_line(*line)
-            };
-            let text_of = |number: u32| {
-                lines
-                    .get((number as usize).wrapping_sub(1))
-                    .copied()
-                    .unwrap_or_default()
-                    .to_owned()
-            };
+            if *line == 0 {
+                return Some(Line {
+                    file: texts[0].origin.clone(),
+                    number: 0,
+                });
+            }
+            let text = texts[names
+                .iter()
+                .position(|name| *name == file.trim_start_matches("./"))?];
             Some(Line {
-                location: Location {
-                    line: number,
-                    text: text_of(number),
-                    ..Location::file(&text.origin.path)
-                },
-                above: text_of(number.wrapping_sub(1)),
+                file: text.origin.clone(),
+                number: text.expansion.template_line(*line),
             })
         };
         places.iter().map(locate).collect()

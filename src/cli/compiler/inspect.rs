@@ -9,9 +9,9 @@ use serde_json::json;
 use crate::build::link::Build;
 use crate::build::toolchain::disassemble;
 use crate::cli::runner::report_path;
+use crate::judge::record::Status;
 use crate::manifest::profile::Profile;
 use crate::manifest::{self, Manifest, Variant};
-use crate::report::Status;
 use crate::report::inspect::{
     as_variant, describe_build, describe_variant, diff_builds, diff_modules, read_module,
 };
@@ -195,6 +195,7 @@ fn write_page(arguments: &Arguments, profiles: &[Profile], path: &Path) -> Resul
     Ok(Page {
         command: "inspect",
         subject,
+        error: None,
         entries: entries.collect(),
         sources: Default::default(),
     }

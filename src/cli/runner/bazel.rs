@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::arguments::quoted;
+use super::repeat::quoted;
 use super::selection::Shard;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::environment::variable;
@@ -68,6 +68,18 @@ impl TestRequest {
     /// Where the report for people goes.
     pub fn page(&self) -> Option<PathBuf> {
         Some(self.outputs.as_ref()?.join(crate::report::page::FILE_NAME))
+    }
+
+    /// Where to write a source file that the rule has named. A test can write none, but `bazel run` can.
+    pub fn source_file(&self, path: &Path) -> Result<PathBuf, Diagnostic> {
+        match variable("BUILD_WORKSPACE_DIRECTORY") {
+            _ if variable(ARGUMENTS).is_none() => Ok(path.to_owned()),
+            Some(workspace) => Ok(Path::new(&workspace).join(path)),
+            None => Err(
+                Diagnostic::new(format!("a test cannot write {}", path.display()))
+                    .note("start it with `bazel run`"),
+            ),
+        }
     }
 
     /// The command that runs `variant` alone.

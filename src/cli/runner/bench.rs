@@ -6,10 +6,9 @@ use serde_json::json;
 use super::drivers::Drivers;
 use super::measuring::{Measuring, MeasuringFlags, Row};
 use super::selection::Expected;
-use crate::judge::checker::Checker;
 use crate::judge::measure::timings::{Timer, Timing, fastest, table};
+use crate::judge::tester::Tester;
 use crate::report;
-use crate::scenarios::cases::Verifier;
 use crate::support::diagnostic::{Diagnostic, Result, counted, printable};
 use crate::support::terminal;
 
@@ -40,7 +39,13 @@ pub fn percent(text: &str) -> Result<f64, Expected> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (flags, measuring) = (&arguments.shared.reach, Measuring::read(&arguments.shared)?);
+    Measuring::run("bench", &arguments.shared, |measuring| {
+        time(arguments, measuring)
+    })
+}
+
+fn time(arguments: &Arguments, measuring: &Measuring) -> Result<()> {
+    let flags = &arguments.shared.reach;
     let mut candidates = measuring.candidates()?;
     let chosen = candidates.len();
     candidates.retain(|candidate| candidate.cases.iter().any(|case| case.runs()));
@@ -64,11 +69,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     ));
     let timer = Timer {
         executor: &*executor,
-        verifier: Verifier {
-            inspector: &Checker::new(None, false),
-            allowed: &[],
+        tester: &Tester {
+            executor: &*executor,
+            reference_executor: None,
+            others: None,
             evaluator: &measuring.evaluator,
-            inspects_shapes: false,
+            policy: &Default::default(),
+            sources: None,
+            tries_other_subgroup_sizes: false,
+            coverage: Default::default(),
         },
         rounds: arguments.rounds.into(),
         max_slowdown: arguments.max_slowdown,
@@ -93,7 +102,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             )
         })),
     }));
-    measuring.write_page("bench", executor.device(), &candidates, &rows)?;
     let report = json!({"device": report::json::device(executor.device()), "rounds": arguments.rounds, "results": timings, "fastest": fastest});
-    measuring.finish(&table(&timings, &fastest), &rows, &report)
+    measuring.finish(
+        executor.device(),
+        &candidates,
+        &table(&timings, &fastest),
+        &rows,
+        &report,
+    )
 }

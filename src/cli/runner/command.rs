@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 use super::arguments::Arguments;
 use super::bazel::TestRequest;
 use super::devices::{Devices, OpenDriver};
-use super::selection::Selection;
+use super::reports::Reports;
 use super::subjects::Subjects;
-use super::suite::{Reports, Suite};
-use crate::judge::checker::Checker;
+use super::suite::Suite;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::terminal;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -22,53 +22,36 @@ pub fn test_on_simulator(arguments: &Arguments) -> Result<()> {
 
 pub fn test(arguments: &Arguments, bazel: &TestRequest, open_driver: OpenDriver) -> Result<()> {
     let start = Instant::now();
-    let selection = Selection {
-        filters: &arguments.filter,
-        test_filters: &bazel.filters,
-        shard: arguments.shard.or(bazel.shard),
-    };
-    let Subjects {
-        builds,
-        others,
-        cases,
-        inputs,
-    } = Subjects::read(
-        &arguments.builds,
-        &arguments.against,
-        &arguments.cases,
-        &arguments.reach,
-        selection,
-    )?;
-    let page = bazel.page();
-    let reports = Reports {
-        html: arguments.html.as_deref().or(page.as_deref()),
-        json: arguments.json.as_deref(),
-        junit: arguments.junit.as_deref().or(bazel.junit.as_deref()),
-        sarif: arguments.sarif.as_deref(),
-        artifacts: arguments.artifacts.as_deref().or(bazel.outputs.as_deref()),
-    };
-    let reserved = reports.reserve(&inputs)?;
-    Suite {
-        command: "test",
-        sources: &Default::default,
-        builds: &builds,
-        others: others.as_ref(),
-        cases: &cases,
-        selection,
-        devices: &Devices::open(arguments, open_driver)?,
-        inspector: &Checker::new(None, arguments.reach.subgroup_size.is_none()),
-        deny_warnings: arguments.deny_warnings,
-        timeout: arguments.reach.timeout,
-        jobs: arguments.jobs,
-        label: &|variant| variant.to_owned(),
-        repeat: &|variant| {
-            bazel
-                .repeat(variant)
-                .unwrap_or_else(|| arguments.repeat(variant))
-        },
-        reports,
-        reserved,
-        start,
+    let flags = &arguments.suite;
+    let reports = Reports::of_suite("test", &flags.once, None, bazel);
+    if arguments.needs_no_driver() && arguments.parsed.has("timeout") {
+        let warning = Diagnostic::new("--timeout does not limit the simulator, which counts steps");
+        terminal::warn(&[warning.note("it still limits each expression of a case")]);
     }
-    .run()
+    reports.around(|| {
+        let subjects = Subjects::read(
+            &arguments.builds,
+            &arguments.against,
+            &flags.cases,
+            &arguments.reach,
+            flags.selection(bazel),
+        )?;
+        let suite = Suite {
+            flags,
+            bazel,
+            policy: flags.policy()?,
+            builds: &subjects.builds,
+            others: subjects.others.as_ref(),
+            cases: &subjects.cases,
+            sources: None,
+            devices: &Devices::open(arguments, open_driver)?,
+            tries_other_subgroup_sizes: arguments.reach.subgroup_size.is_none(),
+            timeout: arguments.reach.timeout,
+            jobs: arguments.jobs,
+            repeat: &arguments.parsed.repeat::<Arguments>("test"),
+            artifacts: arguments.artifacts.as_deref().or(bazel.outputs.as_deref()),
+            start,
+        };
+        suite.run(&reports, &subjects.inputs)
+    })
 }

@@ -63,28 +63,4 @@ impl DeviceFlags {
             .filter(|size| LAVAPIPE_SIZES.contains(size))
             .unwrap_or(8)
     }
-
-    /// The flags that were given, each with its value.
-    pub fn given(&self) -> Vec<(&'static str, String)> {
-        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
-        let all = [
-            ("--lavapipe", path(&self.lavapipe)),
-            (
-                "--device",
-                Some(self.name().text).filter(|name| name != "lavapipe"),
-            ),
-            ("--agent", path(&self.agent)),
-            (
-                "--subgroup-size",
-                self.subgroup_size.map(|size| size.to_string()),
-            ),
-            (
-                "--timeout",
-                Some(self.timeout.as_secs_f64().to_string()).filter(|seconds| seconds != "60"),
-            ),
-        ];
-        all.into_iter()
-            .filter_map(|(flag, value)| Some((flag, value?)))
-            .collect()
-    }
 }

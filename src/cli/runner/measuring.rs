@@ -9,15 +9,15 @@ use serde::Serialize;
 use super::bazel::TestRequest;
 use super::device_flags::{DeviceFlags, LAVAPIPE_SIZES};
 use super::report_path;
+use super::reports::{Form, Reports};
 use super::selection::{Selection, Shard};
 use super::subjects::Subjects;
 use crate::dispatch::device::Device;
 use crate::judge::measure::{Candidate, label};
-use crate::report::Status;
+use crate::judge::record::Status;
 use crate::report::page::{Entry, Measure, Page};
 use crate::scenarios::cases::{self, Evaluator};
-use crate::support::diagnostic::{Diagnostic, Result, counted, printable};
-use crate::support::files::write_whole;
+use crate::support::diagnostic::{Diagnostic, Failure, Result, counted, printable};
 use crate::support::terminal;
 
 #[derive(Args)]
@@ -60,12 +60,34 @@ impl MeasuringFlags {
 pub struct Measuring<'a> {
     flags: &'a MeasuringFlags,
     bazel: TestRequest,
+    reports: &'a Reports,
     subjects: Subjects,
     pub evaluator: Evaluator,
 }
 
 impl<'a> Measuring<'a> {
-    pub fn read(flags: &'a MeasuringFlags) -> Result<Self> {
+    /// Reads the inputs of `command`, and has `measure` do the rest.
+    pub fn run(
+        command: &'static str,
+        flags: &MeasuringFlags,
+        measure: impl FnOnce(&Measuring) -> Result<()>,
+    ) -> Result<()> {
+        let bazel = TestRequest::accept()?;
+        let json = flags
+            .json
+            .clone()
+            .or_else(|| Some(bazel.outputs.as_ref()?.join("report.json")));
+        let reports = Reports::new(
+            command,
+            [
+                (Form::Json, json),
+                (Form::Html, flags.html.clone().or(bazel.page())),
+            ],
+        );
+        reports.around(|| measure(&Measuring::read(flags, bazel, &reports)?))
+    }
+
+    fn read(flags: &'a MeasuringFlags, bazel: TestRequest, reports: &'a Reports) -> Result<Self> {
         if flags
             .reach
             .subgroup_size
@@ -75,7 +97,6 @@ impl<'a> Measuring<'a> {
                 Diagnostic::new("--subgroup-size is for lavapipe, which has 4, 8 or 16").into(),
             );
         }
-        let bazel = TestRequest::accept()?;
         let subjects = Subjects::read(
             &flags.builds,
             &flags.against,
@@ -83,15 +104,11 @@ impl<'a> Measuring<'a> {
             &flags.reach,
             flags.selection(&bazel),
         )?;
-        let mut reserved = subjects.inputs.reserved();
-        flags
-            .json
-            .iter()
-            .chain(&flags.html)
-            .try_for_each(|path| reserved.claim(path))?;
+        reports.claim(&mut subjects.inputs.reserved())?;
         Ok(Self {
             flags,
             bazel,
+            reports,
             subjects,
             evaluator: Evaluator::new(flags.reach.timeout),
         })
@@ -128,17 +145,13 @@ impl<'a> Measuring<'a> {
         self.subjects.others.is_some()
     }
 
-    /// Writes the report for people, if one is wanted.
-    pub fn write_page(
+    fn page<'b>(
         &self,
-        command: &'static str,
         device: &Device,
-        candidates: &[Candidate],
+        candidates: &[Candidate<'b>],
         rows: &[Row],
-    ) -> Result<()> {
-        let Some(path) = self.flags.html.clone().or(self.bazel.page()) else {
-            return Ok(());
-        };
+        error: Option<String>,
+    ) -> Page<'b> {
         let mut rows_of = HashMap::<_, Vec<_>>::new();
         for row in rows {
             rows_of.entry(row.variant).or_default().push(row);
@@ -161,17 +174,24 @@ impl<'a> Measuring<'a> {
             }
             entry
         });
-        let page = Page {
-            command,
+        Page {
+            command: self.reports.command,
             subject: device.to_string(),
+            error,
             entries: entries.collect(),
             sources: Default::default(),
-        };
-        Ok(page.write(&path)?)
+        }
     }
 
     /// Prints `table` and whatever did not pass, writes the reports, and gives the verdict.
-    pub fn finish(&self, table: &str, rows: &[Row], report: &impl Serialize) -> Result<()> {
+    pub fn finish(
+        &self,
+        device: &Device,
+        candidates: &[Candidate],
+        table: &str,
+        rows: &[Row],
+        report: &impl Serialize,
+    ) -> Result<()> {
         let mut text = table.to_owned();
         for Row {
             variant,
@@ -198,30 +218,22 @@ impl<'a> Measuring<'a> {
         let printed = terminal::print(&format!(
             "{text}{passed} passed, {failed} failed, {skipped} skipped\n"
         ));
-        let json =
-            serde_json::to_string_pretty(report).expect("plain data always serialises") + "\n";
-        let in_outputs = self
-            .bazel
-            .outputs
-            .as_ref()
-            .map(|folder| folder.join("report.json"));
-        self.flags
-            .json
-            .iter()
-            .chain(&in_outputs)
-            .take(1)
-            .try_for_each(|path| write_whole(path, json.as_bytes()))?;
-        printed?;
-        let fault = if failed > 0 {
-            format!("{} failed", counted(failed, "measurement"))
+        let error = if failed > 0 {
+            Some(format!("{} failed", counted(failed, "measurement")))
         } else if passed == 0 && skipped > 0 {
-            "everything was skipped, so nothing was measured".into()
+            Some("everything was skipped, so nothing was measured".into())
         } else if self.compares() && passed > 0 && !rows.iter().any(|row| row.is_compared) {
-            "a comparison was asked for, and none could be made".into()
+            Some("a comparison was asked for, and none could be made".into())
         } else {
-            return Ok(());
+            None
         };
-        Err(Diagnostic::new(fault).into())
+        let mut errors = self.reports.write(|form| match form {
+            Form::Html => self.page(device, candidates, rows, error.clone()).html(),
+            _ => serde_json::to_string_pretty(report).expect("plain data always serialises") + "\n",
+        });
+        errors.extend(printed.err().into_iter().flat_map(|failure| failure.0));
+        errors.extend(error.map(Diagnostic::new));
+        Failure::check(errors)
     }
 }
 

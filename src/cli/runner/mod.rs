@@ -2,6 +2,7 @@
 //! interface.
 
 mod arguments;
+mod baselines;
 mod bazel;
 #[cfg(feature = "runner")]
 mod bench;
@@ -19,15 +20,17 @@ mod listing;
 mod measuring;
 #[cfg(feature = "runner")]
 mod program;
+mod repeat;
 mod report_path;
+mod reports;
 mod selection;
 #[cfg(feature = "runner")]
 mod stats;
 mod subjects;
 mod suite;
-mod verdict;
+mod suite_flags;
 
-pub(crate) use self::arguments::{Arguments, Mode, quoted};
+pub(crate) use self::arguments::{Arguments, Mode};
 pub(crate) use self::bazel::{TestRequest, with_rule_arguments};
 pub(crate) use self::checkup::tell_of;
 pub(crate) use self::command::{DEFAULT_TIMEOUT, test_on_simulator};
@@ -35,9 +38,12 @@ pub(crate) use self::device_flags::simulated_size;
 pub(crate) use self::devices::Devices;
 #[cfg(feature = "runner")]
 pub use self::program::{ALLOCATOR, Allocator, main};
+pub(crate) use self::repeat::{Parsed, quoted};
 pub(crate) use self::report_path::report_path;
-pub(crate) use self::selection::{Selection, Shard};
-pub(crate) use self::suite::{Reports, Suite};
+pub(crate) use self::reports::Reports;
+pub(crate) use self::selection::Selection;
+pub(crate) use self::suite::{Sources, Suite};
+pub(crate) use self::suite_flags::SuiteFlags;
 
 /// The commands that `spvkiln` hands over, by their names, for its manual.
 pub(crate) fn commands() -> Vec<(&'static str, clap::Command)> {

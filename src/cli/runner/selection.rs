@@ -48,6 +48,10 @@ pub struct Selection<'a> {
 }
 
 impl Selection<'_> {
+    pub fn has_filters(&self) -> bool {
+        !self.filters.is_empty() || !self.test_filters.is_empty()
+    }
+
     pub fn matches(&self, name: &str) -> bool {
         [self.filters, self.test_filters].iter().all(|filters| {
             filters.is_empty()

@@ -98,7 +98,12 @@ fn open(arguments: &Arguments) -> Result<Box<dyn Executor>> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let measuring = Measuring::read(&arguments.shared)?;
+    Measuring::run("stats", &arguments.shared, |measuring| {
+        compile(arguments, measuring)
+    })
+}
+
+fn compile(arguments: &Arguments, measuring: &Measuring) -> Result<()> {
     let (candidates, executor) = (measuring.candidates()?, open(arguments)?);
     let device = printable(&executor.device().to_string());
     terminal::say(&format!(
@@ -135,7 +140,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         part: &cost.pipeline,
         values: cost.common(),
     }));
-    measuring.write_page("stats", executor.device(), &candidates, &rows)?;
     let report = json!({"device": report::json::device(executor.device()), "results": costs});
-    measuring.finish(&table(&costs, measuring.compares()), &rows, &report)
+    measuring.finish(
+        executor.device(),
+        &candidates,
+        &table(&costs, measuring.compares()),
+        &rows,
+        &report,
+    )
 }

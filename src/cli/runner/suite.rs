@@ -2,93 +2,99 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use super::baselines;
+use super::bazel::TestRequest;
 use super::devices::Devices;
-use super::selection::Selection;
-use super::verdict::Proof;
-use crate::devices::simulator::Simulator;
+use super::reports::{Form, Reports};
+use super::suite_flags::SuiteFlags;
 use crate::dispatch::executor::Executor;
-use crate::judge::inspector::Inspector;
+use crate::judge::coverage::Coverage;
+use crate::judge::finding::Severity;
+use crate::judge::lines::SourceLines;
+use crate::judge::record::{Record, Status};
 use crate::judge::tester::Tester;
+use crate::judge::verdict::{Complaint, Policy, Proof, judge_run};
 use crate::manifest::Variant;
 use crate::report::page::{self, Entry, Page};
-use crate::report::{self, Record, Report, Severity, Status, Time};
+use crate::report::{self, Report, Time};
 use crate::scenarios::builds::{Builds, Stored};
 use crate::scenarios::cases::{self, Case, Evaluator};
-use crate::support::diagnostic::{Diagnostic, Failure, Result, counted, printable, render};
-use crate::support::files::{Inputs, Reserved, write_whole};
+use crate::support::diagnostic::{Diagnostic, Failure, Hint, Result, counted, printable, render};
+use crate::support::files::{Inputs, Reserved};
 use crate::support::{terminal, workers};
 
+/// The text that the variants were compiled from, which only `check` has.
+pub trait Sources: SourceLines {
+    /// What messages call a variant, and the path of its template.
+    fn label_and_file(&self, variant: &str) -> (String, String);
+
+    fn for_page(&self, coverage: &Coverage) -> page::Sources;
+}
+
 pub struct Suite<'a> {
-    pub command: &'static str,
+    pub flags: &'a SuiteFlags,
+    pub bazel: &'a TestRequest,
+    pub policy: Policy,
     pub builds: &'a Builds,
     /// The builds to compare with.
     pub others: Option<&'a Builds>,
     pub cases: &'a [Case],
-    pub selection: Selection<'a>,
+    pub sources: Option<&'a dyn Sources>,
     pub devices: &'a Devices,
-    pub inspector: &'a dyn Inspector,
-    pub deny_warnings: bool,
+    pub tries_other_subgroup_sizes: bool,
     pub timeout: Duration,
     pub jobs: Option<u16>,
-    /// From a variant's name to what messages call it, and to the command that runs it alone.
-    pub label: &'a (dyn Fn(&str) -> String + Sync),
+    /// From a variant's name to the command that runs it alone.
     pub repeat: &'a (dyn Fn(&str) -> String + Sync),
-    pub reports: Reports<'a>,
-    /// For the page, once every variant has run.
-    pub sources: &'a (dyn Fn() -> page::Sources + Sync),
-    pub reserved: Reserved,
+    pub artifacts: Option<&'a Path>,
     pub start: Instant,
 }
 
-pub struct Reports<'a> {
-    pub json: Option<&'a Path>,
-    pub junit: Option<&'a Path>,
-    pub sarif: Option<&'a Path>,
-    pub html: Option<&'a Path>,
-    pub artifacts: Option<&'a Path>,
-}
+/// Standard output. If it cannot be written, that is no reason to lose the reports, but the run fails.
+#[derive(Default)]
+struct Printer(Mutex<Option<Failure>>);
 
-impl Reports<'_> {
-    /// Fails if a report would land on an input, or on another report.
-    pub fn reserve(&self, inputs: &Inputs) -> Result<Reserved> {
-        let mut reserved = inputs.reserved();
-        for path in [self.json, self.junit, self.sarif, self.html]
-            .into_iter()
-            .flatten()
-        {
-            reserved.claim(path)?;
+impl Printer {
+    fn print(&self, text: &str) {
+        if let Err(failure) = terminal::print(text) {
+            *self.0.lock().expect("nothing panics under this lock") = Some(failure);
         }
-        Ok(reserved)
     }
 
-    fn write(&self, report: &Report) -> Vec<Diagnostic> {
-        let write = |path: Option<&Path>, form: fn(&Report) -> String| {
-            write_whole(path?, form(report).as_ref()).err()
-        };
-        let errors = [
-            write(self.json, report::json::report),
-            write(self.junit, report::junit::report),
-            write(self.sarif, report::sarif::report),
-        ];
-        errors.into_iter().flatten().collect()
+    fn errors(self) -> impl Iterator<Item = Diagnostic> {
+        self.0
+            .into_inner()
+            .ok()
+            .flatten()
+            .into_iter()
+            .flat_map(|failure| failure.0)
     }
-}
 
-/// Standard output that cannot be written is no reason to lose the reports.
-fn print(text: &str) {
-    let _ = terminal::print(text);
+    fn show(&self, record: &Record, done: usize, total: usize) {
+        self.print(&report::printouts::text(record));
+        if record.verdict.status == Status::Failed && !record.verdict.has_failed_for_findings() {
+            self.print(&report::summary::failure(record));
+        }
+        if done < total {
+            terminal::show_progress("testing", done, total);
+        }
+    }
 }
 
 impl Suite<'_> {
-    pub fn run(&self) -> Result<()> {
-        let (devices, shard) = (self.devices, self.selection.shard);
-        let selected = self
-            .builds
-            .variants()
-            .filter(|(variant, _)| self.selection.matches(&variant.name));
+    /// No report may land on one of `inputs`.
+    pub fn run(&self, reports: &Reports, inputs: &Inputs) -> Result<()> {
+        let mut reserved = inputs.reserved();
+        self.flags
+            .baseline
+            .iter()
+            .try_for_each(|path| reserved.claim(path))?;
+        reports.claim(&mut reserved)?;
+        let selection = self.flags.selection(self.bazel);
         let evaluator = &Evaluator::new(self.timeout);
         let cases_of = cases::assign(self.cases, self.builds, evaluator)?;
         let cases_for = |variant: &Variant| {
@@ -96,30 +102,41 @@ impl Suite<'_> {
                 .get(variant.name.as_str())
                 .map_or(&[][..], Vec::as_slice)
         };
-        let tested: &dyn Executor = &*devices.tested;
+        let tested: &dyn Executor = &*self.devices.tested;
         let tester = Tester {
             executor: tested,
-            reference_executor: devices.other.as_deref().or(self.others.map(|_| tested)),
+            reference_executor: self
+                .devices
+                .other
+                .as_deref()
+                .or(self.others.map(|_| tested)),
             others: self.others,
-            screen: &Simulator::new(tested.device().subgroup_size),
-            inspector: self.inspector,
-            deny_warnings: self.deny_warnings,
             evaluator,
+            policy: &self.policy,
+            sources: self.sources.map(|sources| sources as &dyn SourceLines),
+            tries_other_subgroup_sizes: self.tries_other_subgroup_sizes,
+            coverage: Mutex::default(),
         };
-        let (work, others): (Vec<_>, Vec<_>) = selected
+        let selected = self
+            .builds
+            .variants()
+            .filter(|(variant, _)| selection.matches(&variant.name));
+        let (work, elsewhere): (Vec<_>, Vec<_>) = selected
             .enumerate()
-            .partition(|(index, _)| shard.is_none_or(|shard| shard.holds(*index)));
-        let device = printable(&tested.device().to_string());
+            .partition(|(index, _)| selection.shard.is_none_or(|shard| shard.holds(*index)));
         terminal::say(&format!(
-            "testing {} on {device}\n",
-            counted(work.len(), "variant")
+            "testing {} on {}\n",
+            counted(work.len(), "variant"),
+            printable(&tested.device().to_string())
         ));
-
-        let (before, done) = (self.start.elapsed(), AtomicUsize::new(0));
+        let before = self.start.elapsed();
+        let done = AtomicUsize::new(0);
+        let printer = Printer::default();
         let threads = self.jobs.map_or_else(workers::default_count, usize::from);
         let tested_all = workers::parallel_map(threads, &work, |&(_, (variant, stored))| {
-            let (record, error) = self.test(&tester, variant, stored, cases_for(variant));
-            show_progress(
+            let (record, error) =
+                self.test(&tester, variant, stored, cases_for(variant), &reserved);
+            printer.show(
                 &record,
                 done.fetch_add(1, Ordering::Relaxed) + 1,
                 work.len(),
@@ -127,52 +144,148 @@ impl Suite<'_> {
             (record, error)
         });
         let (results, errors): (Vec<Record>, Vec<_>) = tested_all.into_iter().unzip();
-        let mut errors: Vec<Diagnostic> = errors.into_iter().flatten().collect();
+        let mut errors = Vec::from_iter(errors.into_iter().flatten());
+        let coverage = std::mem::take(
+            &mut *tester
+                .coverage
+                .lock()
+                .expect("nothing panics under this lock"),
+        );
+        let time = self.time(before, &results);
 
+        // A shard that shows nothing tries the variants of the others, so that it has the verdict of the whole run.
+        let is_given_elsewhere = |proof: Proof| {
+            let mut candidates = elsewhere.iter().filter(|(_, (variant, _))| {
+                proof != Proof::RanCase || cases_for(variant).iter().any(|case| case.runs())
+            });
+            candidates.any(|&(_, (variant, stored))| {
+                let (record, _) = tester.test(variant, stored, cases_for(variant));
+                record.verdict.fails() || proof.is_given_by(&record)
+            })
+        };
+        // Cases can name variants that a profile left out of the build.
+        let none_applies = !selection.has_filters()
+            && self.cases.iter().any(Case::runs)
+            && !cases_of.values().flatten().any(|case| case.runs());
+        let complaint = judge_run(&results, none_applies, is_given_elsewhere)
+            .map(|complaint| self.in_words(complaint));
+        let report = Report {
+            device: Some(tested.device()),
+            reference: tester.reference_executor.map(|executor| executor.device()),
+            results,
+            lines: self.sources.map(|_| coverage.totals()),
+            time,
+            error: complaint.as_ref().map(|error| error.message.clone()),
+        };
+        show_findings(&report);
+        printer.print(&report::summary::totals(&report));
+        errors.extend(
+            self.settle_baseline(
+                &report.results,
+                selection.has_filters() || selection.shard.is_some(),
+            )
+            .err(),
+        );
+        errors.extend(reports.write(|form| {
+            match form {
+                Form::Json => report::json::report(&report),
+                Form::Junit => report::junit::report(&report),
+                Form::Sarif => report::sarif::report(&report),
+                Form::Html => self
+                    .page(
+                        reports.command,
+                        &report,
+                        &coverage,
+                        work.iter().map(|&(_, (variant, _))| variant),
+                    )
+                    .html(),
+                Form::Lcov => report::lcov::report(&coverage),
+            }
+        }));
+        errors.extend(printer.errors().chain(complaint));
+        Failure::check(errors)
+    }
+
+    fn time(&self, before: Duration, results: &[Record]) -> Time {
         let busy = before.as_secs_f64() + results.iter().map(|record| record.seconds).sum::<f64>();
-        let driver = devices
+        let driver = self
+            .devices
             .all()
             .map(Executor::busy)
             .sum::<Duration>()
             .as_secs_f64();
-        let report = Report {
-            device: tested.device(),
-            reference: tester.reference_executor.map(|executor| executor.device()),
-            results,
-            time: Time {
-                wall: self.start.elapsed().as_secs_f64(),
-                driver,
-                runner: (busy - driver).max(0.0),
-            },
-        };
-        show_findings(&report);
-        print(&report::summary::totals(&report));
-        errors.extend(self.reports.write(&report));
-        if let Some(path) = self.reports.html {
-            let variants = work.iter().map(|&(_, (variant, _))| variant);
-            errors.extend(self.page(&report, variants).write(path).err());
+        Time {
+            wall: self.start.elapsed().as_secs_f64(),
+            driver,
+            runner: (busy - driver).max(0.0),
         }
-        // A shard that shows nothing tries the variants of the others, so that it has the verdict of the whole run.
-        let is_given_elsewhere = |proof: Proof| {
-            others.iter().any(|&(_, (variant, stored))| {
-                let cases = cases_for(variant);
-                (proof != Proof::RanCase || cases.iter().any(|case| case.runs())) && {
-                    let (record, _) = tester.test(variant, stored, cases);
-                    record.status == Status::Failed || proof.is_given_by(&record)
-                }
-            })
+    }
+
+    fn settle_baseline(&self, results: &[Record], is_partial: bool) -> Result<(), Diagnostic> {
+        match &self.flags.baseline {
+            Some(path) if self.policy.accepts_all => baselines::update(
+                &self.bazel.source_file(path)?,
+                &self.policy.baseline,
+                results,
+                is_partial,
+            )?,
+            Some(path) => {
+                baselines::warn_of_surplus(path, &self.policy.baseline, results, is_partial)
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn in_words(&self, complaint: Complaint) -> Diagnostic {
+        let (failed, unchecked, has_only_guessed_errors) = match complaint {
+            Complaint::Variants {
+                failed,
+                unchecked,
+                has_only_guessed_errors,
+            } => (failed, unchecked, has_only_guessed_errors),
+            Complaint::Lacks(Proof::Ran) => {
+                return Diagnostic::new("every variant was skipped, so nothing was tested");
+            }
+            Complaint::Lacks(Proof::Compared) => {
+                return Diagnostic::new("a comparison was asked for, and none could be made");
+            }
+            Complaint::Lacks(Proof::RanCase) => {
+                return Diagnostic::new("cases were given, and none could be run");
+            }
         };
-        // Cases can name variants that a profile left out of the build.
-        let none_applies = self.cases.iter().any(Case::runs)
-            && !cases_of.values().flatten().any(|case| case.runs());
-        errors.extend(verdict(&report, none_applies, is_given_elsewhere).map(Diagnostic::new));
-        Failure::check(errors)
+        let parts = [(failed, "failed"), (unchecked, "could not be checked")]
+            .into_iter()
+            .filter(|&(count, _)| count > 0);
+        let mut error = Diagnostic::new(
+            Vec::from_iter(
+                parts.map(|(count, what)| format!("{} {what}", counted(count, "variant"))),
+            )
+            .join(", and "),
+        );
+        if has_only_guessed_errors {
+            error.notes.extend((failed > 0).then(|| {
+                "a fault that depends on nothing guessed is an error, even without a case".into()
+            }));
+            error
+                .hints
+                .extend((unchecked > 0).then_some(Hint::AcceptUnchecked));
+            error.hints.extend(
+                self.flags
+                    .baseline
+                    .is_none()
+                    .then_some(Hint::AcceptInBaseline),
+            );
+        }
+        error
     }
 
     /// `variants` are those of the report's results.
     fn page<'a>(
         &self,
+        command: &'static str,
         report: &'a Report,
+        coverage: &Coverage,
         variants: impl Iterator<Item = &'a Variant>,
     ) -> Page<'a> {
         let others = self.others.iter().flat_map(|others| others.variants());
@@ -183,10 +296,14 @@ impl Suite<'_> {
             Entry::new(variant, others.get(&variant.name).copied()).with_record(record)
         };
         Page {
-            command: self.command,
-            subject: report.device.to_string(),
+            command,
+            subject: self.devices.tested.device().to_string(),
+            error: report.error.clone(),
             entries: variants.zip(&report.results).map(entry).collect(),
-            sources: (self.sources)(),
+            sources: self
+                .sources
+                .map(|sources| sources.for_page(coverage))
+                .unwrap_or_default(),
         }
     }
 
@@ -197,21 +314,37 @@ impl Suite<'_> {
         variant: &Variant,
         stored: Stored,
         cases: &[&Case],
+        reserved: &Reserved,
     ) -> (Record, Option<Diagnostic>) {
         let began = Instant::now();
-        let (mut record, evidence) = tester.test(variant, stored, cases);
-        let has_failed = record.status == Status::Failed;
+        let (mut record, failed_job) = tester.test(variant, stored, cases);
         record.seconds = began.elapsed().as_secs_f64();
-        record.label = (self.label)(&variant.name);
+        let unlabelled = || {
+            (
+                variant.name.clone(),
+                variant
+                    .sources
+                    .first()
+                    .map_or(&variant.template, |source| &source.name)
+                    .clone(),
+            )
+        };
+        (record.label, record.file) = self
+            .sources
+            .map_or_else(unlabelled, |sources| sources.label_and_file(&variant.name));
         record.folder = stored
             .folder()
             .filter(|_| self.builds.are_several())
             .map(|folder| folder.display().to_string());
-        record.repeat =
-            (has_failed || !record.findings.is_empty()).then(|| (self.repeat)(&variant.name));
-        let error = match (self.reports.artifacts, evidence) {
-            (Some(root), Some(job)) if has_failed => {
-                report::artifacts::write(root, &record, &job, &self.reserved).err()
+        let is_worth_repeating = record.verdict.fails() || !record.verdict.findings.is_empty();
+        record.repeat = is_worth_repeating.then(|| {
+            self.bazel
+                .repeat(&variant.name)
+                .unwrap_or_else(|| (self.repeat)(&variant.name))
+        });
+        let error = match (self.artifacts, failed_job) {
+            (Some(root), Some(job)) if record.verdict.status == Status::Failed => {
+                report::artifacts::write(root, &record, &job, reserved).err()
             }
             _ => None,
         };
@@ -220,46 +353,14 @@ impl Suite<'_> {
 }
 
 fn show_findings(report: &Report) {
-    for cause in report::causes::of(report) {
-        let is_error = cause.finding.severity == Severity::Error;
+    for cause in report::causes::of(report)
+        .iter()
+        .filter(|cause| !cause.finding.is_accepted())
+    {
         terminal::say(&render::finding(
             &cause.diagnostic(),
             cause.finding.kind.name(),
-            is_error,
+            cause.finding.severity == Severity::Error,
         ));
     }
-}
-
-fn show_progress(record: &Record, done: usize, total: usize) {
-    print(&report::printouts::text(record));
-    if record.status == Status::Failed && !record.failed_for_findings {
-        print(&report::summary::failure(record));
-    }
-    if done < total {
-        terminal::show_progress("testing", done, total);
-    }
-}
-
-/// Why the run as a whole has failed.
-fn verdict(
-    report: &Report,
-    no_case_applies: bool,
-    is_given_elsewhere: impl Fn(Proof) -> bool,
-) -> Option<String> {
-    let (results, failed) = (&report.results, report.count(Status::Failed));
-    if failed > 0 {
-        return Some(format!("{} failed", counted(failed, "variant")));
-    }
-    let is_missing = |&proof: &Proof| {
-        let is_called_for = results.iter().any(|record| {
-            proof.is_lacking_in(record) || (proof == Proof::RanCase && no_case_applies)
-        });
-        is_called_for
-            && !results.iter().any(|record| proof.is_given_by(record))
-            && !is_given_elsewhere(proof)
-    };
-    Proof::ALL
-        .into_iter()
-        .find(is_missing)
-        .map(|proof| proof.complaint().into())
 }

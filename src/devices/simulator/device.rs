@@ -1,22 +1,18 @@
-//! The simulator as a device that tests run on, and as the screen in front of other devices.
+//! The simulator as a device that tests run on.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::hazard::Hazard;
-use super::machine::{Spent, Unobserved};
-use super::observers::{Cause, Checks};
-use super::program::{Precision, Source};
+use super::machine::Spent;
+use super::program::Precision;
 use super::simulation::{Budget, Simulation};
+use super::stages::sample::Portion;
 use super::unsupported::Unsupported;
 use crate::dispatch::device::{Device, DeviceKind};
 use crate::dispatch::executor::Executor;
 use crate::dispatch::job::{Job, Outcome};
-use crate::dispatch::runtime;
-use crate::judge::compare::{Screen, Screening};
 use crate::manifest::profile::Profile;
 use crate::manifest::target::Version;
-use crate::report::Gap;
 
 pub const SUBGROUP_SIZES: [u32; 6] = [4, 8, 16, 32, 64, 128];
 
@@ -25,13 +21,6 @@ pub const CASE_BUDGET: Budget = Budget {
     turns: 1 << 24,
     group: 1 << 31,
     run: 1 << 35,
-};
-
-/// The turns stay below the 65,535 at which some releases of lavapipe end loops by themselves.
-const FILL_BUDGET: Budget = Budget {
-    turns: 60_000,
-    group: 1 << 27,
-    run: 1 << 28,
 };
 
 pub struct Simulator {
@@ -60,13 +49,13 @@ impl Simulator {
     }
 
     fn run(&self, job: &Job) -> Result<Outcome, Unsupported> {
-        let mut simulation = prepare(job, self.device.subgroup_size)?;
+        let mut simulation = Simulation::new(job, self.device.subgroup_size, Precision::Declared)?;
         let mut outcome = Outcome {
             created: true,
             ..Outcome::default()
         };
         for run in &job.runs {
-            let ran = simulation.run(job, run, CASE_BUDGET, &mut Unobserved);
+            let ran = simulation.unobserved(run, Portion::Whole, CASE_BUDGET);
             if let Some(spent) = ran.stopped {
                 let what = if spent == Spent::Group {
                     "a workgroup"
@@ -82,11 +71,6 @@ impl Simulator {
         }
         Ok(outcome)
     }
-}
-
-fn prepare(job: &Job, subgroup_size: u32) -> Result<Simulation, Unsupported> {
-    let size = job.subgroup_size.unwrap_or(subgroup_size);
-    Simulation::new(&Source::of(&job.module)?, job, size, Precision::Declared)
 }
 
 impl Executor for Simulator {
@@ -107,47 +91,4 @@ impl Executor for Simulator {
     fn busy(&self) -> Duration {
         *self.busy.lock().expect("nothing panics under this lock")
     }
-}
-
-impl Screen for Simulator {
-    fn screen(&self, job: &Job, subgroup_size: u32) -> Result<Vec<Screening>, Gap> {
-        let mut screenings = screen_own_stage(job, subgroup_size)?;
-        if job.has_real_partner()
-            && let Some(other) = job.for_partner()
-        {
-            for (ours, theirs) in screenings
-                .iter_mut()
-                .zip(screen_own_stage(&other, subgroup_size)?)
-            {
-                ours.hazards.0 |= theirs.hazards.0;
-                ours.cost += theirs.cost;
-            }
-        }
-        Ok(screenings)
-    }
-}
-
-fn screen_own_stage(job: &Job, subgroup_size: u32) -> Result<Vec<Screening>, Gap> {
-    let unscreened = |cause: &dyn ToString| Gap::Unscreened(cause.to_string());
-    let job = runtime::supplied(job, subgroup_size).map_err(|cause| unscreened(&cause))?;
-    let mut simulation = prepare(&job, subgroup_size).map_err(|cause| unscreened(&cause))?;
-    let screen = |run| {
-        let mut checks = Checks::new(simulation.program(), &job);
-        let ran = simulation.run(&job, run, FILL_BUDGET, &mut checks);
-        if ran.stopped.is_some() {
-            checks.log.hazards.add(Hazard::LongLoop);
-        }
-        for fault in &checks.log.faults {
-            match fault.cause {
-                Cause::FixedIndex { .. } => checks.log.hazards.add(Hazard::StrayValue),
-                Cause::Unset(_) => checks.log.hazards.add(Hazard::UnsetValue),
-                _ => {}
-            }
-        }
-        Screening {
-            hazards: checks.log.hazards,
-            cost: ran.cost,
-        }
-    };
-    Ok(job.runs.iter().map(screen).collect())
 }

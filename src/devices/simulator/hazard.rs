@@ -13,6 +13,7 @@ spelt! {
         MisalignedMatrix = "a cooperative matrix that is not aligned",
         DivergentBarrier = "a barrier that only some invocations reach",
         Race = "invocations that race for one address",
+        GroupRace = "workgroups that race for one address",
         StrayValue = "an element outside a fixed length",
         UnsetValue = "a value that was never set",
         FloatDomain = "a float operation outside its domain",
@@ -31,10 +32,20 @@ spelt! {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Hazards(pub u32);
+pub struct Hazards(u32);
+
+impl FromIterator<Hazard> for Hazards {
+    fn from_iter<I: IntoIterator<Item = Hazard>>(hazards: I) -> Self {
+        Self(
+            hazards
+                .into_iter()
+                .fold(0, |bits, hazard| bits | hazard.bit()),
+        )
+    }
+}
 
 impl Hazard {
-    pub fn bit(self) -> u32 {
+    fn bit(self) -> u32 {
         1 << self as u32
     }
 }
@@ -42,6 +53,14 @@ impl Hazard {
 impl Hazards {
     pub fn add(&mut self, hazard: Hazard) {
         self.0 |= hazard.bit();
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn without(self, hazard: Hazard) -> Self {
+        Self(self.0 & !hazard.bit())
     }
 
     pub fn has(self, hazard: Hazard) -> bool {

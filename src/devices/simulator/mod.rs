@@ -15,5 +15,6 @@ mod stages;
 mod unsupported;
 
 pub use self::device::{CASE_BUDGET, SUBGROUP_SIZES, Simulator};
-pub use self::simulation::{Budget, Ran, Simulation};
+pub use self::simulation::{Budget, Ran, Simulation, lower};
+pub use self::stages::sample::Portion;
 pub use self::unsupported::Unsupported;

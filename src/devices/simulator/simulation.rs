@@ -1,10 +1,14 @@
 //! A job's pipeline, ready to take any number of runs.
 
+use super::hazard::Hazard;
 use super::machine::{Memory, Meter, Observer, Spent, Unobserved};
+use super::observers::{Checks, Log};
 use super::program::{Precision, Program, Source};
+use super::stages::sample::{self, Portion};
 use super::stages::{self, Shader, Surroundings};
 use super::unsupported::Unsupported;
 use crate::dispatch::job::{Job, Run, Work, Written};
+use crate::dispatch::runtime;
 use crate::manifest::target::Stage;
 
 /// Vertices or fragments that run at once: a whole number of the largest subgroups.
@@ -20,27 +24,58 @@ pub struct Budget {
 }
 
 pub struct Simulation {
+    /// With no runs.
+    job: Job,
     shader: Shader,
     partner: Option<Shader>,
+    /// Whether an index outside a fixed length is a fault even if what it reads is never used.
+    pub is_strict: bool,
 }
 
 pub struct Ran {
     pub written: Written,
+    /// Whether it wrote to a resource, even if that changed no byte.
+    pub has_written: bool,
     pub stopped: Option<Spent>,
+    /// The workgroups that ran, if they were not all.
+    pub sample: Option<Vec<[u32; 3]>>,
     /// For each block of the program, the most lanes that ran it at once.
     pub reached: Vec<u16>,
     pub cost: u64,
 }
 
+impl Ran {
+    /// What runs the same workgroups again.
+    pub fn portion(&self) -> Portion<'_> {
+        self.sample
+            .as_deref()
+            .map_or(Portion::Whole, Portion::These)
+    }
+}
+
+/// Lowers the job's module, whose `source` this is, with the constants that its runtime supplies.
+pub fn lower(
+    source: &Source,
+    job: &Job,
+    subgroup_size: u32,
+    precision: Precision,
+) -> Result<Program, Unsupported> {
+    let job = runtime::supplied(job, subgroup_size)
+        .map_err(|cause| Unsupported::Runtime(cause.to_string()))?;
+    Program::lower(
+        source,
+        &job,
+        job.subgroup_size.unwrap_or(subgroup_size),
+        precision,
+    )
+}
+
 impl Simulation {
-    /// `source` is that of the job's module.
-    pub fn new(
-        source: &Source,
-        job: &Job,
-        subgroup_size: u32,
-        precision: Precision,
-    ) -> Result<Self, Unsupported> {
-        Self::of(Program::lower(source, job, subgroup_size, precision)?, job)
+    pub fn new(job: &Job, subgroup_size: u32, precision: Precision) -> Result<Self, Unsupported> {
+        Self::of(
+            lower(&Source::of(&job.module)?, job, subgroup_size, precision)?,
+            job,
+        )
     }
 
     pub fn of(program: Program, job: &Job) -> Result<Self, Unsupported> {
@@ -49,19 +84,22 @@ impl Simulation {
                 &Source::of(&job.module)?,
                 &job,
                 program.subgroup_size,
-                Precision::Declared,
+                program.precision,
             )?;
             Shader::new(program, BATCH)
         });
-        let partner = partner.transpose()?;
         let width = match job.stage {
-            Stage::Compute => (program.local_size.iter())
+            Stage::Compute => program
+                .local_size
+                .iter()
                 .fold(1usize, |count, &side| count.saturating_mul(side as usize)),
             _ => BATCH,
         };
         Ok(Self {
+            job: job.without_runs(),
+            partner: partner.transpose()?,
             shader: Shader::new(program, width)?,
-            partner,
+            is_strict: false,
         })
     }
 
@@ -69,14 +107,53 @@ impl Simulation {
         &self.shader.program
     }
 
-    /// `job` may differ from the one that this was made for in the sizes of its resources.
-    pub fn run(
+    /// The same run with all that the job's runtime supplies, if it supplies anything. Lowering has shown that it can.
+    fn supplied(&self, run: &Run) -> Option<Run> {
+        let runtime = &self.job.runtime;
+        if runtime.opencl.is_none() && runtime.printf.is_none() {
+            return None;
+        }
+        let job = Job {
+            runs: vec![run.clone()],
+            ..self.job.clone()
+        };
+        runtime::supplied(&job, self.program().subgroup_size)
+            .ok()?
+            .into_owned()
+            .runs
+            .pop()
+    }
+
+    /// Runs it under all the checks.
+    pub fn observed(&mut self, run: &Run, portion: Portion, budget: Budget) -> (Ran, Log) {
+        let mut checks = Checks::new(self.program(), &self.job, run);
+        checks.is_strict = self.is_strict;
+        let ran = self.run(run, portion, budget, &mut checks);
+        if ran.stopped.is_some() {
+            checks.log.hazards.add(Hazard::LongLoop);
+        }
+        (ran, checks.log)
+    }
+
+    pub fn unobserved(&mut self, run: &Run, portion: Portion, budget: Budget) -> Ran {
+        self.run(run, portion, budget, &mut Unobserved)
+    }
+
+    fn run(
         &mut self,
-        job: &Job,
         run: &Run,
+        portion: Portion,
         budget: Budget,
         observer: &mut dyn Observer,
     ) -> Ran {
+        let supplied = self.supplied(run);
+        let run = supplied.as_ref().unwrap_or(run);
+        let Self {
+            job,
+            shader,
+            partner,
+            ..
+        } = self;
         let meter_for = |shader: &Shader| Meter {
             cost: 0,
             reached: vec![0; shader.program.blocks.len()],
@@ -84,27 +161,29 @@ impl Simulation {
             most_for_group: budget.group,
             most_for_run: budget.run,
         };
-        let (mut memory, mut meter) = (
-            Memory::new(self.program(), job, run),
-            meter_for(&self.shader),
-        );
+        let mut memory = Memory::new(&shader.program, job, run);
+        let mut meter = meter_for(shader);
         let mut own = Surroundings {
             memory: &mut memory,
             meter: &mut meter,
             observer,
         };
-        let shader = &mut self.shader;
-        let end = match (&run.work, &mut self.partner) {
-            (&Work::Grid(counts @ [width, height, depth]), _) => {
-                let row = move |y, z| (0..width).map(move |x| [x, y, z]);
-                let groups = (0..depth).flat_map(|z| (0..height).flat_map(move |y| row(y, z)));
-                stages::dispatch(shader, &mut own, groups, counts, false)
-            }
+        let end = match (&run.work, partner) {
+            (&Work::Grid(counts), _) => sample::run(
+                counts,
+                portion,
+                &mut own,
+                &mut stages::workgroups(shader, counts, false),
+            ),
             (Work::Groups(groups), _) => {
-                stages::dispatch(shader, &mut own, groups.iter().copied(), [1; 3], true)
+                let mut run_group = stages::workgroups(shader, [1; 3], true);
+                groups
+                    .iter()
+                    .try_for_each(|&group| run_group(group, &mut own))
+                    .map(|()| None)
             }
             (&Work::Draw { vertices, extent }, Some(partner)) => {
-                stages::draw(job, vertices, extent, &mut |is_vertex_stage, work| {
+                let drawn = stages::draw(job, vertices, extent, &mut |is_vertex_stage, work| {
                     if is_vertex_stage == (job.stage == Stage::Vertex) {
                         return work(shader, &mut own);
                     }
@@ -114,13 +193,16 @@ impl Simulation {
                         observer: &mut Unobserved,
                     };
                     work(partner, &mut theirs)
-                })
+                });
+                drawn.map(|()| None)
             }
-            (Work::Draw { .. }, None) => Ok(()),
+            (Work::Draw { .. }, None) => Ok(None),
         };
         Ran {
             written: memory.written(run),
-            stopped: end.err(),
+            has_written: memory.has_written(),
+            stopped: end.as_ref().err().copied(),
+            sample: end.unwrap_or_default(),
             reached: meter.reached,
             cost: meter.cost,
         }

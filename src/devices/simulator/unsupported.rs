@@ -1,6 +1,6 @@
 //! Why the simulator cannot run a module.
 
-use rspirv::spirv::{BuiltIn, StorageClass};
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, StorageClass};
 
 use crate::spirv::binary::{Opcode, ParseError};
 
@@ -14,6 +14,12 @@ pub enum Unsupported {
     BuiltIn(BuiltIn),
     #[error("the simulator does not have the storage class {0:?}")]
     StorageClass(StorageClass),
+    #[error("the simulator does not have the execution mode {0:?}")]
+    Mode(ExecutionMode),
+    #[error("the simulator does not have the decoration {0:?}")]
+    Decoration(Decoration),
+    #[error("{0}")]
+    Runtime(String),
     #[error("the simulator does not have {0}")]
     Feature(&'static str),
     #[error("its specialisation constants leave an array with no elements")]

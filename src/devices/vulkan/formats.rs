@@ -76,6 +76,7 @@ pub fn uses(properties: FormatProperties) -> BTreeSet<FormatUse> {
         FormatUse::LinearFilter => image.contains(Feature::SAMPLED_IMAGE_FILTER_LINEAR),
         FormatUse::StorageImage => image.contains(Feature::STORAGE_IMAGE),
         FormatUse::ColorAttachment => image.contains(Feature::COLOR_ATTACHMENT),
+        FormatUse::DepthAttachment => image.contains(Feature::DEPTH_STENCIL_ATTACHMENT),
         FormatUse::UniformTexelBuffer => buffer.contains(Feature::UNIFORM_TEXEL_BUFFER),
         FormatUse::StorageTexelBuffer => buffer.contains(Feature::STORAGE_TEXEL_BUFFER),
         FormatUse::VertexBuffer => buffer.contains(Feature::VERTEX_BUFFER),

@@ -5,7 +5,15 @@ use ash::vk;
 use super::context::Scope;
 use super::error::DriverError;
 use super::resources::{Handles, LAYOUT};
+use crate::dispatch::data::Format;
 use crate::dispatch::job::{Job, Kind};
+
+fn description(format: Format) -> vk::AttachmentDescription {
+    let attachment = vk::AttachmentDescription::default()
+        .format(format.vulkan())
+        .samples(vk::SampleCountFlags::TYPE_1);
+    attachment.initial_layout(LAYOUT).final_layout(LAYOUT)
+}
 
 pub fn pipeline(
     scope: &Scope,
@@ -16,6 +24,7 @@ pub fn pipeline(
 ) -> Result<(vk::Pipeline, vk::RenderPass), DriverError> {
     let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
     let (mut attachments, mut references, mut blends) = (Vec::new(), Vec::new(), Vec::new());
+    let mut depth = None;
     for resource in &job.resources {
         match resource.kind {
             Kind::Attribute {
@@ -53,15 +62,27 @@ pub fn pipeline(
                 references[location as usize].attachment = attachments.len() as u32;
                 blends[location as usize].color_write_mask =
                     vk::ColorComponentFlags::from_raw((1 << components) - 1);
-                let attachment = vk::AttachmentDescription::default()
-                    .format(picture.format.vulkan())
-                    .samples(vk::SampleCountFlags::TYPE_1);
-                attachments.push(attachment.initial_layout(LAYOUT).final_layout(LAYOUT));
+                attachments.push(description(picture.format));
+            }
+            Kind::Depth(picture) => {
+                depth = Some(vk::AttachmentReference {
+                    attachment: attachments.len() as u32,
+                    layout: LAYOUT,
+                });
+                attachments.push(description(picture.format));
             }
             _ => {}
         }
     }
-    let subpasses = [vk::SubpassDescription::default().color_attachments(&references)];
+    let subpass = vk::SubpassDescription::default().color_attachments(&references);
+    let subpasses = [depth
+        .as_ref()
+        .map_or(subpass, |depth| subpass.depth_stencil_attachment(depth))];
+    // A depth is written only if it is tested.
+    let depth_state = vk::PipelineDepthStencilStateCreateInfo::default()
+        .depth_test_enable(depth.is_some())
+        .depth_write_enable(depth.is_some())
+        .depth_compare_op(vk::CompareOp::ALWAYS);
     let info = vk::RenderPassCreateInfo::default()
         .attachments(&attachments)
         .subpasses(&subpasses);
@@ -90,6 +111,7 @@ pub fn pipeline(
         .viewport_state(&viewport)
         .rasterization_state(&raster)
         .multisample_state(&samples)
+        .depth_stencil_state(&depth_state)
         .color_blend_state(&blend)
         .dynamic_state(&dynamic)
         .layout(layout)
@@ -127,7 +149,7 @@ impl Drawing {
         let (mut views, mut buffers) = (Vec::new(), Vec::new());
         for (resource, handles) in job.resources.iter().zip(handles) {
             match resource.kind {
-                Kind::Attachment { .. } => views.push(handles.image_view),
+                Kind::Attachment { .. } | Kind::Depth(_) => views.push(handles.image_view),
                 Kind::Attribute { .. } => buffers.push(handles.buffer),
                 _ => {}
             }

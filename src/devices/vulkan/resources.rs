@@ -227,10 +227,11 @@ fn make(
         let usage = match bound_as {
             Some(StorageImage) => ImageUsage::STORAGE,
             Some(_) => ImageUsage::SAMPLED,
+            None if matches!(resource.kind, Kind::Depth(_)) => ImageUsage::DEPTH_STENCIL_ATTACHMENT,
             None => ImageUsage::COLOR_ATTACHMENT,
         };
         (handles.image, handles.image_view) = image(scope, picture, usage)?;
-    } else if resource.kind != Kind::Sampler {
+    } else if !matches!(resource.kind, Kind::Sampler { .. }) {
         let usage = match bound_as {
             Some(UniformBuffer) => BufferUsage::UNIFORM_BUFFER,
             Some(UniformTexelBuffer) => BufferUsage::UNIFORM_TEXEL_BUFFER,
@@ -265,7 +266,9 @@ fn make(
             .address_mode_u(edge)
             .address_mode_v(edge)
             .address_mode_w(edge)
-            .compare_enable(format == Some(Format::DEPTH))
+            .compare_enable(
+                format == Some(Format::DEPTH) || resource.kind == Kind::Sampler { compares: true },
+            )
             .compare_op(vk::CompareOp::LESS);
         let made = unsafe { scope.create_sampler(&info, None) };
         handles.sampler = scope.own("vkCreateSampler", made, ash::Device::destroy_sampler)?;

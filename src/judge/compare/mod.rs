@@ -1,8 +1,12 @@
-//! Runs a variant on made-up inputs, and compares what it computes with a reference.
+//! Compares what a variant computes with a reference: the same variant in another build, or on another device.
 
-mod generated;
-mod screen;
+mod comparison;
+pub mod equivalence;
+mod excuses;
+mod on_drivers;
+mod on_simulator;
 pub mod values;
 
-pub use self::generated::Generated;
-pub use self::screen::{Screen, Screening};
+pub use self::comparison::{Comparison, Likeness, Omission};
+pub(super) use self::on_drivers::{OnDrivers, screen};
+pub(super) use self::on_simulator::OnSimulator;

@@ -2,12 +2,39 @@
 
 use crate::dispatch::data::{Contents, Number, Scalar};
 use crate::dispatch::job::{Resource, Run, Written};
-use crate::report::Image;
-use crate::scenarios::inputs::plan::{Part, Plan};
+use crate::judge::thumbnail::Thumbnail;
+use crate::scenarios::plan::{Part, Plan};
 
-/// Relative to the larger value, or to a floor if both are smaller.
-const TOLERANCE: f64 = 1e-4;
-const LOW_PRECISION_TOLERANCE: f64 = 1e-2;
+/// How far apart two floats may be.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tolerance {
+    Exact,
+    /// For results that were computed with 64 bits, and rounded once.
+    Wide,
+    Usual,
+    /// For a module that computes with halves.
+    LowPrecision,
+}
+
+impl Tolerance {
+    pub fn of(has_low_precision: bool) -> Self {
+        if has_low_precision {
+            Self::LowPrecision
+        } else {
+            Self::Usual
+        }
+    }
+
+    /// Relative to the larger value, or to a floor if both are smaller.
+    fn share(self, scalar: Scalar) -> f64 {
+        match self {
+            Self::Exact => 0.0,
+            Self::Wide => 1e-9,
+            Self::Usual if scalar.size() >= 4 => 1e-4,
+            Self::Usual | Self::LowPrecision => 1e-2,
+        }
+    }
+}
 
 /// The values that differ in one resource.
 pub struct Mismatches {
@@ -69,43 +96,42 @@ pub enum Agreement {
     Different {
         report: String,
         all_involve_non_finite: bool,
-        images: Vec<Image>,
+        images: Vec<Thumbnail>,
     },
 }
 
-fn close(scalar: Scalar, a: Number, b: Number, low_precision: bool, floor: f64) -> bool {
+fn close(scalar: Scalar, a: Number, b: Number, tolerance: Tolerance, floor: f64) -> bool {
     let (x, y) = (a.float(), b.float());
-    let tolerance = if low_precision || scalar.size() < 4 {
-        LOW_PRECISION_TOLERANCE
-    } else {
-        TOLERANCE
-    };
     match scalar {
         _ if a == b || (x.is_nan() && y.is_nan()) => true,
-        Scalar::Unorm(_) | Scalar::Snorm(_) if !low_precision => scalar.steps(a, b) <= 1.0,
+        Scalar::Unorm(_) | Scalar::Snorm(_) if tolerance == Tolerance::Usual => {
+            scalar.steps(a, b) <= 1.0
+        }
         _ if scalar.range().is_some() || !x.is_finite() || !y.is_finite() => false,
-        _ => (x - y).abs() <= tolerance * x.abs().max(y.abs()).max(floor),
+        _ => (x - y).abs() <= tolerance.share(scalar) * x.abs().max(y.abs()).max(floor),
     }
 }
 
-/// The largest finite value that a run changed `before` into.
-fn largest_written(part: &Part, before: &[u8], after: &[u8]) -> f64 {
-    let mut largest = 0f64;
+/// How large the finite values are that a run changed `before` into. Masks and other sentinels are far larger than
+/// the rest, and may be most of them, so it goes by the lowest quarter of the distinct sizes.
+fn scale_of_written(part: &Part, before: &[u8], after: &[u8]) -> f64 {
+    let mut sizes = Vec::new();
     part.shape.each(0, after.len(), &mut |offset, scalar| {
         if before[offset..][..scalar.size()] != after[offset..][..scalar.size()] {
-            let size = scalar.read(&after[offset..]).float().abs();
-            largest = if size.is_finite() {
-                largest.max(size)
-            } else {
-                largest
-            };
+            sizes.push(scalar.read(&after[offset..]).float().abs());
         }
     });
-    largest
+    sizes.retain(|size| size.is_finite());
+    sizes.sort_unstable_by(f64::total_cmp);
+    sizes.dedup();
+    let most = sizes
+        .get(sizes.len() / 4)
+        .map_or(0.0, |quarter| 32.0 * quarter);
+    sizes.into_iter().rfind(|&size| size <= most).unwrap_or(0.0)
 }
 
 /// `sides` are the variant under test and its reference.
-pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], low_precision: bool) -> Agreement {
+pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], tolerance: Tolerance) -> Agreement {
     if sides[0] == sides[1] {
         return if sides[0].iter().all(Vec::is_empty) {
             Agreement::Silent
@@ -114,15 +140,15 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], low_precision: bo
         };
     }
     for (index, (resource, part)) in plan.job.resources.iter().zip(&plan.parts).enumerate() {
-        if sides[0][index] == sides[1][index] {
+        if sides[0][index] == sides[1][index] || !resource.output {
             continue;
         }
         let [ours, theirs] =
             sides.map(|side| run.contents[index].after(resource.size, &side[index]));
         // A sum of halves that nearly cancels is as far off as its terms are large, and its neighbours
         // are the best sign of how large those are.
-        let floor = if low_precision {
-            largest_written(
+        let floor = if tolerance == Tolerance::LowPrecision {
+            scale_of_written(
                 part,
                 &run.contents[index].after(resource.size, &[]),
                 &theirs,
@@ -138,7 +164,7 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], low_precision: bo
                 return;
             }
             let (a, b) = (scalar.read(&ours[offset..]), scalar.read(&theirs[offset..]));
-            if !close(scalar, a, b, low_precision, floor) {
+            if !close(scalar, a, b, tolerance, floor) {
                 all_involve_non_finite &= !a.float().is_finite() || !b.float().is_finite();
                 let [a, b] =
                     [&ours, &theirs].map(|bytes| shown(scalar, &bytes[offset..], !part.read));
@@ -154,7 +180,11 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], low_precision: bo
             return Agreement::Different {
                 report,
                 all_involve_non_finite,
-                images: Image::pair(resource, part, [("got", &ours), ("the reference", &theirs)]),
+                images: Thumbnail::pair(
+                    resource,
+                    part,
+                    [("got", &ours), ("the reference", &theirs)],
+                ),
             };
         }
     }
@@ -181,21 +211,21 @@ mod tests {
 
     #[test]
     fn floats_may_be_a_little_apart_but_integers_and_infinities_may_not() {
-        let single = |a, b| close(Scalar::Float(4), Float(a), Float(b), false, 1.0);
+        let single = |a, b| close(Scalar::Float(4), Float(a), Float(b), Tolerance::Usual, 1.0);
         assert!(single(1000.0, 1000.05) && single(f64::NAN, f64::NAN) && single(0.0, 5e-5));
         assert!(!single(1.0, 1.001) && !single(f64::INFINITY, 1e38) && !single(f64::NAN, 0.0));
         assert!(close(
             Scalar::Float(2),
             Float(1.0),
             Float(1.005),
-            false,
+            Tolerance::Usual,
             1.0
         ));
         assert!(!close(
             Scalar::Int(4),
             Int(1_000_000),
             Int(1_000_001),
-            true,
+            Tolerance::LowPrecision,
             1.0
         ));
     }

@@ -1,10 +1,10 @@
 //! A variant that is to be measured, beside its namesake in another build.
 
-use crate::judge::progress::Stop;
+use crate::judge::record::Status;
 use crate::manifest::Variant;
-use crate::report::Status;
 use crate::scenarios::builds::Stored;
 use crate::scenarios::cases::Case;
+use crate::scenarios::stop::Stop;
 use crate::scenarios::subject::Subject;
 
 pub struct Candidate<'a> {
@@ -58,12 +58,12 @@ pub fn label(variant: &str, part: &str) -> String {
 }
 
 pub fn status_and_reason(stop: Stop) -> (Status, String) {
-    match stop {
-        Stop::Skipped(cause) => (Status::Skipped, cause),
-        Stop::Failed(cause) | Stop::Faulty(cause) | Stop::BadInput(cause) => {
-            (Status::Failed, cause)
-        }
-    }
+    let status = if matches!(stop, Stop::Skipped(_) | Stop::Unchecked(..)) {
+        Status::Skipped
+    } else {
+        Status::Failed
+    };
+    (status, stop.into_cause())
 }
 
 /// For a reason that the other build gave.

@@ -5,12 +5,12 @@ use serde::Serialize;
 use super::bounds::Bounds;
 use super::candidate::{Candidate, Pair, label, not_compared, status_and_reason};
 use super::statistics::{COMMON, Statistics};
-use crate::dispatch::executor::{Executor, Side};
+use crate::dispatch::executor::Executor;
 use crate::dispatch::job::{Job, Purpose};
-use crate::judge::progress::Stop;
-use crate::report::Status;
+use crate::judge::record::Status;
 use crate::scenarios::cases::{self, Case, Evaluator};
-use crate::scenarios::inputs::plan::Plan;
+use crate::scenarios::plan::Plan;
+use crate::scenarios::stop::Stop;
 use crate::scenarios::subject::Subject;
 
 #[derive(Serialize)]
@@ -116,15 +116,9 @@ impl Costing<'_> {
 
     fn plan(&self, subject: &Subject, pipeline: Pipeline) -> Result<Plan, Stop> {
         match pipeline {
-            Pipeline::OfCase(case) => Ok(cases::planned(
-                case,
-                Side {
-                    executor: self.executor,
-                    subject,
-                },
-                self.evaluator,
-            )?
-            .1),
+            Pipeline::OfCase(case) => {
+                Ok(cases::planned(case, subject, self.executor.device(), self.evaluator)?.1)
+            }
             Pipeline::OfEntry(name) => {
                 let subject = subject.for_entry(name);
                 let entry = subject

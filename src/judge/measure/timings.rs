@@ -6,12 +6,14 @@ use serde::Serialize;
 
 use super::candidate::{Candidate, Pair, not_compared, status_and_reason};
 use super::series::Series;
-use crate::dispatch::executor::{Executor, Side};
+use crate::dispatch::executor::Executor;
 use crate::dispatch::job::{Job, Purpose};
-use crate::judge::progress::{Progress, Stop};
+use crate::judge::journal::Journal;
+use crate::judge::record::Status;
+use crate::judge::tester::Tester;
 use crate::manifest::target::spelt;
-use crate::report::Status;
-use crate::scenarios::cases::{self, Case, Verifier};
+use crate::scenarios::cases::Case;
+use crate::scenarios::stop::Stop;
 use crate::scenarios::subject::Subject;
 
 /// A smaller change counts as none, however steady it is.
@@ -53,7 +55,7 @@ pub struct Timing {
 
 pub struct Timer<'a> {
     pub executor: &'a dyn Executor,
-    pub verifier: Verifier<'a>,
+    pub tester: &'a Tester<'a>,
     pub rounds: usize,
     pub max_slowdown: Option<f64>,
 }
@@ -126,11 +128,7 @@ impl Timer<'_> {
 
     /// The case runs once as a test, so that no wrong kernel is called fast.
     fn job(&self, case: &Case, subject: &Subject) -> Result<Job, Stop> {
-        let side = Side {
-            executor: self.executor,
-            subject,
-        };
-        let plan = cases::run(case, side, &self.verifier, &mut Progress::default())?;
+        let plan = self.tester.verified(case, subject)?;
         let changes_itself =
             |&index: &usize| plan.parts[index].read && plan.job.resources[index].output;
         let restored = (0..plan.parts.len()).filter(changes_itself).collect();
@@ -145,7 +143,7 @@ impl Timer<'_> {
         let round = |number: usize| {
             let mut seconds = vec![0.0; jobs.len()];
             for index in (0..jobs.len()).map(|turn| (turn + number) % jobs.len()) {
-                let outcome = Progress::default().execute(self.executor, &jobs[index])?;
+                let outcome = Journal::default().execute(self.executor, &jobs[index])?;
                 seconds[index] = outcome
                     .seconds
                     .ok_or_else(|| Stop::Failed("the device gave no time".into()))?;

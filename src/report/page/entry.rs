@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::judge::finding::Finding;
+use crate::judge::record::{Record, Status};
+use crate::judge::thumbnail::Thumbnail;
 use crate::manifest::Variant;
-use crate::report::{Finding, Image, Record, Status};
 
 #[derive(Serialize)]
 pub struct Entry<'a> {
@@ -18,7 +20,7 @@ pub struct Entry<'a> {
     notes: Vec<String>,
     pub measures: Vec<Measure>,
     findings: Vec<Value>,
-    images: &'a [Image],
+    images: &'a [Thumbnail],
     repeat: Option<&'a str>,
 }
 
@@ -63,6 +65,7 @@ impl<'a> Entry<'a> {
                 Status::Skipped,
                 Status::Passed,
                 Status::ExpectedFailure,
+                Status::Unchecked,
                 Status::Failed,
             ]
             .iter()
@@ -78,12 +81,12 @@ impl<'a> Entry<'a> {
 
     pub fn with_record(mut self, record: &'a Record) -> Self {
         self.add_result(
-            record.status,
+            record.verdict.status,
             "",
-            if record.failed_for_findings {
+            if record.verdict.has_failed_for_findings() {
                 ""
             } else {
-                &record.reason
+                &record.verdict.reason
             },
         );
         let with_line = |finding: &Finding| {
@@ -92,7 +95,7 @@ impl<'a> Entry<'a> {
             shown
         };
         Self {
-            findings: record.findings.iter().map(with_line).collect(),
+            findings: record.verdict.findings.iter().map(with_line).collect(),
             images: &record.images,
             repeat: record.repeat.as_deref(),
             ..self

@@ -19,6 +19,8 @@ pub struct Page<'a> {
     pub command: &'static str,
     /// The device, or the build.
     pub subject: String,
+    /// Why the run as a whole has failed.
+    pub error: Option<String>,
     pub entries: Vec<Entry<'a>>,
     pub sources: Sources,
 }
@@ -35,15 +37,18 @@ pub struct Source {
 
 impl Page<'_> {
     pub fn write(&self, path: &Path) -> Result<(), Diagnostic> {
+        write_whole(path, self.html().as_bytes())
+    }
+
+    pub fn html(&self) -> String {
         // Without a `<`, no text can end the element that holds the data.
         let data = serde_json::json!(self).to_string().replace('<', "\\u003c");
-        let html = format!(
+        format!(
             include_str!("page.html"),
             command = self.command,
             style = include_str!("page.css"),
             data = data,
             script = include_str!("page.js"),
-        );
-        write_whole(path, html.as_bytes())
+        )
     }
 }

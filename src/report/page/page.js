@@ -7,6 +7,7 @@ const report = JSON.parse(document.getElementById("data").textContent);
 const RESULTS = {
   failed: ["✗", "failed"],
   warning: ["!", "with warnings"],
+  unchecked: ["?", "unchecked"],
   expected_failure: ["e", "failed as expected"],
   skipped: ["–", "skipped"],
   passed: ["✓", "passed"],
@@ -91,7 +92,7 @@ function findingView(finding) {
     const { line } = inFile[0];
     return [element("p", {}, [line ? `${file}:${line}` : file]), marks.size > 0 && excerpt(file, marks, file === finding.file ? finding.text : "")];
   });
-  return element("article", {}, [element("h3", {}, [`${finding.severity}[${finding.kind}]: ${finding.message}`]), ...excerpts]);
+  return element("article", {}, [element("h3", {}, [`${finding.accepted ? "accepted " : ""}${finding.severity}[${finding.kind}]: ${finding.message}`]), ...excerpts]);
 }
 
 function imageView({ title, width, height, rgb }) {
@@ -195,7 +196,7 @@ function gridView({ template, entries }) {
 
 function findingsView(entries) {
   const all = entries.flatMap((entry) => entry.findings.map((finding) => ({ entry, finding })));
-  const causes = groupBy(all, ({ finding: { file, line, kind, message } }) => JSON.stringify([file, line, kind, line || message]));
+  const causes = groupBy(all, ({ finding: { file, line, kind, message, accepted } }) => JSON.stringify([accepted, file, line, kind, line || message]));
   return firstRun(runsOf(causes.values(), ARTICLES), (same) => {
     const view = findingView((same.find(({ finding }) => finding.severity === "error") ?? same[0]).finding);
     const more = same.length - NAMES_FOR_A_FINDING;
@@ -237,7 +238,7 @@ const section = (title, parts) => (parts.length ? element("section", {}, [elemen
 function draw() {
   const words = filter.value.toLowerCase().split(/\s+/);
   const entries = report.entries.filter((entry) => boxes.get(entry.result).checked && words.every((word) => entry.words.includes(word)));
-  const failures = entries.filter((entry) => entry.result === "failed" && entry.notes.length);
+  const failures = entries.filter((entry) => ["failed", "unchecked"].includes(entry.result) && entry.notes.length);
   const failure = (entry) => element("article", {}, [element("h3", {}, [link(entry)]), element("pre", {}, [entry.notes.join("\n")]), ...entry.images.map(imageView)]);
   const allGrids = byTemplate(entries).flatMap(({ template, own }) => gridsOf(template, own));
   const grids = firstRun(runsOf(allGrids, CELLS, (grid) => grid.entries.length), gridView);
@@ -246,6 +247,7 @@ function draw() {
   const variants = section("Variants", grids.length ? [element("div", { className: "templates" }, grids)] : []);
   document.getElementById("count").textContent = `Showing ${entries.length} of ${report.entries.length} variants`;
   document.querySelector("main").replaceChildren(
+    section("The run has failed", report.error ? [element("pre", {}, [report.error])] : []),
     section("Failures", firstRun(runsOf(failures, ARTICLES), failure)),
     section("Findings", findingsView(entries)),
     ...(["bench", "stats"].includes(report.command) ? [charts, variants] : [variants, charts]),
@@ -254,7 +256,7 @@ function draw() {
 }
 
 for (const entry of report.entries) {
-  entry.result = entry.status === "passed" && entry.findings.length ? "warning" : (entry.status ?? "built");
+  entry.result = entry.status === "passed" && entry.findings.some((finding) => !finding.accepted) ? "warning" : (entry.status ?? "built");
   const said = [...entry.notes, ...entry.findings.map(({ kind, message }) => `${kind} ${message}`)];
   entry.words = [entry.name, entry.template, settings(entry, Object.keys(entry.parameters)), ...said].join(" ").toLowerCase();
 }

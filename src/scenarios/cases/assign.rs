@@ -12,7 +12,7 @@ use super::structs::with_structs;
 use crate::dispatch::data::Number;
 use crate::manifest::Variant;
 use crate::scenarios::builds::{Builds, Stored};
-use crate::scenarios::inputs::plan::Plan;
+use crate::scenarios::plan::Plan;
 use crate::scenarios::subject::Subject;
 use crate::support::diagnostic::{Diagnostic, Failure};
 

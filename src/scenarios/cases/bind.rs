@@ -12,7 +12,7 @@ use crate::dispatch::job::{Kind, Run, Work};
 use crate::dispatch::limits;
 use crate::manifest::target::Stage;
 use crate::manifest::{Dimension, EntryPoint};
-use crate::scenarios::inputs::plan::{Part, Plan};
+use crate::scenarios::plan::{Part, Plan};
 use crate::scenarios::subject::Subject;
 use crate::support::diagnostic::Location;
 

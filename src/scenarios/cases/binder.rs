@@ -8,8 +8,8 @@ use super::names::{Named, Names};
 use crate::dispatch::data::Number;
 use crate::dispatch::job::Kind;
 use crate::manifest::Variant;
-use crate::scenarios::inputs::constants::default_of;
-use crate::scenarios::inputs::plan::Plan;
+use crate::scenarios::plan::Plan;
+use crate::scenarios::plan::constants::default_of;
 
 pub struct Binder<'a> {
     pub case: &'a Case,

@@ -4,7 +4,7 @@ use super::prints::Prints;
 use crate::dispatch::data::Number;
 use crate::dispatch::device::{Choice, Device};
 use crate::manifest::Layout;
-use crate::report::FindingKind;
+use crate::scenarios::finding_kind::FindingKind;
 use crate::support::diagnostic::Location;
 
 pub struct Case {

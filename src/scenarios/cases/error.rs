@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::dispatch::data::{Number, Scalar};
 use crate::dispatch::limits::CASE_VALUES;
 use crate::manifest::Dimension;
-use crate::scenarios::inputs::Unsupported;
+use crate::scenarios::plan::Obstacle;
 use crate::support::diagnostic::{Diagnostic, Location};
 use crate::support::python;
 
@@ -24,7 +24,7 @@ pub enum Fault {
     #[error(transparent)]
     Expression(#[from] EvaluationError),
     #[error(transparent)]
-    Unsupported(#[from] Unsupported),
+    Obstacle(#[from] Obstacle),
     #[error("{0} does not fit the type {1}")]
     OutOfType(Number, Scalar),
     #[error("no {0} lies from {1} to {2}")]

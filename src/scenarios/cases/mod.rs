@@ -11,15 +11,17 @@ mod expression;
 mod find;
 mod names;
 mod parse;
+mod planning;
 mod prints;
 mod structs;
 mod values;
-mod verify;
 
 pub use self::assign::assign;
+pub use self::bind::Bound;
 pub use self::case::Case;
 pub use self::evaluator::{EVALUATOR_COMMAND, Evaluator, serve_expressions};
+pub use self::expectation::Expectation;
 pub use self::find::read_all;
 #[cfg(any(test, feature = "internals"))]
 pub use self::parse::cases_in;
-pub use self::verify::{Verifier, planned, run};
+pub use self::planning::{bound, planned};

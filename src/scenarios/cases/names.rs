@@ -3,7 +3,7 @@
 use super::case::{Case, Entry};
 use crate::dispatch::data::Shape;
 use crate::manifest::{EntryPoint, SpecConstant, Variant};
-use crate::scenarios::inputs::plan::Plan;
+use crate::scenarios::plan::Plan;
 use crate::support::diagnostic::Diagnostic;
 
 /// A resource or the push constants, or a member of either.

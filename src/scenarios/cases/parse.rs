@@ -5,7 +5,7 @@ use super::prints::Prints;
 use super::structs;
 use crate::dispatch::data::Number;
 use crate::manifest::Layout;
-use crate::report::FindingKind;
+use crate::scenarios::finding_kind::FindingKind;
 use crate::support::diagnostic::{Diagnostic, Location};
 use crate::support::source_file::SourceFile;
 use crate::support::yaml::{self, Value};

@@ -8,7 +8,7 @@ use super::names::Named;
 use crate::build::source::identifiers;
 use crate::dispatch::data::{Field, Number, Scalar, Shape};
 use crate::dispatch::limits;
-use crate::scenarios::inputs::random::Random;
+use crate::scenarios::random::Random;
 
 /// What is known of the place that values are for.
 #[derive(Default)]

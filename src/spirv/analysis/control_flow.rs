@@ -62,6 +62,24 @@ impl ControlFlow {
         })
     }
 
+    /// The same edges backwards. Its entry stands for the function's end, and block `b` has the position `b + 1`.
+    #[cfg(feature = "programs")]
+    pub fn reversed(&self, count: usize) -> Self {
+        let mut edges = Vec::new();
+        for block in 0..count {
+            edges.extend(self.successors(block).is_empty().then_some((0, block + 1)));
+            edges.extend(self.successors(block).iter().map(|&to| (to + 1, block + 1)));
+        }
+        let successors = Lists::group(count + 1, &edges);
+        let turned = Vec::from_iter(edges.iter().map(|&(from, to)| (to, from)));
+        Self {
+            positions: HashMap::new(),
+            predecessors: Lists::group(count + 1, &turned),
+            reverse_postorder: reverse_postorder(count + 1, &successors),
+            successors,
+        }
+    }
+
     /// The block with a label that `user` names.
     pub fn position(&self, label: Id, user: Encoded) -> Result<usize, ParseError> {
         position(&self.positions, label, user)

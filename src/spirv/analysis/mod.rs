@@ -4,6 +4,8 @@ mod control_flow;
 mod dominators;
 #[cfg(feature = "compiler")]
 pub mod image_values;
+#[cfg(feature = "programs")]
+pub mod influences;
 mod lists;
 mod loops;
 mod resource_usage;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
+use crate::manifest::Binding;
 use crate::spirv::binary::{Encoded, Id, Module};
 use crate::spirv::ir::{Index, Instruction, Slot};
 
@@ -11,6 +12,8 @@ use crate::spirv::ir::{Index, Instruction, Slot};
 pub struct ResourceUsage {
     read: HashSet<Slot>,
     written: HashSet<Slot>,
+    /// The images and samplers with which depths are compared.
+    compared: HashSet<Slot>,
     pub follows_addresses: bool,
     pub has_atomics: bool,
     pub has_shared_memory: bool,
@@ -35,6 +38,64 @@ fn origin(index: &Index, mut id: Id) -> Option<Id> {
         };
         id = index.is_defined_before(source, id).then_some(source)?;
     }
+}
+
+/// Follows each sampled image whose type holds depths back to its variables, through parameters too.
+fn compared_slots(index: &Index) -> HashSet<Slot> {
+    let holds_depths = |ty| match index.get(ty) {
+        Some(Instruction::TypeSampledImage { image_type, .. }) => matches!(
+            index.get(image_type),
+            Some(Instruction::TypeImage { depth: 1, .. })
+        ),
+        _ => false,
+    };
+    let mut pending = Vec::new();
+    let mut calls = Vec::new();
+    for encoded in index
+        .module
+        .code()
+        .filter(|encoded| encoded.is(Op::SampledImage) || encoded.is(Op::FunctionCall))
+    {
+        match encoded.decode() {
+            Instruction::SampledImage {
+                result_type,
+                image,
+                sampler,
+                ..
+            } if holds_depths(result_type) => pending.extend([image, sampler]),
+            Instruction::FunctionCall {
+                function,
+                arguments,
+                ..
+            } => calls.push((function, arguments)),
+            _ => {}
+        }
+    }
+    let (mut slots, mut seen) = (HashSet::new(), HashSet::new());
+    while let Some(id) = pending.pop() {
+        match index.get(id).filter(|_| seen.insert(id)) {
+            Some(Instruction::Load { pointer, .. }) => pending.push(index.root_of(pointer)),
+            Some(Instruction::CopyObject { operand, .. }) => pending.push(operand),
+            Some(Instruction::FunctionParameter { .. }) => {
+                for &(function, arguments) in &calls {
+                    let start = index
+                        .definition(function)
+                        .map_or(0, |encoded| encoded.end());
+                    let parameters = index
+                        .module
+                        .between(start..index.module.words().len())
+                        .filter(|encoded| encoded.is(Op::FunctionParameter));
+                    let passed = arguments
+                        .iter()
+                        .zip(parameters)
+                        .filter(|(_, parameter)| parameter.result() == Some(id));
+                    pending.extend(passed.map(|(&argument, _)| index.root_of(argument)));
+                }
+            }
+            _ => slots.extend(index.slot(id)),
+        }
+    }
+    slots
 }
 
 impl ResourceUsage {
@@ -64,6 +125,7 @@ impl ResourceUsage {
         module
             .code()
             .for_each(|encoded| usage.note(&index, encoded));
+        usage.compared = compared_slots(&index);
         usage
     }
 
@@ -72,6 +134,7 @@ impl ResourceUsage {
         Self {
             read: &self.read | &other.read,
             written: &self.written & &other.written,
+            compared: &self.compared | &other.compared,
             follows_addresses: self.follows_addresses || other.follows_addresses,
             has_atomics: self.has_atomics || other.has_atomics,
             has_shared_memory: self.has_shared_memory || other.has_shared_memory,
@@ -100,6 +163,17 @@ impl ResourceUsage {
             };
             slots.extend(origin(index, id).and_then(|variable| index.slot(variable)));
         });
+    }
+
+    /// Whether some instruction may write to the binding.
+    pub fn may_write(&self, binding: &Binding) -> bool {
+        binding.is_writable()
+            && (self.written.contains(&binding.slot())
+                || (self.has_atomics && self.read.contains(&binding.slot())))
+    }
+
+    pub fn compares_depths(&self, slot: Slot) -> bool {
+        self.compared.contains(&slot)
     }
 
     pub fn reads(&self, slot: Slot) -> bool {

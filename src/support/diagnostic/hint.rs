@@ -37,6 +37,10 @@ pub enum Hint {
     KeepBuildsApart,
     /// With the label of the Bazel target that does so, if there is one.
     UpdateLock(Option<String>),
+    /// For a run that fails only for variants that could not be checked.
+    AcceptUnchecked,
+    /// For a run that fails only for those, or for errors that were found without a case.
+    AcceptInBaseline,
 }
 
 impl Hint {
@@ -127,6 +131,24 @@ impl Hint {
                     "call buildRegistry once for each build",
                 );
                 format!("rename one of each pair, or {how}")
+            }
+            Self::AcceptUnchecked => {
+                let how = choose(
+                    "--allow unchecked",
+                    "`allow = [\"unchecked\"]`",
+                    "`allow = [ \"unchecked\" ]`",
+                );
+                format!(
+                    "a variant that could not be checked fails the run; give it a case, or accept all such with {how}"
+                )
+            }
+            Self::AcceptInBaseline => {
+                let how = choose(
+                    "add --baseline FILE, and write that file once with --update-baseline",
+                    "name an empty file as `baseline`, and fill it with `bazel run TARGET -- --update-baseline`",
+                    "set `baseline`, and write that file with `--baseline FILE --update-baseline` on the command line",
+                );
+                format!("to accept what there is today and fail only on what is new, {how}")
             }
             Self::UpdateLock(Some(label)) => {
                 format!("if that is meant, record it with `bazel run {label}`")

@@ -8,9 +8,9 @@ use clap::Args;
 
 use super::build::{WithLines, deny};
 use crate::build::link::{join, link};
-use crate::cli::compiler::checking::Check;
+use crate::cli::compiler::checking::{Check, CheckFlags, name_misfits};
 use crate::cli::compiler::packed;
-use crate::cli::runner::{Reports, Selection, TestRequest, simulated_size};
+use crate::cli::runner::{Reports, TestRequest};
 use crate::scenarios::cases;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::files::Inputs;
@@ -24,24 +24,25 @@ pub struct Arguments {
     /// A file in which `step expand` has kept its warnings
     #[arg(long, value_name = "FILE")]
     warnings: Vec<PathBuf>,
-    /// A case file; may be repeated
-    #[arg(long, value_name = "FILE")]
-    cases: Vec<PathBuf>,
-    /// Only the variants whose names match; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    filter: Vec<String>,
-    /// Try only this subgroup size
-    #[arg(long, value_name = "N", value_parser = simulated_size)]
-    subgroup_size: Option<u32>,
-    /// Fail on a warning too
-    #[arg(long)]
-    deny_warnings: bool,
+    #[command(flatten)]
+    check: CheckFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (start, bazel) = (Instant::now(), TestRequest::accept()?);
+    let bazel = TestRequest::accept()?;
+    let coverage = bazel
+        .coverage
+        .as_ref()
+        .map(|folder| folder.join(super::coverage::FILE_NAME));
+    let reports = Reports::of_suite("check", &arguments.check.suite.once, coverage, &bazel);
+    reports.around(|| check(arguments, &bazel, &reports))
+}
+
+fn check(arguments: &Arguments, bazel: &TestRequest, reports: &Reports) -> Result<()> {
+    let start = Instant::now();
+    let flags = &arguments.check.suite;
     let mut inputs = Inputs::default();
-    let cases = cases::read_all(&arguments.cases, &mut inputs)?;
+    let cases = cases::read_all(&flags.cases, &mut inputs)?;
     let (mut units, mut libraries) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     let mut all_warnings = Vec::new();
     for file in &arguments.warnings {
@@ -70,18 +71,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             .or_default()
             .extend(fragments);
     }
-    if arguments.deny_warnings {
+    if flags.deny_warnings {
         deny(all_warnings)?;
     }
     let builds = libraries
         .into_iter()
         .map(|(label, fragments)| Ok((label, link(fragments)?)));
     let build = join(builds.collect::<Result<_>>()?)?;
-    let selection = Selection {
-        filters: &arguments.filter,
-        test_filters: &bazel.filters,
-        shard: bazel.shard,
-    };
+    name_misfits(&build)?;
     let names = build
         .manifest
         .variants
@@ -94,30 +91,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                 .iter()
                 .map(|program| program.name.as_str()),
         );
-    selection.check(&Vec::from_iter(names))?;
-    let output = |name| Some(bazel.outputs.as_ref()?.join(name));
-    let (json, sarif) = (output("report.json"), output("findings.sarif"));
-    let coverage = bazel
-        .coverage
-        .as_ref()
-        .map(|folder| folder.join(super::coverage::FILE_NAME));
-    Check {
+    flags.selection(bazel).check(&Vec::from_iter(names))?;
+    let check = Check {
+        flags: &arguments.check,
+        bazel,
+        policy: flags.policy()?,
         units: &units,
         cases: &cases,
-        selection,
-        subgroup_size: arguments.subgroup_size,
-        deny_warnings: arguments.deny_warnings,
         jobs: None,
-        repeat: &|variant| bazel.repeat(variant).unwrap_or_default(),
-        reports: Reports {
-            json: json.as_deref(),
-            junit: bazel.junit.as_deref(),
-            sarif: sarif.as_deref(),
-            html: bazel.page().as_deref(),
-            artifacts: None,
-        },
-        coverage: coverage.as_deref(),
+        repeat: &|_| String::new(),
         start,
-    }
-    .run(build, &inputs)
+    };
+    check.run(build, reports, &inputs)
 }

@@ -53,7 +53,8 @@ impl<'a> Spot<'a> {
 impl Machine<'_> {
     /// Tells of the access, and gives its offset in its store; or else the mark of what it fails to read.
     #[inline]
-    fn reach(&mut self, lane: usize, spot: &Spot, writes: bool) -> Result<usize, Mark> {
+    fn reach(&mut self, lane: usize, spot: &Spot, written: Option<u64>) -> Result<usize, Mark> {
+        let writes = written.is_some();
         let (store, size) = (self.memory.at(spot.address.0), spot.primitive.size());
         let holder = store.holder;
         let Some(offset) = store.holds(spot.offset, size) else {
@@ -68,8 +69,10 @@ impl Machine<'_> {
                 name,
                 position,
                 writes,
-                is_atomic: spot.atomic.is_some(),
-                releases: spot.atomic.is_some_and(|atomic| atomic.releases),
+                is_unchanged: written.is_some_and(|bits| bits == store.read(offset, size)),
+                class: store.class,
+                coherence: spot.access.coherence,
+                atomic: spot.atomic,
                 is_collective: spot.is_collective,
             };
             let site = self.site;
@@ -99,7 +102,7 @@ impl Machine<'_> {
 
     #[inline]
     pub(super) fn read(&mut self, lane: usize, spot: &Spot) -> Marked {
-        let offset = match self.reach(lane, spot, false) {
+        let offset = match self.reach(lane, spot, None) {
             Ok(offset) => offset,
             Err(mark) => return (0, mark),
         };
@@ -119,11 +122,12 @@ impl Machine<'_> {
             return;
         }
         self.used(lane, spot.address.1, Use::Destination);
-        let Ok(offset) = self.reach(lane, spot, true) else {
+        let stored = spot.primitive.encode(value.0);
+        let Ok(offset) = self.reach(lane, spot, Some(stored)) else {
             return;
         };
         let (store, size) = (self.memory.at(spot.address.0), spot.primitive.size());
-        store.write(offset, size, spot.primitive.encode(value.0));
+        store.write(offset, size, stored);
         match store.marks.get_mut(offset..offset + size) {
             Some(marks) => marks.fill(value.1),
             None => self.hand_out(lane, spot.primitive, value),
@@ -188,10 +192,14 @@ impl Machine<'_> {
                 atomic: Some(atomic),
                 ..Spot::new(&atomic.access, address, atomic.access.fields[0])
             };
-            let old = self.read(lane, &spot);
+            let old = if atomic.update == Update::Store {
+                Marked::default()
+            } else {
+                self.read(lane, &spot)
+            };
             let new = match atomic.update {
                 Update::None => None,
-                Update::Exchange => Some(value),
+                Update::Store | Update::Exchange => Some(value),
                 Update::CompareExchange => {
                     (old.0 == comparator.0).then_some((value.0, value.1.max(old.1)))
                 }

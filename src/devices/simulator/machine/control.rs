@@ -28,7 +28,7 @@ pub struct Meter {
 pub enum Spent {
     /// One workgroup did not end.
     Group,
-    /// Workgroups ended, but there were too many.
+    /// Workgroups end, but there are too many.
     Run,
 }
 
@@ -50,9 +50,6 @@ impl Machine<'_> {
             all_turns += u64::from(is_turn);
             if is_turn && (all_turns > meter.most_turns || meter.cost > limit) {
                 return Err(self.stuck(&turns, at, &lanes));
-            }
-            if meter.cost > meter.most_for_run {
-                return Err(Spent::Run);
             }
             (meter.reached[at], previous) = (meter.reached[at].max(lanes.0.len() as u16), at);
             meter.cost += (block.steps.len() as u64 + 1) * (lanes.0.len() as u64 + STEP_COST);

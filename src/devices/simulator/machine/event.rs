@@ -1,7 +1,7 @@
 //! What the machine tells an observer, and the marks that an observer can put on values in return.
 
 use crate::devices::simulator::number::Operation;
-use crate::devices::simulator::program::{Barrier, Name, Site};
+use crate::devices::simulator::program::{Atomic, Barrier, Class, Coherence, Name, Site};
 
 /// Follows a value through all that is computed from it. Where several meet, the greatest goes on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +35,7 @@ pub struct At {
 }
 
 /// What some bytes belong to.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Holder {
     /// The null pointer, or an address that is no buffer's.
     Nothing,
@@ -54,16 +54,18 @@ pub enum Position {
 
 /// An access to memory that some invocation may write.
 #[derive(Clone, Copy)]
-pub struct Touch {
+pub struct Touch<'a> {
     pub holder: Holder,
     pub offset: usize,
     pub size: usize,
     pub name: Name,
     pub position: Position,
     pub writes: bool,
-    pub is_atomic: bool,
-    /// Whether an atomic write has release semantics.
-    pub releases: bool,
+    /// Whether a write leaves the bytes as they were.
+    pub is_unchanged: bool,
+    pub class: Class,
+    pub coherence: Coherence,
+    pub atomic: Option<&'a Atomic>,
     /// Whether the subgroup makes it as a whole, so that it is no one lane's.
     pub is_collective: bool,
 }
@@ -111,7 +113,7 @@ pub enum Event<'a> {
         position: Position,
         writes: bool,
     },
-    Touched(Touch),
+    Touched(Touch<'a>),
     Barrier {
         barrier: Barrier,
         arrived: &'a [u16],

@@ -1,4 +1,4 @@
-//! Runs the steps on images. A texel outside an image reads as zero, and a write to it is dropped.
+//! Runs the steps on images. A texel outside an image reads as zeros, and a write to it is dropped.
 
 use super::event::{Event, Mark, Position, Touch, Use};
 use super::registers::Marked;
@@ -60,18 +60,34 @@ impl Machine<'_> {
             ImageUse::Write if self.helpers[lane] => return,
             kind => match self.find_texel(lane, action, (image, mark), place()) {
                 Err(mark) if kind == ImageUse::Address => ([NOWHERE; 4], mark),
-                Err(mark) => ([0; 4], mark),
-                Ok((_, offset)) if kind == ImageUse::Address => ([image + offset as u64; 4], mark),
-                Ok((format, offset)) if kind == ImageUse::Read => (
-                    read_texel(format, &self.memory.at(image).bytes[offset..], action.texel),
+                // A format without alpha still gives an alpha of one.
+                Err(mark) => (
+                    self.memory.at(image).texels.map_or([0; 4], |(format, _)| {
+                        read_texel(format, &[0; 32], action.texel)
+                    }),
                     mark,
                 ),
+                Ok((_, offset)) if kind == ImageUse::Address => ([image + offset as u64; 4], mark),
+                Ok((format, offset)) if kind == ImageUse::Read => {
+                    self.touch_texel(lane, action, (image, format, offset), place(), None);
+                    (
+                        read_texel(format, &self.memory.at(image).bytes[offset..], action.texel),
+                        mark,
+                    )
+                }
                 Ok((format, offset)) => {
-                    return self.put_texel(
+                    let is_unchanged = self.put_texel(
                         lane,
                         action,
                         (image, format, offset),
                         &inputs[TEXEL_INPUTS..],
+                    );
+                    return self.touch_texel(
+                        lane,
+                        action,
+                        (image, format, offset),
+                        place(),
+                        Some(is_unchanged),
                     );
                 }
             },
@@ -81,7 +97,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Tells of the access, and gives the texel's format and offset; or else the mark of what it fails to read.
+    /// Gives the texel's format and offset; or else the mark of what it fails to read.
     fn find_texel(
         &mut self,
         lane: usize,
@@ -96,7 +112,7 @@ impl Machine<'_> {
             Use::Destination,
         );
         let store = self.memory.at(image);
-        let (holder, is_writable) = (store.holder, store.is_writable);
+        let holder = store.holder;
         let holds = |extent: [u32; 3]| {
             [x, y, z]
                 .iter()
@@ -127,30 +143,45 @@ impl Machine<'_> {
         };
         let offset = ((z as usize * height as usize + y as usize) * width as usize + x as usize)
             * format.size();
-        if is_writable && action.kind != ImageUse::Address {
+        Ok((format, offset))
+    }
+
+    /// For a write, `written` says whether it left the texel as it was.
+    fn touch_texel(
+        &mut self,
+        lane: usize,
+        action: &ImageAction,
+        (image, format, offset): (u64, Format, usize),
+        [x, y, z, _]: [i32; 4],
+        written: Option<bool>,
+    ) {
+        let store = self.memory.at(image);
+        if store.is_writable {
             let touch = Touch {
-                holder,
+                holder: store.holder,
                 offset,
                 size: format.size(),
-                name,
+                name: action.name,
                 position: Position::Texel([x, y, z]),
-                writes,
-                is_atomic: false,
-                releases: false,
+                writes: written.is_some(),
+                is_unchanged: written == Some(true),
+                class: store.class,
+                coherence: action.coherence,
+                atomic: None,
                 is_collective: false,
             };
             self.tell(lane, Event::Touched(touch));
         }
-        Ok((format, offset))
     }
 
+    /// Gives whether the texel is as it was.
     fn put_texel(
         &mut self,
         lane: usize,
         action: &ImageAction,
         (image, format, offset): (u64, Format, usize),
         texel: &[Register],
-    ) {
+    ) -> bool {
         let stored = stored_float(format).map_or(Primitive::WORD, Primitive::Float);
         let (mut values, count) = ([0; 4], texel.len().min(components(format)));
         for (value, &register) in values.iter_mut().zip(&texel[..count]) {
@@ -164,11 +195,10 @@ impl Machine<'_> {
         }
         let store = self.memory.at(image);
         store.has_changed = true;
-        write_texel(
-            format,
-            &mut store.bytes[offset..],
-            action.texel,
-            &values[..count],
-        );
+        let bytes = &mut store.bytes[offset..][..format.size()];
+        let mut before = [0; 32];
+        before[..bytes.len()].copy_from_slice(bytes);
+        write_texel(format, bytes, action.texel, &values[..count]);
+        before[..bytes.len()] == *bytes
     }
 }

@@ -2,7 +2,7 @@
 
 use super::event::{Holder, Mark};
 use crate::devices::simulator::address::{self, FIRST_RESOURCE_REGION};
-use crate::devices::simulator::program::Program;
+use crate::devices::simulator::program::{Class, Program};
 use crate::dispatch::data::{Format, changes};
 use crate::dispatch::job::{Job, Kind, Run, Written};
 use crate::manifest::{Addressing, Filter};
@@ -16,6 +16,7 @@ pub struct Sampler {
 
 pub struct Store {
     pub holder: Holder,
+    pub class: Class,
     pub bytes: Vec<u8>,
     /// For shared memory, one for each byte.
     pub marks: Vec<Mark>,
@@ -36,6 +37,11 @@ impl Store {
     fn new(holder: Holder, bytes: Vec<u8>) -> Self {
         Self {
             holder,
+            class: if matches!(holder, Holder::Shared(_)) {
+                Class::Shared
+            } else {
+                Class::Buffer
+            },
             bytes,
             marks: Vec::new(),
             is_writable: false,
@@ -102,6 +108,9 @@ impl Memory {
                     .picture()
                     .map(|picture| (picture.format, picture.extent)),
             };
+            if store.texels.is_some() {
+                store.class = Class::Image;
+            }
             stores.push(store);
         }
         let store_of = |resource: usize| FIRST_RESOURCE_REGION + resource;
@@ -154,6 +163,13 @@ impl Memory {
 
     pub fn resource(&mut self, index: usize) -> &mut Store {
         &mut self.stores[FIRST_RESOURCE_REGION + index]
+    }
+
+    /// Whether any resource was written to, even with the bytes that it held.
+    pub fn has_written(&self) -> bool {
+        self.stores
+            .iter()
+            .any(|store| store.has_changed && matches!(store.holder, Holder::Resource(_)))
     }
 
     pub fn written(&self, run: &Run) -> Written {

@@ -10,6 +10,14 @@ pub enum Float {
     Double,
 }
 
+/// Another way to round than to the nearest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    TowardsZero,
+    Up,
+    Down,
+}
+
 /// A format that is narrower than `f64`, by the widths of its fields.
 #[derive(Clone, Copy)]
 pub struct Minifloat {
@@ -110,6 +118,36 @@ impl Float {
         }
     }
 
+    pub fn largest(self) -> f64 {
+        let Minifloat { exponent, fraction } = self.fields();
+        let infinity = ((1u64 << exponent) - 1) << fraction;
+        self.decode(if self == Self::E4M3 {
+            0x7e
+        } else {
+            infinity - 1
+        })
+    }
+
+    pub fn round_towards(self, value: f64, direction: Direction) -> f64 {
+        let nearest = self.round(value);
+        if !value.is_finite() || nearest == value {
+            return nearest;
+        }
+        let grows = direction
+            == if value > 0.0 {
+                Direction::Up
+            } else {
+                Direction::Down
+            };
+        let size = match nearest.abs() {
+            _ if !grows && value.abs() > self.largest() => self.largest(),
+            size if grows && size < value.abs() => self.decode(self.encode(size) + 1),
+            size if !grows && size > value.abs() => self.decode(self.encode(size) - 1),
+            size => size,
+        };
+        size.copysign(value)
+    }
+
     #[inline]
     pub fn decode(self, bits: u64) -> f64 {
         match self {
@@ -150,6 +188,22 @@ mod tests {
             signalling
         );
         assert_eq!(Float::E4M3.decode(0x7e), 448.0);
+    }
+
+    #[test]
+    fn a_direction_chooses_between_the_two_neighbours() {
+        let all = |value| {
+            [Direction::TowardsZero, Direction::Up, Direction::Down]
+                .map(|direction| Float::Half.round_towards(value, direction))
+        };
+        assert_eq!(all(2049.5), [2048.0, 2050.0, 2048.0]);
+        assert_eq!(all(-2048.5), [-2048.0, -2048.0, -2050.0]);
+        assert_eq!(all(1e9), [65504.0, f64::INFINITY, 65504.0]);
+        assert_eq!(all(1e-12), [0.0, 2f64.powi(-24), 0.0]);
+        assert_eq!(
+            [Float::E4M3.largest(), Float::E5M2.largest()],
+            [448.0, 57344.0]
+        );
     }
 
     #[test]

@@ -1,12 +1,15 @@
 //! Operations that give a float. Each is worked out in `f64`, by `libm` and not by the host, and then rounded.
 
-use super::float::Float;
+use super::float::{Direction, Float};
 use super::kernel::Kernel;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FloatOp {
     /// Only rounds.
     Convert,
+    ConvertDirected(Direction),
+    /// Rounds what is too large to the largest number.
+    ConvertSaturated,
     Add,
     Sub,
     Mul,
@@ -72,6 +75,11 @@ impl FloatOp {
     pub(super) fn run<K: Kernel>(self, format: Float, kernel: K) -> K::Output {
         match self {
             Self::Convert => quick(format, kernel, |a, _| a),
+            Self::ConvertDirected(direction) => kernel
+                .run(move |a, _, _| settled(format.round_towards(f64::from_bits(a), direction))),
+            Self::ConvertSaturated => quick(format, kernel, move |a, _| {
+                a.clamp(-format.largest(), format.largest())
+            }),
             Self::Add => quick(format, kernel, |a, b| a + b),
             Self::Mul => quick(format, kernel, |a, b| a * b),
             // The product of two narrower floats is exact in an `f64`.
@@ -102,7 +110,7 @@ impl FloatOp {
     fn exact(self, a: f64, b: f64, c: f64) -> f64 {
         use FloatOp::*;
         match self {
-            Convert => a,
+            Convert | ConvertDirected(_) | ConvertSaturated => a,
             Add => a + b,
             Sub => a - b,
             Mul => a * b,

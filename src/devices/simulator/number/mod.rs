@@ -10,7 +10,7 @@ mod kernel;
 mod operation;
 mod primitive;
 
-pub use self::float::{Float, Minifloat};
+pub use self::float::{Direction, Float, Minifloat};
 pub use self::functions::FloatOp;
 pub use self::integers::IntegerOp;
 pub use self::kernel::Kernel;

@@ -3,7 +3,6 @@
 use super::fault::Cause;
 use super::log::Log;
 use crate::devices::simulator::machine::{At, Event, Use};
-use crate::report::FindingKind;
 
 pub fn observe(log: &mut Log, at: At, event: &Event) {
     match *event {
@@ -11,7 +10,7 @@ pub fn observe(log: &mut Log, at: At, event: &Event) {
         Event::Used(mark, how) => {
             let (cause, origin) = log.behind(mark);
             // What was read out of range may still pick from a table, and the result be thrown away.
-            if how == Use::Index && cause.kind() == FindingKind::OutOfRange {
+            if how == Use::Index && cause.is_out_of_range() {
                 return;
             }
             let is_its_own_write =

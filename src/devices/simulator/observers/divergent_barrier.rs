@@ -4,7 +4,7 @@ use super::fault::Cause;
 use super::log::Log;
 use crate::devices::simulator::hazard::Hazard;
 use crate::devices::simulator::machine::{At, Event};
-use crate::devices::simulator::program::Among;
+use crate::devices::simulator::program::Scope;
 
 pub fn observe(log: &mut Log, at: At, event: &Event) {
     if let &Event::Barrier {
@@ -12,7 +12,7 @@ pub fn observe(log: &mut Log, at: At, event: &Event) {
         arrived,
         invocations,
     } = event
-        && barrier.among == Some(Among::Workgroup)
+        && barrier.among == Some(Scope::Workgroup)
         && arrived.len() < invocations
     {
         let leading = arrived

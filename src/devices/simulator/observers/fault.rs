@@ -1,9 +1,10 @@
 //! What the checks find.
 
+use std::mem::{Discriminant, discriminant};
+
 use crate::devices::simulator::machine::{At, Position, Use};
 use crate::devices::simulator::number::{Float, FloatOp};
 use crate::devices::simulator::program::{Name, Site};
-use crate::report::FindingKind;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Fault {
@@ -16,11 +17,7 @@ pub struct Fault {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Cause {
-    SharedRace(Race),
-    /// In a buffer or an image, within one workgroup.
-    ResourceRace(Race),
-    /// Between workgroups.
-    GroupRace(Race),
+    Race(Race),
     DivergentBarrier {
         arrived: usize,
         invocations: usize,
@@ -57,8 +54,20 @@ pub enum Cause {
     },
 }
 
+/// Who takes part in a race.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rivals {
+    InSharedMemory,
+    /// In a buffer or an image, as the next one is.
+    OfOneGroup,
+    OfTwoGroups,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Race {
+    pub rivals: Rivals,
+    /// Whether all that is written is one value.
+    pub agrees: bool,
     pub name: Name,
     pub position: Position,
     pub writes: bool,
@@ -76,20 +85,30 @@ pub struct Miss {
     pub writes: bool,
 }
 
+/// What tells apart the faults of one instruction.
+pub type Sort = (Discriminant<Cause>, Option<(Site, Rivals, bool)>);
+
 impl Cause {
-    pub fn kind(self) -> FindingKind {
-        use Cause::*;
-        match self {
-            SharedRace(_) | ResourceRace(_) | GroupRace(_) => FindingKind::Race,
-            DivergentBarrier { .. } => FindingKind::DivergentBarrier,
-            FixedIndex { .. } | BeforeResource(_) | PastResource(_) => FindingKind::OutOfRange,
-            Unset(_) => FindingKind::UndefinedValue,
-            DivisionByZero { .. } => FindingKind::DivisionByZero,
-            OverlongShift { .. } => FindingKind::OverlongShift,
-            Overflow(_) | Pole { .. } | ZeroByZero | Domain(_) => FindingKind::NonFinite,
-            AbsentLane(_) => FindingKind::Subgroup,
-            EndlessLoop { .. } => FindingKind::EndlessLoop,
-        }
+    pub fn sort(&self) -> Sort {
+        (
+            discriminant(self),
+            self.race()
+                .map(|race| (race.earlier.site, race.rivals, race.agrees)),
+        )
+    }
+
+    pub fn is_out_of_range(self) -> bool {
+        matches!(
+            self,
+            Self::FixedIndex { .. } | Self::BeforeResource(_) | Self::PastResource(_)
+        )
+    }
+
+    pub fn is_non_finite(self) -> bool {
+        matches!(
+            self,
+            Self::Overflow(_) | Self::Pole { .. } | Self::ZeroByZero | Self::Domain(_)
+        )
     }
 
     /// Whether Vulkan leaves what follows undefined. It drops a write outside an image.
@@ -98,13 +117,14 @@ impl Cause {
             Self::BeforeResource(miss) | Self::PastResource(miss) => {
                 !(miss.writes && matches!(miss.position, Position::Texel(_)))
             }
-            _ => self.kind() != FindingKind::NonFinite,
+            Self::Race(race) => !race.agrees,
+            _ => !self.is_non_finite(),
         }
     }
 
     pub fn race(self) -> Option<Race> {
         match self {
-            Self::SharedRace(race) | Self::ResourceRace(race) | Self::GroupRace(race) => Some(race),
+            Self::Race(race) => Some(race),
             _ => None,
         }
     }

@@ -4,8 +4,8 @@ use std::mem::{Discriminant, discriminant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fault::{Cause, Fault};
-use crate::devices::simulator::hazard::Hazards;
+use super::fault::{Cause, Fault, Sort};
+use crate::devices::simulator::hazard::{Hazard, Hazards};
 use crate::devices::simulator::machine::{At, Mark, Use};
 use crate::devices::simulator::program::Site;
 
@@ -16,7 +16,7 @@ pub struct Log {
     pub hazards: Hazards,
     pub has_non_finite_output: bool,
     group: [u32; 3],
-    reported: FxHashSet<(Site, Discriminant<Cause>)>,
+    reported: FxHashSet<(Site, Sort)>,
     /// What would be a fault if its value came to matter, by the number of the mark on that value.
     suspects: Vec<(Cause, At)>,
     marks: FxHashMap<(Site, usize, Discriminant<Cause>), Mark>,
@@ -30,7 +30,12 @@ impl Log {
     }
 
     pub(super) fn report(&mut self, cause: Cause, at: At, consequence: Option<(Use, Site)>) {
-        if self.reported.insert((at.site, discriminant(&cause))) {
+        if self.reported.insert((at.site, cause.sort())) {
+            match cause {
+                Cause::FixedIndex { .. } => self.hazards.add(Hazard::StrayValue),
+                Cause::Unset(_) => self.hazards.add(Hazard::UnsetValue),
+                _ => {}
+            }
             self.faults.push(Fault {
                 cause,
                 at,

@@ -8,23 +8,22 @@ mod fault;
 mod latitude;
 mod log;
 mod non_finite;
-mod ordering;
 mod out_of_range;
 mod overlong_shift;
-mod race;
-mod shadow;
+mod races;
 mod stray_address;
 mod subgroup;
 mod undefined_value;
 mod wording;
 
-pub use self::fault::{Cause, Fault};
+pub use self::fault::{Cause, Fault, Rivals};
 pub use self::log::Log;
-use self::race::Races;
+use self::races::Races;
 pub use self::wording::Words;
 use super::machine::{At, Event, Mark, Observer};
 use super::program::Program;
-use crate::dispatch::job::Job;
+use crate::dispatch::job::{Job, Run, Work};
+use crate::manifest::target::Stage;
 
 /// All the checks, for one run.
 pub struct Checks {
@@ -39,10 +38,16 @@ pub struct Checks {
 }
 
 impl Checks {
-    pub fn new(program: &Program, job: &Job) -> Self {
+    pub fn new(program: &Program, job: &Job, run: &Run) -> Self {
+        let grid = match run.work {
+            Work::Grid([width, height, _]) => [width.max(1), height.max(1)],
+            // A batch of vertices is known by its first one.
+            _ if job.stage == Stage::Vertex => [u32::MAX, 1],
+            _ => [1 << 16, 1 << 12],
+        };
         Self {
             log: Log::default(),
-            races: Races::new(program.subgroup_size),
+            races: Races::new(program, grid),
             is_strict: false,
             addressed: job.addresses.iter().map(|link| link.target).collect(),
             is_exact: job

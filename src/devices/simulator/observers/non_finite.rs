@@ -51,7 +51,7 @@ fn cause(operation: Operation, [a, b, c]: [f64; 3], result: f64) -> Option<Cause
     Some(match op {
         Div if a == 0.0 && b == 0.0 => Cause::ZeroByZero,
         Div if b == 0.0 => pole,
-        Convert | Add | Sub | Mul | Div | Fma => Cause::Overflow(format),
+        Convert | ConvertDirected(_) | Add | Sub | Mul | Div | Fma => Cause::Overflow(format),
         _ if result.is_nan() => Cause::Domain(op),
         Log | Log2 | InverseSqrt | Atanh => pole,
         Pow if a == 0.0 => pole,

@@ -1,6 +1,6 @@
 //! Puts a fault in words.
 
-use super::fault::{Cause, Fault, Miss, Race};
+use super::fault::{Cause, Fault, Miss, Race, Rivals};
 use crate::devices::simulator::machine::{Position, Use};
 use crate::devices::simulator::number::{Float, FloatOp};
 use crate::devices::simulator::program::{Name, Program, Site};
@@ -66,7 +66,7 @@ impl Speaker<'_> {
     }
 
     fn race(&self, fault: &Fault, race: Race) -> (String, Vec<(Site, String)>) {
-        let is_between_groups = matches!(fault.cause, Cause::GroupRace(_));
+        let is_between_groups = race.rivals == Rivals::OfTwoGroups;
         let (other, between) = if is_between_groups {
             ("workgroup", "and nothing orders workgroups")
         } else {
@@ -84,13 +84,18 @@ impl Speaker<'_> {
             names_groups.then_some(race.earlier_group),
         );
         let message = format!(
-            "{} is {} while another {other} {} it",
+            "{} is {} while another {other} {} {}",
             self.place(race.name, race.position),
             done(race.writes),
             if race.earlier_writes {
                 "writes"
             } else {
                 "reads"
+            },
+            if race.agrees {
+                "the same value to it"
+            } else {
+                "it"
             }
         );
         let labels = vec![
@@ -117,7 +122,7 @@ impl Speaker<'_> {
             }
         };
         match cause {
-            Cause::SharedRace(_) | Cause::ResourceRace(_) | Cause::GroupRace(_) => String::new(),
+            Cause::Race(_) => String::new(),
             Cause::DivergentBarrier {
                 arrived,
                 invocations,
@@ -169,6 +174,7 @@ impl Speaker<'_> {
     }
 }
 
+#[derive(Clone)]
 pub struct Words {
     pub message: String,
     /// The fault's own instruction, then the other one that it involves.

@@ -143,7 +143,7 @@ impl Lowering<'_> {
                 to: self.rounding(ty)?,
                 is_signed,
             },
-            FConvert => Operation::Float(FloatOp::Convert, self.rounding(ty)?),
+            FConvert => return self.convert_floats(ty, operand),
             FNegate => Operation::Negate,
             BitReverse => Operation::Integer(IntegerOp::BitReverse, from),
             BitCount => Operation::Integer(IntegerOp::BitCount, from),

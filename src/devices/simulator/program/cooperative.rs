@@ -4,6 +4,7 @@ use rspirv::spirv::{CooperativeMatrixLayout, CooperativeMatrixOperands as Operan
 
 use super::lowering::{Lowering, Place, Result};
 use super::steps::{Access, Action, MatrixAction, Register};
+use super::synchronisation::MemoryOperands;
 use super::types::{Form, Type};
 use crate::devices::simulator::number::{FloatOp, IntegerOp, Operation, Primitive, mask};
 use crate::devices::simulator::unsupported::Unsupported;
@@ -25,6 +26,7 @@ impl Lowering<'_> {
         pointer: Id,
         layout: Id,
         stride: Option<Id>,
+        operands: MemoryOperands,
     ) -> Result<Vec<Register>> {
         let (pointer, (rows, columns)) = (self.pointer(pointer)?, self.rows_and_columns(ty)?);
         let Place::Memory(address) = pointer.place else {
@@ -44,6 +46,7 @@ impl Lowering<'_> {
                 name: pointer.name,
                 fields: vec![(address.offset, self.expect(ty.primitive())?)],
                 array: address.array,
+                coherence: self.coherence(address.is_coherent, operands)?,
             },
             stores: stored.is_some(),
             rows,

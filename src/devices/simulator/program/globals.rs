@@ -224,7 +224,11 @@ impl Lowering<'_> {
         initialiser: Option<Id>,
     ) -> Result<Pointer> {
         use StorageClass::*;
-        let mut address = Address::default();
+        let mut address = Address {
+            is_coherent: self.is_coherent(id, None),
+            is_shared: class == Workgroup,
+            ..Address::default()
+        };
         let region = match class {
             Private | Output => return self.local_variable(id, initialiser),
             Input => return self.input(id),

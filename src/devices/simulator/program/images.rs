@@ -4,6 +4,7 @@ use rspirv::spirv::ImageOperands;
 
 use super::lowering::{Address, Lowering, Place, Pointer, Result};
 use super::steps::{Action, ImageAction, ImageUse, Register};
+use super::synchronisation::MemoryOperands;
 use super::types::{Form, ImageType, Type};
 use crate::devices::simulator::number::{Float, FloatOp, IntegerOp, Primitive};
 use crate::devices::simulator::unsupported::Unsupported;
@@ -15,6 +16,7 @@ use crate::spirv::binary::Id;
 pub struct Extras {
     level: Option<Id>,
     offset: Option<Id>,
+    memory: MemoryOperands,
 }
 
 pub struct Sampling {
@@ -49,7 +51,19 @@ impl Extras {
         let level = take(ImageOperands::LOD);
         take(ImageOperands::GRAD).and(take(ImageOperands::GRAD));
         let offset = take(ImageOperands::CONST_OFFSET).or(take(ImageOperands::OFFSET));
-        Ok(Self { level, offset })
+        take(ImageOperands::SAMPLE);
+        take(ImageOperands::MIN_LOD);
+        let scope =
+            take(ImageOperands::MAKE_TEXEL_AVAILABLE).or(take(ImageOperands::MAKE_TEXEL_VISIBLE));
+        let memory = MemoryOperands {
+            is_non_private: flags.contains(ImageOperands::NON_PRIVATE_TEXEL),
+            scope,
+        };
+        Ok(Self {
+            level,
+            offset,
+            memory,
+        })
     }
 }
 
@@ -67,13 +81,19 @@ impl Lowering<'_> {
         image: Id,
         ty: ImageType,
         texel: Primitive,
-    ) -> Action {
-        Action::Image(Box::new(ImageAction {
+        operands: MemoryOperands,
+    ) -> Result<Action> {
+        let origin = self.origin(image).cloned();
+        let is_decorated = origin.as_ref().is_some_and(
+            |origin| matches!(origin.place, Place::Memory(address) if address.is_coherent),
+        );
+        Ok(Action::Image(Box::new(ImageAction {
             kind,
-            name: self.name(self.origin_name(image)),
+            name: origin.map_or_else(|| self.name(String::new()), |origin| origin.name),
             dimension: ty.dimension,
             texel,
-        }))
+            coherence: self.coherence(is_decorated, operands)?,
+        })))
     }
 
     /// Up to three signed words, and zero for the rest.
@@ -122,7 +142,13 @@ impl Lowering<'_> {
             self.scalar(image)?,
         );
         let inputs = self.texel_inputs(handle, ty, coordinate, extras)?;
-        let action = self.image_action(ImageUse::Read, image, ty, self.primitive(result)?);
+        let action = self.image_action(
+            ImageUse::Read,
+            image,
+            ty,
+            self.primitive(result)?,
+            extras.memory,
+        )?;
         let outputs = self.registers(self.ty(result)?.count.min(4) as usize);
         self.emit(action, &inputs, &outputs);
         Ok(outputs)
@@ -135,7 +161,13 @@ impl Lowering<'_> {
         );
         let mut inputs = self.texel_inputs(handle, ty, coordinate, extras)?;
         inputs.extend(self.scalars(texel)?.iter().take(4));
-        let action = self.image_action(ImageUse::Write, image, ty, self.primitive_of(texel)?);
+        let action = self.image_action(
+            ImageUse::Write,
+            image,
+            ty,
+            self.primitive_of(texel)?,
+            extras.memory,
+        )?;
         self.emit(action, &inputs, &[]);
         Ok(())
     }
@@ -144,7 +176,13 @@ impl Lowering<'_> {
         let variable = self.pointer(image)?;
         let (ty, handle) = (self.image_type(&variable.target)?, self.load(&variable)?[0]);
         let inputs = self.texel_inputs(handle, ty, coordinate, &Extras::default())?;
-        let action = self.image_action(ImageUse::Address, image, ty, Primitive::WORD);
+        let action = self.image_action(
+            ImageUse::Address,
+            image,
+            ty,
+            Primitive::WORD,
+            MemoryOperands::default(),
+        )?;
         let place = Place::Memory(Address {
             base: self.make(action, &inputs),
             ..Address::default()
@@ -162,7 +200,13 @@ impl Lowering<'_> {
             self.scalar(image)?,
         );
         let (action, size) = (
-            self.image_action(ImageUse::Size, image, ty, Primitive::WORD),
+            self.image_action(
+                ImageUse::Size,
+                image,
+                ty,
+                Primitive::WORD,
+                MemoryOperands::default(),
+            )?,
             self.registers(3),
         );
         self.emit(action, &[handle], &size);
@@ -211,7 +255,13 @@ impl Lowering<'_> {
             compares: sampling.reference.is_some(),
             gathers: sampling.gathers,
         };
-        let action = self.image_action(kind, sampling.image, ty, self.primitive(result)?);
+        let action = self.image_action(
+            kind,
+            sampling.image,
+            ty,
+            self.primitive(result)?,
+            MemoryOperands::default(),
+        )?;
         let outputs = self.registers(self.ty(result)?.count.min(4) as usize);
         self.emit(action, &inputs, &outputs);
         Ok(outputs)

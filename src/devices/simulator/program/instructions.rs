@@ -5,6 +5,7 @@ use rspirv::spirv::{CooperativeMatrixOperands, Op};
 use super::images::{Extras, Sampling};
 use super::lowering::{Lowering, Result, Value};
 use super::steps::{Action, Register};
+use super::synchronisation::MemoryOperands;
 use crate::devices::simulator::number::{FloatOp, IntegerOp, Operation};
 use crate::devices::simulator::unsupported::Unsupported;
 use crate::spirv::binary::{Encoded, Id, Opcode};
@@ -68,23 +69,37 @@ impl Lowering<'_> {
         use Instruction::*;
         match instruction {
             Store {
-                pointer, object, ..
+                pointer,
+                object,
+                memory_access,
+                parameters,
             } => {
-                let (pointer, values) = (self.pointer(pointer)?, self.scalars(object)?);
-                self.store(&pointer, &values)
+                let pointer = self.pointer(pointer)?;
+                let values = self.scalars(object)?;
+                self.store_with(
+                    &pointer,
+                    &values,
+                    MemoryOperands::of(memory_access, parameters),
+                )
             }
-            CopyMemory { target, source, .. } => {
+            CopyMemory {
+                target,
+                source,
+                memory_access,
+                parameters,
+            } => {
                 let (target, source) = (self.pointer(target)?, self.pointer(source)?);
-                self.load(&source)
-                    .and_then(|values| self.store(&target, &values))
+                let operands = MemoryOperands::of(memory_access, parameters);
+                let values = self.load_with(&source, operands)?;
+                self.store_with(&target, &values, operands)
             }
             AtomicStore { pointer, .. } => self.atomic(instruction, pointer).map(drop),
             ControlBarrier {
                 execution,
+                memory,
                 semantics,
-                ..
-            } => self.barrier(Some(execution), semantics),
-            MemoryBarrier { semantics, .. } => self.barrier(None, semantics),
+            } => self.barrier(Some(execution), memory, semantics),
+            MemoryBarrier { memory, semantics } => self.barrier(None, memory, semantics),
             ImageWrite {
                 image,
                 coordinate,
@@ -102,10 +117,12 @@ impl Lowering<'_> {
                 object,
                 memory_layout,
                 stride,
-                ..
+                memory_operand,
+                parameters,
             } => {
                 let ty = self.type_of(object)?;
-                self.move_matrix(&ty, Some(object), pointer, memory_layout, stride)
+                let operands = MemoryOperands::of(memory_operand, parameters);
+                self.move_matrix(&ty, Some(object), pointer, memory_layout, stride, operands)
                     .map(drop)
             }
             DemoteToHelperInvocation {} => {
@@ -132,9 +149,15 @@ impl Lowering<'_> {
             return self.atomic(instruction, pointer);
         }
         match instruction {
-            Load { pointer, .. } => self
-                .pointer(pointer)
-                .and_then(|pointer| self.load(&pointer)),
+            Load {
+                pointer,
+                memory_access,
+                parameters,
+                ..
+            } => {
+                let pointer = self.pointer(pointer)?;
+                self.load_with(&pointer, MemoryOperands::of(memory_access, parameters))
+            }
             Unary {
                 op,
                 result_type,
@@ -201,14 +224,20 @@ impl Lowering<'_> {
                 pointer,
                 memory_layout,
                 stride,
+                memory_operand,
+                parameters,
                 ..
-            } => self.move_matrix(
-                &*self.ty(result_type)?,
-                None,
-                pointer,
-                memory_layout,
-                stride,
-            ),
+            } => {
+                let operands = MemoryOperands::of(memory_operand, parameters);
+                self.move_matrix(
+                    &*self.ty(result_type)?,
+                    None,
+                    pointer,
+                    memory_layout,
+                    stride,
+                    operands,
+                )
+            }
             CooperativeMatrixMulAddKHR {
                 result_type,
                 a,

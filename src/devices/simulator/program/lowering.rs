@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rspirv::spirv::Decoration;
+use rspirv::spirv::{Decoration, ExecutionMode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::source::Source;
@@ -58,6 +58,9 @@ pub struct Address {
     pub descriptors: u32,
     pub strides: Strides,
     pub array: Option<Array>,
+    /// Whether a decoration of GLSL's older memory model says so.
+    pub is_coherent: bool,
+    pub is_shared: bool,
 }
 
 /// What a structure's member says of the matrices in it.
@@ -87,6 +90,8 @@ pub struct Lowering<'a> {
     pub result: Option<Id>,
     /// Specialisation constants that come from an unusual operation, which is repeated wherever they are used.
     pub doubtful: FxHashMap<Id, (Operation, [Register; 3])>,
+    /// The modes that ask for other arithmetic than the usual, each with the bits of the floats that it is for.
+    pub float_modes: Vec<(ExecutionMode, u32)>,
     constant_registers: FxHashMap<u64, Register>,
     constant_values: Vec<Option<u64>>,
     name_numbers: FxHashMap<String, Name>,
@@ -108,6 +113,7 @@ impl<'a> Lowering<'a> {
             site: 0,
             result: None,
             doubtful: FxHashMap::default(),
+            float_modes: Vec::new(),
             constant_registers: FxHashMap::default(),
             constant_values: Vec::new(),
             name_numbers: FxHashMap::default(),
@@ -149,8 +155,17 @@ impl<'a> Lowering<'a> {
     /// The format that the present instruction rounds a result of type `ty` to.
     pub fn rounding(&self, ty: Id) -> Result<Float> {
         let declared = self.format(ty)?;
-        let is_relaxed = |id| (self.index).is_decorated(id, None, Decoration::RelaxedPrecision);
-        Ok(match self.precision {
+        self.check_float_modes(declared)?;
+        Ok(self.width_of(declared))
+    }
+
+    /// The format in which the present instruction computes what is declared to have this one.
+    pub fn width_of(&self, declared: Float) -> Float {
+        let is_relaxed = |id| {
+            self.index
+                .is_decorated(id, None, Decoration::RelaxedPrecision)
+        };
+        match self.precision {
             Precision::Wide => Float::Double,
             Precision::Relaxed
                 if declared == Float::Single && self.result.is_some_and(is_relaxed) =>
@@ -158,7 +173,19 @@ impl<'a> Lowering<'a> {
                 Float::Half
             }
             _ => declared,
-        })
+        }
+    }
+
+    /// Fails if arithmetic in this format has another mode than the usual one.
+    fn check_float_modes(&self, format: Float) -> Result {
+        match self
+            .float_modes
+            .iter()
+            .find(|&&(_, bits)| bits == format.bits())
+        {
+            Some(&(mode, _)) => Err(Unsupported::Mode(mode)),
+            None => Ok(()),
+        }
     }
 
     /// The registers that a value of `ty` takes.

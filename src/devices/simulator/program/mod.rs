@@ -16,6 +16,8 @@ mod instructions;
 mod layout;
 mod linear_algebra;
 mod lowering;
+mod memory_model;
+mod modes;
 mod packing;
 mod pointers;
 mod ports;
@@ -28,6 +30,7 @@ mod types;
 
 use self::functions::Inliner;
 use self::lowering::Lowering;
+pub use self::memory_model::{Class, Classes, Coherence, Scope, Semantics};
 pub use self::source::Source;
 pub use self::steps::*;
 use super::unsupported::Unsupported;
@@ -45,6 +48,7 @@ impl Program {
         let mut lowering = Lowering::new(source, job, precision);
         (lowering.program.subgroup_size, lowering.program.precision) = (subgroup_size, precision);
         let entry = lowering.entry_function()?;
+        lowering.read_modes(entry)?;
         lowering.globals()?;
         lowering.program.local_size = lowering.local_size(entry)?;
         let mut inliner = Inliner::new(lowering);

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use rspirv::spirv::{Decoration, StorageClass};
 
 use super::lowering::{Address, Lowering, Place, Pointer, Result, Value};
+use super::memory_model::{Coherence, Scope};
 use super::steps::{Access, Action, Array, Indexing, Register};
+use super::synchronisation::MemoryOperands;
 use super::types::{Form, Type};
 use crate::devices::simulator::address::{self, REGION_STRIDE};
 use crate::devices::simulator::number::{IntegerOp, signed};
@@ -115,7 +117,9 @@ impl Lowering<'_> {
             Place::Memory(address) => {
                 let (offset, strides) = self.member_layout(&ty, member)?;
                 address.offset = address.offset.saturating_add(offset);
-                (address.strides, address.is_descriptor) = (strides, false);
+                address.strides = strides;
+                address.is_descriptor = false;
+                address.is_coherent |= self.is_coherent(ty.id, Some(member));
             }
         }
         let (outer, own) = (
@@ -200,11 +204,19 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    pub fn access(&self, pointer: &Pointer, address: Address) -> Result<Access> {
+    pub fn access(
+        &mut self,
+        pointer: &Pointer,
+        address: Address,
+        coherence: Coherence,
+    ) -> Result<Access> {
+        self.program.has_incoherent_shared |=
+            address.is_shared && (coherence.is_private || coherence.scope < Scope::Workgroup);
         Ok(Access {
             name: pointer.name,
             fields: self.fields(&pointer.target, address.offset, address.strides)?,
             array: address.array,
+            coherence,
         })
     }
 
@@ -214,6 +226,18 @@ impl Lowering<'_> {
     }
 
     pub fn load(&mut self, pointer: &Pointer) -> Result<Vec<Register>> {
+        self.load_with(pointer, MemoryOperands::default())
+    }
+
+    pub fn store(&mut self, pointer: &Pointer, values: &[Register]) -> Result {
+        self.store_with(pointer, values, MemoryOperands::default())
+    }
+
+    pub fn load_with(
+        &mut self,
+        pointer: &Pointer,
+        operands: MemoryOperands,
+    ) -> Result<Vec<Register>> {
         let count = self.count(&pointer.target)?;
         Ok(match pointer.place {
             Place::Local {
@@ -244,14 +268,21 @@ impl Lowering<'_> {
             // An image or a sampler is known by the address of its descriptor.
             Place::Memory(address) if is_opaque(&pointer.target) => vec![address.base; count],
             Place::Memory(address) => {
-                let (access, outputs) = (self.access(pointer, address)?, self.registers(count));
+                let coherence = self.coherence(address.is_coherent, operands)?;
+                let access = self.access(pointer, address, coherence)?;
+                let outputs = self.registers(count);
                 self.emit(Action::Load(access.into()), &[address.base], &outputs);
                 outputs
             }
         })
     }
 
-    pub fn store(&mut self, pointer: &Pointer, values: &[Register]) -> Result {
+    pub fn store_with(
+        &mut self,
+        pointer: &Pointer,
+        values: &[Register],
+        operands: MemoryOperands,
+    ) -> Result {
         self.expect((values.len() == pointer.target.count as usize).then_some(()))?;
         match pointer.place {
             Place::Local {
@@ -277,7 +308,8 @@ impl Lowering<'_> {
                 }
             }
             Place::Memory(address) => {
-                let access = self.access(pointer, address)?;
+                let coherence = self.coherence(address.is_coherent, operands)?;
+                let access = self.access(pointer, address, coherence)?;
                 self.emit(
                     Action::Store(access.into()),
                     &[&[address.base], values].concat(),
@@ -303,8 +335,8 @@ impl Lowering<'_> {
         ])
     }
 
-    /// The name of the variable that an image came from.
-    pub fn origin_name(&self, mut id: Id) -> String {
+    /// The variable that an image came from.
+    pub fn origin(&self, mut id: Id) -> Option<&Pointer> {
         loop {
             let from = match self.index.get(id) {
                 Some(Instruction::Load { pointer, .. }) => pointer,
@@ -319,8 +351,8 @@ impl Lowering<'_> {
             id = from;
         }
         match self.values.get(id.index()) {
-            Some(Some(Value::Pointer(pointer))) => self.program.name(pointer.name).to_owned(),
-            _ => String::new(),
+            Some(Some(Value::Pointer(pointer))) => Some(pointer),
+            _ => None,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Lowers a stage's inputs and outputs, built-in ones included.
 
-use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, StorageClass};
 
 use super::lowering::{Lowering, Place, Pointer, Result};
 use super::steps::{Action, Interpolation, Port, Register, Wire};
@@ -180,7 +180,24 @@ impl Lowering<'_> {
         register
     }
 
-    /// Hands on the position, and each output with a location that the code names.
+    /// A block of built-in outputs has all its members, whether or not the module uses them.
+    fn is_handed_on(&self, wire: Wire) -> bool {
+        let declares = |wanted| {
+            self.index
+                .module
+                .capabilities()
+                .any(|capability| capability == Ok(wanted))
+        };
+        match wire {
+            Wire::Location(_)
+            | Wire::BuiltIn(BuiltIn::Position | BuiltIn::FragDepth | BuiltIn::SampleMask) => true,
+            Wire::BuiltIn(BuiltIn::ClipDistance) => declares(Capability::ClipDistance),
+            Wire::BuiltIn(BuiltIn::CullDistance) => declares(Capability::CullDistance),
+            Wire::BuiltIn(_) => false,
+        }
+    }
+
+    /// Hands on each output that the code names, and that can change a drawing.
     pub fn outputs(&mut self) -> Result {
         for instruction in self.index.module.every_global(Op::Variable) {
             let Instruction::Variable {
@@ -199,10 +216,7 @@ impl Lowering<'_> {
                 .pointer(result)
                 .and_then(|pointer| self.load(&pointer))?;
             for (port, value) in self.ports_of(result)?.into_iter().zip(values) {
-                if matches!(
-                    port.wire,
-                    Wire::Location(_) | Wire::BuiltIn(BuiltIn::Position)
-                ) {
+                if self.is_handed_on(port.wire) {
                     let register = self.make(Action::Emit(port.primitive), &[value]);
                     self.program.ports.push(Port {
                         register,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rspirv::spirv::BuiltIn;
 
+use super::memory_model::{Coherence, Scope, Semantics};
 use crate::devices::simulator::number::{Operation, Primitive};
 use crate::manifest::Dimension;
 
@@ -45,6 +46,11 @@ pub struct Program {
     pub subgroup_size: u32,
     pub uses_subgroups: bool,
     pub precision: Precision,
+    pub has_vulkan_memory_model: bool,
+    /// Whether some access to shared memory is not made available or visible to the workgroup by itself.
+    pub has_incoherent_shared: bool,
+    /// Whether a fragment's depth is written before the shader runs.
+    pub has_early_depth: bool,
 }
 
 pub struct Block {
@@ -124,6 +130,7 @@ pub struct Access {
     /// The offset and the type of each scalar.
     pub fields: Vec<(u32, Primitive)>,
     pub array: Option<Array>,
+    pub coherence: Coherence,
 }
 
 /// The outermost array that an access lies in, so that a message can name the element.
@@ -138,12 +145,14 @@ pub struct Atomic {
     /// Of one field.
     pub access: Access,
     pub update: Update,
-    pub releases: bool,
+    pub semantics: Semantics,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Update {
     None,
+    /// It does not read.
+    Store,
     Exchange,
     CompareExchange,
     Combine(Operation),
@@ -152,15 +161,8 @@ pub enum Update {
 #[derive(Clone, Copy, Debug)]
 pub struct Barrier {
     /// Who waits. Nobody does at a memory barrier.
-    pub among: Option<Among>,
-    pub orders_shared: bool,
-    pub orders_resources: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Among {
-    Subgroup,
-    Workgroup,
+    pub among: Option<Scope>,
+    pub semantics: Semantics,
 }
 
 /// What the invocations of a subgroup do together.
@@ -215,6 +217,7 @@ pub struct ImageAction {
     pub name: Name,
     pub dimension: Dimension,
     pub texel: Primitive,
+    pub coherence: Coherence,
 }
 
 #[derive(Clone, Copy, PartialEq)]

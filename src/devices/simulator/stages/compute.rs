@@ -6,18 +6,17 @@ use super::shader::{Shader, Surroundings};
 use crate::devices::simulator::machine::{Event, Spent};
 use crate::devices::simulator::program::{Port, Wire};
 
-/// `counts` is what the shader is told of the dispatch. With `in_turn`, each group starts when the last has ended,
-/// and otherwise nothing orders them.
-pub fn dispatch(
+/// Gives what runs one workgroup. `counts` is what the shader is told of the dispatch. With `in_turn`, each group
+/// starts when the last has ended, and otherwise nothing orders them.
+pub fn workgroups(
     shader: &mut Shader,
-    surroundings: &mut Surroundings,
-    groups: impl Iterator<Item = [u32; 3]>,
     counts: [u32; 3],
     in_turn: bool,
-) -> Result<(), Spent> {
-    let (size, mut helpers) = (shader.program.local_size, vec![false; shader.width]);
+) -> impl FnMut([u32; 3], &mut Surroundings) -> Result<(), Spent> {
+    let size = shader.program.local_size;
+    let mut helpers = vec![false; shader.width];
     let locals = Vec::from_iter((0..shader.width).map(|lane| shader.program.local_id(lane)));
-    for group in groups {
+    move |group, surroundings| {
         let input = |port: &Port, lane: usize| {
             let axis = (port.component as usize).min(2);
             let value = match port.wire {
@@ -37,7 +36,8 @@ pub fn dispatch(
             group,
             follows_others: in_turn,
         };
-        shader.run(surroundings, start, &mut helpers, input)?;
+        shader
+            .run(surroundings, start, &mut helpers, input)
+            .map(drop)
     }
-    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Draws a list of triangles through a vertex and a fragment shader, with no culling, depth test or blending.
+//! Draws a list of triangles through a vertex and a fragment shader, with no culling of faces, depth test or blending.
 
 use rspirv::spirv::BuiltIn;
 
@@ -20,6 +20,16 @@ impl Vertices {
         let found = (self.outputs.iter())
             .find(|(port, _)| (port.wire, port.component) == (wire, component));
         found.map_or(0, |(_, values)| values[vertex])
+    }
+
+    /// Each of a triangle's distances of this sort, at its three corners.
+    fn distances(&self, sort: BuiltIn, first: usize) -> impl Iterator<Item = [f64; 3]> {
+        let outputs = self
+            .outputs
+            .iter()
+            .filter(move |(port, _)| port.wire == Wire::BuiltIn(sort));
+        outputs
+            .map(move |(_, values)| [0, 1, 2].map(|corner| f64::from_bits(values[first + corner])))
     }
 }
 
@@ -44,8 +54,12 @@ pub fn draw(job: &Job, count: u32, extent: [u32; 2], stage: &mut Stage) -> Resul
                     f64::from_bits(vertices.at(Wire::BuiltIn(BuiltIn::Position), at, vertex))
                 })
             };
+            let is_culled = vertices
+                .distances(BuiltIn::CullDistance, first)
+                .any(|corners| corners.iter().all(|&distance| distance < 0.0));
             if let Some(triangle) =
                 Triangle::new([first, first + 1, first + 2].map(position), extent)
+                    .filter(|_| !is_culled)
             {
                 let fill = Fill {
                     job,
@@ -147,8 +161,18 @@ impl Fill<'_> {
         for [x, y] in corners {
             let square = [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]].map(|[x, y]| {
                 let sample = self.triangle.sample([x, y]);
+                let is_behind = |corners: [f64; 3]| {
+                    (0..3)
+                        .map(|at| sample.perspective[at] * corners[at])
+                        .sum::<f64>()
+                        < 0.0
+                };
+                let is_clipped = self
+                    .vertices
+                    .distances(BuiltIn::ClipDistance, self.first)
+                    .any(is_behind);
                 Sample {
-                    is_covered: sample.is_covered && x < width && y < height,
+                    is_covered: sample.is_covered && x < width && y < height && !is_clipped,
                     ..sample
                 }
             });
@@ -216,7 +240,44 @@ impl Fill<'_> {
         };
         let input = |port: &Port, lane: usize| self.input(port, &samples[lane]);
         let (program, registers) = shader.run(surroundings, start, &mut helpers, input)?;
+        let built_in = |wanted| {
+            program
+                .ports
+                .iter()
+                .find(|port| port.is_output && port.wire == Wire::BuiltIn(wanted))
+        };
+        if let Some(mask) = built_in(BuiltIn::SampleMask) {
+            for (lane, is_dropped) in helpers.iter_mut().enumerate() {
+                *is_dropped |= registers.value(mask.register, lane) & 1 == 0;
+            }
+        }
         for (index, resource) in self.job.resources.iter().enumerate() {
+            if let Kind::Depth(picture) = resource.kind {
+                let own = built_in(BuiltIn::FragDepth).filter(|_| !program.has_early_depth);
+                let is_written = |lane: usize| {
+                    if program.has_early_depth {
+                        samples[lane].is_covered
+                    } else {
+                        !helpers[lane]
+                    }
+                };
+                for (lane, sample) in samples
+                    .iter()
+                    .enumerate()
+                    .filter(|&(lane, _)| is_written(lane))
+                {
+                    let [x, y, depth, _] = sample.coordinate;
+                    let depth = own.map_or(depth, |port| {
+                        f64::from_bits(registers.value(port.register, lane))
+                    });
+                    let offset = (y as usize * picture.extent[0] as usize + x as usize) * 4;
+                    surroundings.memory.resource(index).write(
+                        offset,
+                        4,
+                        (depth.clamp(0.0, 1.0) as f32).to_bits().into(),
+                    );
+                }
+            }
             let Kind::Attachment {
                 location, picture, ..
             } = resource.kind

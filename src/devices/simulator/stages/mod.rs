@@ -2,9 +2,10 @@
 
 mod compute;
 mod draw;
+pub mod sample;
 mod shader;
 mod triangle;
 
-pub use self::compute::dispatch;
+pub use self::compute::workgroups;
 pub use self::draw::draw;
 pub use self::shader::{Shader, Surroundings};

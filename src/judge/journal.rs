@@ -1,0 +1,108 @@
+//! Keeps track of how far one variant has got.
+
+use std::collections::BTreeSet;
+
+use super::compare::{Comparison, Likeness};
+use super::record::{Printout, Step};
+use super::thumbnail::Thumbnail;
+use crate::dispatch::device::DeviceKind;
+use crate::dispatch::executor::Executor;
+use crate::dispatch::job::{Job, Outcome};
+use crate::scenarios::stop::{Gap, Stop};
+use crate::spirv::specialised::has_empty_array;
+
+#[derive(Default)]
+pub struct Journal {
+    pub reached: BTreeSet<Step>,
+    pub comparison: Option<Comparison>,
+    /// The first job that failed, for `--artifacts`.
+    pub failed_job: Option<Job>,
+    /// Of the first image that was wrong.
+    pub images: Vec<Thumbnail>,
+    /// Of each job, the first run that printed.
+    pub printed: Vec<Printout>,
+    pub remarks: Vec<String>,
+}
+
+/// Why a job may not be sent to a device.
+pub fn obstacle(executor: &dyn Executor, job: &Job) -> Option<Stop> {
+    let device = executor.device();
+    if device.kind != DeviceKind::Simulator && has_empty_array(&job.module, &job.constants) {
+        let cause = "its specialisation constants leave an array with no element; declare those that ship, or give them in a case";
+        return Some(Stop::Unchecked(Gap::NeedsInputs, cause.into()));
+    } else if device.kind == DeviceKind::Lavapipe
+        && job.enabled.features.contains("shaderResourceResidency")
+    {
+        let cause = "the runner makes no sparse image, and lavapipe crashes when asked for the residency of any other";
+        return Some(Stop::Unchecked(Gap::Unsupported, cause.into()));
+    }
+    device.refuses_job(job).map(Stop::Skipped)
+}
+
+impl Journal {
+    pub fn execute(&mut self, executor: &dyn Executor, job: &Job) -> Result<Outcome, Stop> {
+        obstacle(executor, job).map_or(Ok(()), Err)?;
+        let mut outcome = executor.execute(job);
+        match outcome.refusal.take() {
+            Some(cause) if executor.device().kind == DeviceKind::Simulator => {
+                return Err(Stop::Unchecked(Gap::Unsupported, cause));
+            }
+            Some(cause) => return Err(Stop::Skipped(cause)),
+            None => {}
+        }
+        if let Some((run, printed)) = job
+            .runs
+            .iter()
+            .zip(&outcome.printed)
+            .find(|(_, printed)| printed.asked_bytes > 0)
+        {
+            self.printed.push(Printout {
+                entry: job.entry.clone(),
+                run: run.label.clone(),
+                printed: printed.clone(),
+            });
+            self.reached.insert(Step::Wrote);
+        }
+        self.reached
+            .extend(outcome.created.then_some(Step::Created));
+        self.note_runs(!outcome.runs.is_empty(), outcome.wrote());
+        let Some(cause) = outcome.failure() else {
+            return Ok(outcome);
+        };
+        self.keep(job.clone());
+        Err(if outcome.is_unreached {
+            Stop::BadInput(cause)
+        } else {
+            Stop::Failed(cause)
+        })
+    }
+
+    pub fn note_runs(&mut self, ran: bool, wrote: bool) {
+        self.reached
+            .extend([Step::Created, Step::Ran].into_iter().filter(|_| ran));
+        self.reached.extend(wrote.then_some(Step::Wrote));
+    }
+
+    pub fn remark(&mut self, remark: String) {
+        if !self.remarks.contains(&remark) {
+            self.remarks.push(remark);
+        }
+    }
+
+    pub fn keep(&mut self, job: Job) {
+        self.failed_job.get_or_insert(job);
+    }
+
+    pub fn keep_images(&mut self, images: Vec<Thumbnail>) {
+        if self.images.is_empty() {
+            self.images = images;
+        }
+    }
+
+    pub fn compared(&mut self, comparison: Comparison) {
+        if comparison.verdict >= Likeness::Equal {
+            self.reached.insert(Step::Compared);
+        }
+        self.comparison.get_or_insert_default().join(comparison);
+    }
+}

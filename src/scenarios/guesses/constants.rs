@@ -1,0 +1,323 @@
+//! Specialisation constants: those that a host must set, and other values that turn on more code.
+
+use std::collections::BTreeSet;
+
+use rspirv::spirv::{Decoration, Op};
+
+use crate::devices::simulator::SUBGROUP_SIZES;
+use crate::devices::simulator::number::Operation;
+use crate::devices::simulator::program::{Action, Program, Site};
+use crate::dispatch::data::{Number, Scalar};
+use crate::manifest::SpecConstant;
+use crate::scenarios::plan::Plan;
+use crate::scenarios::plan::constants::{default_of, set, specialised};
+use crate::scenarios::trials::Workbench;
+use crate::spirv::ir::Instruction;
+
+/// A side of a cooperative matrix that most devices have.
+const MATRIX_SIDE: i128 = 16;
+/// A larger default is taken for a size, and a much larger one for packed fields.
+const LARGEST_MODE: i128 = 3;
+const LEAST_SIZE: i128 = LARGEST_MODE + 1;
+const LARGEST_SIZE: i128 = 1024;
+
+pub fn is_subgroup_size(constant: &SpecConstant) -> bool {
+    let name = constant.name.to_lowercase().replace('_', "");
+    name.ends_with("subgroupsize") || ["warp", "warpsize", "wavesize"].contains(&name.as_str())
+}
+
+/// Whether the host tells the shader of the device's subgroups, so that its constants suit only one size.
+pub fn is_told_subgroup_size(bench: &Workbench) -> bool {
+    let constants = &bench.subject.variant.interface.spec_constants;
+    constants
+        .iter()
+        .any(|constant| is_subgroup_size(constant) || is_subgroup_count(constant))
+}
+
+fn is_subgroup_count(constant: &SpecConstant) -> bool {
+    let name = constant.name.to_lowercase().replace('_', "");
+    ["numsubgroups", "subgroupcount", "numwarps", "numwaves"].contains(&name.as_str())
+}
+
+/// The ids of the constants that give a cooperative matrix its rows or columns.
+fn matrix_sides(bench: &Workbench) -> Vec<u32> {
+    let index = &bench.source.index;
+    let sides = index
+        .module
+        .every_global(Op::TypeCooperativeMatrixKHR)
+        .flat_map(|instruction| match instruction {
+            Instruction::TypeCooperativeMatrixKHR { rows, columns, .. } => vec![rows, columns],
+            _ => Vec::new(),
+        });
+    sides
+        .filter_map(|side| index.decoration(side, None, Decoration::SpecId))
+        .collect()
+}
+
+/// Sets what no host leaves at its default, and gives the subgroup size that the constants stand for.
+pub fn settle(bench: &Workbench, plan: &mut Plan) -> u32 {
+    let (sides, constants) = (
+        matrix_sides(bench),
+        &bench.subject.variant.interface.spec_constants,
+    );
+    for constant in constants
+        .iter()
+        .filter(|constant| sides.contains(&constant.id))
+    {
+        if default_of(constant).whole().is_some_and(|side| side < 8) {
+            set(
+                &mut plan.job,
+                constant.id,
+                Scalar::of(constant.element),
+                Number::Int(MATRIX_SIDE),
+            );
+        }
+    }
+    let told = constants.iter().find(|constant| is_subgroup_size(constant));
+    let size = told.and_then(|constant| u32::try_from(default_of(constant).whole()?).ok());
+    let is_offered = |size: &u32| bench.may_vary_subgroup_size && SUBGROUP_SIZES.contains(size);
+    size.filter(is_offered).unwrap_or(bench.subgroup_size)
+}
+
+/// The constants that nothing has set yet.
+fn free<'a>(bench: &Workbench<'a>, plan: &Plan) -> Vec<&'a SpecConstant> {
+    let interface = &bench.subject.variant.interface;
+    let is_free = |constant: &&SpecConstant| {
+        interface.opencl.is_none()
+            && !bench
+                .entry(plan)
+                .local_size_ids
+                .contains(&Some(constant.id))
+            && !plan.job.constants.iter().any(|(id, _)| *id == constant.id)
+    };
+    interface.spec_constants.iter().filter(is_free).collect()
+}
+
+/// The ids of the constants that the module computes or indexes with. The others only choose between branches.
+fn numbers(bench: &Workbench) -> BTreeSet<u32> {
+    let (index, mut ids) = (&bench.source.index, BTreeSet::new());
+    for encoded in index.module.instructions() {
+        let op = match encoded.decode() {
+            Instruction::SpecConstantOp { opcode, .. } => Some(opcode),
+            _ => encoded.op(),
+        };
+        let only_chooses = matches!(
+            op,
+            Some(
+                Op::Name
+                    | Op::Decorate
+                    | Op::IEqual
+                    | Op::INotEqual
+                    | Op::SGreaterThan
+                    | Op::UGreaterThan
+                    | Op::Switch
+            )
+        );
+        if !only_chooses {
+            index.each_reference(encoded, |id| {
+                ids.extend(index.decoration(id, None, Decoration::SpecId))
+            });
+        }
+    }
+    ids
+}
+
+/// Plans in which the numbers that default to zero have values, as a host would give them.
+pub fn guesses(bench: &Workbench, plan: &Plan) -> Vec<Plan> {
+    let numbers = numbers(bench);
+    let mut unset = free(bench, plan);
+    unset.retain(|constant| numbers.contains(&constant.id) && constant.default == 0);
+    let guess = |value| {
+        let mut other = plan.clone();
+        unset.iter().for_each(|constant| {
+            set(
+                &mut other.job,
+                constant.id,
+                Scalar::of(constant.element),
+                Number::Int(value),
+            )
+        });
+        other
+    };
+    // One that packs fields is likely to resemble another that does.
+    let defaults = free(bench, plan)
+        .into_iter()
+        .filter_map(|constant| default_of(constant).whole());
+    let packed = defaults.filter(|&value| value > LARGEST_SIZE).take(1);
+    let mut plans = Vec::from_iter(
+        [2, 8, 32]
+            .into_iter()
+            .chain(packed)
+            .filter(|_| !unset.is_empty())
+            .map(guess),
+    );
+    keep_descriptor_counts(bench, plan, &mut plans);
+    plans
+}
+
+/// Plans that each differ from `plan` in one size, which is doubled or else halved. Defaults need not suit each other.
+pub fn rescaled(bench: &Workbench, plan: &Plan) -> Vec<Plan> {
+    let (numbers, mut plans) = (numbers(bench), Vec::new());
+    let mut sizes = free(bench, plan);
+    sizes.retain(|constant| numbers.contains(&constant.id) && !is_subgroup_size(constant));
+    for scale in [|size| size * 2, |size: i128| size / 2] {
+        for constant in &sizes {
+            if let Number::Int(size @ LEAST_SIZE..=LARGEST_SIZE) = default_of(constant) {
+                let mut other = plan.clone();
+                set(
+                    &mut other.job,
+                    constant.id,
+                    Scalar::of(constant.element),
+                    Number::Int(scale(size)),
+                );
+                plans.push(other);
+            }
+        }
+    }
+    keep_descriptor_counts(bench, plan, &mut plans);
+    plans
+}
+
+/// Ways to renumber four axes. The first two keep 1, which a field that holds a size often is.
+const RENUMBERINGS: [[i128; 4]; 5] = [
+    [2, 1, 3, 0],
+    [3, 1, 0, 2],
+    [1, 0, 2, 3],
+    [1, 2, 3, 0],
+    [2, 3, 0, 1],
+];
+
+/// A large default is often a layout, with an axis in each hexadecimal digit. These plans renumber the axes in all
+/// such constants alike.
+pub fn renumbered(bench: &Workbench, plan: &Plan) -> Vec<Plan> {
+    let packed =
+        Vec::from_iter(free(bench, plan).into_iter().filter_map(|constant| {
+            match default_of(constant) {
+                Number::Int(fields) if fields > LARGEST_SIZE => Some((constant, fields)),
+                _ => None,
+            }
+        }));
+    let with_axes = |axes: &[i128; 4]| {
+        let mut other = plan.clone();
+        for &(constant, fields) in &packed {
+            let digit = |place: u32| {
+                let digit = fields >> (4 * place) & 0xf;
+                axes.get(digit as usize).unwrap_or(&digit) << (4 * place)
+            };
+            let value = (0..=fields.ilog(16)).map(digit).sum();
+            set(
+                &mut other.job,
+                constant.id,
+                Scalar::of(constant.element),
+                Number::Int(value),
+            );
+        }
+        other
+    };
+    let mut plans = Vec::from_iter(
+        RENUMBERINGS
+            .iter()
+            .filter(|_| !packed.is_empty())
+            .map(with_axes),
+    );
+    keep_descriptor_counts(bench, plan, &mut plans);
+    plans
+}
+
+pub fn has_free_numbers(bench: &Workbench, plan: &Plan) -> bool {
+    let numbers = numbers(bench);
+    free(bench, plan)
+        .iter()
+        .any(|constant| numbers.contains(&constant.id))
+}
+
+pub struct Alternative {
+    pub plan: Plan,
+    /// Whether the constant only chooses between branches, so that any value makes sense.
+    pub is_switch: bool,
+}
+
+/// Plans that each differ from `plan` in one switch or mode.
+pub fn alternatives(bench: &Workbench, plan: &Plan) -> Vec<Alternative> {
+    let (mut all, numbers) = (Vec::new(), numbers(bench));
+    for constant in free(bench, plan) {
+        let scalar = Scalar::of(constant.element);
+        let values = match default_of(constant) {
+            Number::Int(on) if constant.default.is_boolean() => vec![1 - on],
+            Number::Int(mode @ -1..=LARGEST_MODE) if scalar.range().is_some() => {
+                (0..=LARGEST_MODE).filter(|&other| other != mode).collect()
+            }
+            _ => Vec::new(),
+        };
+        let with_value = |value| {
+            let mut other = plan.clone();
+            set(&mut other.job, constant.id, scalar, Number::Int(value));
+            other
+        };
+        let mut plans = Vec::from_iter(values.into_iter().map(with_value));
+        keep_descriptor_counts(bench, plan, &mut plans);
+        let is_switch = constant.default.is_boolean() || !numbers.contains(&constant.id);
+        all.extend(
+            plans
+                .into_iter()
+                .map(|plan| Alternative { plan, is_switch }),
+        );
+    }
+    all
+}
+
+/// The descriptors of `usual` were counted by its constants.
+fn keep_descriptor_counts(bench: &Workbench, usual: &Plan, plans: &mut Vec<Plan>) {
+    let variant = &bench.subject.variant;
+    if variant
+        .interface
+        .bindings
+        .iter()
+        .any(|binding| binding.count > 1)
+    {
+        let counts = |plan: &Plan| {
+            Vec::from_iter(
+                specialised(variant, &plan.job)
+                    .interface
+                    .bindings
+                    .iter()
+                    .map(|binding| binding.count),
+            )
+        };
+        plans.retain(|other| counts(other) == counts(usual));
+    }
+}
+
+/// The divisions whose divisors no input can change. `program` does not share its registers yet.
+pub fn fixed_divisions(program: &Program) -> BTreeSet<Site> {
+    let steps = || {
+        program
+            .steps
+            .iter()
+            .filter(|step| !matches!(step.action, Action::Forget))
+    };
+    let mut writers = vec![0u32; program.registers as usize];
+    steps()
+        .flat_map(|step| program.outputs(step))
+        .for_each(|&output| writers[output as usize] += 1);
+    let mut is_fixed = vec![false; writers.len()];
+    program
+        .constants
+        .iter()
+        .for_each(|&(register, _)| is_fixed[register as usize] = true);
+    let mut sites = BTreeSet::new();
+    for step in steps() {
+        let inputs = program.inputs(step);
+        if matches!(step.action, Action::Compute(Operation::Integer(op, _)) if op.divides() && is_fixed[inputs[1] as usize])
+        {
+            sites.insert(step.site);
+        }
+        if let (Action::Compute(_) | Action::Copy | Action::Read(_), &[output]) =
+            (&step.action, program.outputs(step))
+        {
+            is_fixed[output as usize] = writers[output as usize] == 1
+                && inputs.iter().all(|&input| is_fixed[input as usize]);
+        }
+    }
+    sites
+}

@@ -1,0 +1,16 @@
+//! Guesses what a host would send. One [`Generator`] makes the values, for the checker, for drivers and for comparisons.
+
+pub mod constants;
+mod conventions;
+mod data;
+mod generator;
+mod guess;
+mod search;
+mod uniforms;
+mod uses;
+mod workgroup;
+
+pub use self::data::varied;
+pub use self::generator::Generator;
+pub use self::guess::Guess;
+pub use self::search::Search;

@@ -1,0 +1,106 @@
+//! Runs data that is large, zero, or of any bits.
+
+use super::state::Search;
+use crate::devices::simulator::number::{Float, FloatOp, Operation};
+use crate::devices::simulator::observers::{Cause, Fault};
+use crate::devices::simulator::program::{Action, MatrixAction, Precision, Program};
+use crate::scenarios::guesses::Guess;
+use crate::scenarios::guesses::data::{self, Data};
+use crate::scenarios::stop::Stop;
+use crate::scenarios::trials::{Pipeline, Standing};
+
+fn float_operations(program: &Program) -> impl Iterator<Item = (FloatOp, Float)> {
+    program.steps.iter().filter_map(|step| match &step.action {
+        Action::Compute(Operation::Float(op, format)) => Some((*op, *format)),
+        Action::Matrix(action) => match **action {
+            MatrixAction::MulAdd {
+                add: Operation::Float(op, format),
+                ..
+            } => Some((op, format)),
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
+/// Whether data can do more in the program than pass through sums and products.
+fn has_special_cases(program: &Program) -> bool {
+    let compares = program
+        .steps
+        .iter()
+        .any(|step| matches!(step.action, Action::Compute(Operation::Compare(_))));
+    compares
+        || float_operations(program).any(|(op, _)| {
+            !matches!(
+                op,
+                FloatOp::Add | FloatOp::Sub | FloatOp::Mul | FloatOp::Fma | FloatOp::Convert
+            )
+        })
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn try_hard_data(
+        &mut self,
+        pipeline: &mut Pipeline<'a>,
+        usual: &Guess,
+    ) -> Result<(), Stop> {
+        // Any bits reach more of the code that unpacks values. But they may be taken for indexes, so no fault counts.
+        let trial = self.run(pipeline, &usual.with_data(Data::Packed))?;
+        self.accept_as_witness(pipeline, &trial);
+        let mut kinds = vec![Data::Large, Data::Huge];
+        if has_special_cases(pipeline.program()) {
+            kinds.insert(1, Data::LargeNegative);
+            kinds.extend(data::holders(&pipeline.plan).map(Data::Zero));
+        }
+        self.look_for_non_finite(pipeline, usual, &kinds)?;
+        if self.bench.has_relaxed_precision() {
+            let mut relaxed =
+                pipeline.with(pipeline.program().subgroup_size, Precision::Relaxed)?;
+            self.look_for_non_finite(&mut relaxed, usual, &kinds)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn look_for_non_finite(
+        &mut self,
+        pipeline: &mut Pipeline<'a>,
+        usual: &Guess,
+        kinds: &[Data],
+    ) -> Result<(), Stop> {
+        let mut wide = None;
+        for &data in kinds {
+            let guess = usual.with_data(data);
+            let trial = self.run(pipeline, &guess)?;
+            if self.sightings.is_implausible(&trial) {
+                self.sightings.add(pipeline, &trial, Standing::Implausible);
+            } else {
+                self.accept(pipeline, &trial);
+                self.kept.extend(
+                    (data == Data::Large && pipeline.program().precision == Precision::Declared)
+                        .then(|| trial.clone()),
+                );
+            }
+            // An overflow is the shader's doing only if the true results fit the outputs.
+            let mut true_results_fit = false;
+            if trial.log.faults.iter().any(|fault| {
+                matches!(fault.cause, Cause::Overflow(_)) && !self.sightings.is_expected(fault)
+            }) {
+                let wide = match &mut wide {
+                    Some(wide) => wide,
+                    none => none
+                        .insert(pipeline.with(pipeline.program().subgroup_size, Precision::Wide)?),
+                };
+                true_results_fit = !self.run(wide, &guess)?.log.has_non_finite_output;
+            }
+            let is_avoidable = |fault: &Fault| match fault.cause {
+                Cause::ZeroByZero => true,
+                Cause::Pole { led_to_nan, .. } => led_to_nan,
+                Cause::Overflow(_) => true_results_fit,
+                _ => false,
+            };
+            self.sightings
+                .add_some(pipeline, &trial, Standing::Expected, is_avoidable);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,60 @@
+//! Runs the usual sizes, and others that might avoid a fault.
+
+use super::state::{Search, stuck_at};
+use crate::scenarios::guesses::Guess;
+use crate::scenarios::stop::Stop;
+use crate::scenarios::trials::{Nature, Pipeline, Standing};
+
+const TRIES_TO_AVOID: u64 = 24;
+
+impl Search<'_> {
+    pub(super) fn try_usual_sizes(&mut self, pipeline: &mut Pipeline) -> Result<(), Stop> {
+        let mut stuck = Vec::new();
+        let [larger @ .., smallest] = Guess::usual();
+        for guess in larger
+            .into_iter()
+            .chain(self.generator.with_many_axes())
+            .chain([smallest])
+        {
+            let trial = self.run(pipeline, &guess)?;
+            stuck.extend(stuck_at(&trial).map(|_| (guess.clone(), trial.clone())));
+            self.accept_as_sound(pipeline, guess, trial);
+        }
+        // The last guess is the smallest.
+        for (guess, trial) in stuck.iter().rev() {
+            if self.open_loop(trial).is_some() {
+                let trial = self.run_long(pipeline, guess)?;
+                self.sightings
+                    .add_some(pipeline, &trial, Standing::Expected, |fault| {
+                        Nature::of(fault.cause) == Nature::EndlessLoop
+                    });
+                self.accept_as_sound(pipeline, guess.clone(), trial);
+            }
+        }
+        // A large tile takes long whatever the sizes are, and the smallest may not fill it.
+        if let Some((round, _)) = stuck
+            .first()
+            .filter(|_| !self.has_written() && self.endless.is_empty())
+        {
+            let trial = self.run_long(pipeline, round)?;
+            self.accept_as_sound(pipeline, round.clone(), trial);
+        }
+        Ok(())
+    }
+
+    /// The usual guesses give every tensor the same sides, and a shader may count on one being a multiple of another.
+    pub(super) fn try_to_avoid_faults(
+        &mut self,
+        pipeline: &mut Pipeline,
+        usual: &Guess,
+    ) -> Result<(), Stop> {
+        for seed in 0..TRIES_TO_AVOID {
+            if self.generator.uniforms.is_empty() || !self.sightings.has_unavoided() {
+                break;
+            }
+            let trial = self.run(pipeline, &self.generator.rescaled(usual, seed))?;
+            self.accept_as_witness(pipeline, &trial);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,158 @@
+//! Gives each buffer address among a variant's settings a buffer to point at.
+
+use super::{Part, Plan};
+use crate::dispatch::data::{Scalar, Shape};
+use crate::dispatch::job::{Kind, Link, Resource};
+use crate::manifest::{Argument, ArgumentKind, ElementType, Interface, Layout, Member};
+use crate::spirv::ir::Index;
+use crate::spirv::reflect::{opencl_types, pointee_at};
+
+const BUFFER_BYTES: usize = 64 << 10;
+/// Further addresses go round these buffers.
+const MOST_BUFFERS: usize = 16;
+
+/// Adds the name and the offset of each address. A shader that follows addresses may also hold them as integers.
+fn find(
+    members: &[Member],
+    start: usize,
+    arguments: &[&Argument],
+    found: &mut Vec<(String, usize)>,
+) {
+    for Member {
+        name,
+        offset,
+        layout,
+    } in members
+    {
+        let count = layout
+            .lengths
+            .first()
+            .map_or(1, |&length| length.clamp(1, MOST_BUFFERS as u32));
+        let is_named_so = ["addr", "ptr", "pointer"]
+            .iter()
+            .any(|part| name.to_lowercase().contains(part));
+        let is_address = layout.element == ElementType::Pointer
+            || (layout.element == ElementType::Uint64 && is_named_so)
+            || arguments.iter().any(|argument| argument.name == *name);
+        for at in 0..count as usize {
+            let offset = start + *offset as usize + at * layout.stride as usize;
+            if is_address && layout.lengths.is_empty() {
+                found.push((name.clone(), offset));
+            } else if is_address {
+                found.push((format!("{name}[{at}]"), offset));
+            } else if found.len() < MOST_BUFFERS * MOST_BUFFERS {
+                find(&layout.members, offset, arguments, found)
+            }
+        }
+    }
+}
+
+/// As many as there is room for. What has no known type is taken for words.
+fn shape_of(pointee: Option<Layout>) -> Shape {
+    let typed = pointee.filter(|layout| layout.columns <= 1).map(|layout| {
+        let stride = layout.size() as usize;
+        match layout.element {
+            ElementType::Struct if layout.lengths.is_empty() => {
+                (Shape::block(&layout.members), stride)
+            }
+            _ => (
+                Shape::block(&[Member {
+                    name: String::new(),
+                    offset: 0,
+                    layout,
+                }]),
+                stride,
+            ),
+        }
+    });
+    let (inner, stride) = match typed {
+        Some((shape, _)) if shape.open().is_some() => return shape,
+        Some((shape, stride @ 1..=BUFFER_BYTES)) => (shape, stride),
+        _ => (Shape::Scalar(Scalar::Uint(4)), 4),
+    };
+    Shape::Array {
+        length: None,
+        stride,
+        inner: Box::new(inner),
+    }
+}
+
+impl Plan {
+    pub(super) fn supply_addresses(&mut self, interface: &Interface) {
+        let first = self.parts.len();
+        let module = self.job.module.clone();
+        let index = Index::new(&module);
+        let kernels = interface.opencl.iter().flat_map(|program| &program.kernels);
+        let is_pointer = |argument: &&Argument| {
+            matches!(
+                argument.kind,
+                ArgumentKind::PointerPushConstant | ArgumentKind::PointerUniform
+            )
+        };
+        let arguments = Vec::from_iter(
+            kernels
+                .flat_map(|kernel| &kernel.arguments)
+                .filter(is_pointer),
+        );
+        let bound = (interface.bindings.iter().zip(&self.job.slots)).map(|(binding, slot)| {
+            (
+                slot.resources.first().copied(),
+                Some(binding.slot()),
+                &binding.members,
+            )
+        });
+        for (holder, slot, members) in Vec::from_iter(
+            [(None, None, &interface.push_constants)]
+                .into_iter()
+                .chain(bound),
+        ) {
+            let mut found = Vec::new();
+            find(members, 0, &arguments, &mut found);
+            for (name, offset) in found {
+                let target = first + self.job.addresses.len() % MOST_BUFFERS;
+                self.job.addresses.push(Link {
+                    holder,
+                    offset,
+                    target,
+                });
+                if target == self.parts.len() {
+                    let pointee = match arguments.iter().find(|argument| argument.name == name) {
+                        Some(argument) => element_of(argument),
+                        None => pointee_at(&index, slot, offset as u32),
+                    };
+                    self.add_pointee(&name, shape_of(pointee));
+                }
+            }
+        }
+        // A kernel's argument goes by its name wherever it is, so that name must mean the buffer alone.
+        if let Shape::Struct(fields) = &mut self.push {
+            fields.retain(|field| !arguments.iter().any(|argument| argument.name == field.name));
+        }
+    }
+
+    /// A case calls it by the name of its address.
+    fn add_pointee(&mut self, name: &str, shape: Shape) {
+        let size = shape.open().map_or(BUFFER_BYTES, |(offset, stride, _)| {
+            offset + BUFFER_BYTES.next_multiple_of(stride.max(1))
+        });
+        self.parts.push(Part {
+            views: vec![(name.to_owned(), shape.clone())],
+            shape,
+            control: false,
+            read: true,
+            seed: 1 << 62 | self.job.addresses.len() as u64,
+        });
+        self.job.resources.push(Resource {
+            name: format!("*{name}"),
+            kind: Kind::Buffer,
+            size,
+            output: true,
+            is_exact: false,
+        });
+    }
+}
+
+fn element_of(argument: &Argument) -> Option<Layout> {
+    opencl_types::source_type(argument.type_name.as_ref()?.strip_suffix('*')?)
+        .map(opencl_types::open_array)
+}
