@@ -10,6 +10,6 @@ void main() {
   $if MENDED:
     sums.y = 0.0;
   sums.x += src[0];
-  sums.y += src[1]; // finds undefined-value
+  sums.y += src[1]; // finds error undefined-value
   dst[gl_GlobalInvocationID.x] = sums.x * sums.y;
 }

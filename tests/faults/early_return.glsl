@@ -11,6 +11,6 @@ void main() {
   $if not MENDED:
     if (i >= count) return;
   row[i % 16] = i < count ? src[i] : 0.0;
-  barrier(); // finds divergent-barrier
+  barrier(); // finds warning divergent-barrier
   if (i < count) dst[i] = row[0];
 }

@@ -11,6 +11,6 @@ void main() {
   $if MENDED:
     float step = subgroupShuffle(value, gl_SubgroupInvocationID ^ 1);
   $else:
-    float step = subgroupShuffle(value, gl_SubgroupInvocationID ^ 20); // finds subgroup
+    float step = subgroupShuffle(value, gl_SubgroupInvocationID ^ 20); // finds warning subgroup
   dst[gl_GlobalInvocationID.x] = step;
 }

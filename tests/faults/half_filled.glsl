@@ -11,5 +11,5 @@ void main() {
   $if MENDED:
     cells[me + 16] = 0.0;
   barrier();
-  dst[gl_GlobalInvocationID.x] = cells[2 * me]; // finds undefined-value
+  dst[gl_GlobalInvocationID.x] = cells[2 * me]; // finds error undefined-value
 }

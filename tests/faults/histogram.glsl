@@ -9,5 +9,5 @@ void main() {
   $if MENDED:
     atomicAdd(bins[bin], 1);
   $else:
-    bins[bin] += 1; // finds race
+    bins[bin] += 1; // finds warning race
 }

@@ -5,6 +5,6 @@ layout(binding = 0) writeonly buffer Out { float dst[]; };
 layout(binding = 1) readonly buffer In { float src[]; };
 
 void main() {
-  uint bit = 1u << (gl_LocalInvocationID.x${" % 32" if MENDED else ""}); // finds overlong-shift
+  uint bit = 1u << (gl_LocalInvocationID.x${" % 32" if MENDED else ""}); // finds error overlong-shift
   dst[gl_GlobalInvocationID.x] = float(bit);
 }

@@ -6,6 +6,6 @@ layout(binding = 1) readonly buffer In { float src[]; };
 
 void main() {
   int i = int(gl_GlobalInvocationID.x);
-  float left = src[i - 1]; // finds out-of-range
+  float left = src[i - 1]; // finds error out-of-range
   dst[i] = ${"i > 0 ? src[i] - left : 0.0" if MENDED else "src[i] - left"};
 }

@@ -8,7 +8,7 @@ layout(binding = 1) readonly buffer In { float src[]; };
 shared float parts[32];
 
 void main() {
-  float total = subgroupAdd(src[gl_GlobalInvocationID.x]); // finds subgroup
+  float total = subgroupAdd(src[gl_GlobalInvocationID.x]); // finds warning subgroup
   $if MENDED:
     if (subgroupElect()) parts[gl_SubgroupID] = total;
     barrier();

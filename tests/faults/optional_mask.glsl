@@ -7,6 +7,6 @@ layout(push_constant) uniform Arguments { uint mask_rows; };
 
 void main() {
   uint i = gl_GlobalInvocationID.x;
-  uint row = i % ${"max(mask_rows, 1)" if MENDED else "mask_rows"}; // finds division-by-zero
+  uint row = i % ${"max(mask_rows, 1)" if MENDED else "mask_rows"}; // finds warning division-by-zero
   dst[i] = mask_rows > 0 ? src[row] : 0.0;
 }

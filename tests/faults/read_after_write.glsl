@@ -10,5 +10,5 @@ void main() {
   ring[me] = src[gl_GlobalInvocationID.x];
   $if MENDED:
     barrier();
-  dst[gl_GlobalInvocationID.x] = ring[(me + 1) % gl_WorkGroupSize.x]; // finds race
+  dst[gl_GlobalInvocationID.x] = ring[(me + 1) % gl_WorkGroupSize.x]; // finds warning race
 }

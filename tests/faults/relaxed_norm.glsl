@@ -6,5 +6,5 @@ layout(binding = 1) readonly buffer In { float src[]; };
 
 void main() {
   ${"highp" if MENDED else "mediump"} float x = src[gl_GlobalInvocationID.x];
-  dst[gl_GlobalInvocationID.x] = sqrt(x * x * 8.0); // finds non-finite
+  dst[gl_GlobalInvocationID.x] = sqrt(x * x * 8.0); // finds warning non-finite
 }

@@ -8,7 +8,7 @@ shared float scale;
 void main() {
   $if MENDED:
     if (gl_LocalInvocationID.x == 0)
-  scale = src[0]; // finds race
+  scale = src[0]; // finds warning same-value-race
   barrier();
   dst[gl_GlobalInvocationID.x] = scale;
 }

@@ -7,6 +7,6 @@ layout(binding = 1) readonly buffer In { float src[]; };
 void main() {
   float a = src[0], b = src[1];
   float top = ${"max(a, b)" if MENDED else "0.0"};
-  vec2 powers = exp(vec2(a, b) - top); // finds non-finite
-  dst[gl_GlobalInvocationID.x] = powers.x / (powers.x + powers.y); // finds non-finite
+  vec2 powers = exp(vec2(a, b) - top); // finds warning non-finite
+  dst[gl_GlobalInvocationID.x] = powers.x / (powers.x + powers.y); // finds warning non-finite
 }

@@ -12,7 +12,7 @@ void main() {
   float first = slots[15 - me];
   $if MENDED:
     barrier();
-  slots[me] = first * 2.0; // finds race
+  slots[me] = first * 2.0; // finds error race
   barrier();
   dst[gl_GlobalInvocationID.x] = slots[me ^ 1];
 }

@@ -76,6 +76,7 @@ pub struct Influences<'a> {
     calls: FxHashMap<Id, Vec<Encoded<'a>>>,
     /// For each parameter, its function and its place there.
     parameters: FxHashMap<Id, (Id, usize)>,
+    parameters_of: FxHashMap<Id, Vec<Id>>,
     /// The instructions that end an invocation or its writes, from within any function.
     exits: Vec<usize>,
     pub barriers: Vec<usize>,
@@ -91,6 +92,7 @@ impl<'a> Influences<'a> {
             writers: FxHashMap::default(),
             calls: FxHashMap::default(),
             parameters: FxHashMap::default(),
+            parameters_of: FxHashMap::default(),
             exits: Vec::new(),
             barriers: Vec::new(),
         };
@@ -100,14 +102,35 @@ impl<'a> Influences<'a> {
             let parameters = code()
                 .filter(|encoded| encoded.is(Op::FunctionParameter))
                 .filter_map(Encoded::result);
-            found.parameters.extend(
-                parameters
-                    .enumerate()
-                    .map(|(place, id)| (id, (function.id, place))),
-            );
+            for (place, id) in parameters.enumerate() {
+                found.parameters.insert(id, (function.id, place));
+                found.parameters_of.entry(function.id).or_default().push(id);
+            }
             code().for_each(|encoded| found.note(encoded));
         }
+        while found.drop_calls_that_only_read() {}
         Some(found)
+    }
+
+    /// The parameters for which a call passes `root`.
+    fn parameters_given(&self, root: Id, call: Encoded) -> Vec<Id> {
+        let Instruction::FunctionCall { function, arguments, .. } = call.decode() else {
+            return Vec::new();
+        };
+        let taken = self.parameters_of.get(&function).into_iter().flatten().zip(arguments.iter());
+        taken.filter(|&(_, &argument)| self.index.root_of(argument) == root).map(|(&parameter, _)| parameter).collect()
+    }
+
+    /// Gives whether there was one.
+    fn drop_calls_that_only_read(&mut self) -> bool {
+        let is_written = |parameter: &Id| self.writers.get(parameter).is_some_and(|writers| !writers.is_empty());
+        let writers = self.writers.iter().flat_map(|(&root, writers)| writers.iter().map(move |&writer| (root, writer)));
+        let reading = writers.filter(|&(root, writer)| writer.is(Op::FunctionCall) && !self.parameters_given(root, writer).iter().any(is_written));
+        let reading = Vec::from_iter(reading.map(|(root, call)| (root, call.offset)));
+        for &(root, offset) in &reading {
+            self.writers.entry(root).or_default().retain(|writer| writer.offset != offset);
+        }
+        !reading.is_empty()
     }
 
     /// A branch decides the blocks that one of its targets must pass before the ways have met again.
@@ -509,27 +532,8 @@ impl<'a> Walk<'a, '_> {
         for &writer in known.writers.get(&root).into_iter().flatten() {
             self.add_control(writer.offset, task);
             self.operands(writer, task);
-            if let Instruction::FunctionCall {
-                function,
-                arguments,
-                ..
-            } = writer.decode()
-            {
-                let takes_it = |&(_, &(owner, place)): &(&Id, &(Id, usize))| {
-                    owner == function
-                        && arguments
-                            .get(place)
-                            .is_some_and(|&argument| index.root_of(argument) == root)
-                };
-                for (&parameter, _) in known.parameters.iter().filter(takes_it) {
-                    self.add(
-                        Subject::Contents(parameter),
-                        Task {
-                            is_in_call: true,
-                            ..task
-                        },
-                    );
-                }
+            for parameter in known.parameters_given(root, writer) {
+                self.add(Subject::Contents(parameter), Task { is_in_call: true, ..task });
             }
         }
     }
@@ -631,6 +635,7 @@ mod tests {
                 "int y; set(y); atomicAdd(v[0], y);",
                 "c",
             ),
+            ("void add(int x, int y) { atomicAdd(v[0], x); g = y; }", "add(a, b);", "a"),
             (
                 "void set() { g = 1; }",
                 "if (a > 0) set(); atomicAdd(v[0], g);",

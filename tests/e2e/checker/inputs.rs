@@ -89,12 +89,14 @@ fn a_size_that_must_be_a_multiple_of_another_draws_no_finding() {
 }
 
 #[test]
-fn defaults_that_do_not_suit_each_other_are_rescaled() {
+fn an_overrun_at_the_defaults_is_reported_with_the_default_that_it_needs() {
     let source = kernel(
         "layout(constant_id = 0) const uint DEPTH = 4; shared float s[DEPTH];",
-        "s[me] = src[i];\nbarrier();\ndst[i] = s[7 - me];",
+        "s[me] = src[i];\nbarrier();\ndst[i] = s[3 - me % 4];",
     );
-    assert_eq!(findings_in(&source), NOTHING);
+    let project = Project::with(&[("src/k.glsl", &source)]);
+    check(&project, "").succeeds().says("the default of `DEPTH`, which is 4");
+    assert_eq!(findings(&project), ["k.glsl:8 warning out-of-range"]);
 }
 
 #[test]
@@ -108,7 +110,7 @@ fn a_barrier_orders_only_the_memory_that_it_names() {
     assert_eq!(findings_in(&exchange("barrier();")), NOTHING);
     assert_eq!(
         findings_in(&exchange("memoryBarrierShared();")),
-        ["k.glsl:10 warning race"]
+        ["k.glsl:10 error race"]
     );
     let through_a_buffer = |barriers| {
         kernel(
@@ -122,7 +124,7 @@ fn a_barrier_orders_only_the_memory_that_it_names() {
     );
     assert_eq!(
         findings_in(&through_a_buffer("barrier();")),
-        ["k.glsl:10 warning race"]
+        ["k.glsl:10 error race"]
     );
 }
 
@@ -138,7 +140,7 @@ fn a_given_subgroup_size_is_the_only_one_tried() {
 }
 
 #[test]
-fn what_cannot_be_run_is_skipped_with_its_reason() {
+fn what_cannot_be_run_is_unchecked_with_its_reason() {
     let project = Project::with(&[
         (
             "src/lines.geom",
@@ -146,15 +148,12 @@ fn what_cannot_be_run_is_skipped_with_its_reason() {
         ),
         ("src/k.glsl", &kernel("", "dst[i] = 1.0;")),
     ]);
-    check(&project, "")
-        .succeeds()
-        .says("geometry stage")
-        .says("1 passed, 0 failed, 1 skipped");
-    check(&project, "--filter lines*").exits(1);
+    check(&project, "").fails_with(&["geometry stage", "1 unchecked", "--allow unchecked"]);
+    check(&project, "--allow unchecked").succeeds().says("geometry stage");
 }
 
 #[test]
-fn a_variant_that_no_guess_at_its_constants_lets_run_is_skipped_until_a_case_sets_them() {
+fn a_variant_that_no_guess_at_its_constants_lets_run_is_unchecked_until_a_case_sets_them() {
     let source = kernel(
         "layout(constant_id = 0) const uint ROWS = 0;",
         "dst[i] = float(i / (ROWS >> 10));",
@@ -166,7 +165,7 @@ fn a_variant_that_no_guess_at_its_constants_lets_run_is_skipped_until_a_case_set
             "- {name: tall, variants: k, spec: {ROWS: 2048}, sizes: {dst: 8}}",
         ),
     ]);
-    check(&project, "").fails_with(&["not checked", "every variant was skipped"]);
+    check(&project, "").fails_with(&["unchecked: k:", "give them in a case"]);
     check(&project, "--cases k.test.yaml --deny-warnings")
         .succeeds()
         .says("1 passed");

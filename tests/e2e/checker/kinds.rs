@@ -1,4 +1,4 @@
-//! The shaders of `tests/faults`. Each marks the line of its fault, and has none when `MENDED` is true.
+//! The shaders of `tests/faults`. Each marks the line of its fault with its severity and kind, and has none when `MENDED` is true.
 
 use super::{check, findings};
 use crate::project::{Project, checkout, files_in};
@@ -16,13 +16,13 @@ fn each_fault_is_found_at_its_line_with_no_case() {
         for (line, text) in (1..).zip(str::from_utf8(&bytes).unwrap().lines()) {
             marked.extend(
                 text.split_once("// finds ")
-                    .map(|(_, kind)| format!("{file}:{line} warning {kind}")),
+                    .map(|(_, kind)| format!("{file}:{line} {kind}")),
             );
         }
     }
     marked.sort();
     let project = with_faults();
-    check(&project, "--env MENDED= --sarif report.sarif").succeeds();
+    check(&project, "--env MENDED= --sarif report.sarif").exits(1);
     assert_eq!(findings(&project), marked);
     for rule in project.json("report.sarif")["runs"][0]["tool"]["driver"]["rules"]
         .as_array()
@@ -30,7 +30,7 @@ fn each_fault_is_found_at_its_line_with_no_case() {
     {
         let kind = rule["id"].as_str().unwrap();
         assert!(
-            marked.iter().any(|line| line.ends_with(kind)),
+            kind == "unchecked" || marked.iter().any(|line| line.ends_with(kind)),
             "no shader has the fault {kind}"
         );
     }

@@ -1,10 +1,13 @@
 //! `spvkiln check`, and the simulator as a device.
 
+mod baseline;
 mod inputs;
 mod kinds;
+mod memory_model;
 mod reports;
 mod shapes;
 mod simulator;
+mod verdicts;
 
 use crate::project::{Project, Run};
 
@@ -29,13 +32,13 @@ fn check(project: &Project, arguments: &str) -> Run {
     project.spvkiln(&format!("check src --json report.json {arguments}"))
 }
 
-/// Each as `FILE:LINE SEVERITY KIND`, with each cause once.
+/// Those that are not accepted, each as `FILE:LINE SEVERITY KIND`, with each cause once.
 fn findings(project: &Project) -> Vec<String> {
     let report = project.json("report.json");
     let results = report["results"].as_array().unwrap();
     let all = results
         .iter()
-        .flat_map(|result| result["findings"].as_array().unwrap());
+        .flat_map(|result| result["findings"].as_array().unwrap()).filter(|finding| finding["accepted"] == false);
     let mut lines = Vec::from_iter(all.map(|finding| {
         let [file, severity, kind] =
             ["file", "severity", "kind"].map(|key| finding[key].as_str().unwrap());
@@ -53,6 +56,12 @@ fn findings(project: &Project) -> Vec<String> {
 /// The findings of one shader under made-up inputs.
 fn findings_in(source: &str) -> Vec<String> {
     let project = Project::with(&[("src/k.glsl", source)]);
-    check(&project, "").succeeds().says("1 passed");
-    findings(&project)
+    let outcome = check(&project, "");
+    let found = findings(&project);
+    if found.iter().any(|finding| finding.contains(" error ")) {
+        outcome.fails_with(&["1 failed"]);
+    } else {
+        outcome.succeeds().says("1 passed");
+    }
+    found
 }

@@ -30,14 +30,14 @@ float mirrored(uint me, float value) {
 #[test]
 fn one_cause_is_shown_once_with_both_places_and_a_command_that_repeats_it() {
     let project = with_race();
-    let outcome = check(&project, "").succeeds();
+    let outcome = check(&project, "").exits(1);
     let shown = outcome.stderr + &outcome.stdout;
     with_settings!({filters => [(r"in [0-9.]+ s", "in [time]"), (r"spvkiln [0-9.]+;", "spvkiln [version];")]}, { assert_snapshot!(shown) });
     let (_, command) = shown.split_once("repeat: ").unwrap();
     project
         .shell(command.lines().next().unwrap())
-        .succeeds()
-        .says("warning[race]")
+        .exits(1)
+        .says("error[race]")
         .says("tested 1 variant ");
     assert_eq!(
         project
@@ -50,14 +50,14 @@ fn one_cause_is_shown_once_with_both_places_and_a_command_that_repeats_it() {
 }
 
 #[test]
-fn denied_warnings_fail_the_variants_in_every_report() {
+fn an_error_fails_the_variants_in_every_report() {
     let project = with_race();
     check(
         &project,
-        "--deny-warnings --junit junit.xml --sarif report.sarif",
+        "--junit junit.xml --sarif report.sarif",
     )
     .fails_with(&["0 passed, 2 failed"]);
-    assert_eq!(findings(&project), ["mirror.glslh:4 warning race"]);
+    assert_eq!(findings(&project), ["mirror.glslh:4 error race"]);
     assert_eq!(
         project
             .read("junit.xml")
@@ -80,7 +80,7 @@ fn denied_warnings_fail_the_variants_in_every_report() {
 #[test]
 fn coverage_counts_the_variants_that_reach_each_line_of_each_file() {
     let project = with_race();
-    check(&project, "--coverage lines.info").succeeds();
+    check(&project, "--allow race --coverage lines.info").succeeds();
     let lcov = project.read("lines.info");
     let record = |file| {
         lcov.split("end_of_record")
@@ -117,7 +117,7 @@ fn results_are_the_same_at_any_number_of_jobs_and_in_shards() {
             &project,
             &format!("--env MENDED= --filter *r* --filter *m* {flags}"),
         )
-        .succeeds();
+        .exits(1);
         let report = project.json("report.json");
         let kept = |result: &Value| json!([result["variant"], result["findings"]]).to_string();
         Vec::from_iter(report["results"].as_array().unwrap().iter().map(kept))

@@ -76,8 +76,10 @@ fn a_case_allows_only_the_kinds_that_it_names() {
 fn a_comment_allows_a_kind_on_its_own_line_or_the_next() {
     let found = |body: &str| {
         let project = Project::with(&[("src/k.glsl", &kernel("", &format!("float x;\n{body}")))]);
-        check(&project, "").succeeds();
-        findings(&project).len()
+        let outcome = check(&project, "");
+        let count = findings(&project).len();
+        outcome.exits(count as i32);
+        count
     };
     assert_eq!(found("dst[i] = x; // spvkiln: allow(undefined-value)"), 0);
     assert_eq!(
