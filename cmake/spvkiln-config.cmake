@@ -25,9 +25,11 @@ cmake_policy(VERSION 3.21)
 # A static library that holds the variants of SOURCES, with NAME.h for C and NAME.hpp for C++.
 # The built folder is the target's property SPVKILN_OUTPUT.
 function(spvkiln_add_library target)
+  # Each of these becomes the flag of its name.
+  set(switches DEBUG AUTO_USE_MEDIUMP REPLACE_U16VECN LEAVE_OUT_MISFITS)
+  set(values NAME NAMES LANGUAGE STD DEBUG_INFO STORAGE OPTIMIZE TARGET_ENV DATA_FILES)
   cmake_parse_arguments(
-    PARSE_ARGV 1 arg "DEBUG;AUTO_USE_MEDIUMP;REPLACE_U16VECN;LEAVE_OUT_MISFITS"
-    "NAME;NAMES;LANGUAGE;STD;DEBUG_INFO;STORAGE;OPTIMIZE;TARGET_ENV;DATA_FILES"
+    PARSE_ARGV 1 arg "${switches}" "${values}"
     "SOURCES;INCLUDE_DIRECTORIES;DEFINES;FORCE_INCLUDES;ENV;PRELUDES;PROFILE;REQUIRE;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
     message(FATAL_ERROR "spvkiln_add_library(${target} ${arg_UNPARSED_ARGUMENTS}): expected SOURCES FOLDER_OR_FILE...")
@@ -65,8 +67,7 @@ function(spvkiln_add_library target)
   foreach(definition IN LISTS arg_DEFINES)
     list(APPEND arguments --define "${definition}")
   endforeach()
-  foreach(keyword DEBUG AUTO_USE_MEDIUMP REPLACE_U16VECN LEAVE_OUT_MISFITS
-          NAME NAMES LANGUAGE STD DEBUG_INFO STORAGE OPTIMIZE TARGET_ENV DATA_FILES)
+  foreach(keyword IN LISTS switches values)
     string(TOLOWER "--${keyword}" flag)
     string(REPLACE "_" "-" flag "${flag}")
     if(arg_${keyword} STREQUAL "TRUE")

@@ -15,21 +15,12 @@
     includes = listOf file;
     headers = listOf file;
     preludes = listOf file;
-    strictIncludes = boolean;
     names = oneOf [ "file" "path" ];
-    language = orNull (oneOf [ "glsl" "hlsl" "slang" "cl" "spvasm" ]);
     env = setOf text;
     defines = setOf text;
     forceIncludes = listOf file;
-    std = orNull text;
     denyWarnings = boolean;
     optimization = orNull (oneOf [ "none" "fast" "performance" "size" ]);
-    debug = boolean;
-    debugInfo = orNull (oneOf [ "none" "names" "source" "full" ]);
-    targetEnv = orNull (oneOf [ "vulkan1.0" "vulkan1.1" "vulkan1.1spv1.4" "vulkan1.2" "vulkan1.3" "vulkan1.4" ]);
-    autoUseMediump = boolean;
-    replaceU16vecn = boolean;
-    compileTimeout = orNull count;
     profile = orNull file;
     profileBases = listOf file;
     profileName = orNull string;
@@ -49,28 +40,32 @@
     maxParts = natural;
   };
 
+  plain = with types; {
+    strictIncludes = boolean;
+    language = orNull (oneOf [ "glsl" "hlsl" "slang" "cl" "spvasm" ]);
+    std = orNull text;
+    debug = boolean;
+    debugInfo = orNull (oneOf [ "none" "names" "source" "full" ]);
+    targetEnv = orNull (oneOf [ "vulkan1.0" "vulkan1.1" "vulkan1.1spv1.4" "vulkan1.2" "vulkan1.3" "vulkan1.4" ]);
+    autoUseMediump = boolean;
+    replaceU16vecn = boolean;
+    compileTimeout = orNull count;
+  };
+
   body =
     {
+      plainFlags,
       name,
       src,
       includes ? [ ],
       headers ? [ ],
       preludes ? [ ],
-      strictIncludes ? false,
       names ? "file",
-      language ? null,
       env ? { },
       defines ? { },
       forceIncludes ? [ ],
-      std ? null,
       denyWarnings ? false,
       optimization ? null,
-      debug ? false,
-      debugInfo ? null,
-      targetEnv ? null,
-      autoUseMediump ? false,
-      replaceU16vecn ? false,
-      compileTimeout ? null,
       profile ? null,
       profileBases ? [ ],
       profileName ? null,
@@ -115,21 +110,12 @@
 
       placeSetting = store "${name}-settings" null (preludes ++ profileFiles);
       pairs = show: set: map (key: "${key}=${show set.${key}}") (builtins.attrNames set);
-      settings = flags {
+      settings = flags plainFlags ++ flags {
         "--prelude" = map placeSetting preludes;
-        "--strict-includes" = strictIncludes;
         "--names" = if names == "file" then null else names;
-        "--language" = language;
         "--env" = pairs toString env;
         "--define" = pairs toString defines;
-        "--std" = std;
         "--optimize" = optimization;
-        "--debug" = debug;
-        "--debug-info" = debugInfo;
-        "--target-env" = targetEnv;
-        "--auto-use-mediump" = autoUseMediump;
-        "--replace-u16vecn" = replaceU16vecn;
-        "--compile-timeout" = compileTimeout;
         "--profile" =
           if profileFiles == [ ] && profileName != null then
             throw "spvkiln: buildShaders: profileName chooses among the profiles of a file; give a baseline as `profile`"

@@ -8,13 +8,12 @@
   ...
 }:
 {
-  types = with types; {
+  types = with types; ofPolicy // {
     shaders = build // {
       check = value: value ? _sources;
     };
     name = string;
     cases = oneOrMore file;
-    denyWarnings = boolean;
     subgroupSize = orNull (oneOf [ 4 8 16 32 64 128 ]);
     filters = listOf string;
   };
@@ -24,6 +23,8 @@
       shaders,
       name ? "${shaders.name}-check",
       cases ? [ ],
+      allow ? [ ],
+      baseline ? null,
       denyWarnings ? false,
       subgroupSize ? null,
       filters ? [ ],
@@ -44,6 +45,8 @@
       ++ flags {
         "--no-cache" = true;
         "--cases" = map (store "${name}-cases" "cases" caseInputs) caseInputs;
+        "--allow" = allow;
+        "--baseline" = if baseline == null then null else store "${name}-baseline" null [ baseline ] baseline;
         "--deny-warnings" = denyWarnings;
         "--subgroup-size" = subgroupSize;
         "--filter" = filters;

@@ -21,6 +21,9 @@
       name ? "${shaders.name or "shaders"}-test",
       cases ? [ ],
       against ? null,
+      allow ? [ ],
+      baseline ? null,
+      denyWarnings ? false,
       device ? "lavapipe",
       timeout ? null,
       extraArguments ? [ ],
@@ -48,6 +51,9 @@
             shaders
             cases
             against
+            allow
+            baseline
+            denyWarnings
             device
             timeout
             extraArguments

@@ -18,6 +18,9 @@
       name ? "${shaders.name or "shaders"}-test",
       cases ? [ ],
       against ? null,
+      allow ? [ ],
+      baseline ? null,
+      denyWarnings ? false,
       device ? "hardware",
       timeout ? null,
       extraArguments ? [ ],
@@ -33,6 +36,9 @@
           shaders
           cases
           against
+          allow
+          baseline
+          denyWarnings
           device
           timeout
           extraArguments

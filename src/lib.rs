@@ -13,7 +13,7 @@ pub mod build_script;
 #[doc(inline)]
 pub use self::spirv::builder;
 
-// Each of these folders imports only from those before it. `scripts/import_order.py` holds them to that.
+// Each of these folders imports only from those before it. `scripts/imports.py` holds them to that.
 #[cfg(feature = "builder")]
 mod support;
 

@@ -1,9 +1,13 @@
 # Makes a function of the library from its `types` and its `body`, whose pattern gives the defaults.
 #
+# `plain` has the types of further arguments, each of which is left out by default, or else becomes the flag of its
+# name. `body` gets them as `plainFlags`.
+#
 # A wrong argument is an error during evaluation, and the result takes `override`.
 function:
 {
   types,
+  plain ? { },
   body,
   takesOverride ? true,
 }:
@@ -17,8 +21,22 @@ let
     substring
     ;
 
-  hasDefault = builtins.functionArgs body;
+  ofBody = removeAttrs (builtins.functionArgs body) [ "plainFlags" ];
+  hasDefault = ofBody // builtins.mapAttrs (_: _: true) plain;
   known = attrNames hasDefault;
+
+  capitals = builtins.genList (index: substring index 1 "ABCDEFGHIJKLMNOPQRSTUVWXYZ") 26;
+  hyphenated = builtins.genList (index: "-" + substring index 1 "abcdefghijklmnopqrstuvwxyz") 26;
+  withFlags =
+    given:
+    let
+      flag = name: {
+        name = "--" + builtins.replaceStrings capitals hyphenated name;
+        value = given.${name} or null;
+      };
+    in
+    removeAttrs given (attrNames plain)
+    // (if plain == { } then { } else { plainFlags = builtins.listToAttrs (map flag (attrNames plain)); });
 
   # Two names are alike by the pairs of letters that they share.
   pairs = name: builtins.genList (index: substring index 2 " ${name} ") (stringLength name + 1);
@@ -67,7 +85,7 @@ let
     else
       map unknown (filter (name: !hasDefault ? ${name}) (attrNames given))
       ++ map (name: "`${name}` is missing") (filter (name: !hasDefault.${name} && !given ? ${name}) known)
-      ++ concatMap (name: mistyped "`${name}`" types.${name} given.${name}) (filter (name: given ? ${name}) known);
+      ++ concatMap (name: mistyped "`${name}`" (types // plain).${name} given.${name}) (filter (name: given ? ${name}) known);
 
   call =
     given:
@@ -78,7 +96,7 @@ let
     if found != [ ] then
       throw "spvkiln: ${function}: ${head found}"
     else
-      body given // (if takesOverride then { inherit override; } else { });
+      body (withFlags given) // (if takesOverride then { inherit override; } else { });
 in
-assert attrNames types == known;
+assert attrNames types == attrNames ofBody;
 call

@@ -11,6 +11,9 @@
   shaders,
   cases,
   against,
+  allow,
+  baseline,
+  denyWarnings,
   device,
   timeout,
   extraArguments,
@@ -22,6 +25,9 @@ in
 ++ flags {
   "--cases" = map (store "${name}-cases" "cases" caseInputs) caseInputs;
   "--against" = if against == null then null else "${against}";
+  "--allow" = allow;
+  "--baseline" = if baseline == null then null else store "${name}-baseline" null [ baseline ] baseline;
+  "--deny-warnings" = denyWarnings;
   "--device" = device;
   # Beside another device, it serves `--against-device` and holds the loader.
   "--lavapipe" = if device == "lavapipe" || hasLavapipe then lavapipe else null;

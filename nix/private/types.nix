@@ -35,8 +35,15 @@ rec {
   oneOrMore = item: type "${item.words}, or a list of them" (value: isList value || item.check value) // { inherit item; };
   setOf = member: set // { inherit member; key = string; };
 
+  # How findings are judged.
+  ofPolicy = {
+    allow = listOf string;
+    baseline = orNull file;
+    denyWarnings = boolean;
+  };
+
   # What testShaders and testShadersApp share.
-  ofTests = {
+  ofTests = ofPolicy // {
     shaders = build;
     name = string;
     cases = oneOrMore file;

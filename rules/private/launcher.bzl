@@ -70,6 +70,36 @@ def subjects(ctx):
         ),
     )
 
+# How a test's findings are judged.
+POLICY_ATTRS = {
+    "allow": attr.string_list(doc = "Kinds of finding to accept, or `unchecked`, as `--allow`."),
+    "baseline": attr.label(
+        doc = "A file of accepted findings. It may start empty: `bazel run` the test with `-- --update-baseline` to write it.",
+        allow_single_file = True,
+    ),
+    "deny_warnings": attr.bool(doc = "Fails on a warning too."),
+}
+
+def policy(ctx, folders = []):
+    """Reads `POLICY_ATTRS`.
+
+    Args:
+      ctx: The rule's context.
+      folders: The built folders that the test reads.
+
+    Returns:
+      A struct of the `files` that the test reads, and the `arguments` that state the policy.
+    """
+    files = [visible(ctx, file, folders) for file in ctx.files.baseline]
+    return struct(
+        files = files,
+        arguments = (
+            ["--allow=" + kind for kind in ctx.attr.allow] +
+            ["--baseline=" + file.short_path for file in files] +
+            (["--deny-warnings"] if ctx.attr.deny_warnings else [])
+        ),
+    )
+
 def launch(ctx, program, arguments, runfiles, environment = {}, inherited = []):
     """The providers of an executable target.
 

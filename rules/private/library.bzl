@@ -13,6 +13,18 @@ visibility("//rules/...")
 
 _TARGET_ENVS = ["vulkan1.0", "vulkan1.1", "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3", "vulkan1.4"]
 
+# Each of these becomes the flag of its name, if it is set.
+_PLAIN_ATTRS = {
+    "auto_use_mediump": attr.bool(doc = "As `--auto-use-mediump`."),
+    "debug_info": attr.string(doc = "The level, as `--debug-info`. It wins over `//rules:debug`.", values = ["", "none", "names", "source", "full"]),
+    "replace_u16vecn": attr.bool(doc = "As `--replace-u16vecn`."),
+    "std": attr.string(doc = "The version of each GLSL shader that has no `#version` line, as `--std`."),
+    "target_env": attr.string(
+        doc = "By default that of the profile, or else `vulkan1.1`.",
+        values = [""] + _TARGET_ENVS,
+    ),
+}
+
 def _check(ctx):
     seen = {}
     for src in ctx.files.srcs:
@@ -58,14 +70,12 @@ def _naming_flags(ctx):
 def _flags(ctx):
     switches = [
         ("-g", not ctx.attr.debug_info and (ctx.attr.debug or ctx.attr._debug[SettingInfo].value)),
-        ("--debug-info=" + ctx.attr.debug_info, ctx.attr.debug_info),
         ("--language=" + ctx.attr.language, ctx.attr.language != "glsl"),
-        ("--auto-use-mediump", ctx.attr.auto_use_mediump),
-        ("--replace-u16vecn", ctx.attr.replace_u16vecn),
-        ("--target-env=" + ctx.attr.target_env, ctx.attr.target_env),
-        ("--std=" + ctx.attr.std, ctx.attr.std),
         ("--defaults", not ctx.attr.optimization),
     ]
+    for name in _PLAIN_ATTRS:
+        value = getattr(ctx.attr, name)
+        switches.append(("--" + name.replace("_", "-") + ("=" + value if type(value) == "string" else ""), value))
     return (
         ["-O", ctx.attr.optimization or ctx.attr._optimization[SettingInfo].value] +
         [flag for flag, wanted in switches if wanted] +
@@ -103,8 +113,7 @@ def _spirv_library_impl(ctx):
 
 spirv_library = rule(
     implementation = _spirv_library_impl,
-    attrs = HEADER_ATTRS | OUTPUT_ATTRS | PROFILE_ATTRS | {
-        "auto_use_mediump": attr.bool(doc = "As `--auto-use-mediump`."),
+    attrs = HEADER_ATTRS | OUTPUT_ATTRS | PROFILE_ATTRS | _PLAIN_ATTRS | {
         "compile_timeout": attr.int(doc = "The seconds of processor time allowed for one variant, as `--compile-timeout`."),
         "compiler_args": attr.string_list_dict(doc = "For each kind of external compiler, more arguments, as `--compiler-arg`."),
         "compilers": attr.label_keyed_string_dict(
@@ -114,7 +123,6 @@ spirv_library = rule(
             cfg = "exec",
         ),
         "debug": attr.bool(doc = "Keeps debug information, whatever `//rules:debug` says."),
-        "debug_info": attr.string(doc = "The level, as `--debug-info`. It wins over `//rules:debug`.", values = ["", "none", "names", "source", "full"]),
         "defines": attr.string_list(doc = "Macros for every shader, each as `NAME` or `NAME=VALUE`."),
         "deny_warnings": attr.bool(doc = "Fails the build on a warning, as `--deny-warnings`."),
         "env": attr.string_dict(doc = "Parameters for every template, as `--env`."),
@@ -134,17 +142,11 @@ spirv_library = rule(
             values = [""] + OPTIMIZATIONS,
         ),
         "preludes": attr.label_list(doc = "Python helpers for the templates, as `--prelude`.", allow_files = [".py"]),
-        "replace_u16vecn": attr.bool(doc = "As `--replace-u16vecn`."),
         "required": attr.string_list(doc = "Names of variants that must exist."),
         "required_lists": attr.label_list(doc = "Files of such names, as for `--require`.", allow_files = True),
         "spare_actions": attr.int(doc = "How many more compile actions share the variants of the largest templates.", default = 8),
         "srcs": attr.label_list(doc = "Shaders and templates. Their file names must differ, unless `names` is `path`.", allow_files = True, mandatory = True),
-        "std": attr.string(doc = "The version of each GLSL shader that has no `#version` line, as `--std`."),
         "strip_prefix": attr.string(doc = "A folder of this package that is left out of names by path."),
-        "target_env": attr.string(
-            doc = "By default that of the profile, or else `vulkan1.1`.",
-            values = [""] + _TARGET_ENVS,
-        ),
         "_debug": attr.label(default = "//rules:debug"),
         "_optimization": attr.label(default = "//rules:optimization"),
     },

@@ -1,7 +1,7 @@
 """`spirv_test`: runs variants on lavapipe, and on hardware through a sibling target."""
 
 load(":labels.bzl", "refuse")
-load(":launcher.bzl", "SUBJECT_ATTRS", "launch", "subjects")
+load(":launcher.bzl", "POLICY_ATTRS", "SUBJECT_ATTRS", "launch", "policy", "subjects")
 
 visibility("//rules/...")
 
@@ -27,8 +27,10 @@ def _spirv_test_impl(ctx):
     declared = lavapipe and lavapipe.folder
 
     tested = subjects(ctx)
+    judged = policy(ctx, tested.files)
     arguments = (
         tested.arguments +
+        judged.arguments +
         ["--device=" + ctx.attr.device] +
         ["--agent=" + file.short_path for file in ctx.files.agent] +
         (["--lavapipe=" + lavapipe.folder] if declared else [])
@@ -41,14 +43,14 @@ def _spirv_test_impl(ctx):
         ctx,
         ctx.toolchains[_RUNNER].runner,
         arguments,
-        ctx.runfiles(tested.files + ctx.files.agent, transitive_files = lavapipe.files if declared else None),
+        ctx.runfiles(tested.files + judged.files + ctx.files.agent, transitive_files = lavapipe.files if declared else None),
         environment = ctx.attr.env,
         inherited = [] if hermetic else [name for name in variables if name not in ctx.attr.env],
     ) + [testing.ExecutionInfo({} if hermetic else {"no-cache": "1"})]
 
 _spirv_test = rule(
     implementation = _spirv_test_impl,
-    attrs = SUBJECT_ATTRS | {
+    attrs = POLICY_ATTRS | SUBJECT_ATTRS | {
         "agent": attr.label(allow_single_file = True),
         "device": attr.string(mandatory = True),
         "env": attr.string_dict(),
@@ -77,6 +79,9 @@ def spirv_test(
         deps,
         cases = [],
         against = None,
+        allow = [],
+        baseline = None,
+        deny_warnings = False,
         hardware_agent = None,
         hardware_device = "hardware",
         hardware_exec_compatible_with = [],
@@ -92,6 +97,9 @@ def spirv_test(
       deps: The `spirv_library` targets to run.
       cases: Case files.
       against: A `spirv_library` whose variants must give the same results, such as an unoptimised one.
+      allow: Kinds of finding to accept, or `unchecked`, as `--allow`.
+      baseline: A file of accepted findings and unchecked variants, as for `spirv_check_test`.
+      deny_warnings: Fails on a warning too.
       hardware_agent: The `spvkiln-agent` for a device on a machine of another platform.
       hardware_device: The sibling's `--device`: a kind, part of a name, `ssh:HOST` or `adb[:SERIAL]`.
       hardware_exec_compatible_with: Constraints that only execution platforms with a GPU meet.
@@ -99,7 +107,7 @@ def spirv_test(
       hardware_tags: More tags for the sibling.
       **kwargs: Common test attributes, for both. `args` are more flags for `spvkiln test`, such as `--validate`.
     """
-    common = kwargs | {"against": against, "cases": cases, "deps": deps}
+    common = kwargs | {"against": against, "allow": allow, "baseline": baseline, "cases": cases, "deny_warnings": deny_warnings, "deps": deps}
     common["target_compatible_with"] = (kwargs.get("target_compatible_with") or []) + NEEDS_RUNNER
     _spirv_test(name = name, device = "lavapipe", **common)
 

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::data::Format;
 use super::job::{Job, Kind, Work};
 use crate::manifest::profile::{Misfit, Profile};
-use crate::manifest::target::spelt;
 use crate::manifest::{
     CooperativeMatrix, DescriptorType, Dimension, ElementType, MatrixRole, Variant,
 };
+use crate::support::spelling::spelt;
 
 spelt! {
     /// In the order in which hardware is preferred.

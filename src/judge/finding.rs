@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::manifest::target::spelt;
 use crate::scenarios::finding_kind::FindingKind;
 use crate::support::diagnostic::Location;
+use crate::support::spelling::spelt;
 
 spelt! {
     Severity { Warning = "warning", Error = "error" }

@@ -136,7 +136,6 @@ impl Lines {
             .unwrap_or(&self.template)
     }
 
-
     /// Each line that has code, and whether one of these stretches of the module holds some of it.
     pub fn coverage(&self, reached: &BTreeSet<(Site, Site)>) -> Vec<(&Line, bool)> {
         let mut is_reached = vec![false; self.lines.len()];

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
 use super::opencl::{Argument, LiteralSampler, Place, Printf, ProgramData, Relocation};
-use super::target::{Stage, spelt};
+use super::target::Stage;
+use crate::support::spelling::spelt;
 
 fn one() -> u32 {
     1

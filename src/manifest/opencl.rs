@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
-use super::target::spelt;
+use crate::support::spelling::spelt;
 
 /// A descriptor (set and binding), a range of the push constants (offset and size), or a range of a buffer
 /// (all four).

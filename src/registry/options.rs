@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::manifest::target::spelt;
 use crate::support::digest::Digest;
+use crate::support::spelling::spelt;
 
 spelt! {
     /// A built-in registry format.

@@ -1,8 +1,8 @@
 //! The kinds of finding, by the names that cases, comments, flags and reports use.
 
 use crate::devices::simulator::observers::Cause;
-use crate::manifest::target::spelt;
 use crate::support::diagnostic::Diagnostic;
+use crate::support::spelling::spelt;
 
 spelt! {
     FindingKind {

@@ -3,7 +3,7 @@
 use super::plan::Obstacle;
 use super::subject::LoadError;
 use crate::devices::simulator::Unsupported;
-use crate::manifest::target::spelt;
+use crate::support::spelling::spelt;
 
 spelt! {
     /// What kept spvkiln from checking a variant.

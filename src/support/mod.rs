@@ -4,6 +4,7 @@ pub mod diagnostic;
 pub mod digest;
 pub mod json;
 pub mod limits;
+pub mod spelling;
 pub mod text;
 
 #[cfg(feature = "jobs")]

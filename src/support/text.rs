@@ -100,6 +100,21 @@ fn utf16(bytes: &[u8], encoding: &'static Encoding) -> Result<String, NotText> {
     }
 }
 
+/// As a shell would read them back.
+pub fn quoted(words: &[String]) -> String {
+    let quoted = |word: &String| {
+        let is_plain = word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./+=:,@".contains(c));
+        if is_plain && !word.is_empty() {
+            word.clone()
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        }
+    };
+    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -248,3 +248,11 @@ fn a_subgroup_size_reaches_modules_that_have_no_comments() {
         [16, 16]
     );
 }
+
+#[test]
+fn a_list_of_required_variants_that_names_none_draws_a_warning() {
+    let project = Project::with(&[("src/k.glsl", &shader("")), ("needed.txt", "# None yet.\n")]);
+    project
+        .spvkiln("build src -o out --require needed.txt --deny-warnings")
+        .fails_with(&["needed.txt", "names none"]);
+}

@@ -249,9 +249,12 @@ fn a_trace_has_a_span_for_each_job_and_the_slowest_are_listed() {
 fn watch_builds_again_after_an_edit_and_outlives_an_error() {
     let project = family(1, 0);
     // `timeout` ends the wait, and so the test, if a change is never noticed.
+    project.write("args", "-Dbroken=broken");
     let mut child = project
         .command("timeout")
-        .args(["120", SPVKILN, "build", "src", "-o", "src/out", "--watch"])
+        .args([
+            "120", SPVKILN, "build", "src", "-o", "src/out", "--watch", "@args",
+        ])
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
@@ -262,13 +265,15 @@ fn watch_builds_again_after_an_edit_and_outlives_an_error() {
     let mut seen = vec![sees("built 1 variant")];
     project.write("src/u.glsl", shader("broken;"));
     seen.push(sees("'broken'"));
-    project.write("src/u.glsl", shader(""));
+    project.write("args", "-Dbroken=");
     seen.push(sees("built 2 variants"));
+    project.write("src/v.glsl", shader(""));
+    seen.push(sees("built 3 variants"));
     run(project
         .command("sh")
         .args(["-c", &format!("kill {}", child.id())]));
     child.wait().unwrap();
-    assert_eq!(seen, [true; 3]);
+    assert_eq!(seen, [true; 4]);
 }
 
 #[test]

@@ -59,12 +59,12 @@ impl Choices<'_> {
                 TargetEnv::of_version(&version).map_err(|cause| refuse("VK_VERSION", &cause))?
             }
             None => settings
-                .target
-                .max(self.least_target.unwrap_or(settings.target)),
+                .target()
+                .max(self.least_target.unwrap_or(settings.target())),
         };
         let mut optimization = match parameter("OPTIMIZE").as_deref() {
             Some("False") => Optimization::None,
-            None | Some("True") => settings.optimization,
+            None | Some("True") => settings.optimization(),
             Some(level) => level.parse().map_err(|cause| refuse("OPTIMIZE", &cause))?,
         };
         let compiler = self
@@ -85,7 +85,7 @@ impl Choices<'_> {
             .map_err(|cause| refuse("stage", &cause))?
             .or(self.stage);
         let debug =
-            setting(VariantSetting::DebugInfo).map_or(Ok(settings.debug), |level| level.parse());
+            setting(VariantSetting::DebugInfo).map_or(Ok(settings.debug()), |level| level.parse());
         let debug = debug.map_err(|cause| refuse("debug_info", &cause))?;
         // The built-in optimisers cannot keep it.
         if debug == DebugInfo::Full
@@ -169,8 +169,8 @@ impl Choices<'_> {
                 debug: debug >= DebugInfo::Source,
                 debug_info: matches!(debug, DebugInfo::Names | DebugInfo::Full).then_some(debug),
                 compiler_args,
-                auto_use_mediump: settings.auto_use_mediump,
-                replace_u16vecn: settings.replace_u16vecn,
+                auto_use_mediump: settings.flags.auto_use_mediump,
+                replace_u16vecn: settings.flags.replace_u16vecn,
                 define_parameters: self.define_parameters,
                 compiler: compiler.map(|compiler| compiler.kind.to_string()),
                 profile: self.profile_digest,
@@ -203,6 +203,7 @@ impl Choices<'_> {
         };
         let shared = self
             .settings
+            .flags
             .compiler_args
             .iter()
             .filter(|(kind, _)| *kind == compiler.kind);

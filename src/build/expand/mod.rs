@@ -23,7 +23,7 @@ use self::draft::Draft;
 use self::headers::Headers;
 use self::plan::{Plan, same_name, same_template_name};
 use self::render::{Renderer, Role};
-pub use self::settings::{Asked, Fit, Settings};
+pub use self::settings::{BadValue, Fit, SettingFlags, Settings, key_and_value};
 pub use self::spread::spread;
 use self::unit::Text;
 pub use self::unit::{Listed, ResolvedText, Unit, VariantSources};
@@ -98,7 +98,7 @@ pub fn expand(
         inputs.files.insert(path.to_owned());
     }
     let device = settings.fit.as_ref().map_or_else(
-        || Profile::baseline(settings.target.vulkan()),
+        || Profile::baseline(settings.target().vulkan()),
         |fit| fit.profile.clone(),
     );
     let renderer = Renderer::new(settings, declared, &device, context)?;

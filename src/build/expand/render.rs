@@ -71,27 +71,34 @@ impl<'a> Renderer<'a> {
         context: &'a BuildContext,
     ) -> Result<Self, Diagnostic> {
         let preludes: Vec<_> = settings
+            .flags
             .preludes
             .iter()
             .map(|path| SourceFile::read(path))
             .collect::<Result<_, _>>()?;
-        let environment = Environment::new(&settings.env, settings.auto_use_mediump, device);
+        let environment = Environment::new(&settings.env, settings.flags.auto_use_mediump, device);
         let texts: Vec<&str> = preludes
             .iter()
             .map(|prelude| prelude.text.as_str())
             .collect();
         let preamble = Preamble {
             version: settings
+                .flags
                 .std
                 .clone()
                 .or_else(|| declared.forced.iter().find_map(|path| version_in(path))),
             defines: settings.defines.clone(),
             includes: declared.forced_includes(),
         };
-        let key = Digest::of_value(&(settings.replace_u16vecn, texts, &preamble, &environment));
+        let key = Digest::of_value(&(
+            settings.flags.replace_u16vecn,
+            texts,
+            &preamble,
+            &environment,
+        ));
         Ok(Self {
             context,
-            replace_u16vecn: settings.replace_u16vecn,
+            replace_u16vecn: settings.flags.replace_u16vecn,
             preludes,
             preamble,
             environment,

@@ -168,7 +168,7 @@ impl<'a> Readers<'a> {
         };
         let templates = || self.templates.values();
         check(
-            settings.auto_use_mediump
+            settings.flags.auto_use_mediump
                 && !templates().any(|template| template.names.contains("PRECISION")),
             "--auto-use-mediump",
             "it sets `PRECISION`, which no template names",
@@ -179,13 +179,13 @@ impl<'a> Readers<'a> {
                 .any(|word| template.file.text.contains(word))
         };
         check(
-            settings.replace_u16vecn && !templates().any(has_u16),
+            settings.flags.replace_u16vecn && !templates().any(has_u16),
             "--replace-u16vecn",
             "no source has a 16-bit unsigned type",
         );
         let variants = self.units.iter().flat_map(|unit| &unit.variants);
         check(
-            settings.std.is_some()
+            settings.flags.std.is_some()
                 && variants
                     .clone()
                     .all(|variant| variant.options.std.is_none()),
@@ -226,7 +226,9 @@ impl<'a> Readers<'a> {
 
     /// The flags that every variant overrides with a parameter of its own.
     fn overridden_flags(&self) -> Vec<Diagnostic> {
-        let Settings { asked, env, .. } = self.settings;
+        let Settings {
+            flags: given, env, ..
+        } = self.settings;
         let variants = || self.units.iter().flat_map(|unit| &unit.variants);
         let all_set = |name: &str| {
             let is_set = |value: &serde_json::Value| !value.is_null() && *value != true;
@@ -234,12 +236,12 @@ impl<'a> Readers<'a> {
                 && variants().all(|variant| variant.parameters.get(name).is_some_and(is_set))
         };
         let flags = [
-            ("-O", "OPTIMIZE", asked.optimization),
-            ("--target-env", "VK_VERSION", asked.target),
+            ("-O", "OPTIMIZE", given.optimization.is_some()),
+            ("--target-env", "VK_VERSION", given.target_env.is_some()),
         ];
         let flags = flags
             .into_iter()
-            .filter(|flag| flag.2)
+            .filter(|flag| flag.2 && !given.are_defaults)
             .map(|(flag, name, _)| (flag.to_owned(), name));
         let of_env = BUILT_IN.into_iter().filter(|name| env.contains_key(*name));
         flags
@@ -327,7 +329,7 @@ impl<'a> Template<'a> {
         if names.contains("device_has") || names.contains("device_limit") {
             names.insert("DEVICE".into());
         }
-        if settings.auto_use_mediump && names.contains("PRECISION") {
+        if settings.flags.auto_use_mediump && names.contains("PRECISION") {
             let declared = entry
                 .into_iter()
                 .flat_map(|entry| entry.places.keys())

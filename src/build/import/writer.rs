@@ -12,6 +12,7 @@ use crate::support::yaml::pyyaml;
 
 /// A longer item gets a line for each value.
 const WIDTH: usize = 120;
+const LARGE_ENTRY: usize = 64;
 const NOTHING: &str = "null";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,14 +122,13 @@ fn values(recipe: &Recipe) -> Values {
 
 /// For each key, the value that most variants have.
 fn defaults(variants: &[Values]) -> Values {
-    let keys = BTreeSet::from_iter(variants.iter().flat_map(Values::keys));
-    let commonest = |key: &(Part, String)| {
-        let mut counts = BTreeMap::<&str, usize>::new();
-        variants.iter().for_each(|own| {
-            *counts
-                .entry(own.get(key).map_or(NOTHING, String::as_str))
-                .or_default() += 1
-        });
+    let mut counts = BTreeMap::<_, BTreeMap<&str, usize>>::new();
+    for (key, value) in variants.iter().flatten() {
+        *counts.entry(key).or_default().entry(value).or_default() += 1;
+    }
+    let commonest = |(key, mut counts): (&(Part, String), BTreeMap<&str, usize>)| {
+        let without = variants.len() - counts.values().sum::<usize>();
+        counts.insert(NOTHING, without);
         let best = counts
             .into_iter()
             .min_by_key(|&(value, count)| (Reverse(count), value != NOTHING));
@@ -137,7 +137,25 @@ fn defaults(variants: &[Values]) -> Values {
             best.map_or(NOTHING, |(value, _)| value).to_owned(),
         )
     };
-    keys.into_iter().map(commonest).collect()
+    counts.into_iter().map(commonest).collect()
+}
+
+/// Every variant carries every parameter, so in a large entry a macro that one variant has stays a macro.
+fn keep_lone_macros(variants: &mut [Values]) {
+    let mut holders = BTreeMap::<(Part, String), usize>::new();
+    for key in variants.iter().flat_map(Values::keys) {
+        *holders.entry(key.clone()).or_default() += 1;
+    }
+    let is_lone = |key: &(Part, String)| {
+        key.0 == Part::Parameter && !BUILT_IN.contains(&key.1.as_str()) && holders[key] == 1
+    };
+    for own in variants {
+        let lone = Vec::from_iter(own.extract_if(.., |key, _| is_lone(key)));
+        own.extend(
+            lone.into_iter()
+                .map(|((_, name), value)| ((Part::Define, name), value)),
+        );
+    }
 }
 
 /// `key: value` for each, with the macros that are no parameters gathered under `defines`.
@@ -162,7 +180,10 @@ fn entry(entry: &Entry) -> String {
             name(&entry.key)
         );
     }
-    let variants = Vec::from_iter(entry.variants.iter().map(|(_, recipe)| values(recipe)));
+    let mut variants = Vec::from_iter(entry.variants.iter().map(|(_, recipe)| values(recipe)));
+    if variants.len() >= LARGE_ENTRY {
+        keep_lone_macros(&mut variants);
+    }
     let defaults = defaults(&variants);
     let all = || defaults.iter().map(|(key, value)| (key, value.as_str()));
     let mut lines = Vec::from_iter(
@@ -186,14 +207,17 @@ fn entry(entry: &Entry) -> String {
             .map(|pair| format!("  {pair}")),
     );
     lines.push("shader_variants:".into());
+    let usual = Vec::from_iter(
+        all()
+            .filter(|(_, value)| *value != NOTHING)
+            .map(|(key, _)| key),
+    );
     for ((variant, _), own) in entry.variants.iter().zip(&variants) {
-        let differing =
-            all().map(|(key, usual)| (key, own.get(key).map_or(NOTHING, String::as_str), usual));
-        let mut item = pairs(
-            differing
-                .filter(|(_, own, usual)| own != usual)
-                .map(|(key, own, _)| (key, own)),
-        );
+        let keys = BTreeSet::from_iter(own.keys().chain(usual.iter().copied()));
+        let values = keys
+            .into_iter()
+            .map(|key| (key, own.get(key).map_or(NOTHING, String::as_str)));
+        let mut item = pairs(values.filter(|&(key, value)| defaults[key] != value));
         item.insert(0, format!("NAME: {}", name(variant)));
         let flow = format!("  - {{{}}}", item.join(", "));
         lines.push(if item.len() > 1 && flow.len() < WIDTH - 1 {

@@ -1,14 +1,29 @@
 //! Holds a build against a list of the variants that it must have.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::build::Build;
-use crate::support::diagnostic::{Diagnostic, Failure, Result, nearest};
+use crate::support::diagnostic::{Diagnostic, Failure, Location, Result, nearest};
 use crate::support::source_file::SourceFile;
 
 impl Build {
-    /// Fails unless every name in `file` (one a line; `#` starts a comment) is a variant.
-    pub fn require(&self, file: &Path) -> Result<()> {
+    /// Fails unless every name in the files (one a line; `#` starts a comment) is a variant. Gives the warnings.
+    pub fn require(&self, files: &[PathBuf]) -> Result<Vec<Diagnostic>> {
+        let mut warnings = Vec::new();
+        for file in files {
+            if self.require_names_in(file)? == 0 {
+                warnings.push(
+                    Diagnostic::new("this list of required variants names none")
+                        .at(Location::of(file)),
+                );
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// Gives how many there are.
+    fn require_names_in(&self, file: &Path) -> Result<usize> {
+        let mut count = 0;
         let (file, manifest) = (SourceFile::read(file)?, &self.manifest);
         let mut errors = Vec::new();
         for (number, line) in (1..).zip(file.text.lines()) {
@@ -16,7 +31,11 @@ impl Build {
                 .match_indices('#')
                 .find(|(at, _)| line[..*at].ends_with(char::is_whitespace));
             let name = line[..comment.map_or(line.len(), |(at, _)| at)].trim();
-            if name.is_empty() || name.starts_with('#') || manifest.find(name).is_some() {
+            if name.is_empty() || name.starts_with('#') {
+                continue;
+            }
+            count += 1;
+            if manifest.find(name).is_some() {
                 continue;
             }
             let error = Diagnostic::new(format!("the required variant `{name}` is not built"))
@@ -55,6 +74,6 @@ impl Build {
                 },
             );
         }
-        Failure::check(errors)
+        Failure::check(errors).map(|()| count)
     }
 }

@@ -10,9 +10,10 @@ use super::kind::{
     template_name,
 };
 use super::{Leftover, Workspace, walk};
-use crate::manifest::target::{Stage, spelt};
+use crate::manifest::target::Stage;
 use crate::support::diagnostic::{Diagnostic, Location};
 use crate::support::source_file::file_name;
+use crate::support::spelling::spelt;
 
 spelt! {
     /// What a template is named after.
@@ -131,7 +132,7 @@ pub struct Tree {
     pub variant_files: Vec<VariantFile>,
     /// Every file that may be included, shaders too.
     pub files: Vec<PathBuf>,
-    /// The folders of named files, in which includes are looked for on disk.
+    /// The folders of named files, in which includes are looked for on disk. Each is spelt as it was given.
     pub open_folders: Vec<PathBuf>,
     /// Every folder that was listed: a new file in one of them may change the build.
     pub searched: Vec<PathBuf>,
@@ -200,8 +201,7 @@ pub fn discover(
                 named: true,
             });
             if !declared.strict_includes {
-                tree.open_folders
-                    .extend(normal(path).parent().map(Path::to_owned));
+                tree.open_folders.extend(path.parent().map(Path::to_owned));
             }
         } else {
             return Err(

@@ -24,7 +24,8 @@ pub struct Includes<'a> {
     by_path: HashMap<PathBuf, Includable>,
     by_name: BTreeMap<String, Vec<PathBuf>>,
     include_folders: Vec<PathBuf>,
-    open_folders: Vec<PathBuf>,
+    /// Each in its normal form, and as it was given.
+    open_folders: Vec<(PathBuf, PathBuf)>,
     /// By what [`Declared::forced_includes`] writes for each.
     forced: HashMap<String, PathBuf>,
     missed: RefCell<BTreeSet<PathBuf>>,
@@ -57,7 +58,11 @@ impl<'a> Includes<'a> {
                 .iter()
                 .map(|folder| normal(folder))
                 .collect(),
-            open_folders: tree.open_folders.clone(),
+            open_folders: tree
+                .open_folders
+                .iter()
+                .map(|folder| (normal(folder), folder.clone()))
+                .collect(),
             forced: declared
                 .forced_includes()
                 .into_iter()
@@ -236,22 +241,26 @@ impl<'a> Includes<'a> {
     /// The folders outside any listing in which such a file would appear.
     pub fn watched_folders(&self) -> BTreeSet<PathBuf> {
         let missed = self.missed.borrow();
-        let open = missed.iter().filter(|path| self.is_open(path));
+        let open = missed
+            .iter()
+            .filter(|path| self.in_open_folder(path).is_some());
         open.filter_map(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()))
             .map(Path::to_owned)
             .collect()
     }
 
-    fn is_open(&self, path: &Path) -> bool {
+    /// The path as its folder was given.
+    fn in_open_folder(&self, path: &Path) -> Option<PathBuf> {
         self.open_folders
             .iter()
-            .any(|folder| path.starts_with(folder))
+            .find_map(|(folder, given)| Some(given.join(path.strip_prefix(folder).ok()?)))
     }
 
     fn at(&self, path: &Path) -> Option<Includable> {
         self.by_path.get(path).cloned().or_else(|| {
-            (self.is_open(path) && path.is_file()).then(|| Includable {
-                file: path.to_owned(),
+            let file = self.in_open_folder(path).filter(|file| file.is_file())?;
+            Some(Includable {
+                file,
                 name: file_name(path),
                 variant: None,
             })

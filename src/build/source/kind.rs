@@ -1,6 +1,7 @@
 //! What a file's name says about it.
 
-use crate::manifest::target::{Stage, spelt};
+use crate::manifest::target::Stage;
+use crate::support::spelling::spelt;
 
 spelt! {
     /// What a shader is written in, by its extension.

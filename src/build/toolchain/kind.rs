@@ -1,7 +1,7 @@
 //! The kinds of external program that a user can declare.
 
 use crate::build::source::Language;
-use crate::manifest::target::spelt;
+use crate::support::spelling::spelt;
 
 spelt! {
     /// Whose command line a declared program has.

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::manifest::target::spelt;
+use crate::support::spelling::spelt;
 use crate::support::yaml::Value;
 
 spelt! {

@@ -4,20 +4,26 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
-use super::values::{forced_header, key_and_value, kind_and_argument, kind_and_path};
 use super::{packed, progress};
 use crate::build::context::{self, BuildContext};
-use crate::build::expand::{Asked, Fit, Settings};
+use crate::build::expand::{SettingFlags, Settings};
 use crate::build::source::{Declared, Language, Naming, walk};
-use crate::build::template::{glsl_version, macro_and_value};
-use crate::build::toolchain::{External, ExternalKind, own_libraries};
-use crate::manifest::profile::Profile;
-use crate::manifest::target::{DebugInfo, Optimization, TargetEnv};
 use crate::support::cache::{Bundle, Cache};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::source_file::file_name;
 use crate::support::workers::{self, Pool};
 use crate::support::{environment, limits, terminal};
+
+fn forced_header() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        if file_name(&path).contains(|c: char| c == '"' || c == '\\' || c.is_control()) {
+            return Err("an #include cannot name a file that has a quote, a backslash or a control character");
+        }
+        Ok(path)
+    })
+}
 
 /// Which files are sources.
 #[derive(Args, Clone, Debug, Default)]
@@ -76,7 +82,11 @@ impl SourceFlags {
         }
     }
 
-    /// Those that are declared, by name or by their folder.
+    /// Reads what `flags` name. A profile may build on any JSON file among the sources.
+    pub fn settings(&self, flags: &SettingFlags) -> Result<Settings> {
+        Settings::read(flags, &|| self.json_files())
+    }
+
     fn json_files(&self) -> Vec<PathBuf> {
         let listings = self.named_inputs().flat_map(|root| walk(root, &|_| false));
         let files = listings.flat_map(|listing| listing.files);
@@ -97,133 +107,6 @@ impl SourceFlags {
         ]
         .into_iter()
         .flatten()
-    }
-}
-
-/// The options that reach the output.
-#[derive(Args, Clone, Debug, Default)]
-#[command(next_help_heading = "Options that reach the output")]
-pub struct SettingFlags {
-    /// Give every template a text value; a variant's own parameter wins
-    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
-    pub env: Vec<(String, String)>,
-    /// Define a macro in every shader, as with glslc; a variant's own macro wins
-    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = macro_and_value)]
-    pub defines: Vec<(String, String)>,
-    /// The version of each GLSL shader that has no #version line, such as 450 or 310es
-    #[arg(long, value_name = "VERSION", value_parser = glsl_version)]
-    pub std: Option<String>,
-    /// Python that runs before each template
-    #[arg(long = "prelude", value_name = "FILE.py")]
-    pub preludes: Vec<PathBuf>,
-    /// none, fast, performance or size [default: performance]
-    #[arg(
-        short = 'O',
-        long = "optimize",
-        value_name = "LEVEL",
-        overrides_with = "optimization"
-    )]
-    pub optimization: Option<Optimization>,
-    /// Keep names, lines and source text in the modules
-    #[arg(short = 'g', long)]
-    pub debug: bool,
-    /// none; names; source, which is -g; or full, which a debugger can step through
-    #[arg(long, value_name = "LEVEL", conflicts_with = "debug")]
-    pub debug_info: Option<DebugInfo>,
-    /// vulkan1.0 to vulkan1.4, or vulkan1.1spv1.4 [default: vulkan1.1, or the profile's newest]
-    #[arg(long, value_name = "ENV")]
-    pub target_env: Option<TargetEnv>,
-    /// Make PRECISION mediump where every *DTYPE parameter is half
-    #[arg(long)]
-    pub auto_use_mediump: bool,
-    /// Replace 16-bit unsigned types with 32-bit signed ones
-    #[arg(long)]
-    pub replace_u16vecn: bool,
-    /// Fail on a variant that this device cannot run: a Vulkan Profiles file (FILE or FILE#NAME), or vulkan1.0 to vulkan1.4. Repeat it for the files of the profiles that it builds on
-    #[arg(long, value_name = "FILE")]
-    pub profile: Vec<String>,
-    /// Leave out and list the variants that do not fit the profile
-    #[arg(long, requires = "profile")]
-    pub leave_out_misfits: bool,
-    /// Declare an external program: glslc, dxc, slangc, clspv, spirv-val or spirv-opt
-    #[arg(long = "compiler", value_name = "KIND=PATH", value_parser = kind_and_path)]
-    pub compilers: Vec<(ExternalKind, PathBuf)>,
-    /// One more argument for each run of a declared compiler
-    #[arg(long = "compiler-arg", value_name = "KIND=ARGUMENT", value_parser = kind_and_argument)]
-    pub compiler_args: Vec<(ExternalKind, String)>,
-    /// The level and the target are an entrance's own defaults, so it is no mistake if every variant has others
-    #[arg(long = "defaults", hide = true)]
-    pub are_defaults: bool,
-}
-
-impl SettingFlags {
-    pub fn named_inputs(&self) -> impl Iterator<Item = PathBuf> {
-        let programs = self.compilers.iter().map(|(_, path)| path);
-        self.preludes
-            .iter()
-            .chain(programs)
-            .cloned()
-            .chain(
-                self.compilers
-                    .iter()
-                    .flat_map(|(kind, path)| own_libraries(*kind, path)),
-            )
-            .chain(
-                self.profile
-                    .iter()
-                    .filter_map(|argument| Profile::file_of(argument)),
-            )
-    }
-
-    /// Reads the profile and the external programs.
-    pub fn settings(&self, sources: &SourceFlags) -> Result<Settings> {
-        let profile = (!self.profile.is_empty())
-            .then(|| Profile::load_among(&self.profile, &|| sources.json_files()))
-            .transpose()?;
-        let externals = self
-            .compilers
-            .iter()
-            .map(|(kind, path)| External::declare(*kind, path).map(|external| (*kind, external)));
-        let is_declared = |kind| self.compilers.iter().any(|(declared, _)| declared == kind);
-        if let Some((kind, _)) = self
-            .compiler_args
-            .iter()
-            .find(|(kind, _)| !kind.is_compiler() || !is_declared(kind))
-        {
-            let error = Diagnostic::new(format!(
-                "there are arguments for {kind}, which is not a declared compiler"
-            ));
-            return Err(error.into());
-        }
-        Ok(Settings {
-            env: self.env.iter().cloned().collect(),
-            defines: self.defines.iter().cloned().collect(),
-            std: self.std.clone(),
-            preludes: self.preludes.clone(),
-            auto_use_mediump: self.auto_use_mediump,
-            replace_u16vecn: self.replace_u16vecn,
-            optimization: self.optimization.unwrap_or(Optimization::Performance),
-            target: self
-                .target_env
-                .or(profile.as_ref().map(Profile::target_env))
-                .unwrap_or(TargetEnv::Vulkan1_1),
-            debug: self.debug_info.unwrap_or(if self.debug {
-                DebugInfo::Source
-            } else {
-                DebugInfo::None
-            }),
-            compiler_args: self.compiler_args.clone(),
-            externals: externals.collect::<Result<_, _>>()?,
-            registered: Vec::new(),
-            asked: Asked {
-                optimization: self.optimization.is_some() && !self.are_defaults,
-                target: self.target_env.is_some() && !self.are_defaults,
-            },
-            fit: profile.map(|profile| Fit {
-                profile,
-                leave_out: self.leave_out_misfits,
-            }),
-        })
     }
 }
 

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
+use super::arguments::{SourceFlags, WorkFlags};
 use super::registry::RegistryFlags;
 use super::{depfile, watch};
 use crate::build::compile::compile;
 use crate::build::context::{BuildContext, Timeline};
+use crate::build::expand::SettingFlags;
 use crate::build::expand::{Settings, expand};
 use crate::build::link::link;
 use crate::build::toolchain::ExternalKind;
@@ -124,7 +125,7 @@ impl Arguments {
         let timeline = &context.timeline;
         let (declared, settings) = (
             self.sources.declared(self.own_outputs()),
-            self.settings.settings(&self.sources)?,
+            self.sources.settings(&self.settings)?,
         );
         let expanded = timeline.record("step", "expand", None, || {
             expand(&declared, &settings, context, inputs)
@@ -138,10 +139,9 @@ impl Arguments {
         }
         let cached = fragments.iter().map(|fragment| fragment.cached).sum();
         let build = timeline.record("step", "link", None, || link(fragments))?;
-        self.registry
-            .require
-            .iter()
-            .try_for_each(|file| build.require(file))?;
+        for warning in build.require(&self.registry.require)? {
+            context.warn(warning);
+        }
         let mut output = build.output();
         timeline.record("step", "registry", None, || {
             registry::generate(&build, &self.registry.options(), context, &mut output)

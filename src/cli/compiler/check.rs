@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use clap::Args;
 
-use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
+use super::arguments::{SourceFlags, WorkFlags};
 use super::checking::{Check, CheckFlags, compile_with_lines, name_misfits};
 use crate::build::context::BuildContext;
+use crate::build::expand::SettingFlags;
 use crate::build::expand::{Unit, expand};
 use crate::build::link::{Build, link};
 use crate::cli::runner::{Parsed, Reports, Selection, TestRequest, report_path};
@@ -79,7 +80,7 @@ impl Arguments {
             .declared(Vec::from_iter(self.work.cache_folder()));
         let expanded = expand(
             &declared,
-            &self.settings.settings(&self.sources)?,
+            &self.sources.settings(&self.settings)?,
             context,
             inputs,
         )?;

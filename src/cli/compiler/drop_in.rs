@@ -5,14 +5,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
+use super::arguments::{SourceFlags, WorkFlags};
 use super::build;
 use super::registry::RegistryFlags;
-use super::values::{BadValue, key_and_value};
+use crate::build::expand::{BadValue, SettingFlags, key_and_value};
 use crate::cli::runner::report_path;
-use crate::manifest::target::{Optimization, TargetEnv, spelt};
+use crate::manifest::target::{Optimization, TargetEnv};
 use crate::registry::Kind;
 use crate::support::diagnostic::Result;
+use crate::support::spelling::spelt;
 
 spelt! {
     Framework { PyTorch = "pytorch", ExecuTorch = "executorch" }

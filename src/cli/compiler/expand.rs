@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::arguments::{SettingFlags, SourceFlags, WorkFlags};
+use super::arguments::{SourceFlags, WorkFlags};
+use crate::build::expand::SettingFlags;
 use crate::build::expand::{Unit, expand};
 use crate::build::output::Output;
 use crate::build::source::Language;
@@ -43,7 +44,7 @@ impl ListArguments {
         let declared = self
             .sources
             .declared(output.into_iter().chain(self.work.cache_folder()).collect());
-        let settings = self.settings.settings(&self.sources)?;
+        let settings = self.sources.settings(&self.settings)?;
         self.work.in_context(&self.work.pool(), |context| {
             expand(&declared, &settings, context, inputs)?.whole()
         })

@@ -6,11 +6,11 @@ use clap::Args;
 
 use crate::build::import::import;
 use crate::build::source::{Kind, classify};
-use crate::cli::runner::quoted;
 use crate::support::diagnostic::{Diagnostic, Location, Result, counted};
 use crate::support::files::{Inputs, write_whole};
 use crate::support::source_file::file_name;
 use crate::support::terminal;
+use crate::support::text::quoted;
 
 #[derive(Args)]
 pub struct Arguments {

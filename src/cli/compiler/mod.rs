@@ -23,7 +23,6 @@ mod progress;
 mod registry;
 mod schema;
 mod starter;
-mod values;
 mod verify;
 mod watch;
 
@@ -151,6 +150,9 @@ fn start(command: impl FnOnce(Vec<OsString>) -> Result<ExitCode>) -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
+        Command::Build(arguments) if arguments.watch => {
+            return build::run(&arguments).map(|()| main());
+        }
         Command::Build(arguments) => build::run(&arguments)?,
         Command::Check(arguments) => check::run(&arguments)?,
         Command::List(arguments) => expand::list(&arguments)?,

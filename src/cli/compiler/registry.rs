@@ -115,11 +115,7 @@ pub fn run_with(arguments: &Arguments, names: Vec<String>, scope: Option<String>
         scope,
         ..arguments.registry.options()
     };
-    arguments
-        .registry
-        .require
-        .iter()
-        .try_for_each(|file| build.require(file))?;
+    terminal::warn(&build.require(&arguments.registry.require)?);
     let mut output = Output::owned_by(&options.name);
     let work = WorkFlags {
         no_cache: true,

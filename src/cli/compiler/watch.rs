@@ -24,7 +24,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(2);
 type Snapshot = BTreeMap<PathBuf, Option<Digest>>;
 
 /// Events only say when to look. Contents decide, so an edit that keeps a file's size and time is seen, and
-/// our own output is not.
+/// our own output is not. It returns when a file of arguments has changed, and must be read again.
 pub fn run(
     named: &Inputs,
     outputs: &[PathBuf],
@@ -40,7 +40,16 @@ pub fn run(
     let mut watcher = notify::recommended_watcher(wake)
         .map_err(|error| Diagnostic::new(format!("cannot watch files: {error}")))?;
     let mut inputs = named.clone();
-    loop {
+    let argument_files = || {
+        Vec::from_iter(
+            Inputs::of_command_line()
+                .files
+                .iter()
+                .map(|path| Digest::of_file(path).ok()),
+        )
+    };
+    let arguments = argument_files();
+    while argument_files() == arguments {
         // Taken first, so that an edit during the build starts another.
         let (started, mut before) = (SystemTime::now(), snapshot(named, outputs, &inputs));
         if let Err(failure) = build(&mut inputs) {
@@ -74,6 +83,7 @@ pub fn run(
             events.try_iter().for_each(drop);
         }
     }
+    Ok(())
 }
 
 fn snapshot(named: &Inputs, outputs: &[PathBuf], inputs: &Inputs) -> Snapshot {

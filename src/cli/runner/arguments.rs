@@ -8,7 +8,7 @@ use super::device_flags::{DeviceFlags, LAVAPIPE_SIZES};
 use super::repeat::Parsed;
 use super::suite_flags::SuiteFlags;
 use crate::devices::name::DeviceName;
-use crate::manifest::target::spelt;
+use crate::support::spelling::spelt;
 
 spelt! {
     /// The arguments that make `spvkiln-test` do something other than test.

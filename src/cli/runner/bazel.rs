@@ -5,10 +5,10 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::repeat::quoted;
 use super::selection::Shard;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::environment::variable;
+use crate::support::text::quoted;
 
 /// Names the file in which a rule has put its arguments, one a line.
 const ARGUMENTS: &str = "SPVKILN_BAZEL_ARGUMENTS";
@@ -72,13 +72,20 @@ impl TestRequest {
 
     /// Where to write a source file that the rule has named. A test can write none, but `bazel run` can.
     pub fn source_file(&self, path: &Path) -> Result<PathBuf, Diagnostic> {
-        match variable("BUILD_WORKSPACE_DIRECTORY") {
-            _ if variable(ARGUMENTS).is_none() => Ok(path.to_owned()),
-            Some(workspace) => Ok(Path::new(&workspace).join(path)),
-            None => Err(
-                Diagnostic::new(format!("a test cannot write {}", path.display()))
-                    .note("start it with `bazel run`"),
-            ),
+        if variable(ARGUMENTS).is_none() {
+            return Ok(path.to_owned());
+        }
+        let refusal = || Diagnostic::new(format!("this test cannot write {}", path.display()));
+        let real = |path: &Path| {
+            fs::canonicalize(path).map_err(|error| Diagnostic::io("find", path, &error))
+        };
+        let workspace = variable("BUILD_WORKSPACE_DIRECTORY")
+            .ok_or_else(|| refusal().note("start it with `bazel run`"))?;
+        // Among the runfiles it is a link to the source.
+        let source = real(path)?;
+        match source.starts_with(real(workspace.as_ref())?) {
+            true => Ok(source),
+            false => Err(refusal().note("it is no source file of this workspace")),
         }
     }
 

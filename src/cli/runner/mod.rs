@@ -38,7 +38,7 @@ pub(crate) use self::device_flags::simulated_size;
 pub(crate) use self::devices::Devices;
 #[cfg(feature = "runner")]
 pub use self::program::{ALLOCATOR, Allocator, main};
-pub(crate) use self::repeat::{Parsed, quoted};
+pub(crate) use self::repeat::Parsed;
 pub(crate) use self::report_path::report_path;
 pub(crate) use self::reports::Reports;
 pub(crate) use self::selection::Selection;

@@ -4,6 +4,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::suite_flags::OnceFlags;
+use crate::support::text::quoted;
 
 /// Flags of single commands that are left out, beside the [`OnceFlags`].
 const LEFT_OUT: [&str; 4] = ["argument_file", "artifacts", "coverage", "jobs"];
@@ -92,19 +93,4 @@ impl Parsed {
             )
         }
     }
-}
-
-/// As a shell would read them back.
-pub fn quoted(words: &[String]) -> String {
-    let quoted = |word: &String| {
-        let is_plain = word
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_./+=:,@".contains(c));
-        if is_plain && !word.is_empty() {
-            word.clone()
-        } else {
-            format!("'{}'", word.replace('\'', r"'\''"))
-        }
-    };
-    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
 }

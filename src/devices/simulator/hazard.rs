@@ -1,6 +1,6 @@
 //! The ways in which a run's result can be undefined, or up to the device.
 
-use crate::manifest::target::spelt;
+use crate::support::spelling::spelt;
 
 spelt! {
     /// Those up to `LongLoop` keep a run away from comparisons and from hardware, and those up to `DivergentBarrier` from

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Scalar::{self, *};
-use crate::manifest::target::NotOneOf;
+use crate::support::spelling::NotOneOf;
 
 /// SPIR-V's name in lower case, and a texel's scalars. A packed texel counts as one integer.
 const TABLE: [(&str, Scalar, u32); 45] = [

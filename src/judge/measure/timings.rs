@@ -11,10 +11,10 @@ use crate::dispatch::job::{Job, Purpose};
 use crate::judge::journal::Journal;
 use crate::judge::record::Status;
 use crate::judge::tester::Tester;
-use crate::manifest::target::spelt;
 use crate::scenarios::cases::Case;
 use crate::scenarios::stop::Stop;
 use crate::scenarios::subject::Subject;
+use crate::support::spelling::spelt;
 
 /// A smaller change counts as none, however steady it is.
 const SMALLEST_CHANGE: f64 = 0.01;

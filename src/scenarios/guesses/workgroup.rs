@@ -80,11 +80,7 @@ pub fn is_set_by_host(bench: &Workbench, plan: &Plan) -> bool {
         .flat_map(|program| &program.kernels);
     plan.job.stage == Stage::Compute
         && bench.subject.spec_set.is_none()
-        && bench
-            .entry(plan)
-            .local_size_ids
-            .iter()
-            .any(Option::is_some)
+        && bench.entry(plan).local_size_ids.iter().any(Option::is_some)
         && kernels
             .into_iter()
             .all(|kernel| kernel.required_local_size.is_none())

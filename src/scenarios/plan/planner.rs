@@ -53,7 +53,8 @@ impl Plan {
 
     /// For the first entry point of a module that belongs to no build.
     pub fn of_module(module: &Module) -> Result<Self, Obstacle> {
-        let interface = reflect(&Index::new(module)).map_err(|cause| Obstacle::Interface(cause.to_string()))?;
+        let interface =
+            reflect(&Index::new(module)).map_err(|cause| Obstacle::Interface(cause.to_string()))?;
         let usage = ResourceUsage::of(module);
         let entry = interface
             .entry_points

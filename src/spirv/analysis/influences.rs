@@ -114,21 +114,47 @@ impl<'a> Influences<'a> {
 
     /// The parameters for which a call passes `root`.
     fn parameters_given(&self, root: Id, call: Encoded) -> Vec<Id> {
-        let Instruction::FunctionCall { function, arguments, .. } = call.decode() else {
+        let Instruction::FunctionCall {
+            function,
+            arguments,
+            ..
+        } = call.decode()
+        else {
             return Vec::new();
         };
-        let taken = self.parameters_of.get(&function).into_iter().flatten().zip(arguments.iter());
-        taken.filter(|&(_, &argument)| self.index.root_of(argument) == root).map(|(&parameter, _)| parameter).collect()
+        let taken = self
+            .parameters_of
+            .get(&function)
+            .into_iter()
+            .flatten()
+            .zip(arguments.iter());
+        taken
+            .filter(|&(_, &argument)| self.index.root_of(argument) == root)
+            .map(|(&parameter, _)| parameter)
+            .collect()
     }
 
     /// Gives whether there was one.
     fn drop_calls_that_only_read(&mut self) -> bool {
-        let is_written = |parameter: &Id| self.writers.get(parameter).is_some_and(|writers| !writers.is_empty());
-        let writers = self.writers.iter().flat_map(|(&root, writers)| writers.iter().map(move |&writer| (root, writer)));
-        let reading = writers.filter(|&(root, writer)| writer.is(Op::FunctionCall) && !self.parameters_given(root, writer).iter().any(is_written));
+        let is_written = |parameter: &Id| {
+            self.writers
+                .get(parameter)
+                .is_some_and(|writers| !writers.is_empty())
+        };
+        let writers = self
+            .writers
+            .iter()
+            .flat_map(|(&root, writers)| writers.iter().map(move |&writer| (root, writer)));
+        let reading = writers.filter(|&(root, writer)| {
+            writer.is(Op::FunctionCall)
+                && !self.parameters_given(root, writer).iter().any(is_written)
+        });
         let reading = Vec::from_iter(reading.map(|(root, call)| (root, call.offset)));
         for &(root, offset) in &reading {
-            self.writers.entry(root).or_default().retain(|writer| writer.offset != offset);
+            self.writers
+                .entry(root)
+                .or_default()
+                .retain(|writer| writer.offset != offset);
         }
         !reading.is_empty()
     }
@@ -533,7 +559,13 @@ impl<'a> Walk<'a, '_> {
             self.add_control(writer.offset, task);
             self.operands(writer, task);
             for parameter in known.parameters_given(root, writer) {
-                self.add(Subject::Contents(parameter), Task { is_in_call: true, ..task });
+                self.add(
+                    Subject::Contents(parameter),
+                    Task {
+                        is_in_call: true,
+                        ..task
+                    },
+                );
             }
         }
     }
@@ -635,7 +667,11 @@ mod tests {
                 "int y; set(y); atomicAdd(v[0], y);",
                 "c",
             ),
-            ("void add(int x, int y) { atomicAdd(v[0], x); g = y; }", "add(a, b);", "a"),
+            (
+                "void add(int x, int y) { atomicAdd(v[0], x); g = y; }",
+                "add(a, b);",
+                "a",
+            ),
             (
                 "void set() { g = 1; }",
                 "if (a > 0) set(); atomicAdd(v[0], g);",

@@ -28,6 +28,35 @@ fn a_filter_that_is_meant_for_one_test_fails_no_other(bazel: &Bazel) {
         .says("--filter c matches no variant");
 }
 
+fn a_baseline_is_written_by_bazel_run_and_accepts_only_what_it_lists(bazel: &Bazel) {
+    let racy = |place| {
+        format!(
+            "#version 450\nlayout(local_size_x = 2) in;\nlayout(binding = 0) buffer O {{ uint o[]; }};\nvoid main() {{ o[{place}] = gl_LocalInvocationID.x; }}"
+        )
+    };
+    bazel.package(
+        "known",
+        "spirv_library(name = 'x', srcs = ['a.comp'])
+         spirv_check_test(name = 'gate', baseline = 'known.json', deps = [':x'])
+         spirv_check_test(name = 'lax', allow = ['race'], deps = [':x'])",
+        &[("a.comp", &racy(0)), ("known.json", "")],
+    );
+    bazel
+        .run("test //known:gate --test_output=errors")
+        .exits(3)
+        .says("error[race]");
+    bazel
+        .run("run //known:gate -- --update-baseline")
+        .succeeds();
+    assert!(bazel.read("known/known.json").contains("o[0] ="));
+    bazel.run("test //known:all").succeeds();
+    bazel.write("known/a.comp", racy(1));
+    bazel
+        .run("test //known:all")
+        .exits(3)
+        .says("1 test passes and 1 fails");
+}
+
 fn shards_have_the_verdict_of_the_whole_test(bazel: &Bazel) {
     bazel.package(
         "shards",
@@ -157,6 +186,7 @@ fn the_test_rules_follow_bazels_flags() {
         bazel.set_variable("VK_DRIVER_FILES", bazel.path("gpu.json"));
         bazel.set_variable("SPVKILN_TOOLS", checkout(".tools"));
         a_filter_that_is_meant_for_one_test_fails_no_other(&bazel);
+        a_baseline_is_written_by_bazel_run_and_accepts_only_what_it_lists(&bazel);
         shards_have_the_verdict_of_the_whole_test(&bazel);
         a_library_may_be_named_after_the_folder_of_its_cases(&bazel);
         the_checker_points_at_the_line_of_the_template(&bazel);

@@ -95,7 +95,9 @@ fn an_overrun_at_the_defaults_is_reported_with_the_default_that_it_needs() {
         "s[me] = src[i];\nbarrier();\ndst[i] = s[3 - me % 4];",
     );
     let project = Project::with(&[("src/k.glsl", &source)]);
-    check(&project, "").succeeds().says("the default of `DEPTH`, which is 4");
+    check(&project, "")
+        .succeeds()
+        .says("the default of `DEPTH`, which is 4");
     assert_eq!(findings(&project), ["k.glsl:8 warning out-of-range"]);
 }
 
@@ -149,7 +151,9 @@ fn what_cannot_be_run_is_unchecked_with_its_reason() {
         ("src/k.glsl", &kernel("", "dst[i] = 1.0;")),
     ]);
     check(&project, "").fails_with(&["geometry stage", "1 unchecked", "--allow unchecked"]);
-    check(&project, "--allow unchecked").succeeds().says("geometry stage");
+    check(&project, "--allow unchecked")
+        .succeeds()
+        .says("geometry stage");
 }
 
 #[test]

@@ -38,7 +38,8 @@ fn findings(project: &Project) -> Vec<String> {
     let results = report["results"].as_array().unwrap();
     let all = results
         .iter()
-        .flat_map(|result| result["findings"].as_array().unwrap()).filter(|finding| finding["accepted"] == false);
+        .flat_map(|result| result["findings"].as_array().unwrap())
+        .filter(|finding| finding["accepted"] == false);
     let mut lines = Vec::from_iter(all.map(|finding| {
         let [file, severity, kind] =
             ["file", "severity", "kind"].map(|key| finding[key].as_str().unwrap());

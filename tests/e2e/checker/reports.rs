@@ -52,11 +52,7 @@ fn one_cause_is_shown_once_with_both_places_and_a_command_that_repeats_it() {
 #[test]
 fn an_error_fails_the_variants_in_every_report() {
     let project = with_race();
-    check(
-        &project,
-        "--junit junit.xml --sarif report.sarif",
-    )
-    .fails_with(&["0 passed, 2 failed"]);
+    check(&project, "--junit junit.xml --sarif report.sarif").fails_with(&["0 passed, 2 failed"]);
     assert_eq!(findings(&project), ["mirror.glslh:4 error race"]);
     assert_eq!(
         project

@@ -103,7 +103,10 @@ void main() {{ row.words[{index}] = 77; }}"
         ("src/same.glsl", &writing("gl_LocalInvocationID.x / 2")),
     ]);
     super::check(&project, "").succeeds().says("2 wrote output");
-    assert_eq!(super::findings(&project), ["same.glsl:6 warning same-value-race"]);
+    assert_eq!(
+        super::findings(&project),
+        ["same.glsl:6 warning same-value-race"]
+    );
 }
 
 #[test]

@@ -28,5 +28,22 @@ fn a_check_gives_its_reports_and_fails_on_a_race_at_its_line() {
     );
     consumer
         .nix("build --no-link .#check")
-        .fails_with(&["warning[race]", "./sum.glsl:6:1"]);
+        .fails_with(&["[same-value-race]", "./sum.glsl:6:1"]);
+
+    consumer
+        .project
+        .spvkiln("check flake/shaders/sum.glsl --baseline flake/known.json --update-baseline")
+        .succeeds();
+    consumer.project.edit(
+        "flake/flake.nix",
+        "denyWarnings = true;",
+        "denyWarnings = true; baseline = ./known.json;",
+    );
+    consumer.build(".#check");
+    consumer.project.edit(
+        "flake/flake.nix",
+        "baseline = ./known.json;",
+        "allow = [ \"race\" \"unchecked\" ];",
+    );
+    consumer.build(".#check");
 }

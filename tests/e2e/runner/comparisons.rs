@@ -263,3 +263,94 @@ fn a_reference_that_uses_an_unset_value_proves_no_difference() {
         " 0 different",
     ]);
 }
+
+#[test]
+fn a_branch_that_only_the_new_build_has_and_a_change_beside_a_huge_mask_are_found() {
+    let masked = |value: &str| {
+        let body = format!("mediump float h = t_out[1];\nt_out[0] = {value}; t_out[2] = -3.4e38;");
+        shader(&body)
+    };
+    let with_mode = |more: &str| shader_with(SETTINGS, &format!("t_out[0] = t_out[1]; {more}"));
+    let project = pairs(&[
+        ("mask", masked("h * 7.0 + 100.0"), masked("h + 1.0")),
+        (
+            "branch",
+            with_mode("if (n == 17) t_out[0] += 2.0;"),
+            with_mode(""),
+        ),
+    ]);
+    for device in ["lavapipe", "simulator"] {
+        test(&project, &format!("--against old --device {device}"))
+            .fails_with(&["2 different", "n=17"]);
+    }
+}
+
+#[test]
+fn matrices_outputs_and_depth_are_told_apart() {
+    let vertex = |position: &str, first: &str, second: &str| {
+        format!(
+            "#version 450
+layout(binding = 0) uniform M {{ mat4 view, model; }};
+layout(location = 0) in vec3 p;
+layout(location = 0) out vec3 a;
+layout(location = 1) out vec3 b;
+void main() {{ gl_Position = {position} * vec4(p, 1); a = {first}; b = {second}; }}"
+        )
+    };
+    let depth = |value: &str| {
+        format!(
+            "#version 450\nlayout(location = 0) out vec4 c;\nvoid main() {{ c = vec4(1); gl_FragDepth = {value}; }}"
+        )
+    };
+    let usual = vertex("view * model", "p", "p.zxy");
+    let project = Project::new();
+    for (name, new, old) in [
+        ("dropped.vert", vertex("1.0", "p", "p.zxy"), &usual),
+        (
+            "reversed.vert",
+            vertex("model * view", "p", "p.zxy"),
+            &usual,
+        ),
+        ("swapped.vert", vertex("view * model", "p.zxy", "p"), &usual),
+        ("same.vert", usual.clone(), &usual),
+        ("depth.frag", depth("0.75"), &depth("0.25")),
+    ] {
+        project.write(&format!("new/{name}"), new);
+        project.write(&format!("before/{name}"), old);
+    }
+    project.spvkiln("build new -o out").succeeds();
+    project.spvkiln("build before -O none -o old").succeeds();
+    for device in ["lavapipe --validate", "simulator"] {
+        test(&project, &format!("--against old --device {device}"))
+            .fails_with(&["4 different", "1 passed"]);
+        assert_result(&project, "same_vert", "passed", "");
+    }
+}
+
+#[test]
+fn a_variant_with_no_reference_is_unchecked_though_another_was_compared() {
+    let project = pairs(&[same("known", DOUBLE.into())]);
+    project.write("new/added.glsl", DOUBLE);
+    project.spvkiln("build new -o out").succeeds();
+    test(&project, "--against old").fails_with(&["1 unchecked"]);
+    assert_result(&project, "added", "unchecked", "no such variant");
+    test(&project, "--against old --allow unchecked").succeeds();
+}
+
+#[test]
+fn the_simulator_agrees_with_a_driver_outside_an_image_and_on_a_separate_shadow_sampler() {
+    let outside = "#version 450
+layout(binding = 0, r32f) uniform readonly image2D picture;
+layout(binding = 1) buffer Out { vec4 texel; };
+void main() { texel = imageLoad(picture, ivec2(9000, 0)); }";
+    let shadow = "#version 450
+layout(binding = 0) uniform texture2D depths;
+layout(binding = 1) uniform samplerShadow compares;
+layout(location = 0) in vec3 at;
+layout(location = 0) out vec4 colour;
+void main() { colour = vec4(texture(sampler2DShadow(depths, compares), at)); }";
+    let project = built(&[("outside.comp", outside), ("shadow.frag", shadow)]);
+    test(&project, "--against-device simulator")
+        .succeeds()
+        .says("2 equal");
+}

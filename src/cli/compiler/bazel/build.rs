@@ -10,11 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::build::compile::{Fragment, compile};
 use crate::build::context::{BuildContext, Timeline};
+use crate::build::expand::SettingFlags;
 use crate::build::expand::{Settings, Unit, expand, spread};
 use crate::build::link::link;
 use crate::build::source::{Declared, Workspace};
 use crate::build::toolchain::ExternalKind;
-use crate::cli::compiler::arguments::{SettingFlags, SourceFlags};
+use crate::cli::compiler::arguments::SourceFlags;
 use crate::cli::compiler::checking::compile_with_lines;
 use crate::cli::compiler::packed::{self, store};
 use crate::support::cache::Cache;
@@ -113,7 +114,7 @@ impl Expand {
         let context = new_context(pool, None);
         let settings = Settings {
             registered: self.registered.clone(),
-            ..self.settings.settings(&self.sources)?
+            ..self.sources.settings(&self.settings)?
         };
         let mut units = expand(
             &self.declared(),
@@ -192,16 +193,16 @@ impl Compile {
 }
 
 impl Link {
-    pub fn run(&self) -> Result<()> {
+    /// Gives the warnings.
+    pub fn run(&self) -> Result<Vec<Diagnostic>> {
         let mut fragments = Vec::new();
         for path in &self.fragments {
             fragments.extend(load::<Vec<Fragment>>(path)?);
         }
         let build = link(fragments)?;
-        self.require
-            .iter()
-            .try_for_each(|file| build.require(file))?;
-        Ok(build.output().write(&self.output, &Reserved::default())?)
+        let warnings = build.require(&self.require)?;
+        build.output().write(&self.output, &Reserved::default())?;
+        Ok(warnings)
     }
 }
 

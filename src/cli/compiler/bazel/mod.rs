@@ -69,7 +69,7 @@ pub fn run(step: Step) -> Result<()> {
         Step::Compile { .. } => {
             return Err(Diagnostic::new("`step compile` needs --unit and --output").into());
         }
-        Step::Link(step) => step.run()?,
+        Step::Link(step) => terminal::warn(&step.run()?),
         Step::Registry {
             libraries,
             scope,

@@ -12,9 +12,10 @@ use clap::Args;
 use super::builder::cores;
 use crate::build::compile::compile;
 use crate::build::context::{self, BuildContext, Timeline};
+use crate::build::expand::SettingFlags;
 use crate::build::expand::expand;
 use crate::build::source::Declared;
-use crate::cli::compiler::arguments::{SettingFlags, SourceFlags};
+use crate::cli::compiler::arguments::SourceFlags;
 use crate::cli::compiler::packed;
 use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -60,7 +61,7 @@ impl Part {
             is_part: true,
             ..self.sources.declared(Vec::new())
         };
-        _ = self.settings.settings(&self.sources).and_then(|settings| {
+        _ = self.sources.settings(&self.settings).and_then(|settings| {
             compile(
                 &expand(&declared, &settings, &context, &mut Inputs::default())?.units,
                 &context,

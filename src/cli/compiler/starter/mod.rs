@@ -1,6 +1,6 @@
 //! The small working projects that `spvkiln init` writes.
 
-use crate::manifest::target::spelt;
+use crate::support::spelling::spelt;
 
 spelt! {
     /// A build system that a new project can use.

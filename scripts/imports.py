@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Fails if files of `src` import each other, directly or through others.
+"""Fails if a folder of `src` imports from one that lib.rs lists after it, or if files import each other.
 
 An import counts for the file that defines the item, so a folder's `pub use` lines join no circle.
 
-Usage: import_circles.py SRC
+Usage: imports.py SRC
 """
 
 import graphlib
@@ -15,6 +15,7 @@ from pathlib import Path
 Name = tuple[str, ...]
 
 USE = re.compile(r"^\s*(pub(?:\([^)]*\))? )?use ([^;]+);", re.MULTILINE)
+FOR_TESTS = ("samples", "tests")
 INLINE_PATH = re.compile(r"\b(?:crate|super)(?:::\w+)+")
 
 
@@ -88,6 +89,15 @@ def main() -> None:
         sys.exit(__doc__)
     crate = Crate(Path(sys.argv[1]))
     graph = {module: crate.imports(module) for module in crate.texts}
+    order = re.findall(r"^(?:pub )?mod (\w+);", crate.texts[()], re.MULTILINE)
+    backwards = [
+        f"{'::'.join(module)} -> {'::'.join(other)}"
+        for module, others in graph.items()
+        for other in sorted(others)
+        if module and other and module[-1] not in FOR_TESTS and order.index(other[0]) > order.index(module[0])
+    ]
+    if backwards:
+        sys.exit("error: these files import from a later folder:\n" + "\n".join(backwards))
     circles = []
     while True:
         try:
