@@ -128,7 +128,10 @@ impl Simulation {
     pub fn observed(&mut self, run: &Run, portion: Portion, budget: Budget) -> (Ran, Log) {
         let mut checks = Checks::new(self.program(), &self.job, run);
         checks.is_strict = self.is_strict;
-        let ran = self.run(run, portion, budget, &mut checks);
+        let mut ran = self.run(run, portion, budget, &mut checks);
+        if checks.have_given_up() {
+            ran.stopped.get_or_insert(Spent::Run);
+        }
         if ran.stopped.is_some() {
             checks.log.hazards.add(Hazard::LongLoop);
         }

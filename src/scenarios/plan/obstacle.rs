@@ -7,10 +7,6 @@ use crate::spirv::builder;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Obstacle {
-    #[error("{0}")]
-    Interface(String),
-    #[error("the module has no entry point")]
-    NoEntryPoint,
     #[error("the runner makes no pipeline for the {0} stage")]
     Stage(Stage),
     #[error("the runner makes no {kind} for `{1}`", kind = .0.name().replace('_', " "))]

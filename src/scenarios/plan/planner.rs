@@ -13,8 +13,6 @@ use crate::manifest::{
 use crate::scenarios::subject::Subject;
 use crate::spirv::analysis::ResourceUsage;
 use crate::spirv::binary::Module;
-use crate::spirv::ir::Index;
-use crate::spirv::reflect::reflect;
 
 /// The open part of a buffer that no case has sized.
 const BUFFER_BYTES: usize = 64 << 10;
@@ -52,14 +50,11 @@ impl Plan {
     }
 
     /// For the first entry point of a module that belongs to no build.
-    pub fn of_module(module: &Module) -> Result<Self, Obstacle> {
-        let interface =
-            reflect(&Index::new(module)).map_err(|cause| Obstacle::Interface(cause.to_string()))?;
+    #[cfg(any(test, feature = "internals"))]
+    pub fn of_module(module: &Module) -> Result<Self, Box<dyn std::error::Error>> {
+        let interface = crate::spirv::reflect::reflect(&crate::spirv::ir::Index::new(module))?;
         let usage = ResourceUsage::of(module);
-        let entry = interface
-            .entry_points
-            .first()
-            .ok_or(Obstacle::NoEntryPoint)?;
+        let entry = interface.entry_points.first().ok_or("the module has no entry point")?;
         let mut plan = Self::of_interface(module, &interface, &usage, entry)?;
         plan.complete(&interface, &usage);
         if entry.stage != Stage::Compute {

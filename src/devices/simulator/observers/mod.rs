@@ -38,6 +38,10 @@ pub struct Checks {
 }
 
 impl Checks {
+    pub fn have_given_up(&self) -> bool {
+        self.races.has_given_up()
+    }
+
     pub fn new(program: &Program, job: &Job, run: &Run) -> Self {
         let grid = match run.work {
             Work::Grid([width, height, _]) => [width.max(1), height.max(1)],

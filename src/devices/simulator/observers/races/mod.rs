@@ -34,6 +34,11 @@ impl Races {
         }
     }
 
+    /// Whether the synchronisation was too tangled to follow to the end.
+    pub fn has_given_up(&self) -> bool {
+        self.ordering.has_given_up()
+    }
+
     #[inline]
     pub fn observe(&mut self, log: &mut Log, at: At, event: &Event) {
         match *event {

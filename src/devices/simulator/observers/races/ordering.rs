@@ -32,6 +32,10 @@ impl Ordering {
         }
     }
 
+    pub fn has_given_up(&self) -> bool {
+        self.searcher.has_given_up()
+    }
+
     fn tick(&mut self) -> [u32; 2] {
         self.now = self.now.saturating_add(1);
         [self.now, self.group_start]

@@ -58,14 +58,28 @@ pub struct Query<'a> {
 pub struct Searcher {
     pending: Vec<Position>,
     seen: FxHashSet<Position>,
+    /// The control barriers that have been entered, each from a subgroup and with what decides where that leads.
+    entered: FxHashSet<(u32, u16, [Scope; 4])>,
+    /// Of all searches.
+    steps: u64,
 }
 
+/// After so many steps in one run, no more is searched.
+const MOST_STEPS: u64 = 1 << 26;
+
 impl Searcher {
+    pub fn has_given_up(&self) -> bool {
+        self.steps > MOST_STEPS
+    }
+
     pub fn is_ordered(&mut self, query: &Query) -> bool {
         let Query { earlier, now, .. } = *query;
         let Some(node) = query.history.latest(now.lane) else {
             return false;
         };
+        if self.has_given_up() {
+            return true;
+        }
         let party = Party {
             group_start: query.group_start,
             lanes: now.lane..now.lane + 1,
@@ -73,6 +87,7 @@ impl Searcher {
         let must_see = earlier.manner().writes && !now.manner().writes;
         self.pending.clear();
         self.seen.clear();
+        self.entered.clear();
         let mut next = Some(Position {
             node,
             phase: NO_ACQUIRE,
@@ -85,11 +100,10 @@ impl Searcher {
             party,
         });
         while let Some(position) = next {
-            if query.walk(position, &mut self.pending) {
+            if query.walk(position, self) {
                 return true;
             }
-            next = std::iter::from_fn(|| self.pending.pop())
-                .find(|position| self.seen.insert(position.clone()));
+            next = self.pending.pop();
         }
         false
     }
@@ -145,13 +159,14 @@ impl Query<'_> {
     }
 
     /// Follows one chain, and notes where it branches off.
-    fn walk(&self, mut at: Position, branches: &mut Vec<Position>) -> bool {
+    fn walk(&self, mut at: Position, searcher: &mut Searcher) -> bool {
         loop {
             let node = self.history.node(at.node);
-            if node.time <= self.earlier.time {
+            searcher.steps += 1;
+            if node.time <= self.earlier.time || !searcher.seen.insert(at.clone()) {
                 return false;
             }
-            if self.pass(node, &mut at, branches) && self.has_arrived(&at) {
+            if self.pass(node, &mut at, searcher) && self.has_arrived(&at) {
                 return true;
             }
             match node.previous {
@@ -162,7 +177,12 @@ impl Query<'_> {
     }
 
     /// Gives whether the node has released or made available what came before it.
-    fn pass(&self, node: &Node, at: &mut Position, branches: &mut Vec<Position>) -> bool {
+    fn pass(&self, node: &Node, at: &mut Position, searcher: &mut Searcher) -> bool {
+        let Searcher {
+            pending: branches,
+            entered,
+            ..
+        } = searcher;
         let mut branch =
             |from: &Position, to: NodeId, reach: Scope, least: Scope, class: Option<Class>| {
                 let there = self.history.node(to);
@@ -224,8 +244,22 @@ impl Query<'_> {
                     }
                     Phase::Seeking(..) => return false,
                 };
-                for peer in peers.clone() {
-                    branch(at, NodeId(peer), reach, least, None);
+                if entered.insert((
+                    peers.start,
+                    at.party.lanes.start / self.subgroup_size,
+                    [reach, least, at.sees, at.needs],
+                )) {
+                    // The earlier access's own invocation is the likeliest, so it is tried first.
+                    let is_own = |&peer: &u32| {
+                        self.history
+                            .node(NodeId(peer))
+                            .lanes
+                            .contains(&self.earlier.lane)
+                    };
+                    let others = peers.clone().filter(|peer| !is_own(peer));
+                    for peer in others.chain(peers.clone().find(is_own)) {
+                        branch(at, NodeId(peer), reach, least, None);
+                    }
                 }
             }
             (&Operation::Read { write, atomic }, Phase::Ordered(acquired)) => {
