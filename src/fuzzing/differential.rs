@@ -11,7 +11,8 @@ use crate::manifest::target::{DebugInfo, Optimization, TargetEnv};
 use crate::scenarios::guesses::{Generator, Guess};
 use crate::scenarios::plan::Plan;
 use crate::spirv::binary::Module;
-use crate::spirv::optimiser::{Declined, optimise};
+use crate::spirv::ir::Index;
+use crate::spirv::optimiser::{self, Declined, optimise};
 
 /// Why a program says nothing about the optimiser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,7 +117,9 @@ fn optimised(module: &Module, level: Optimization, text: &str) -> Result<Module,
     let Some(fallback) = finished.remarks.fallback else {
         return Ok(finished.module);
     };
-    match (level == Optimization::Fast).then(|| optimise(module, false)) {
+    match (level == Optimization::Fast)
+        .then(|| optimise(&Index::new(module), false, optimiser::Budget::STANDARD))
+    {
         Some(Err(Declined::TooLarge)) => Err(Skip::TooLarge),
         Some(Err(Declined::ContinueConstruct(_))) => Err(Skip::Declined),
         _ => panic!("{}\n{text}", fallback.reason),

@@ -33,12 +33,18 @@ pub fn listing(module: &Module) -> String {
 
 /// An unoptimised module from GLSL.
 pub fn from_source(name: &str, bytes: &[u8]) -> Module {
-    let text = str::from_utf8(bytes).unwrap();
+    for_target(name, str::from_utf8(bytes).unwrap(), TargetEnv::Vulkan1_1)
+}
+
+/// The same, for Vulkan 1.1 or 1.3.
+pub fn for_target(name: &str, text: &str, target: TargetEnv) -> Module {
+    let version = match target {
+        TargetEnv::Vulkan1_1 => shaderc::EnvVersion::Vulkan1_1,
+        TargetEnv::Vulkan1_3 => shaderc::EnvVersion::Vulkan1_3,
+        _ => panic!("no sample is made for {target}"),
+    };
     let mut options = shaderc::CompileOptions::new().unwrap();
-    options.set_target_env(
-        shaderc::TargetEnv::Vulkan,
-        shaderc::EnvVersion::Vulkan1_1 as u32,
-    );
+    options.set_target_env(shaderc::TargetEnv::Vulkan, version as u32);
     let kind = if name.ends_with(".frag") {
         shaderc::ShaderKind::Fragment
     } else {

@@ -1,4 +1,5 @@
-//! `-O fast`: what it removes, and what it must keep. `src/fuzzing/differential.rs` runs random programs through it.
+//! `-O fast` within a build. `tests/optimiser` shows what it makes of single shaders, and `src/fuzzing/differential.rs`
+//! runs random programs through it.
 
 use crate::project::{Project, run, shader_with, tool};
 
@@ -44,114 +45,6 @@ fn assert_counts(listing: &str, expected: &[(&str, usize)]) {
             "{word} in\n{listing}"
         );
     }
-}
-
-#[test]
-fn calls_returns_aggregates_and_constants_all_melt_away() {
-    let listing = optimised(
-        "struct Pair { int key; float values[2]; };
-         float find(Pair pair, int key) { if (key != pair.key) return -1.0; return pair.values[1] * 4.0; }",
-        "Pair pair = Pair(7, float[](t_out[5], 1.5));\nt_out[0] = find(pair, 3 + pair.key - 3);",
-    );
-    assert_counts(
-        &listing,
-        &[
-            ("OpFunction", 1),
-            ("OpLabel", 1),
-            ("OpLoad", 0),
-            ("OpStore", 1),
-            ("%float_6", 2),
-        ],
-    );
-}
-
-#[test]
-fn only_a_loop_that_asks_is_unrolled() {
-    let looping = |hint| {
-        optimised(
-            "",
-            &format!("{hint} for (int i = 0; i < 3; i++) t_out[i] = 1.0;"),
-        )
-    };
-    assert_counts(
-        &looping("[[unroll]]"),
-        &[("OpLoopMerge", 0), ("OpStore", 3)],
-    );
-    assert_counts(
-        &looping(""),
-        &[("OpLoopMerge", 1), ("OpStore", 1), ("OpPhi", 1)],
-    );
-}
-
-#[test]
-fn a_specialisation_constant_stays_open() {
-    let listing = optimised(
-        "layout(constant_id = 0) const int N = 2;",
-        "[[unroll]] for (int i = 0; i < N; i++) if (N > 1) t_out[i] = 1.0;",
-    );
-    assert_counts(
-        &listing,
-        &[("SpecId", 1), ("OpLoopMerge", 1), ("OpSelectionMerge", 1)],
-    );
-}
-
-#[test]
-fn a_float_is_folded_only_if_the_result_is_exact() {
-    let sum = |a, b| optimised("", &format!("float a = {a}, b = {b}; t_out[0] = a + b;"));
-    assert_counts(&sum("0.5", "0.25"), &[("OpFAdd", 0)]);
-    for (a, b) in [
-        ("1.0", "1e-9"),
-        ("1.0", "1e-30"),
-        ("1.0", "-1.0"),
-        ("3e38", "3e38"),
-        ("2e-38", "-1.5e-38"),
-    ] {
-        assert_counts(&sum(a, b), &[("OpFAdd", 1)]);
-    }
-}
-
-#[test]
-fn a_repeated_value_is_computed_once_but_memory_is_read_again() {
-    let listing = optimised(
-        "layout(push_constant) uniform A { float x; }; shared float s;",
-        "t_out[0] = sqrt(x) + s; barrier(); t_out[1] = sqrt(x) + s;",
-    );
-    assert_counts(
-        &listing,
-        &[("Sqrt", 1), ("OpLoad", 3), ("OpControlBarrier", 1)],
-    );
-}
-
-#[test]
-fn a_precise_operation_is_not_merged_with_one_that_may_be_fused() {
-    let listing = optimised(
-        "layout(push_constant) uniform A { float x; };",
-        "t_out[0] = x * x; precise float y = x * x; t_out[1] = y;",
-    );
-    assert_counts(&listing, &[("OpFMul", 2), ("NoContraction", 1)]);
-}
-
-#[test]
-fn volatile_and_coherent_reads_stay_though_nothing_uses_them() {
-    for (qualifier, loads) in [("volatile", 1), ("coherent", 1), ("", 0)] {
-        let listing = optimised(
-            &format!("layout(binding = 1) {qualifier} buffer F {{ uint flag; }};"),
-            "uint unused = flag;",
-        );
-        assert_counts(&listing, &[("OpLoad", loads)]);
-    }
-}
-
-#[test]
-fn a_subgroup_operation_is_neither_merged_nor_taken_out_of_its_branch() {
-    let listing = optimised(
-        "#extension GL_KHR_shader_subgroup_arithmetic : require",
-        "uint i = gl_LocalInvocationIndex, sum = subgroupAdd(i); if (i > 1) sum += subgroupAdd(i); t_out[i] = sum;",
-    );
-    assert_counts(
-        &listing,
-        &[("OpGroupNonUniformIAdd", 2), ("OpSelectionMerge", 1)],
-    );
 }
 
 #[test]

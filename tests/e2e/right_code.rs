@@ -197,11 +197,12 @@ fn what_can_change_unseen_is_read_as_often_as_the_source_says() {
 fn a_sum_that_promises_not_to_wrap_stays_under_its_test() {
     let text = "OpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\" %cell\nOpExecutionMode %main LocalSize 1 1 1
         PROMISE\n%void = OpTypeVoid\n%signature = OpTypeFunction %void\n%bool = OpTypeBool\n%uint = OpTypeInt 32 0
-        %nine = OpConstant %uint 9\n%pointer = OpTypePointer Workgroup %uint\n%cell = OpVariable %pointer Workgroup
+        %relaxed = OpConstant %uint 0\n%group = OpConstant %uint 2\n%nine = OpConstant %uint 9
+        %pointer = OpTypePointer Workgroup %uint\n%cell = OpVariable %pointer Workgroup
         %main = OpFunction %void None %signature\n%start = OpLabel\n%old = OpLoad %uint %cell
         %is_large = OpUGreaterThan %bool %old %nine\nOpSelectionMerge %end None\nOpBranchConditional %is_large %lower %end
         %lower = OpLabel\n%less = OpISub %uint %old %nine\nOpBranch %end
-        %end = OpLabel\n%new = OpPhi %uint %less %lower %old %start\nOpStore %cell %new\nOpReturn\nOpFunctionEnd\n";
+        %end = OpLabel\n%new = OpPhi %uint %less %lower %old %start\nOpAtomicStore %cell %group %relaxed %new\nOpReturn\nOpFunctionEnd\n";
     let project = Project::with(&[
         (
             "s/promised.spvasm",
@@ -237,22 +238,23 @@ fn a_constant_that_only_a_decoration_uses_is_kept() {
 
 #[test]
 fn a_module_that_our_optimiser_declines_says_so() {
-    let text = "#version 450\nlayout(location = 0) in float limit;\nlayout(location = 0) out float sum;\n\
-        float after(float x) { if (x > 9) discard; return x * 2; }\n\
-        void main() { sum = 0; for (float x = 1; x < limit; x = after(x)) sum += x; }\n";
-    let project = Project::with(&[("k.frag", text)]);
+    let text = "OpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\"
+        OpExecutionMode %main LocalSize 1 1 1\nOpDecorateString %sum UserSemantic \"sum\"
+        %void = OpTypeVoid\n%signature = OpTypeFunction %void\n%int = OpTypeInt 32 1\n%one = OpConstant %int 1
+        %main = OpFunction %void None %signature\n%start = OpLabel\n%sum = OpIAdd %int %one %one\nOpReturn\nOpFunctionEnd\n";
+    let project = Project::with(&[("k.spvasm", text)]);
     project
-        .spvkiln("build k.frag -o out -O fast --deny-warnings")
+        .spvkiln("build k.spvasm -o out -O fast --target-env vulkan1.2 --deny-warnings")
         .succeeds()
         .says("optimiser declined it");
-    let variant = project.variant("k_frag");
+    let variant = project.variant("k");
     assert_eq!(variant["optimization"], "performance");
     assert_eq!(variant["fallback"]["requested"], "fast");
     assert!(
         variant["fallback"]["reason"]
             .as_str()
             .unwrap()
-            .contains("continue construct")
+            .contains("OpDecorateString")
     );
 }
 

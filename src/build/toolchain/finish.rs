@@ -14,6 +14,7 @@ use crate::manifest::{Fallback, Needs};
 use crate::spirv::binary::Module;
 use crate::spirv::ir::Index;
 use crate::spirv::needs::{BlockLayout, add_feature, needs};
+use crate::spirv::optimiser::Budget;
 use crate::spirv::passes::{reload_images, spread_qualifiers, strip};
 use crate::spirv::{optimiser, rules};
 
@@ -189,14 +190,15 @@ impl Finisher<'_> {
             rules::check_ids(&index).map_err(|breach| Setback::Reason(breach.to_string()))?;
         }
         let spread = spread_qualifiers(&index);
-        let module = spread.as_ref().unwrap_or(module);
+        let index = spread.as_ref().map_or(index, Index::new);
+        let module = index.module;
         let (mut level, mut declined) = (self.how.optimization, None);
         let keeps_debug = self.how.debug != DebugInfo::None;
         let mut own = None;
         if level == Optimization::Fast && self.tools.declared.optimizer.is_none() {
             let is_sound = self.how.is_from_glslang
                 || (self.tools.can_validate && self.tools.validate(&index).map_err(fatal)?.is_ok());
-            match is_sound.then(|| optimiser::optimise(module, keeps_debug)) {
+            match is_sound.then(|| optimiser::optimise(&index, keeps_debug, Budget::STANDARD)) {
                 Some(Ok(optimised)) => own = Some(optimised),
                 Some(Err(cause)) => {
                     declined = Some(format!("spvkiln's optimiser declined it: {cause}"))

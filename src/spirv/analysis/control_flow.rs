@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::lists::Lists;
-use crate::spirv::binary::{Encoded, Fault, Id, ParseError};
+use crate::spirv::binary::{Encoded, Id, Malformation, ParseError};
 use crate::spirv::ir::{Block, Index, Instruction};
 
 pub struct ControlFlow {
@@ -125,7 +125,7 @@ impl ControlFlow {
 
 fn position(positions: &HashMap<Id, usize>, label: Id, user: Encoded) -> Result<usize, ParseError> {
     positions.get(&label).copied().ok_or_else(|| {
-        user.damage(Fault::NoSuchBlock {
+        user.damage(Malformation::NoSuchBlock {
             opcode: user.opcode(),
             label,
         })

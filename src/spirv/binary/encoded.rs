@@ -22,7 +22,7 @@ impl<'a> Encoded<'a> {
 
     /// `None` when the instruction is newer than the grammar.
     pub fn op(self) -> Option<Op> {
-        self.opcode().grammar().map(|entry| entry.opcode)
+        self.opcode().op()
     }
 
     pub fn is(self, op: Op) -> bool {

@@ -22,11 +22,11 @@ impl<F> Damage<F> {
     }
 }
 
-pub type ParseError = Damage<Fault>;
+pub type ParseError = Damage<Malformation>;
 
 /// Why some bytes are not a module.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Fault {
+pub enum Malformation {
     #[error("the file does not start with the magic number")]
     NoMagicNumber,
     #[error("the file ends inside a word")]

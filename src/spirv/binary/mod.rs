@@ -9,7 +9,7 @@ mod operands;
 mod text;
 
 pub use self::encoded::Encoded;
-pub use self::error::{Damage, Fault, ParseError};
+pub use self::error::{Damage, Malformation, ParseError};
 pub use self::id::Id;
 pub use self::module::{Header, Module};
 pub use self::opcode::{GrammarEntry, Opcode};

@@ -6,7 +6,7 @@ use rspirv::spirv::{MAGIC_NUMBER, Op};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::encoded::Encoded;
-use super::error::{Damage, Fault, ParseError};
+use super::error::{Damage, Malformation, ParseError};
 use super::id::Id;
 use super::opcode::Opcode;
 use super::operands::check_operands;
@@ -56,7 +56,7 @@ impl Module {
         for encoded in module.instructions() {
             check_operands(encoded).map_err(|fault| encoded.damage(fault))?;
             if let Some(id) = encoded.result().filter(|id| id.0 >= bound) {
-                return Err(encoded.damage(Fault::IdPastBound {
+                return Err(encoded.damage(Malformation::IdPastBound {
                     opcode: encoded.opcode(),
                     id,
                     bound,
@@ -71,14 +71,14 @@ impl Module {
         if words.len() < Header::WORDS {
             return Err(Damage {
                 offset: words.len(),
-                fault: Fault::EndsInsideHeader,
+                fault: Malformation::EndsInsideHeader,
             });
         }
         let bound = words[Header::BOUND_OFFSET];
         if bound > Id::LIMIT {
             return Err(Damage {
                 offset: Header::BOUND_OFFSET,
-                fault: Fault::TooManyIds(bound),
+                fault: Malformation::TooManyIds(bound),
             });
         }
         let mut offset = Header::WORDS;
@@ -89,13 +89,13 @@ impl Module {
             if count == 0 {
                 return Err(Damage {
                     offset,
-                    fault: Fault::NoWords(opcode),
+                    fault: Malformation::NoWords(opcode),
                 });
             }
             if count > left {
                 return Err(Damage {
                     offset,
-                    fault: Fault::EndsInsideInstruction {
+                    fault: Malformation::EndsInsideInstruction {
                         opcode,
                         count,
                         left,
@@ -203,14 +203,14 @@ fn words_of(bytes: &[u8]) -> Result<Vec<u32>, ParseError> {
         _ => {
             return Err(Damage {
                 offset: 0,
-                fault: Fault::NoMagicNumber,
+                fault: Malformation::NoMagicNumber,
             });
         }
     };
     if !rest.is_empty() {
         return Err(Damage {
             offset: chunks.len(),
-            fault: Fault::EndsInsideWord,
+            fault: Malformation::EndsInsideWord,
         });
     }
     Ok(words)

@@ -45,6 +45,11 @@ impl Opcode {
         TABLE.get(usize::from(self.0))?.0
     }
 
+    /// `None` when the opcode is newer than the grammar.
+    pub fn op(self) -> Option<Op> {
+        self.grammar().map(|entry| entry.opcode)
+    }
+
     pub(super) fn result_shape(self) -> ResultShape {
         TABLE
             .get(usize::from(self.0))

@@ -5,7 +5,7 @@ use rspirv::grammar::{LogicalOperand, OperandKind, OperandQuantifier};
 use rspirv::spirv::{self, Op};
 
 use super::encoded::Encoded;
-use super::error::Fault;
+use super::error::Malformation;
 use super::id::Id;
 use super::opcode::Opcode;
 use super::text::Text;
@@ -31,7 +31,7 @@ pub fn walk<'a>(
     encoded: Encoded<'a>,
     wide_switch: bool,
     visit: impl FnMut(Operand<'a>),
-) -> Result<(), Fault> {
+) -> Result<(), Malformation> {
     let mut walker = Walker::new(encoded, wide_switch, visit);
     if let Some(entry) = encoded.opcode().grammar() {
         walker.all(entry.operands)?;
@@ -42,7 +42,7 @@ pub fn walk<'a>(
     Ok(())
 }
 
-pub fn check_operands(encoded: Encoded) -> Result<(), Fault> {
+pub fn check_operands(encoded: Encoded) -> Result<(), Malformation> {
     // The width of a switch's literals is not known from the instruction alone.
     walk(encoded, false, drop).or_else(|_| walk(encoded, true, drop))
 }
@@ -66,7 +66,7 @@ pub struct References {
     /// The last bit stands for all further words.
     bits: u64,
     /// The grammar explains no word from this place on.
-    pub explained: u32,
+    explained: u32,
 }
 
 #[cfg(feature = "compiler")]
@@ -78,6 +78,35 @@ impl References {
     };
 
     pub fn of(encoded: Encoded) -> Self {
+        Self::of_single_words(encoded).unwrap_or_else(|| Self::by_walking(encoded))
+    }
+
+    /// Answers for the many instructions in which each operand is one word that brings no others along.
+    fn of_single_words(encoded: Encoded) -> Option<Self> {
+        use OperandKind::*;
+        let length = encoded.words.len();
+        let mut bits = 0;
+        let mut place = 1;
+        for operand in encoded.opcode().grammar()?.operands {
+            if place >= length {
+                break;
+            }
+            let is_reference = match operand.kind {
+                IdRef | IdScope | IdMemorySemantics => true,
+                IdResultType | IdResult | LiteralInteger | LiteralExtInstInteger => false,
+                _ => return None,
+            };
+            let repeats = operand.quantifier == OperandQuantifier::ZeroOrMore;
+            if is_reference {
+                bits |= if repeats { u64::MAX } else { 1 } << place;
+            }
+            place = if repeats { length } else { place + 1 };
+        }
+        let explained = place as u32;
+        Some(Self { bits, explained })
+    }
+
+    fn by_walking(encoded: Encoded) -> Self {
         let mut walker = Walker::new(encoded, false, drop);
         if let Some(entry) = encoded.opcode().grammar() {
             // An instruction that is cut short is the validator's to report.
@@ -95,6 +124,11 @@ impl References {
             bits: self.bits | u64::MAX << self.explained.min(63),
             explained: u32::MAX,
         }
+    }
+
+    /// Gives the words of the instruction that the grammar does not explain, each of which may be an id.
+    pub fn unexplained(self, words: &[u32]) -> impl Iterator<Item = Id> {
+        words.iter().skip(self.explained as usize).copied().map(Id)
     }
 
     /// Their places in an instruction of so many words.
@@ -117,7 +151,7 @@ impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
         }
     }
 
-    fn all(&mut self, operands: &[LogicalOperand]) -> Result<(), Fault> {
+    fn all(&mut self, operands: &[LogicalOperand]) -> Result<(), Malformation> {
         for operand in operands {
             let required = operand.quantifier == OperandQuantifier::One;
             while !self.lost && (required || !self.rest.is_empty()) {
@@ -130,22 +164,22 @@ impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
         Ok(())
     }
 
-    fn word(&mut self) -> Result<u32, Fault> {
+    fn word(&mut self) -> Result<u32, Malformation> {
         self.position += 1;
         self.rest
             .split_off_first()
             .copied()
-            .ok_or(Fault::MissingOperand(self.opcode))
+            .ok_or(Malformation::MissingOperand(self.opcode))
     }
 
-    fn take(&mut self, make: impl FnOnce(u32) -> Operand<'a>) -> Result<(), Fault> {
+    fn take(&mut self, make: impl FnOnce(u32) -> Operand<'a>) -> Result<(), Malformation> {
         let (place, operand) = (self.position, make(self.word()?));
         self.references |= u64::from(matches!(operand, Operand::Id(..))) << place.min(63);
         (self.visit)(operand);
         Ok(())
     }
 
-    fn one(&mut self, kind: OperandKind) -> Result<(), Fault> {
+    fn one(&mut self, kind: OperandKind) -> Result<(), Malformation> {
         use OperandKind as Kind;
         let reference = |word| Operand::Id(Kind::IdRef, Id(word));
         match kind {
@@ -159,7 +193,8 @@ impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
                 self.take(Operand::Literal)
             }
             Kind::LiteralString => {
-                let text = Text::at_start_of(self.rest).ok_or(Fault::UnendedString(self.opcode))?;
+                let text =
+                    Text::at_start_of(self.rest).ok_or(Malformation::UnendedString(self.opcode))?;
                 self.rest = &self.rest[text.words().len()..];
                 self.position += text.words().len();
                 (self.visit)(Operand::Text(text));
@@ -185,7 +220,7 @@ impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
         }
     }
 
-    fn embedded_operation(&mut self) -> Result<(), Fault> {
+    fn embedded_operation(&mut self) -> Result<(), Malformation> {
         let word = self.word()?;
         (self.visit)(Operand::Literal(word));
         match Opcode(word as u16).grammar() {
@@ -199,7 +234,7 @@ impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
         }
     }
 
-    fn enumerants(&mut self, kind: OperandKind) -> Result<(), Fault> {
+    fn enumerants(&mut self, kind: OperandKind) -> Result<(), Malformation> {
         let word = self.word()?;
         if let Some(value) = value(kind, word) {
             return self.enumerant(value);
@@ -216,7 +251,7 @@ impl<'a, Visit: FnMut(Operand<'a>)> Walker<'a, Visit> {
             .try_for_each(|bit| self.enumerant(bit))
     }
 
-    fn enumerant(&mut self, enumerant: Enumerant) -> Result<(), Fault> {
+    fn enumerant(&mut self, enumerant: Enumerant) -> Result<(), Malformation> {
         let parameters = enumerant.additional_operands();
         (self.visit)(Operand::Enumerant(enumerant));
         self.all(&parameters)
@@ -249,3 +284,30 @@ decoder!(value, from_u32:
     PackedVectorFormat CooperativeMatrixLayout CooperativeMatrixUse TensorClampMode InitializationModeQualifier
     LoadCacheControl StoreCacheControl NamedMaximumNumberOfRegisters FPEncoding CooperativeVectorMatrixLayout
     ComponentType);
+
+#[cfg(all(test, feature = "compiler"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_cut_finds_the_same_references_as_the_grammar() {
+        let mut compared = 0;
+        for opcode in 0..7000 {
+            for length in [1, 2, 3, 4, 5, 6, 7, 9, 70] {
+                let mut words = vec![1; length];
+                words[0] = (length as u32) << 16 | opcode;
+                let encoded = Encoded::at_start_of(&words);
+                let Some(quick) = References::of_single_words(encoded) else {
+                    continue;
+                };
+                let walked = References::by_walking(encoded);
+                assert!(quick.places(length).eq(walked.places(length)), "{words:?}");
+                let unexplained =
+                    |found: References| length.saturating_sub(found.explained as usize);
+                assert_eq!(unexplained(quick), unexplained(walked), "{words:?}");
+                compared += 1;
+            }
+        }
+        assert!(compared > 4000, "{compared}");
+    }
+}

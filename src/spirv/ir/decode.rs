@@ -15,7 +15,7 @@ impl<'a> Encoded<'a> {
 impl<'a> Instruction<'a> {
     fn of(opcode: Opcode, operands: &'a [u32]) -> Self {
         let mut rest = operands;
-        let typed = Op::from_u32(opcode.0.into()).and_then(|op| Self::read(op, &mut rest));
+        let typed = opcode.op().and_then(|op| Self::read(op, &mut rest));
         typed.filter(|_| rest.is_empty()).unwrap_or(Self::Other {
             opcode: opcode.0,
             operands,

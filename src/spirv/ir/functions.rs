@@ -5,7 +5,7 @@ use std::ops::Range;
 use rspirv::grammar::reflect::is_block_terminator;
 use rspirv::spirv::Op;
 
-use crate::spirv::binary::{Encoded, Fault, Id, Module, ParseError};
+use crate::spirv::binary::{Encoded, Id, Malformation, Module, ParseError};
 
 #[derive(Clone, Debug)]
 pub struct Block<'a> {
@@ -71,7 +71,9 @@ impl<'a> Functions<'a> {
                     // An instruction that is newer than the grammar may be a terminator.
                     Some(block) if block.terminator.op().is_none() => self.blocks.push(block),
                     Some(block) => {
-                        return Err(block.terminator.damage(Fault::UnendedBlock(block.label)));
+                        return Err(block
+                            .terminator
+                            .damage(Malformation::UnendedBlock(block.label)));
                     }
                     None => {}
                 }
@@ -103,7 +105,7 @@ impl<'a> Functions<'a> {
                 allow_outside_blocks(encoded)?;
             }
         }
-        Err(start.damage(Fault::UnendedFunction(id)))
+        Err(start.damage(Malformation::UnendedFunction(id)))
     }
 }
 
@@ -111,7 +113,7 @@ impl<'a> Functions<'a> {
 fn allow_outside_blocks(encoded: Encoded) -> Result<(), ParseError> {
     match encoded.op() {
         None | Some(Op::Line | Op::NoLine | Op::ExtInst | Op::ExtInstWithForwardRefsKHR) => Ok(()),
-        Some(_) => Err(encoded.damage(Fault::OutsideBlock(encoded.opcode()))),
+        Some(_) => Err(encoded.damage(Malformation::OutsideBlock(encoded.opcode()))),
     }
 }
 

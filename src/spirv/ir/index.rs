@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use rspirv::spirv::{Decoration, FPEncoding, GlslStd450Op, Op, StorageClass};
 
 use super::annotations::Annotations;
-use super::constants::{self, Constant};
+use super::constants;
 use super::definitions::Definitions;
 use super::instruction_set::Instruction;
+use super::integers::Integer;
 use crate::manifest::ElementType;
 use crate::spirv::binary::{self, Encoded, Id, Module, Operand};
 
@@ -19,7 +20,7 @@ pub struct Index<'a> {
     pub module: &'a Module,
     definitions: Definitions<'a>,
     annotations: Annotations<'a>,
-    constants: HashMap<Id, Constant>,
+    constants: HashMap<Id, Integer>,
 }
 
 impl<'a> Index<'a> {
@@ -243,7 +244,7 @@ impl<'a> Index<'a> {
 
     /// The bits of a scalar constant, with specialisation constants at their defaults.
     pub fn constant(&self, id: Id) -> Option<u64> {
-        self.constants.get(&id).map(|constant| constant.bits)
+        self.constants.get(&id).map(|constant| constant.unsigned())
     }
 
     pub fn signed_constant(&self, id: Id) -> Option<i64> {

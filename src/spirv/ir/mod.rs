@@ -14,6 +14,7 @@ mod functions;
 mod index;
 #[rustfmt::skip]
 mod instruction_set;
+mod integers;
 mod section;
 
 pub use self::editor::{Checkpoint, Editor};
@@ -26,3 +27,5 @@ pub use self::instruction_set::{
     AtomicUpdateOp, BinaryOp, Instruction, IntegerDotAddOp, IntegerDotOp, SubgroupArithmeticOp,
     UnaryOp,
 };
+#[cfg(feature = "compiler")]
+pub use self::integers::Integer;

@@ -16,7 +16,7 @@ pub enum Declined {
     Escapes(Id),
     #[error("it cannot keep NonSemantic.Shader.DebugInfo")]
     FullDebugInformation,
-    #[error("the module is too large once its calls are inlined")]
+    #[error("the module is too large, or too deeply nested")]
     TooLarge,
     #[error("it cannot make sense of {0}")]
     Malformed(Id),

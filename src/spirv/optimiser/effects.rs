@@ -1,7 +1,8 @@
 //! What may be done with an instruction. Whatever is not listed here may have any effect.
 
-use rspirv::spirv::{GlslStd450Op, MemoryAccess};
+use rspirv::spirv::{GlslStd450Op, MemoryAccess, Op};
 
+use crate::spirv::binary::Opcode;
 use crate::spirv::ir::{BinaryOp, Index, Instruction, UnaryOp};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -43,6 +44,7 @@ pub fn effect_of(index: &Index, instruction: Instruction) -> Effect {
         Select { .. }
         | VectorShuffle { .. }
         | CompositeConstruct { .. }
+        | CompositeConstructReplicateEXT { .. }
         | CompositeExtract { .. }
         | CompositeInsert { .. } => Effect::Harmless,
         IntegerDot { .. }
@@ -59,6 +61,7 @@ pub fn effect_of(index: &Index, instruction: Instruction) -> Effect {
         | AccessChain { .. }
         | InBoundsAccessChain { .. }
         | ArrayLength { .. }
+        | CooperativeMatrixLengthKHR { .. }
         | Image { .. }
         | ImageQuerySize { .. }
         | ImageQuerySizeLod { .. }
@@ -73,7 +76,15 @@ pub fn effect_of(index: &Index, instruction: Instruction) -> Effect {
         | SampledImage { .. }
         | ImageSampleImplicitLod { .. }
         | ImageSampleExplicitLod { .. }
-        | ImageGather { .. } => Effect::Reads,
+        | ImageSampleDrefImplicitLod { .. }
+        | ImageSampleDrefExplicitLod { .. }
+        | ImageSampleProjImplicitLod { .. }
+        | ImageSampleProjExplicitLod { .. }
+        | ImageGather { .. }
+        | ImageDrefGather { .. }
+        | ImageQueryLod { .. }
+        | CooperativeMatrixMulAddKHR { .. } => Effect::Reads,
+        Other { opcode, .. } if describes_tensor(Opcode(opcode)) => Effect::Reads,
         ExtInst { .. } => match index.glsl_call(instruction) {
             None | Some((GlslStd450Op::Modf | GlslStd450Op::Frexp, _)) => Effect::Any,
             Some((
@@ -86,6 +97,26 @@ pub fn effect_of(index: &Index, instruction: Instruction) -> Effect {
         },
         _ => Effect::Any,
     }
+}
+
+/// Whether the instruction only makes a layout or a view for the tensor loads of cooperative matrices.
+fn describes_tensor(opcode: Opcode) -> bool {
+    use Op::*;
+    matches!(
+        opcode.op(),
+        Some(
+            CreateTensorLayoutNV
+                | TensorLayoutSetDimensionNV
+                | TensorLayoutSetStrideNV
+                | TensorLayoutSliceNV
+                | TensorLayoutSetClampValueNV
+                | TensorLayoutSetBlockSizeNV
+                | CreateTensorViewNV
+                | TensorViewSetDimensionNV
+                | TensorViewSetStrideNV
+                | TensorViewSetClipNV
+        )
+    )
 }
 
 /// Whether an access asks for nothing of the memory model.

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{Decoration, Dim, ImageFormat, Op, StorageClass};
 
-use super::error::{Fault, ReflectError};
+use super::error::{ReflectError, Unreflectable};
 use super::layouts::Layouts;
 use crate::manifest::{Access, Binding, DescriptorType, Dimension, Image, Layout};
 use crate::spirv::binary::{Encoded, Id};
@@ -22,7 +22,7 @@ pub fn binding(layouts: &Layouts, variable: Encoded) -> Result<Option<Binding>, 
     let inner = index.without_arrays(ty);
     let image = image(index, inner)?;
     let descriptor_type = descriptor_type(index, class, inner)
-        .ok_or_else(|| variable.damage(Fault::UnknownDescriptor))?;
+        .ok_or_else(|| variable.damage(Unreflectable::UnknownDescriptor))?;
     let forbids = |decoration| {
         let on_member = |number: usize| index.is_decorated(inner, Some(number as u32), decoration);
         index.is_decorated(id, None, decoration)
@@ -138,7 +138,7 @@ fn image(index: &Index, ty: Id) -> Result<Option<Image>, ReflectError> {
         Dim::DimRect => Dimension::Rect,
         Dim::DimBuffer => Dimension::Buffer,
         Dim::DimSubpassData => Dimension::Subpass,
-        _ => return Err(encoded.damage(Fault::UnknownDimension)),
+        _ => return Err(encoded.damage(Unreflectable::UnknownDimension)),
     };
     Ok(Some(Image {
         dimension,

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, StorageClass};
 
-use super::error::{Fault, ReflectError};
+use super::error::{ReflectError, Unreflectable};
 use super::layouts::Layouts;
 use crate::manifest::target::Stage;
 use crate::manifest::{EntryPoint, Layout, StageVariable};
@@ -10,7 +10,7 @@ use crate::spirv::binary::{Encoded, Id};
 use crate::spirv::ir::{Index, Instruction};
 
 pub fn entry_point(layouts: &Layouts, encoded: Encoded) -> Result<EntryPoint, ReflectError> {
-    let unknown = || encoded.damage(Fault::UnknownStage);
+    let unknown = || encoded.damage(Unreflectable::UnknownStage);
     let Instruction::EntryPoint {
         execution_model,
         entry_point,

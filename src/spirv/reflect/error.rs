@@ -4,12 +4,12 @@ use rspirv::spirv::{NonsemanticClspvreflectionOp, Op};
 
 use crate::spirv::binary::{self, Damage, Id, Opcode};
 
-pub type ReflectError = Damage<Fault>;
+pub type ReflectError = Damage<Unreflectable>;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum Unreflectable {
     #[error(transparent)]
-    Structure(#[from] binary::Fault),
+    Structure(#[from] binary::Malformation),
     #[error("OpDecorationGroup is not supported; decorate each id by itself")]
     DecorationGroup,
     #[error("OpEntryPoint has an execution model that Vulkan does not know")]

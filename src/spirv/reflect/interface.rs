@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::bindings::{binding, join_image_and_sampler};
 use super::entry_points::entry_point;
-use super::error::{Fault, ReflectError};
+use super::error::{ReflectError, Unreflectable};
 use super::layouts::{Layouts, aligned, packed_size};
 use crate::manifest::{
     Binding, CooperativeMatrix, ElementType, Interface, MatrixRole, SpecConstant,
@@ -45,7 +45,7 @@ pub fn with_variables(
                 }
             }
             Instruction::DecorationGroup { .. } => {
-                return Err(encoded.damage(Fault::DecorationGroup));
+                return Err(encoded.damage(Unreflectable::DecorationGroup));
             }
             matrix @ Instruction::TypeCooperativeMatrixKHR { .. } => {
                 matrices.extend(cooperative_matrix(index, matrix))

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use rspirv::spirv::{Decoration, Op};
 
-use super::error::{Fault, ReflectError};
+use super::error::{ReflectError, Unreflectable};
 use crate::manifest::{ElementType, Layout, Member};
 use crate::spirv::binary::Id;
 use crate::spirv::ir::{Index, Instruction};
@@ -38,7 +38,7 @@ impl<'a> Layouts<'a> {
         let opcode = encoded.opcode();
         self.members.set(self.members.get() + 1);
         if depth > DEEPEST_TYPE || self.members.get() > MOST_MEMBERS {
-            return Err(encoded.damage(Fault::TooComplex {
+            return Err(encoded.damage(Unreflectable::TooComplex {
                 opcode,
                 levels: DEEPEST_TYPE,
                 members: MOST_MEMBERS,
@@ -47,7 +47,7 @@ impl<'a> Layouts<'a> {
         let inner = |inner: Id| {
             // A pointer may be declared after the structure that holds it.
             if !index.is_defined_before(inner, ty) && !index.is(inner, Op::TypePointer) {
-                return Err(encoded.damage(Fault::UndefinedType(opcode, inner)));
+                return Err(encoded.damage(Unreflectable::UndefinedType(opcode, inner)));
             }
             self.at_depth(inner, depth + 1)
         };

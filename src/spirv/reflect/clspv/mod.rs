@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use rspirv::spirv::{NonsemanticClspvreflectionOp as Reflection, Op};
 
 use self::operands::Operands;
-use super::error::{ClspvFault, Fault, ReflectError};
+use super::error::{ClspvFault, ReflectError, Unreflectable};
 use crate::manifest::*;
 use crate::spirv::binary::Id;
 use crate::spirv::ir::{Index, Instruction};
@@ -35,9 +35,9 @@ pub fn add_kernels(index: &Index, interface: &mut Interface) -> Result<(), Refle
             && imports.contains(&set)
         {
             let op = Reflection::from_u32(instruction)
-                .ok_or_else(|| encoded.damage(Fault::NewerClspv(instruction)))?;
+                .ok_or_else(|| encoded.damage(Unreflectable::NewerClspv(instruction)))?;
             let read = reader.read(op, result, &mut Operands::new(index, operands), interface);
-            read.map_err(|fault| encoded.damage(Fault::Clspv(op, fault)))?;
+            read.map_err(|fault| encoded.damage(Unreflectable::Clspv(op, fault)))?;
         }
     }
     let Reader {

@@ -1,0 +1,158 @@
+//! Replaces the load of a whole structure or array by loads of the parts that are used, if nothing can write it.
+//!
+//! A vector or a matrix is still loaded whole, since a driver can read that at once.
+
+use rspirv::spirv::{Op, StorageClass};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::spirv::binary::{Encoded, Id, References};
+use crate::spirv::ir::Instruction;
+use crate::spirv::optimiser::decorations::DecorationSet;
+use crate::spirv::optimiser::effects::Effect;
+use crate::spirv::optimiser::ssa::{OpKey, Shape, Ssa, Statement, Statements};
+use crate::spirv::optimiser::traits::Traits;
+
+/// The pointer that each aggregate was loaded from.
+type Aggregates = FxHashMap<Id, Id>;
+
+/// `uniform_buffers` are the variables of the storage class `Uniform` that cannot be written. Gives whether it has
+/// changed anything, which leaves the whole loads dead.
+pub fn narrow_loads(ssa: &mut Ssa, body: &mut Statements, uniform_buffers: &FxHashSet<Id>) -> bool {
+    let mut aggregates = Aggregates::default();
+    find(ssa, body, uniform_buffers, &mut aggregates);
+    if !aggregates.is_empty() {
+        replace(ssa, body, &aggregates);
+    }
+    !aggregates.is_empty()
+}
+
+/// Finds the aggregates that are only taken apart. A value is defined before it is used, even by a phi's edge.
+fn find(ssa: &Ssa, body: &Statements, uniform_buffers: &FxHashSet<Id>, found: &mut Aggregates) {
+    let pass_on = |edge, found: &mut Aggregates| {
+        for &argument in &ssa.edges[edge].arguments {
+            found.remove(&ssa.resolved(argument));
+        }
+    };
+    for statement in body {
+        match *statement {
+            Statement::Op(op) | Statement::Stop(op) => {
+                if !found.is_empty() && !ssa.encoded(op).is(Op::CompositeExtract) {
+                    for operand in ssa.operands(op) {
+                        found.remove(&operand);
+                    }
+                }
+                found.extend(unchanging_aggregate(ssa, op, uniform_buffers));
+            }
+            Statement::Jump(edge) => pass_on(edge, found),
+            Statement::Latch { back, test } => {
+                for edge in test.map(|it| it.out).into_iter().chain([back]) {
+                    pass_on(edge, found);
+                }
+            }
+            Statement::Construct(ref construct) => {
+                for edge in construct.form.entries() {
+                    pass_on(edge, found);
+                }
+                for inner in construct.form.bodies() {
+                    find(ssa, inner, uniform_buffers, found);
+                }
+            }
+        }
+    }
+}
+
+/// Gives the result and the pointer of a load that may be narrowed.
+fn unchanging_aggregate(ssa: &Ssa, op: OpKey, uniform_buffers: &FxHashSet<Id>) -> Option<(Id, Id)> {
+    let load = Some(ssa.encoded(op)).filter(|it| it.is(Op::Load))?;
+    let is_aggregate = matches!(
+        ssa.shape(load.result_type()?),
+        Shape::Structure { .. } | Shape::Array { .. }
+    );
+    let Instruction::Load {
+        result,
+        pointer,
+        memory_access: None,
+        ..
+    } = is_aggregate.then(|| load.decode())?
+    else {
+        return None;
+    };
+    let variable = ssa.variable_of(pointer)?;
+    let is_unchanging = ssa.storage_class(pointer) == Some(StorageClass::PushConstant)
+        || uniform_buffers.contains(&variable);
+    // A pointer into an array of buffers may have to say that it is not uniform.
+    let is_single = matches!(ssa.shape(ssa.pointee(variable)?), Shape::Structure { .. });
+    (is_unchanging && is_single).then_some((result, pointer))
+}
+
+fn replace(ssa: &mut Ssa, body: &mut Statements, aggregates: &Aggregates) {
+    for mut statement in std::mem::replace(body, Vec::with_capacity(body.len())) {
+        match &mut statement {
+            &mut Statement::Op(op) => {
+                if let Some(ops) = load_of_part(ssa, op, aggregates) {
+                    body.extend(ops.map(Statement::Op));
+                    continue;
+                }
+            }
+            Statement::Construct(construct) => {
+                for inner in construct.form.bodies_mut() {
+                    replace(ssa, inner, aggregates);
+                }
+            }
+            _ => {}
+        }
+        body.push(statement);
+    }
+}
+
+/// Gives the access chain and the load that take the place of an extraction.
+fn load_of_part(ssa: &mut Ssa, op: OpKey, aggregates: &Aggregates) -> Option<[OpKey; 2]> {
+    let extraction = Some(ssa.encoded(op)).filter(|it| it.is(Op::CompositeExtract))?;
+    let Instruction::CompositeExtract {
+        result_type,
+        result,
+        composite,
+        indexes,
+    } = extraction.decode()
+    else {
+        return None;
+    };
+    let &whole = aggregates.get(&ssa.resolved(composite))?;
+    let positions = indexes.to_vec();
+    let path = Vec::from_iter(positions.into_iter().map(|position| ssa.uint(position)));
+    let (base, indexes) = ssa.joined_chain(whole, &path);
+    let pointer_type = ssa.pointer_type(ssa.storage_class(base)?, result_type);
+    let traits = ssa.traits(op);
+    let with_traits = |instruction: Instruction, effect, decorations| {
+        let mut words = Vec::new();
+        instruction.encode(&mut words);
+        let references = References::of(Encoded::at_start_of(&words));
+        (
+            words,
+            Traits {
+                references,
+                effect,
+                decorations,
+                ..traits
+            },
+        )
+    };
+    let pointer = ssa.values.next_key();
+    let chain = Instruction::AccessChain {
+        result_type: pointer_type,
+        result: pointer,
+        base,
+        indexes: &indexes,
+    };
+    let load = Instruction::Load {
+        result_type,
+        result,
+        pointer,
+        memory_access: None,
+        parameters: &[],
+    };
+    let (words, chain_traits) = with_traits(chain, Effect::Pure, DecorationSet::NONE);
+    let chain = ssa.add_op(&words, chain_traits);
+    let (words, load_traits) = with_traits(load, Effect::Reads, traits.decorations);
+    Some([chain, ssa.redefine(result, &words, load_traits)])
+}
