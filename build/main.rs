@@ -4,6 +4,10 @@
 mod environment;
 #[cfg(feature = "programs")]
 mod erase;
+#[cfg(feature = "programs")]
+mod layer;
+#[cfg(feature = "programs")]
+mod macros;
 #[cfg(feature = "compiler")]
 #[path = "../shaderc/cargo.rs"]
 mod shaderc;
@@ -12,7 +16,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result<()> {
     #[cfg(feature = "programs")]
-    if let Some(outcome) = environment::erase_if_asked() {
+    if let Some(outcome) = macros::work_if_asked() {
         return outcome;
     }
     println!("cargo::rerun-if-changed=build");
@@ -22,7 +26,7 @@ fn main() -> Result<()> {
             "cargo::rustc-env=SPVKILN_PYTHON_LIBRARY={}",
             rustpython_pylib::LIB_PATH
         );
-        environment::provide_hook()?;
+        macros::provide()?;
     }
     #[cfg(feature = "compiler")]
     shaderc::link()?;

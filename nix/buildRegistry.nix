@@ -46,7 +46,7 @@
           "--registry" = "cpp";
           "--name" = registryName;
           "--storage" = storage;
-          "--require" = map (store "${name}-required" null required) required;
+          "--require" = map (store "${name}-required" [ ] required) required;
         };
       };
       propagatedBuildInputs = lib.optional compressed pkgs.zstd;

@@ -108,7 +108,7 @@
           "--force-include" = map place forceIncludes;
         };
 
-      placeSetting = store "${name}-settings" null (preludes ++ profileFiles);
+      placeSetting = store "${name}-settings" [ ] (preludes ++ profileFiles);
       pairs = show: set: map (key: "${key}=${show set.${key}}") (builtins.attrNames set);
       settings = flags plainFlags ++ flags {
         "--prelude" = map placeSetting preludes;
@@ -148,7 +148,7 @@
           ;
       } (if maxParts > 0 then dependencies.templates else [ ]);
 
-      placeForLink = store "${name}-link" null (registryTemplates ++ required);
+      placeForLink = store "${name}-link" [ ] (registryTemplates ++ required);
       first = builtins.head srcs;
       isBesideFirst = input: !sources.isUsedInPlace input && copied.copyOf input == folder;
       folder = if sources.isUsedInPlace first then null else copied.copyOf first;

@@ -44,9 +44,9 @@
       ++ shaders._sources.arguments
       ++ flags {
         "--no-cache" = true;
-        "--cases" = map (store "${name}-cases" "cases" caseInputs) caseInputs;
+        "--cases" = map (store "${name}-cases" [ "cases" "other" ] caseInputs) caseInputs;
         "--allow" = allow;
-        "--baseline" = if baseline == null then null else store "${name}-baseline" null [ baseline ] baseline;
+        "--baseline" = if baseline == null then null else store "${name}-baseline" [ ] [ baseline ] baseline;
         "--deny-warnings" = denyWarnings;
         "--subgroup-size" = subgroupSize;
         "--filter" = filters;

@@ -25,7 +25,7 @@
         "${programs}/bin/spvkiln"
         "verify"
         "${shaders}"
-        "--lock=${store "${name}-lock" null [ lock ] lock}"
+        "--lock=${store "${name}-lock" [ ] [ lock ] lock}"
       ];
     };
 }

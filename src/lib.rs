@@ -35,6 +35,10 @@ mod dispatch;
 #[cfg(feature = "jobs")]
 mod devices;
 
+#[cfg(feature = "compiler")]
+#[doc(hidden)]
+pub mod recorder;
+
 #[cfg(feature = "programs")]
 mod scenarios;
 

@@ -23,10 +23,10 @@ let
 in
 [ "${shaders}" ]
 ++ flags {
-  "--cases" = map (store "${name}-cases" "cases" caseInputs) caseInputs;
+  "--cases" = map (store "${name}-cases" [ "cases" "other" ] caseInputs) caseInputs;
   "--against" = if against == null then null else "${against}";
   "--allow" = allow;
-  "--baseline" = if baseline == null then null else store "${name}-baseline" null [ baseline ] baseline;
+  "--baseline" = if baseline == null then null else store "${name}-baseline" [ ] [ baseline ] baseline;
   "--deny-warnings" = denyWarnings;
   "--device" = device;
   # Beside another device, it serves `--against-device` and holds the loader.

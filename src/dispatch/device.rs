@@ -210,7 +210,9 @@ impl Device {
                     let feature = match bound_as {
                         None => FormatUse::ColorAttachment,
                         Some(DescriptorType::StorageImage) => FormatUse::StorageImage,
-                        _ if job.linear_filter && picture.format.scalar().range().is_none() => {
+                        _ if job.resources.iter().any(|any| any.sampler.is_linear)
+                            && picture.format.scalar().range().is_none() =>
+                        {
                             FormatUse::LinearFilter
                         }
                         _ => FormatUse::SampledImage,

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::data::{Change, Contents, Format};
 use super::printf::Printed;
 use crate::manifest::target::Stage;
-use crate::manifest::{DescriptorType, Dimension, LiteralSampler, OpenCl, Place, Printf};
+use crate::manifest::{
+    Addressing, DescriptorType, Dimension, LiteralSampler, OpenCl, Place, Printf,
+};
 use crate::spirv::binary::Module;
 
 /// What the logical device must have enabled.
@@ -48,7 +50,7 @@ pub struct Job {
     pub slots: Vec<Slot>,
     pub resources: Vec<Resource>,
     pub addresses: Vec<Link>,
-    pub linear_filter: bool,
+    pub robustness: Robustness,
     pub runtime: Runtime,
     /// With none, the pipeline is only created.
     pub runs: Vec<Run>,
@@ -91,6 +93,13 @@ pub struct Partner {
     pub is_real: bool,
 }
 
+/// Where the user's own pipeline has robust access, so that an access outside a resource is no fault.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Robustness {
+    pub buffers: bool,
+    pub images: bool,
+}
+
 /// What a runtime supplies to a kernel, beside its arguments.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Runtime {
@@ -117,6 +126,8 @@ pub struct Link {
     pub offset: usize,
     /// The resource that it points at.
     pub target: usize,
+    /// How many bytes into that it points.
+    pub distance: usize,
 }
 
 /// One binding of a descriptor set.
@@ -139,6 +150,36 @@ pub struct Resource {
     pub output: bool,
     /// Whether its size is one that a host would give it, so that an access past its end is a fault.
     pub is_exact: bool,
+    /// For a sampler, or an image that comes with one.
+    pub sampler: Sampler,
+    /// For a resource that shares its bytes with others.
+    pub overlap: Option<Overlap>,
+}
+
+/// The contents of resources that overlap agree where they do.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overlap {
+    /// The first resource in the same piece of memory.
+    pub first: usize,
+    /// Where this one starts in that piece.
+    pub offset: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sampler {
+    pub is_linear: bool,
+    pub is_normalised: bool,
+    pub addressing: Addressing,
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self {
+            is_linear: false,
+            is_normalised: true,
+            addressing: Addressing::ClampToEdge,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -235,6 +276,24 @@ impl Job {
         needs
     }
 
+    /// The resources that share a piece of memory with this one, which is among them, each with its offset there.
+    pub fn sharers(&self, index: usize) -> Vec<(usize, usize)> {
+        let Some(own) = self.resources[index].overlap else {
+            return vec![(index, 0)];
+        };
+        let all = self.resources.iter().enumerate();
+        all.filter_map(|(other, resource)| {
+            Some((
+                other,
+                resource
+                    .overlap
+                    .filter(|theirs| theirs.first == own.first)?
+                    .offset,
+            ))
+        })
+        .collect()
+    }
+
     /// The first resource that is bound at `place`.
     pub fn resource_at(&self, place: Place) -> Option<usize> {
         self.slots
@@ -247,6 +306,25 @@ impl Job {
 }
 
 impl Resource {
+    pub fn new(name: String, kind: Kind, size: usize, output: bool) -> Self {
+        Self {
+            name,
+            kind,
+            size,
+            output,
+            is_exact: false,
+            sampler: Sampler::default(),
+            overlap: None,
+        }
+    }
+
+    pub fn format(&self) -> Option<Format> {
+        match self.kind {
+            Kind::TexelBuffer(format) | Kind::Attribute { format, .. } => Some(format),
+            _ => self.picture().map(|picture| picture.format),
+        }
+    }
+
     pub fn picture(&self) -> Option<&Picture> {
         match &self.kind {
             Kind::Image(picture) | Kind::Depth(picture) | Kind::Attachment { picture, .. } => {

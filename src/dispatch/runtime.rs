@@ -244,11 +244,17 @@ fn put(job: &Job, run: &mut Run, place: Place, words: &[u32]) {
 
 /// What OpenCL calls the format of an image argument, or the runner's sampler.
 fn property(job: &Job, argument: &Argument, name: &str) -> Option<u32> {
+    let resource = &job.resources[job.resource_at(argument.place)?];
     if name == "sampler_mask" {
         // Normalised, and clamped to the edge.
-        return Some(0x03 | if job.linear_filter { 0x20 } else { 0x10 });
+        return Some(
+            0x03 | if resource.sampler.is_linear {
+                0x20
+            } else {
+                0x10
+            },
+        );
     }
-    let resource = &job.resources[job.resource_at(argument.place)?];
     let format = match resource.kind {
         Kind::TexelBuffer(format) => format,
         _ => resource.picture()?.format,

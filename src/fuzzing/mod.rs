@@ -91,7 +91,14 @@ pub fn variants(bytes: &[u8]) -> bool {
 }
 
 pub fn cases(bytes: &[u8]) -> bool {
-    as_file("c.test.yaml", bytes).is_some_and(|file| accepted(cases::cases_in(&file)).is_some())
+    as_file("c.test.yaml", bytes).is_some_and(|file| {
+        accepted(cases::cases_in(&file, &|_| {
+            Err(crate::support::diagnostic::Diagnostic::new(
+                "there is no such file",
+            ))
+        }))
+        .is_some()
+    })
 }
 
 pub fn profile(bytes: &[u8]) -> bool {

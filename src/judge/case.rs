@@ -62,7 +62,7 @@ impl Examination<'_> {
             false if inspects_shapes => Some(Depth::Shape),
             _ => side.is_fragile().then_some(Depth::Screening),
         };
-        let trial = match depth.map(|depth| self.inspect(side, &bound.plan, depth)) {
+        let trial = match depth.map(|depth| self.inspect(side, &bound, depth)) {
             // A case's author vouches for its inputs where the simulator cannot run them.
             Some(Err(Stop::Unchecked(..))) if depth == Some(Depth::Screening) => None,
             other => other.transpose()?,
@@ -81,6 +81,15 @@ impl Examination<'_> {
                 ))),
                 false => Ok(bound.plan),
             };
+        }
+        let hazard = trial
+            .as_ref()
+            .and_then(|trial| trial.log.hazards.forbidding(true));
+        if let Some(hazard) = hazard.filter(|_| side.is_fragile() && bound.origins.has_guesses()) {
+            return Err(Stop::Unchecked(
+                Gap::NeedsInputs,
+                format!("the contents that were guessed for it cause {hazard}"),
+            ));
         }
         if let Some(trial) = trial.as_ref().filter(|_| depth != Some(Depth::Screening)) {
             self.note_end(case, trial)?;
@@ -148,7 +157,8 @@ impl Examination<'_> {
     }
 
     /// Looks for faults in each stage, and gives the trial of the last.
-    fn inspect(&mut self, side: Side, plan: &Plan, depth: Depth) -> Result<Rc<Trial>, Stop> {
+    fn inspect(&mut self, side: Side, bound: &Bound, depth: Depth) -> Result<Rc<Trial>, Stop> {
+        let Bound { plan, origins, .. } = bound;
         if let (Some(vertex), Some(job)) = (side.subject.earlier.first(), plan.job.for_partner()) {
             self.inspect_stage(
                 vertex,
@@ -156,17 +166,19 @@ impl Examination<'_> {
                     job,
                     ..plan.clone()
                 },
+                *origins,
                 side.subgroup_size(),
                 depth,
             )?;
         }
-        self.inspect_stage(side.subject, plan, side.subgroup_size(), depth)
+        self.inspect_stage(side.subject, plan, *origins, side.subgroup_size(), depth)
     }
 
     fn inspect_stage(
         &mut self,
         subject: &Subject,
         plan: &Plan,
+        origins: Origins,
         subgroup_size: u32,
         depth: Depth,
     ) -> Result<Rc<Trial>, Stop> {
@@ -178,20 +190,15 @@ impl Examination<'_> {
                 Depth::Shape => (Portion::Sample, SHAPE_BUDGET),
                 Depth::Whole => (Portion::Whole, CASE_BUDGET),
             };
-            let trial = pipeline.run(
-                plan.job.runs[0].clone(),
-                Origins::all(Origin::Given),
-                portion,
-                budget,
-            );
+            let trial = pipeline.run(plan.job.runs[0].clone(), origins, portion, budget);
             let mut sightings = Sightings::default();
             let mut pairs = Vec::new();
             if depth == Depth::Screening {
-                sightings.add_some(&pipeline, &trial, Standing::Given, |fault| {
+                sightings.add_some(&pipeline, &trial, standing(&trial), |fault| {
                     harms_a_device(fault, &trial)
                 });
             } else {
-                sightings.add(&pipeline, &trial, Standing::Given);
+                sightings.add(&pipeline, &trial, standing(&trial));
                 if trial.ran.stopped.is_none() {
                     pairs = try_other_devices(&pipeline, &trial, &mut sightings)?;
                 }
@@ -199,7 +206,7 @@ impl Examination<'_> {
             if let Some(run) = varied(plan, &trial.scenario.run)
                 .filter(|_| depth == Depth::Shape && trial.ran.stopped.is_none())
             {
-                let origins = Origins::all(Origin::Given).with(Aspect::Data, Origin::Guessed);
+                let origins = origins.with(Aspect::Data, Origin::Guessed);
                 let other = pipeline.run(run, origins, trial.ran.portion(), budget_beside(&trial));
                 sightings.add(&pipeline, &other, Standing::Plausible);
             }
@@ -213,6 +220,14 @@ impl Examination<'_> {
             examination.judge(bench, all, &pairs);
             Ok(trial)
         })
+    }
+}
+
+fn standing(trial: &Trial) -> Standing {
+    if trial.scenario.origins.has_guesses() {
+        Standing::Plausible
+    } else {
+        Standing::Given
     }
 }
 
@@ -259,7 +274,7 @@ fn try_other_devices(
     if pipeline.bench.has_relaxed_precision() {
         let mut relaxed = pipeline.with(pipeline.program().subgroup_size, Precision::Relaxed)?;
         let theirs = again(&mut relaxed);
-        sightings.add_some(&relaxed, &theirs, Standing::Given, |fault| {
+        sightings.add_some(&relaxed, &theirs, standing(trial), |fault| {
             fault.cause.is_non_finite()
         });
     }
@@ -271,7 +286,7 @@ fn try_other_devices(
     {
         if let Ok(mut other) = pipeline.with(size, Precision::Declared) {
             let theirs = again(&mut other);
-            sightings.add(&other, &theirs, Standing::Given);
+            sightings.add(&other, &theirs, standing(trial));
             pairs.push(pipeline.pair_with(&other, [trial.clone(), theirs]));
         }
     }

@@ -27,6 +27,7 @@ pub struct Tester<'a> {
     /// Without them, a finding has only its template's name.
     pub sources: Option<&'a dyn SourceLines>,
     pub tries_other_subgroup_sizes: bool,
+    pub runs_only_cases: bool,
     pub coverage: Mutex<Coverage>,
 }
 

@@ -343,7 +343,12 @@ impl Examination<'_> {
                     .spec_set
                     .iter()
                     .fold(Subject::load(variant, stored)?, Subject::with_set);
-                Some(other.for_entry(&entry.name).into_owned())
+                let other = other.for_entry(&entry.name).into_owned();
+                let size = subject
+                    .variant
+                    .required_subgroup_size
+                    .filter(|_| other.variant.required_subgroup_size.is_none());
+                Some(size.map_or(other.clone(), |size| other.requiring(size)))
             }
         };
         let instead = match &reference {

@@ -11,7 +11,7 @@ use crate::dispatch::job::Job;
 use crate::manifest::Variant;
 use crate::manifest::target::Stage;
 use crate::scenarios::builds::Stored;
-use crate::scenarios::cases::Case;
+use crate::scenarios::cases::{self, Case};
 use crate::scenarios::finding_kind::FindingKind;
 use crate::scenarios::plan::Plan;
 use crate::scenarios::stop::Stop;
@@ -111,6 +111,10 @@ impl Tester<'_> {
         (record, journal.failed_job)
     }
 
+    fn makes_guesses(&self, cases: &[&Case]) -> bool {
+        !self.runs_only_cases && cases.iter().all(|case| case.generated)
+    }
+
     fn check(
         &self,
         case: Option<&Case>,
@@ -175,7 +179,7 @@ impl Tester<'_> {
             .interface
             .entry_points
             .iter()
-            .filter(|_| cases.iter().all(|case| case.generated))
+            .filter(|_| self.makes_guesses(cases))
         {
             let side = Side {
                 executor: self.executor,
@@ -190,14 +194,22 @@ impl Tester<'_> {
             );
             journal.printed.truncate(printouts);
         }
-        let side = Side {
-            executor: self.executor,
-            subject,
-        };
         for case in cases.iter().filter(|case| case.runs()) {
             checks.push(
                 self.examine(subject, Some(case), allowed, journal, |examination| {
-                    examination.case(case, side, true).map(drop)
+                    let sized = cases::with_subgroup_sizes(case, subject, self.executor.device())?;
+                    sized.iter().try_for_each(|subject| {
+                        examination
+                            .case(
+                                case,
+                                Side {
+                                    executor: self.executor,
+                                    subject,
+                                },
+                                true,
+                            )
+                            .map(drop)
+                    })
                 }),
             );
         }

@@ -7,6 +7,8 @@ pub mod finding_kind;
 pub mod guesses;
 pub mod plan;
 mod random;
+#[cfg(feature = "compiler")]
+pub mod recorded;
 pub mod scenario;
 pub mod stop;
 pub mod subject;

@@ -44,6 +44,10 @@ impl Origins {
         self
     }
 
+    pub fn has_guesses(self) -> bool {
+        self.0.contains(&Origin::Guessed)
+    }
+
     pub fn is_guessed(self, aspect: Aspect) -> bool {
         self.0[aspect as usize] == Origin::Guessed
     }

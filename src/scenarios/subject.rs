@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::builds::Stored;
 use crate::dispatch::job::{Enabled, Partner};
+use crate::manifest::target::{Optimization, Stage, TargetEnv};
 use crate::manifest::{Binding, OpenCl, Printf, SpecConstant, SpecSet, Variant};
 use crate::spirv::analysis::ResourceUsage;
 use crate::spirv::binary::{Damage, Module, ParseError};
@@ -14,6 +15,7 @@ use crate::spirv::passes::debug_printf;
 use crate::spirv::reflect::{ReflectError, reflect};
 use crate::spirv::specialised::specialise_interface;
 use crate::support::diagnostic::Diagnostic;
+use crate::support::digest::Digest;
 
 #[derive(Clone)]
 pub struct Subject {
@@ -44,6 +46,38 @@ pub enum LoadError {
 /// Whether reflection gave this name to something that is no argument. The blocks of arguments stay in view.
 pub fn is_runtimes(name: &str) -> bool {
     name.starts_with("__") && !name.starts_with("__arguments")
+}
+
+/// What a manifest would say of a module in a file of this name, which nothing has validated.
+pub fn bare_variant(file: &str, module: &Module, bytes: &[u8]) -> Result<Variant, ReflectError> {
+    let index = Index::new(module);
+    let interface = reflect(&index)?;
+    let target_env = TargetEnv::oldest_for(module.version());
+    let name = file.strip_suffix(".spv").unwrap_or(file).to_owned();
+    Ok(Variant {
+        template: name.clone(),
+        family: name.clone(),
+        name,
+        parameters: Default::default(),
+        stage: interface
+            .entry_points
+            .first()
+            .map_or(Stage::Compute, |entry| entry.stage),
+        target_env,
+        optimization: Optimization::None,
+        fallback: None,
+        validated: false,
+        path: file.to_owned(),
+        size: bytes.len(),
+        sha256: Digest::of(bytes),
+        interface,
+        needs: needs::needs(&index, target_env),
+        spec_sets: Vec::new(),
+        required_subgroup_size: None,
+        metadata: Default::default(),
+        options: Default::default(),
+        sources: Vec::new(),
+    })
 }
 
 impl Subject {
@@ -101,6 +135,18 @@ impl Subject {
             spec_set: Some(set.clone()),
             ..self
         }
+    }
+
+    /// The same with a pipeline that asks for subgroups of this size.
+    pub fn requiring(&self, subgroup_size: u32) -> Self {
+        let mut subject = self.clone();
+        subject.variant.required_subgroup_size = Some(subgroup_size);
+        needs::add_feature(
+            &mut subject.variant.needs,
+            "subgroupSizeControl",
+            subject.variant.target_env,
+        );
+        subject
     }
 
     /// What its pipeline is given. A set fixes every constant, so that no other value is tried.

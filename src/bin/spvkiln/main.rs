@@ -13,10 +13,15 @@ use spvkiln::cli::compiler::{self, Counting};
 extern crate spvkiln_hook;
 spvkiln_hook::erase_build_environment!();
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+static LAYER: &[u8] = spvkiln_hook::layer!();
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+static LAYER: &[u8] = &[];
+
 #[global_allocator]
 static ALLOCATOR: Counting<MiMalloc> = Counting(MiMalloc);
 
 fn main() -> std::process::ExitCode {
     compiler::provide_heaps(|| Box::new(heap::FreshHeap::enter()));
-    compiler::main()
+    compiler::main(LAYER)
 }

@@ -20,6 +20,7 @@ mod manual;
 mod nix;
 mod packed;
 mod progress;
+mod record;
 mod registry;
 mod schema;
 mod starter;
@@ -72,6 +73,8 @@ enum Command {
     Diff(inspect::DiffArguments),
     /// Look for races, overruns and unset values in every variant, with no test and no GPU
     Check(Box<check::Arguments>),
+    /// Run an application, and keep its compute dispatches as case files
+    Record(record::Arguments),
     /// Run every variant of a build on lavapipe, on hardware or on the simulator
     #[command(disable_help_flag = true)]
     Test(hand_over::Arguments),
@@ -111,14 +114,18 @@ enum Command {
     Step(bazel::Step),
 }
 
-pub fn main() -> ExitCode {
+/// `layer` is the shared library that `record` needs, on the platforms that have it.
+pub fn main(layer: &'static [u8]) -> ExitCode {
     start(|arguments| {
         let first = arguments.get(1).and_then(|first| first.to_str());
         if first.is_some_and(|first| first.starts_with(bazel::coverage::FIRST_ARGUMENT)) {
             bazel::coverage::Merger::parse_from(arguments).run()?;
             return Ok(ExitCode::SUCCESS);
         }
-        run(Cli::parse_from(with_rule_arguments(arguments)?).command)
+        run(
+            Cli::parse_from(with_rule_arguments(arguments)?).command,
+            layer,
+        )
     })
 }
 
@@ -148,10 +155,10 @@ fn start(command: impl FnOnce(Vec<OsString>) -> Result<ExitCode>) -> ExitCode {
     }
 }
 
-fn run(command: Command) -> Result<ExitCode> {
+fn run(command: Command, layer: &'static [u8]) -> Result<ExitCode> {
     match command {
         Command::Build(arguments) if arguments.watch => {
-            return build::run(&arguments).map(|()| main());
+            return build::run(&arguments).map(|()| main(layer));
         }
         Command::Build(arguments) => build::run(&arguments)?,
         Command::Check(arguments) => check::run(&arguments)?,
@@ -170,6 +177,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::NixPart(part) => part.run()?,
         Command::Step(step) => bazel::run(step)?,
         Command::Inspect(arguments) => inspect::run(&arguments)?,
+        Command::Record(arguments) => {
+            let check = |line: Vec<OsString>| run(Cli::parse_from(line).command, layer);
+            return record::run(&arguments, layer, check);
+        }
         Command::Doctor => return doctor::run(),
         Command::Diff(arguments) => return inspect::diff(&arguments),
         Command::Test(arguments) => return hand_over::test(&arguments),
@@ -196,9 +207,12 @@ fn documented() -> clap::Command {
 
 /// Replaces each `@FILE` with the lines of that file.
 fn with_argument_files(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
-    let mut expanded = Vec::new();
+    let mut expanded = Vec::<OsString>::new();
     for argument in arguments {
-        match argument_file(&argument) {
+        // What follows `--` there is another program's.
+        let is_ours = expanded.get(1).is_none_or(|first| first != "record")
+            || !expanded.contains(&"--".into());
+        match argument_file(&argument).filter(|_| is_ours) {
             Some(file) => {
                 let text = crate::support::text::read(&file).map_err(|error: Diagnostic| {
                     error.note("an argument @FILE names a file of arguments")

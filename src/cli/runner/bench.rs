@@ -77,6 +77,7 @@ fn time(arguments: &Arguments, measuring: &Measuring) -> Result<()> {
             policy: &Default::default(),
             sources: None,
             tries_other_subgroup_sizes: false,
+            runs_only_cases: true,
             coverage: Default::default(),
         },
         rounds: arguments.rounds.into(),

@@ -1,6 +1,6 @@
 //! Tests each chosen variant, and reports.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -115,12 +115,13 @@ impl Suite<'_> {
             policy: &self.policy,
             sources: self.sources.map(|sources| sources as &dyn SourceLines),
             tries_other_subgroup_sizes: self.tries_other_subgroup_sizes,
+            runs_only_cases: self.flags.cases_only,
             coverage: Mutex::default(),
         };
-        let selected = self
-            .builds
-            .variants()
-            .filter(|(variant, _)| selection.matches(&variant.name));
+        let selected = self.builds.variants().filter(|(variant, _)| {
+            selection.matches(&variant.name)
+                && (!self.flags.cases_only || cases_for(variant).iter().any(|case| case.runs()))
+        });
         let (work, elsewhere): (Vec<_>, Vec<_>) = selected
             .enumerate()
             .partition(|(index, _)| selection.shard.is_none_or(|shard| shard.holds(*index)));
@@ -129,6 +130,19 @@ impl Suite<'_> {
             counted(work.len(), "variant"),
             printable(&tested.device().to_string())
         ));
+        let assigned =
+            HashSet::<*const Case>::from_iter(cases_of.values().flatten().map(|&case| case as _));
+        let idle = self
+            .cases
+            .iter()
+            .filter(|&case| case.is_optional && !assigned.contains(&(case as _)))
+            .count();
+        if idle > 0 && !selection.has_filters() {
+            terminal::say(&format!(
+                "note: no variant here is that of {}\n",
+                counted(idle, "optional case")
+            ));
+        }
         let before = self.start.elapsed();
         let done = AtomicUsize::new(0);
         let printer = Printer::default();
@@ -165,7 +179,7 @@ impl Suite<'_> {
         };
         // Cases can name variants that a profile left out of the build.
         let none_applies = !selection.has_filters()
-            && self.cases.iter().any(Case::runs)
+            && (self.flags.cases_only || self.cases.iter().any(Case::runs))
             && !cases_of.values().flatten().any(|case| case.runs());
         let complaint = judge_run(&results, none_applies, is_given_elsewhere)
             .map(|complaint| self.in_words(complaint));
@@ -182,7 +196,7 @@ impl Suite<'_> {
         errors.extend(
             self.settle_baseline(
                 &report.results,
-                selection.has_filters() || selection.shard.is_some(),
+                selection.has_filters() || selection.shard.is_some() || self.flags.cases_only,
             )
             .err(),
         );

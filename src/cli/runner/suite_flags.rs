@@ -17,6 +17,9 @@ pub struct SuiteFlags {
     /// A case file, or a folder to search for *.test.yaml and *.test.yml; may be repeated
     #[arg(long, value_name = "PATH")]
     pub cases: Vec<PathBuf>,
+    /// Run the cases and nothing else: no made-up inputs, and no variant that has no case
+    #[arg(long, requires = "cases")]
+    pub cases_only: bool,
     /// Fail on a warning too
     #[arg(long)]
     pub deny_warnings: bool,

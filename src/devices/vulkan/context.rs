@@ -26,6 +26,7 @@ pub struct Context {
     pub enabled: Enabled,
     /// The bits of a timestamp that count, and the nanoseconds in one step. With no bits, there are no timestamps.
     pub clock: (u32, f32),
+    pub limits: vk::PhysicalDeviceLimits,
     pub executables: ash::khr::pipeline_executable_properties::Device,
     /// For a device that has buffer addresses only through the extension.
     address_extension: Option<ash::khr::buffer_device_address::Device>,
@@ -80,14 +81,13 @@ impl Context {
                 .create_device(handle, &info, None)
                 .during("vkCreateDevice")?;
             let pool = vk::CommandPoolCreateInfo::default().queue_family_index(family);
+            let limits = instance.get_physical_device_properties(handle).limits;
             Ok(Self {
                 enabled,
+                limits,
                 clock: (
                     families[family as usize].timestamp_valid_bits,
-                    instance
-                        .get_physical_device_properties(handle)
-                        .limits
-                        .timestamp_period,
+                    limits.timestamp_period,
                 ),
                 executables: ash::khr::pipeline_executable_properties::Device::new(
                     instance, &device,

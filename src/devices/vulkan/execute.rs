@@ -11,6 +11,7 @@ use super::pipeline::Pipeline;
 use super::resources::Resources;
 use super::{statistics, timing, violations};
 use crate::dispatch::job::{Job, Outcome, Purpose, Work};
+use crate::manifest::DescriptorType;
 
 /// Fills in `outcome` as far as the job gets, and adds the time spent outside Vulkan to `own`.
 pub fn job(
@@ -19,6 +20,10 @@ pub fn job(
     outcome: &mut Outcome,
     own: &mut Duration,
 ) -> Result<(), DriverError> {
+    outcome.refusal = misaligned(job, &context.limits);
+    if outcome.refusal.is_some() {
+        return Ok(());
+    }
     let scope = Scope::new(context);
     let pipeline = Pipeline::new(&scope, job)?;
     outcome.created = true;
@@ -85,4 +90,25 @@ pub fn job(
         *own += start.elapsed();
     }
     Ok(())
+}
+
+/// Why the device cannot bind some resource where the job has it overlap another.
+fn misaligned(job: &Job, limits: &vk::PhysicalDeviceLimits) -> Option<String> {
+    job.slots.iter().find_map(|slot| {
+        let alignment = match slot.descriptor_type {
+            DescriptorType::UniformBuffer => limits.min_uniform_buffer_offset_alignment,
+            DescriptorType::StorageBuffer => limits.min_storage_buffer_offset_alignment,
+            _ => limits.min_texel_buffer_offset_alignment,
+        };
+        let mut resources = slot.resources.iter().map(|&index| &job.resources[index]);
+        let resource = resources.find(|resource| {
+            resource
+                .overlap
+                .is_some_and(|overlap| !(overlap.offset as u64).is_multiple_of(alignment))
+        })?;
+        Some(format!(
+            "needs `{}` at an offset that is no multiple of {alignment}",
+            resource.name
+        ))
+    })
 }

@@ -57,6 +57,10 @@ const NUMBERS: [(&str, Vk); 45] = [
 ];
 
 impl Format {
+    pub fn of_vulkan(number: Vk) -> Option<Self> {
+        Self::named(NUMBERS.iter().find(|(_, known)| *known == number)?.0)
+    }
+
     pub(super) fn vulkan(self) -> Vk {
         NUMBERS
             .iter()

@@ -15,7 +15,6 @@ mod features;
 mod formats;
 mod graphics;
 mod instance;
-mod literal_sampler;
 #[cfg(feature = "runner")]
 mod mesa;
 mod pipeline;
@@ -23,6 +22,7 @@ mod pipeline;
 mod profile_file;
 mod properties;
 mod resources;
+mod sampler;
 mod statistics;
 mod timing;
 mod violations;

@@ -225,6 +225,7 @@ impl Pipeline {
             for (element, &index) in (0..).zip(&slot.resources) {
                 let Handles {
                     buffer,
+                    start,
                     buffer_view,
                     image_view,
                     sampler,
@@ -232,8 +233,8 @@ impl Pipeline {
                 } = handles[index];
                 let buffers = [vk::DescriptorBufferInfo {
                     buffer,
-                    offset: 0,
-                    range: vk::WHOLE_SIZE,
+                    offset: start,
+                    range: job.resources[index].size as u64,
                 }];
                 let images = [vk::DescriptorImageInfo {
                     sampler,

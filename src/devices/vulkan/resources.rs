@@ -1,5 +1,7 @@
 //! Makes a job's buffers, images and samplers, and moves their bytes through one staging buffer.
 
+use std::ops::BitOr;
+
 use ash::vk::{
     self, BufferUsageFlags as BufferUsage, ImageUsageFlags as ImageUsage,
     MemoryPropertyFlags as Memory,
@@ -7,7 +9,7 @@ use ash::vk::{
 
 use super::context::Scope;
 use super::error::{DriverError, During};
-use super::literal_sampler;
+use super::sampler;
 use crate::dispatch::data::{Format, changes};
 use crate::dispatch::job::{Job, Kind, Picture, Resource, Run, Written};
 use crate::manifest::{DescriptorType, Dimension};
@@ -24,7 +26,9 @@ pub struct Handles {
     pub image: vk::Image,
     pub image_view: vk::ImageView,
     pub sampler: vk::Sampler,
-    /// Where its bytes are in the staging buffer.
+    /// Where its bytes are in `buffer`, which it shares with the resources that overlap it.
+    pub start: u64,
+    /// Where they are in the staging buffer.
     pub offset: usize,
 }
 
@@ -41,34 +45,12 @@ impl<'a> Resources<'a> {
     pub fn new(scope: &'a Scope, job: &'a Job) -> Result<Self, DriverError> {
         let (mut handles, mut end) = (Vec::new(), 0);
         for (index, resource) in job.resources.iter().enumerate() {
-            let slot = job
-                .slots
-                .iter()
-                .find(|slot| slot.resources.contains(&index));
-            let literal =
-                slot.and_then(|slot| job.runtime.literal_sampler((slot.set, slot.binding)));
-            if let Some(sampler) = literal {
-                let made = unsafe {
-                    scope.create_sampler(&literal_sampler::create_info(sampler, job), None)
-                };
-                let sampler = scope.own("vkCreateSampler", made, ash::Device::destroy_sampler)?;
-                handles.push(Handles {
-                    sampler,
-                    offset: end,
-                    ..Handles::default()
-                });
-                continue;
-            }
-            let made = make(
-                scope,
-                resource,
-                slot.map(|slot| slot.descriptor_type),
-                job.linear_filter,
-                job.addresses.iter().any(|link| link.target == index),
-            )?;
+            let first = resource
+                .overlap
+                .and_then(|overlap| handles.get(overlap.first));
             handles.push(Handles {
                 offset: end,
-                ..made
+                ..make(scope, job, index, first)?
             });
             end = (end + resource.size).next_multiple_of(64);
         }
@@ -103,7 +85,10 @@ impl<'a> Resources<'a> {
             contents.write_to(self.bytes_of(index));
         }
         for link in &self.job.addresses {
-            let address = self.scope.address_of(self.handles[link.target].buffer);
+            let address = {
+                let target = &self.handles[link.target];
+                self.scope.address_of(target.buffer) + target.start + link.distance as u64
+            };
             let holder = match link.holder {
                 Some(index) => self.bytes_of(index),
                 None => &mut push,
@@ -140,7 +125,15 @@ impl<'a> Resources<'a> {
     }
 
     pub fn upload(&self, commands: vk::CommandBuffer, wanted: impl Fn(usize) -> bool) {
-        let chosen = self.some(wanted);
+        // Images that overlap are one image.
+        let is_repeat = |index: usize| {
+            let resource = &self.job.resources[index];
+            resource.picture().is_some()
+                && resource
+                    .overlap
+                    .is_some_and(|overlap| overlap.first != index)
+        };
+        let chosen = self.some(|index| wanted(index) && !is_repeat(index));
         let discard = |(resource, handles): (&Resource, &Handles)| {
             let barrier = vk::ImageMemoryBarrier::default()
                 .image(handles.image)
@@ -164,7 +157,7 @@ impl<'a> Resources<'a> {
         for (resource, handles) in chosen {
             let copy = vk::BufferCopy {
                 src_offset: handles.offset as u64,
-                dst_offset: 0,
+                dst_offset: handles.start,
                 size: resource.size as u64,
             };
             match resource.picture().map(|picture| [region(picture, handles)]) {
@@ -182,6 +175,9 @@ impl<'a> Resources<'a> {
                         .cmd_copy_buffer(commands, self.staging, handles.buffer, &[copy])
                 },
             }
+            if resource.overlap.is_some() {
+                self.scope.barrier(commands, &[]);
+            }
         }
         self.scope.barrier(commands, &[]);
     }
@@ -190,7 +186,7 @@ impl<'a> Resources<'a> {
         self.scope.barrier(commands, &[]);
         for (resource, handles) in self.some(|index| self.job.resources[index].output) {
             let copy = vk::BufferCopy {
-                src_offset: 0,
+                src_offset: handles.start,
                 dst_offset: handles.offset as u64,
                 size: resource.size as u64,
             };
@@ -214,63 +210,76 @@ impl<'a> Resources<'a> {
     }
 }
 
+/// `first` holds the handles of an earlier resource that this one overlaps.
 fn make(
     scope: &Scope,
-    resource: &Resource,
-    bound_as: Option<DescriptorType>,
-    linear: bool,
-    has_address: bool,
+    job: &Job,
+    index: usize,
+    first: Option<&Handles>,
 ) -> Result<Handles, DriverError> {
     use DescriptorType::*;
-    let mut handles = Handles::default();
-    if let Some(picture) = resource.picture() {
-        let usage = match bound_as {
+    let resource = &job.resources[index];
+    let bound_as = |index: usize| {
+        job.slots
+            .iter()
+            .find(|slot| slot.resources.contains(&index))
+            .map(|slot| slot.descriptor_type)
+    };
+    let sharers = job.sharers(index);
+    let mut handles = Handles {
+        start: resource.overlap.map_or(0, |overlap| overlap.offset as u64),
+        ..Handles::default()
+    };
+    if let Some(first) = first {
+        (handles.buffer, handles.image, handles.image_view) =
+            (first.buffer, first.image, first.image_view);
+    } else if let Some(picture) = resource.picture() {
+        let usage = sharers.iter().map(|&(index, _)| match bound_as(index) {
             Some(StorageImage) => ImageUsage::STORAGE,
             Some(_) => ImageUsage::SAMPLED,
             None if matches!(resource.kind, Kind::Depth(_)) => ImageUsage::DEPTH_STENCIL_ATTACHMENT,
             None => ImageUsage::COLOR_ATTACHMENT,
-        };
-        (handles.image, handles.image_view) = image(scope, picture, usage)?;
+        });
+        (handles.image, handles.image_view) = image(
+            scope,
+            picture,
+            usage.fold(ImageUsage::empty(), BitOr::bitor),
+        )?;
     } else if !matches!(resource.kind, Kind::Sampler { .. }) {
-        let usage = match bound_as {
+        let usage = sharers.iter().map(|&(index, _)| match bound_as(index) {
             Some(UniformBuffer) => BufferUsage::UNIFORM_BUFFER,
             Some(UniformTexelBuffer) => BufferUsage::UNIFORM_TEXEL_BUFFER,
             Some(StorageTexelBuffer) => BufferUsage::STORAGE_TEXEL_BUFFER,
             Some(_) => BufferUsage::STORAGE_BUFFER,
-            None if has_address => BufferUsage::STORAGE_BUFFER | BufferUsage::SHADER_DEVICE_ADDRESS,
-            None => BufferUsage::VERTEX_BUFFER,
-        };
-        handles.buffer = buffer(scope, resource.size, usage, &ON_DEVICE)?.0;
+            None if matches!(resource.kind, Kind::Attribute { .. }) => BufferUsage::VERTEX_BUFFER,
+            None if job.addresses.is_empty() => BufferUsage::STORAGE_BUFFER,
+            None => BufferUsage::STORAGE_BUFFER | BufferUsage::SHADER_DEVICE_ADDRESS,
+        });
+        let size = sharers
+            .iter()
+            .map(|&(index, offset)| offset + job.resources[index].size)
+            .max()
+            .unwrap_or(0);
+        handles.buffer = buffer(
+            scope,
+            size,
+            usage.fold(BufferUsage::empty(), BitOr::bitor),
+            &ON_DEVICE,
+        )?
+        .0;
     }
     if let Kind::TexelBuffer(format) = resource.kind {
         let info = vk::BufferViewCreateInfo::default()
             .buffer(handles.buffer)
             .format(format.vulkan())
-            .range(vk::WHOLE_SIZE);
+            .offset(handles.start)
+            .range(resource.size as u64);
         let made = unsafe { scope.create_buffer_view(&info, None) };
         handles.buffer_view =
             scope.own("vkCreateBufferView", made, ash::Device::destroy_buffer_view)?;
     }
-    if matches!(bound_as, Some(Sampler | CombinedImageSampler)) {
-        let format = resource.picture().map(|picture| picture.format);
-        let whole_numbers = format.is_some_and(|format| format.scalar().range().is_some());
-        let filter = if linear && !whole_numbers {
-            vk::Filter::LINEAR
-        } else {
-            vk::Filter::NEAREST
-        };
-        let edge = vk::SamplerAddressMode::CLAMP_TO_EDGE;
-        let info = vk::SamplerCreateInfo::default()
-            .mag_filter(filter)
-            .min_filter(filter)
-            .address_mode_u(edge)
-            .address_mode_v(edge)
-            .address_mode_w(edge)
-            .compare_enable(
-                format == Some(Format::DEPTH) || resource.kind == Kind::Sampler { compares: true },
-            )
-            .compare_op(vk::CompareOp::LESS);
-        let made = unsafe { scope.create_sampler(&info, None) };
+    if matches!(bound_as(index), Some(Sampler | CombinedImageSampler)) {
+        let made = unsafe { scope.create_sampler(&sampler::create_info(resource, job), None) };
         handles.sampler = scope.own("vkCreateSampler", made, ash::Device::destroy_sampler)?;
     }
     Ok(handles)

@@ -75,9 +75,8 @@ pub fn judge_run(
         });
     }
     let is_missing = |&proof: &Proof| {
-        let is_called_for = records
-            .iter()
-            .any(|record| proof.is_called_for_by(record) || no_case_applies);
+        let is_called_for = (no_case_applies && proof == Proof::RanCase)
+            || records.iter().any(|record| proof.is_called_for_by(record));
         is_called_for
             && !records.iter().any(|record| proof.is_given_by(record))
             && !is_given_elsewhere(proof)

@@ -714,6 +714,7 @@ fn a_run_passes_only_if_no_variant_fails_and_something_was_shown() {
             "row {row}"
         );
     }
+    assert_eq!(judge_run(&[], true, |_| false), lacks(Proof::RanCase));
     assert_eq!(
         judge_run(&[plain(Clean)], true, |_| false),
         lacks(Proof::RanCase)

@@ -4,14 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::build::toolchain;
-use crate::manifest::target::{Optimization, Stage, TargetEnv};
 use crate::manifest::{Binding, Layout, Member, Needs, StageVariable, Variant};
+use crate::scenarios::subject::bare_variant;
 use crate::spirv::binary::Module;
-use crate::spirv::ir::Index;
-use crate::spirv::needs::needs;
-use crate::spirv::reflect::reflect;
 use crate::support::diagnostic::{Diagnostic, Location, printable};
-use crate::support::digest::Digest;
 use crate::support::source_file::file_name;
 use crate::support::table::table;
 
@@ -34,48 +30,13 @@ pub fn as_variant(
     module: &Module,
     bytes: &[u8],
 ) -> Result<(Variant, Option<Diagnostic>), Diagnostic> {
-    let mut variant = as_unvalidated_variant(path, module, bytes)?;
+    let mut variant =
+        bare_variant(&file_name(path), module, bytes).map_err(|error| about(path, error))?;
     match toolchain::check(module, variant.target_env) {
         Ok(needs) => (variant.needs, variant.validated) = (needs, true),
         Err(cause) => return Ok((variant, Some(about(path, cause)))),
     }
     Ok((variant, None))
-}
-
-pub fn as_unvalidated_variant(
-    path: &Path,
-    module: &Module,
-    bytes: &[u8],
-) -> Result<Variant, Diagnostic> {
-    let index = Index::new(module);
-    let interface = reflect(&index).map_err(|error| about(path, error))?;
-    let target_env = TargetEnv::oldest_for(module.version());
-    let file = file_name(path);
-    let name = file.strip_suffix(".spv").unwrap_or(&file).to_owned();
-    Ok(Variant {
-        template: name.clone(),
-        family: name.clone(),
-        name,
-        parameters: Default::default(),
-        stage: interface
-            .entry_points
-            .first()
-            .map_or(Stage::Compute, |entry| entry.stage),
-        target_env,
-        optimization: Optimization::None,
-        fallback: None,
-        validated: false,
-        path: file,
-        size: bytes.len(),
-        sha256: Digest::of(bytes),
-        interface,
-        needs: needs(&index, target_env),
-        spec_sets: Vec::new(),
-        required_subgroup_size: None,
-        metadata: Default::default(),
-        options: Default::default(),
-        sources: Vec::new(),
-    })
 }
 
 pub fn describe_variant(variant: &Variant) -> String {

@@ -55,9 +55,10 @@ fn variants_of<'a>(
         location,
     } in &case.variants
     {
-        if !names()
-            .chain(builds.left_out())
-            .any(|name| WildMatch::new(pattern).matches(name))
+        if !case.is_optional
+            && !names()
+                .chain(builds.left_out())
+                .any(|name| WildMatch::new(pattern).matches(name))
         {
             let message = format!("`{pattern}` in case `{}` matches no variant", case.name);
             return Err(Diagnostic::new(message)
@@ -93,7 +94,7 @@ fn variants_of<'a>(
             kept.push((variant, stored));
         }
     }
-    if kept.is_empty() && !builds.left_out().any(matches) {
+    if kept.is_empty() && !case.is_optional && !builds.left_out().any(matches) {
         return Err(error(format!(
             "case `{}` matches no variant for which `where` holds",
             case.name
@@ -115,7 +116,7 @@ fn check_names(case: &Case, variant: &Variant, stored: Stored) -> Result<(), Dia
     case.spec
         .iter()
         .try_for_each(|entry| names::spec_constant(&subject.variant, entry).map(drop))?;
-    let Ok(plan) = Plan::new(&subject, entry) else {
+    let Ok(plan) = Plan::wished(&subject, entry, &case.wishes()) else {
         return Ok(());
     };
     let names = Names::of(&plan);
@@ -133,6 +134,13 @@ fn check_names(case: &Case, variant: &Variant, stored: Stored) -> Result<(), Dia
         .chain(&case.inputs)
         .filter(is_settled)
         .try_for_each(|entry| names.find(entry, false).map(drop))?;
+    for name in case
+        .layout
+        .names()
+        .filter(|name| !(case.sets_constants() && name.value.contains('[')))
+    {
+        names.resource(name)?;
+    }
     for entry in case.expect.iter().filter(is_settled) {
         if !names
             .find(entry, false)?

@@ -1,7 +1,7 @@
 //! Applies a case to one variant: sizes its resources, fills them, and works out what to expect.
 
 use super::binder::{Binder, State};
-use super::case::{Case, Entry, Source, Term, Values};
+use super::case::{Case, DataFile, Entry, Source, Term, Values};
 use super::error::{CaseError, Fault};
 use super::evaluator::Evaluator;
 use super::expectation::{Expectation, Tolerance};
@@ -13,6 +13,7 @@ use crate::dispatch::limits;
 use crate::manifest::target::Stage;
 use crate::manifest::{Dimension, EntryPoint};
 use crate::scenarios::plan::{Part, Plan};
+use crate::scenarios::scenario::Origins;
 use crate::scenarios::subject::Subject;
 use crate::support::diagnostic::Location;
 
@@ -21,9 +22,14 @@ pub struct Bound {
     pub plan: Plan,
     pub expectations: Vec<Expectation>,
     pub tolerance: Tolerance,
+    pub origins: Origins,
 }
 
-fn blame<T>(name: &str, location: &Location, result: Result<T, Fault>) -> Result<T, CaseError> {
+pub(super) fn blame<T>(
+    name: &str,
+    location: &Location,
+    result: Result<T, Fault>,
+) -> Result<T, CaseError> {
     result.map_err(|fault| CaseError {
         name: name.to_owned(),
         location: location.clone().into(),
@@ -68,6 +74,7 @@ pub fn bind(
     each(&case.push, &mut |item| {
         binder.fill(named(item, true)?, &item.values)
     })?;
+    binder.describe_resources()?;
     each(&case.sizes, &mut |item| {
         binder.size(named(item, false)?, &item.values)
     })?;
@@ -99,6 +106,9 @@ pub fn bind(
         tolerance.set(&item.name, binder.one(&item.values)?.float())
     })?;
 
+    binder.join_overlaps()?;
+    let origins = binder.guess_unknown()?;
+    binder.link_addresses()?;
     let Binder {
         mut plan,
         push,
@@ -122,11 +132,12 @@ pub fn bind(
         contents,
         work,
     }];
-    plan.job.linear_filter = case.linear_filter;
+    plan.job.robustness = case.robustness;
     Ok(Bound {
         plan,
         expectations,
         tolerance,
+        origins,
     })
 }
 
@@ -246,16 +257,14 @@ impl Binder<'_> {
             let texels = extent
                 .iter()
                 .fold(1usize, |count, &side| count.saturating_mul(side as usize));
-            count_of(Number::Int(
-                texels as i128 * i128::from(picture.format.components()),
-            ))?;
-            (picture.extent, resource.size) = (extent, texels * picture.format.size());
+            (picture.extent, resource.size) =
+                (extent, texels.saturating_mul(picture.format.size()));
             self.settle(index)?;
         }
         Ok(())
     }
 
-    fn settle(&mut self, index: usize) -> Result<(), Fault> {
+    pub(super) fn settle(&mut self, index: usize) -> Result<(), Fault> {
         let size = self.padded(index, self.plan.job.resources[index].size);
         self.plan.job.resources[index].size = size;
         self.plan.job.resources[index].is_exact = true;
@@ -343,14 +352,39 @@ impl Binder<'_> {
         places.into_iter().zip(numbers).map(placed).collect()
     }
 
+    /// The bytes of a file for `named`, which they size if nothing else has.
+    fn bytes_for(&mut self, named: &Named, file: &DataFile) -> Result<Vec<u8>, Fault> {
+        let bytes = file.read()?;
+        if let Some(index) = named.resource.filter(|&index| !self.states[index].sized) {
+            let resource = &mut self.plan.job.resources[index];
+            let is_whole =
+                named.shape.open().is_some() || named.shape == self.plan.parts[index].shape;
+            if let Some(picture) = resource.picture() {
+                let texels = bytes.len().div_ceil(picture.format.size());
+                self.set_extent(index, [texels as u32, 1, 1])?;
+            } else if is_whole {
+                resource.size = named.offset + bytes.len();
+                self.settle(index)?;
+            }
+        }
+        let room = self.size_of(named).saturating_sub(named.offset);
+        if bytes.len() > room {
+            return Err(Fault::LongFile {
+                found: bytes.len(),
+                room,
+            });
+        }
+        Ok(bytes)
+    }
+
     fn fill(&mut self, named: &Named, values: &Values) -> Result<(), Fault> {
-        let (placed, size) = (self.place(named, values, None)?, self.size_of(named));
-        let bytes = match named.resource {
-            Some(index) => self.states[index]
-                .bytes
-                .get_or_insert_with(|| vec![0; size]),
-            None => &mut self.push,
-        };
+        if let Source::File(file) = &values.source {
+            let given = self.bytes_for(named, file)?;
+            self.bytes_mut(named)[named.offset..][..given.len()].copy_from_slice(&given);
+            return Ok(());
+        }
+        let placed = self.place(named, values, None)?;
+        let bytes = self.bytes_mut(named);
         placed
             .into_iter()
             .for_each(|(offset, scalar, number)| scalar.write(number, &mut bytes[offset..]));
@@ -363,7 +397,21 @@ impl Binder<'_> {
         item: &Entry,
         invocations: usize,
     ) -> Result<Expectation, Fault> {
-        let values = self.place(named, &item.values, Some(invocations))?;
+        let values = match &item.values.source {
+            Source::File(file) => {
+                let bytes = self.bytes_for(named, file)?;
+                let places = named.shape.places(0, bytes.len()).into_iter();
+                places
+                    .map(|(offset, scalar)| {
+                        (named.offset + offset, scalar, scalar.read(&bytes[offset..]))
+                    })
+                    .collect()
+            }
+            _ => self.place(named, &item.values, Some(invocations))?,
+        };
+        if values.is_empty() {
+            return Err(Fault::ResourceLength);
+        }
         Ok(Expectation {
             name: item.name.clone(),
             resource: named.resource.unwrap_or_default(),

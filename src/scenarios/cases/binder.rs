@@ -61,6 +61,16 @@ impl<'a> Binder<'a> {
         })
     }
 
+    pub fn bytes_mut(&mut self, named: &Named) -> &mut [u8] {
+        let size = self.size_of(named);
+        match named.resource {
+            Some(index) => self.states[index]
+                .bytes
+                .get_or_insert_with(|| vec![0; size]),
+            None => &mut self.push,
+        }
+    }
+
     pub fn size_of(&self, named: &Named) -> usize {
         named
             .resource

@@ -45,6 +45,24 @@ pub enum Fault {
     NoRoom { found: usize, room: usize },
     #[error("a case can give from 1 to {CASE_VALUES} values to a resource")]
     ResourceLength,
+    #[error("a file can give only push constants, inputs and expected values")]
+    NoPlaceForFile,
+    #[error("its file has {found} bytes, but there is room for {room}")]
+    LongFile { found: usize, room: usize },
+    #[error(
+        "only a buffer has a size in bytes, which is from one element to the limit for a resource"
+    )]
+    ByteSize,
+    #[error(
+        "a buffer can overlap only buffers, and an image only images of its own format and extent, at offset 0"
+    )]
+    Overlap,
+    #[error("it is listed twice")]
+    Repeated,
+    #[error("the shader declares it as {0}")]
+    Format(crate::dispatch::data::Format),
+    #[error("it is no image")]
+    NoImage,
     #[error("its size is fixed by the shader")]
     FixedSize,
     #[error("a {0} image cannot be {1}x{2}x{3}; list its extent under `sizes`")]

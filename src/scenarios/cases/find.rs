@@ -1,11 +1,12 @@
 //! Finds and reads the case files that a command line names.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use super::case::Case;
+use super::case::{Case, DataFile};
 use super::parse::cases_in;
 use crate::build::source::{Leftover, is_case_file, walk};
+use crate::dispatch::limits::RESOURCE_BYTES;
 use crate::support::diagnostic::{Diagnostic, Failure, Location};
 use crate::support::files::Inputs;
 use crate::support::source_file::{SourceFile, file_name};
@@ -29,12 +30,39 @@ pub fn read_all(paths: &[PathBuf], inputs: &mut Inputs) -> Result<Vec<Case>, Fai
             terminal::warn(&[leftover.warning()]);
             continue;
         }
-        match SourceFile::read(file).and_then(|file| cases_in(&file)) {
+        match cases_of(file) {
             Ok(found) => cases.extend(found),
             Err(error) => errors.push(error),
         }
     }
+    inputs.add(cases.iter().flat_map(Case::files));
     Failure::check(errors).map(|()| cases)
+}
+
+fn cases_of(path: &Path) -> Result<Vec<Case>, Diagnostic> {
+    let beside = |name: &str| {
+        if !Path::new(name)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        {
+            return Err(Diagnostic::new(format!(
+                "`{name}` is not in the folder of the case file, or below it"
+            )));
+        }
+        let path = path.with_file_name("").join(name);
+        let length = path
+            .metadata()
+            .map_err(|error| Diagnostic::io("read", &path, &error))?
+            .len();
+        if !path.is_file() || !(1..=RESOURCE_BYTES as u64).contains(&length) {
+            return Err(Diagnostic::new(format!(
+                "`{name}` must be a file of 1 byte to {} MiB",
+                RESOURCE_BYTES >> 20
+            )));
+        }
+        Ok(DataFile::Stored(path))
+    };
+    cases_in(&*SourceFile::read(path)?, &beside)
 }
 
 fn files_under(path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
@@ -68,5 +96,5 @@ fn holds_cases(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension == "yaml" || extension == "yml")
         && SourceFile::read(path)
-            .is_ok_and(|file| file.text.contains("expect") && cases_in(&file).is_ok())
+            .is_ok_and(|file| file.text.contains("expect") && cases_of(path).is_ok())
 }

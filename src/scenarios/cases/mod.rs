@@ -9,7 +9,10 @@ mod evaluator;
 mod expectation;
 mod expression;
 mod find;
+mod layout_keys;
+mod memory;
 mod names;
+mod node;
 mod parse;
 mod planning;
 mod prints;
@@ -18,10 +21,9 @@ mod values;
 
 pub use self::assign::assign;
 pub use self::bind::Bound;
-pub use self::case::Case;
+pub use self::case::{Case, DataFile};
 pub use self::evaluator::{EVALUATOR_COMMAND, Evaluator, serve_expressions};
 pub use self::expectation::Expectation;
 pub use self::find::read_all;
-#[cfg(any(test, feature = "internals"))]
 pub use self::parse::cases_in;
-pub use self::planning::{bound, planned};
+pub use self::planning::{bound, planned, with_subgroup_sizes};

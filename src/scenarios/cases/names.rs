@@ -1,6 +1,6 @@
 //! The names by which a case may call a variant's resources, their members and its constants.
 
-use super::case::{Case, Entry};
+use super::case::{Case, Entry, Located, Source, Values};
 use crate::dispatch::data::Shape;
 use crate::manifest::{EntryPoint, SpecConstant, Variant};
 use crate::scenarios::plan::Plan;
@@ -39,9 +39,16 @@ fn unknown<'a>(kind: &str, entry: &Entry, known: impl Iterator<Item = &'a str>) 
 impl Names {
     pub fn of(plan: &Plan) -> Self {
         let mut names = Self(Vec::new(), plan.job.runtime.opencl.is_some());
+        names.0.push(Named {
+            name: String::new(),
+            resource: None,
+            offset: 0,
+            shape: plan.push.clone(),
+            bare: false,
+        });
         names.add_members(None, "", 0, &plan.push, false);
         for (index, part) in plan.parts.iter().enumerate() {
-            for (name, shape) in &part.views {
+            for (name, shape) in part.views.iter().filter(|(name, _)| !name.is_empty()) {
                 names.0.push(Named {
                     name: name.clone(),
                     resource: Some(index),
@@ -65,7 +72,7 @@ impl Names {
         bare: bool,
     ) {
         let Shape::Struct(fields) = shape else { return };
-        for field in fields {
+        for field in fields.iter().filter(|field| !field.name.is_empty()) {
             let (name, offset) = (format!("{prefix}{}", field.name), start + field.offset);
             self.add_members(resource, &format!("{name}."), offset, &field.shape, bare);
             self.0.push(Named {
@@ -83,6 +90,26 @@ impl Names {
         let mut found: Vec<&Named> = self.0.iter().filter(|named| named.name == name).collect();
         found.sort_by_key(|named| named.bare);
         found
+    }
+
+    /// The index of the resource that has this name.
+    pub fn resource(
+        &self,
+        Located { value, location }: &Located<String>,
+    ) -> Result<usize, Diagnostic> {
+        let values = Values {
+            source: Source::List(Vec::new()),
+            count: None,
+        };
+        let entry = Entry {
+            name: value.clone(),
+            values,
+            source_key: None,
+            location: location.clone(),
+        };
+        self.find(&entry, false)?.resource.ok_or_else(|| {
+            Diagnostic::new(format!("`{value}` is no resource")).at(location.clone())
+        })
     }
 
     /// What an entry under `push` (or under any other key, if not `push`) names.

@@ -1,18 +1,19 @@
 //! Turns a case file's YAML into cases.
 
 use super::case::{Case, Entry, Located, Source, Term, Values};
+use super::layout_keys;
+use super::node::{FindFile, Node, Result, resolve, string};
 use super::prints::Prints;
 use super::structs;
+use crate::devices::simulator::SUBGROUP_SIZES;
 use crate::dispatch::data::Number;
-use crate::manifest::Layout;
+use crate::dispatch::job::Robustness;
 use crate::scenarios::finding_kind::FindingKind;
-use crate::support::diagnostic::{Diagnostic, Location};
+use crate::support::diagnostic::Diagnostic;
 use crate::support::source_file::SourceFile;
 use crate::support::yaml::{self, Value};
 
-type Result<T> = std::result::Result<T, Diagnostic>;
-
-const CASE_KEYS: [&str; 18] = [
+const CASE_KEYS: [&str; 27] = [
     "name",
     "variants",
     "where",
@@ -31,10 +32,19 @@ const CASE_KEYS: [&str; 18] = [
     "generated",
     "expect_failure",
     "allow",
+    "subgroup_size",
+    "robust_access",
+    "optional",
+    "byte_sizes",
+    "formats",
+    "samplers",
+    "addresses",
+    "overlaps",
+    "unknown",
 ];
 const SOURCES: [&str; 3] = ["values", "range", "random"];
 
-pub fn cases_in(file: &SourceFile) -> Result<Vec<Case>> {
+pub fn cases_in(file: &SourceFile, find_file: FindFile) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     for value in yaml::parse(file, resolve)?
         .iter()
@@ -42,6 +52,7 @@ pub fn cases_in(file: &SourceFile) -> Result<Vec<Case>> {
     {
         let node = |value| Node {
             file,
+            find_file,
             key: String::new(),
             place: value,
             value,
@@ -60,162 +71,7 @@ pub fn cases_in(file: &SourceFile) -> Result<Vec<Case>> {
     }
 }
 
-/// Types a plain scalar as YAML 1.2 does. Unlike in a variant file, `y` and `no` are names, and `1e-2` is a number.
-fn resolve(text: &str) -> std::result::Result<Value, yaml::Fault> {
-    Ok(match (text, text.parse::<serde_yaml::Number>()) {
-        ("" | "~" | "null" | "Null" | "NULL", _) => Value::None,
-        ("true" | "True" | "TRUE", _) => Value::Bool(true),
-        ("false" | "False" | "FALSE", _) => Value::Bool(false),
-        (_, Ok(number)) => match number
-            .as_i64()
-            .map(i128::from)
-            .or(number.as_u64().map(i128::from))
-        {
-            Some(whole) => Value::Int(whole),
-            None => Value::Float(number.as_f64().unwrap_or(f64::NAN)),
-        },
-        _ => text.into(),
-    })
-}
-
-/// A value, and the key that it stands under.
-struct Node<'a> {
-    file: &'a SourceFile,
-    key: String,
-    /// What errors point at: the key, if there is one.
-    place: &'a yaml::Node,
-    value: &'a yaml::Node,
-}
-
-fn scalar_text(node: &yaml::Node) -> Option<String> {
-    match node.scalar()? {
-        Value::None => None,
-        Value::Bool(value) => Some(value.to_string()),
-        other => Some(other.to_string()),
-    }
-}
-
-fn string(node: &yaml::Node) -> Option<&str> {
-    if let Value::Str(text) = node.scalar()? {
-        Some(text)
-    } else {
-        None
-    }
-}
-
 impl Node<'_> {
-    fn key(&self) -> &str {
-        &self.key
-    }
-
-    fn location(&self) -> Location {
-        self.place.location(self.file)
-    }
-
-    fn error(&self, message: impl ToString) -> Diagnostic {
-        Diagnostic::new(message).at(self.location())
-    }
-
-    fn expected(&self, what: &str) -> Diagnostic {
-        self.error(format!("`{}` must be {what}", self.key()))
-    }
-
-    fn get(&self, key: &str) -> Option<Self> {
-        let (place, value) = self
-            .value
-            .pairs()?
-            .iter()
-            .find(|(place, _)| string(place) == Some(key))?;
-        Some(Self {
-            file: self.file,
-            key: key.into(),
-            place,
-            value,
-        })
-    }
-
-    fn require(&self, key: &str) -> Result<Self> {
-        self.get(key)
-            .ok_or_else(|| self.error(format!("`{key}` is missing")))
-    }
-
-    fn children(&self) -> Result<Vec<Self>> {
-        let pairs = self
-            .value
-            .pairs()
-            .ok_or_else(|| self.error("expected a mapping of names to values"))?;
-        let children = pairs.iter().map(|(place, value)| {
-            let key =
-                scalar_text(place).ok_or_else(|| self.error("a key must be a name or a number"))?;
-            Ok(Self {
-                file: self.file,
-                key,
-                place,
-                value,
-            })
-        });
-        children.collect()
-    }
-
-    fn allow_only(&self, keys: &[&str]) -> Result<()> {
-        let with_keys =
-            |error: Diagnostic| error.note(format!("the keys here are {}", keys.join(", ")));
-        match self
-            .children()
-            .map_err(with_keys)?
-            .iter()
-            .find(|child| !keys.contains(&child.key()))
-        {
-            Some(child) => {
-                let error = child.error(format!("unknown key `{}`", child.key()));
-                Err(with_keys(error.suggest(child.key(), keys.iter().copied())))
-            }
-            None => Ok(()),
-        }
-    }
-
-    fn text(&self) -> Result<String> {
-        scalar_text(self.value)
-            .filter(|text| !text.trim().is_empty())
-            .ok_or_else(|| self.expected("text"))
-    }
-
-    fn located_text(&self) -> Result<Located<String>> {
-        Ok(Located {
-            value: self.text()?,
-            location: self.location(),
-        })
-    }
-
-    fn texts(&self) -> Result<Vec<Located<String>>> {
-        let items = self.value.items().filter(|items| !items.is_empty());
-        let text = |value| {
-            Node {
-                value,
-                place: value,
-                key: self.key.clone(),
-                file: self.file,
-            }
-            .located_text()
-        };
-        items
-            .ok_or_else(|| self.expected("a list"))?
-            .iter()
-            .map(text)
-            .collect()
-    }
-
-    fn structs(&self) -> Result<Vec<(Located<String>, Layout)>> {
-        let one = |node: Self| {
-            let name = Located {
-                value: node.key.clone(),
-                location: node.location(),
-            };
-            Ok((name, structs::layout_of(&node.texts()?)?))
-        };
-        self.children()?.into_iter().map(one).collect()
-    }
-
     fn case(&self) -> Result<Case> {
         self.allow_only(&CASE_KEYS)?;
         let text = |key| self.get(key).map(|node| node.located_text()).transpose();
@@ -234,10 +90,7 @@ impl Node<'_> {
             Some(filter @ ("linear" | "nearest")) => Ok(filter == "linear"),
             _ => Err(node.expected("linear or nearest")),
         });
-        let generated = self.get("generated").map(|node| match node.value.scalar() {
-            Some(&Value::Bool(value)) => Ok(value),
-            _ => Err(node.expected("true or false")),
-        });
+        let generated = self.get("generated").map(|node| node.flag());
         let expected_failure = self.get("expect_failure").map(|node| {
             node.allow_only(&["device", "reason"])?;
             let Ok(device) = node.require("device")?.text()?.parse();
@@ -256,12 +109,24 @@ impl Node<'_> {
             condition: text("where")?,
             entry: text("entry")?,
             definitions: text("define")?.map(|text| text.value).unwrap_or_default(),
-            structs: self
-                .get("structs")
-                .map_or(Ok(Vec::new()), |node| node.structs())?,
+            structs: self.or_default("structs", |node| {
+                node.by_name(|types| structs::layout_of(&types.texts()?))
+            })?,
             dispatch: dispatch.transpose()?,
             spec: entries("spec")?,
-            push: entries("push")?,
+            push: match self.get("push").filter(Self::is_file) {
+                Some(whole) => vec![Entry {
+                    name: String::new(),
+                    values: whole.values()?,
+                    source_key: None,
+                    location: whole.location(),
+                }],
+                None => entries("push")?,
+            },
+            layout: layout_keys::of(self)?,
+            subgroup_sizes: self.or_default("subgroup_size", Self::subgroup_sizes)?,
+            robustness: self.or_default("robust_access", Self::robustness)?,
+            is_optional: self.or_default("optional", Self::flag)?,
             sizes: entries("sizes")?,
             inputs: entries("inputs")?,
             expect: entries("expect")?,
@@ -341,6 +206,36 @@ impl Node<'_> {
         items.iter().map(kind).collect()
     }
 
+    fn subgroup_sizes(&self) -> Result<Vec<u32>> {
+        let size = |node: &Self| {
+            SUBGROUP_SIZES
+                .into_iter()
+                .find(|&size| node.whole().is_ok_and(|whole| whole == u64::from(size)))
+        };
+        let sizes: Option<Vec<u32>> = self.each().iter().map(size).collect();
+        sizes
+            .filter(|sizes| !sizes.is_empty())
+            .ok_or_else(|| self.expected("4, 8, 16, 32, 64 or 128, or a list of those"))
+    }
+
+    fn robustness(&self) -> Result<Robustness> {
+        let (buffers, images) = match (string(self.value), self.flag()) {
+            (Some("buffers"), _) => (true, false),
+            (Some("images"), _) => (false, true),
+            (_, Ok(both)) => (both, both),
+            _ => return Err(self.expected("true, false, buffers or images")),
+        };
+        Ok(Robustness { buffers, images })
+    }
+
+    /// A member that is called `file` takes a number.
+    fn is_file(&self) -> bool {
+        self.value.pairs().is_some_and(|pairs| pairs.len() == 1)
+            && self
+                .get("file")
+                .is_some_and(|path| string(path.value).is_some())
+    }
+
     fn prints(&self) -> Result<Prints> {
         let prints = match self.value.items() {
             Some(lines) => lines
@@ -356,10 +251,18 @@ impl Node<'_> {
     }
 
     fn is_source(&self) -> bool {
-        SOURCES.iter().any(|key| self.get(key).is_some())
+        self.is_file() || SOURCES.iter().any(|key| self.get(key).is_some())
     }
 
     fn values(&self) -> Result<Values> {
+        if let Some(path) = self.get("file").filter(|_| self.is_file()) {
+            let file =
+                (self.find_file)(&path.text()?).map_err(|error| error.at(path.location()))?;
+            return Ok(Values {
+                source: Source::File(file),
+                count: None,
+            });
+        }
         let Some(node) = SOURCES.iter().find_map(|key| self.get(key)) else {
             return Ok(Values {
                 source: self.plain()?,
@@ -393,10 +296,7 @@ impl Node<'_> {
                 }
             }
             ("random", Source::List(mut terms)) if terms.len() == 2 => {
-                let seed = self.get("seed").map(|seed| match seed.value.scalar() {
-                    Some(&Value::Int(whole @ 0..)) => Ok(whole as u64),
-                    _ => Err(seed.expected("a whole number")),
-                });
+                let seed = self.get("seed").map(|seed| seed.whole());
                 Source::Random {
                     high: terms.remove(1),
                     low: terms.remove(0),
@@ -445,7 +345,7 @@ impl Node<'_> {
             }
             Some(Value::Str(text)) if !text.trim().is_empty() => Ok(Term::Expression(text.clone())),
             _ => Err(self.expected(
-                "a number, an expression, a list of those, or a mapping with values, range or random",
+                "a number, an expression, a list of those, or a mapping with values, range, random or file",
             )),
         }
     }

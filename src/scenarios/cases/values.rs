@@ -36,6 +36,7 @@ impl Binder<'_> {
             count.ok_or(Fault::UnknownLength)
         };
         let numbers = match &values.source {
+            Source::File(_) => return Err(Fault::NoPlaceForFile),
             Source::Each(Term::Number(number)) => vec![*number; count(None)?],
             Source::Each(Term::Expression(code)) => {
                 self.each(code, count(self.longest_in(code)), room)?

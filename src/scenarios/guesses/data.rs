@@ -130,8 +130,17 @@ pub fn uniform_bytes(resource: &Resource, part: &Part) -> usize {
 pub fn holders(plan: &Plan) -> impl Iterator<Item = usize> {
     let resources = plan.job.resources.iter().zip(&plan.parts).enumerate();
     resources
-        .filter(|(_, (resource, part))| part.read && uniform_bytes(resource, part) < resource.size)
+        .filter(|(_, (resource, part))| {
+            part.read && part.is_touched && uniform_bytes(resource, part) < resource.size
+        })
         .map(|(index, _)| index)
+}
+
+/// For a resource of a case that says nothing of its contents.
+pub fn unknown_contents(plan: &Plan, index: usize) -> Vec<u8> {
+    Data::Small
+        .contents(plan, index)
+        .after(plan.job.resources[index].size, &[])
 }
 
 /// A shape's run with guessed data wherever the shape gives none. `None` if it leaves nothing to guess.

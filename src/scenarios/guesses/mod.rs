@@ -10,7 +10,7 @@ mod uniforms;
 mod uses;
 mod workgroup;
 
-pub use self::data::varied;
+pub use self::data::{unknown_contents, varied};
 pub use self::generator::Generator;
 pub use self::guess::Guess;
 pub use self::search::Search;

@@ -4,8 +4,9 @@ use super::{Part, Plan};
 use crate::dispatch::data::{Scalar, Shape};
 use crate::dispatch::job::{Kind, Link, Resource};
 use crate::manifest::{Argument, ArgumentKind, ElementType, Interface, Layout, Member};
-use crate::spirv::ir::Index;
+use crate::spirv::ir::{Index, Instruction};
 use crate::spirv::reflect::{opencl_types, pointee_at};
+use rspirv::spirv::{Op, StorageClass};
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// Further addresses go round these buffers.
@@ -114,6 +115,7 @@ impl Plan {
                     holder,
                     offset,
                     target,
+                    distance: 0,
                 });
                 if target == self.parts.len() {
                     let pointee = match arguments.iter().find(|argument| argument.name == name) {
@@ -130,6 +132,30 @@ impl Plan {
         }
     }
 
+    /// Adds a buffer that a case declares. What it holds is known only if the module follows addresses to one type.
+    pub(super) fn add_addressed(&mut self, name: &str) {
+        let index = Index::new(&self.job.module);
+        let mut elements = Vec::new();
+        for pointer in index.module.every_global(Op::TypePointer) {
+            if let Instruction::TypePointer {
+                storage_class: StorageClass::PhysicalStorageBuffer,
+                pointee,
+                ..
+            } = pointer
+                && let (scalar, _) = index.components(pointee)
+                && (index.is(scalar, Op::TypeFloat) || index.is(scalar, Op::TypeInt))
+            {
+                elements.push(index.element_type(scalar));
+            }
+        }
+        elements.dedup();
+        let only = <[_; 1]>::try_from(elements).ok();
+        self.add_pointee(
+            name,
+            shape_of(only.map(|[element]| Layout::scalar(element))),
+        );
+    }
+
     /// A case calls it by the name of its address.
     fn add_pointee(&mut self, name: &str, shape: Shape) {
         let size = shape.open().map_or(BUFFER_BYTES, |(offset, stride, _)| {
@@ -140,15 +166,12 @@ impl Plan {
             shape,
             control: false,
             read: true,
+            is_touched: true,
             seed: 1 << 62 | self.job.addresses.len() as u64,
         });
-        self.job.resources.push(Resource {
-            name: format!("*{name}"),
-            kind: Kind::Buffer,
-            size,
-            output: true,
-            is_exact: false,
-        });
+        self.job
+            .resources
+            .push(Resource::new(format!("*{name}"), Kind::Buffer, size, true));
     }
 }
 

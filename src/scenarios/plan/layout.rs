@@ -33,6 +33,8 @@ pub struct Part {
     pub control: bool,
     /// Whether the shader may read it.
     pub read: bool,
+    /// Whether any instruction reads or writes it.
+    pub is_touched: bool,
     /// Depends on its place alone, since an optimiser may drop other bindings.
     pub seed: u64,
 }

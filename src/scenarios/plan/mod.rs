@@ -11,3 +11,4 @@ mod stage_io;
 
 pub use self::layout::{Part, Plan};
 pub use self::obstacle::Obstacle;
+pub use self::planner::{Wishes, name_of_slot};

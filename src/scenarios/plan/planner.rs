@@ -1,5 +1,7 @@
 //! Works out, from reflection, the resources that a variant runs with.
 
+use std::collections::BTreeSet;
+
 use super::layout::{IMAGE_SIDE, OPEN_DESCRIPTORS};
 use super::obstacle::Obstacle;
 use super::{Part, Plan, constants, runtime_resources, stage_io};
@@ -19,9 +21,33 @@ const BUFFER_BYTES: usize = 64 << 10;
 /// A longer array of descriptors goes round these resources.
 const DISTINCT_DESCRIPTORS: u32 = 16;
 
+/// What a case says that changes which resources there are.
+#[derive(Default)]
+pub struct Wishes<'a> {
+    /// The elements of arrays of descriptors that it names.
+    pub elements: BTreeSet<u32>,
+    /// The buffers that its addresses lead to. Without any, each address that reflection shows gets one.
+    pub addressed: Vec<&'a str>,
+    /// For images that the shader gives no format, by name.
+    pub formats: Vec<(&'a str, Format)>,
+}
+
+/// What any binding can be called, whether or not the module has names.
+pub fn name_of_slot((set, binding): (u32, u32)) -> String {
+    format!("binding {set}.{binding}")
+}
+
 impl Plan {
     /// Fails, with the reason, when not even a pipeline can be made.
     pub fn new(subject: &Subject, entry: &EntryPoint) -> Result<Self, Obstacle> {
+        Self::wished(subject, entry, &Wishes::default())
+    }
+
+    pub fn wished(
+        subject: &Subject,
+        entry: &EntryPoint,
+        wishes: &Wishes,
+    ) -> Result<Self, Obstacle> {
         let (variant, interface) = (&subject.variant, &subject.variant.interface);
         let mut earlier = subject.earlier.iter().map(|stage| stage.variant.stage);
         if let Some(stage) = earlier.find(|&stage| stage != Stage::Vertex) {
@@ -30,14 +56,15 @@ impl Plan {
         if variant.needs.features.contains("descriptorHeap") {
             return Err(Obstacle::DescriptorHeap);
         }
-        let mut plan = Self::of_interface(&subject.module, interface, &subject.usage, entry)?;
+        let mut plan =
+            Self::of_interface(&subject.module, interface, &subject.usage, entry, wishes)?;
         plan.job.enabled = subject.enabled();
         plan.job.partner = subject.partner();
         plan.job.constants = subject.constants();
         plan.job.subgroup_size = variant.required_subgroup_size;
         runtime_resources::adopt(&mut plan, subject);
         constants::unify(&mut plan, interface, entry);
-        plan.complete(interface, &subject.usage);
+        plan.complete(interface, &subject.usage, wishes);
         if entry.stage != Stage::Compute {
             let first = subject
                 .earlier
@@ -54,9 +81,12 @@ impl Plan {
     pub fn of_module(module: &Module) -> Result<Self, Box<dyn std::error::Error>> {
         let interface = crate::spirv::reflect::reflect(&crate::spirv::ir::Index::new(module))?;
         let usage = ResourceUsage::of(module);
-        let entry = interface.entry_points.first().ok_or("the module has no entry point")?;
-        let mut plan = Self::of_interface(module, &interface, &usage, entry)?;
-        plan.complete(&interface, &usage);
+        let entry = interface
+            .entry_points
+            .first()
+            .ok_or("the module has no entry point")?;
+        let mut plan = Self::of_interface(module, &interface, &usage, entry, &Wishes::default())?;
+        plan.complete(&interface, &usage, &Wishes::default());
         if entry.stage != Stage::Compute {
             stage_io::add(&mut plan, entry, None)?;
         }
@@ -68,6 +98,7 @@ impl Plan {
         interface: &Interface,
         usage: &ResourceUsage,
         entry: &EntryPoint,
+        wishes: &Wishes,
     ) -> Result<Self, Obstacle> {
         if !matches!(
             entry.stage,
@@ -88,7 +119,7 @@ impl Plan {
             slots: Vec::new(),
             resources: Vec::new(),
             addresses: Vec::new(),
-            linear_filter: false,
+            robustness: Default::default(),
             runtime: Default::default(),
             runs: Vec::new(),
         };
@@ -101,14 +132,18 @@ impl Plan {
             obstacle: None,
         };
         for binding in &interface.bindings {
-            plan.bind(binding, usage)?;
+            plan.bind(binding, usage, wishes)?;
         }
         Ok(plan)
     }
 
-    fn complete(&mut self, interface: &Interface, usage: &ResourceUsage) {
+    fn complete(&mut self, interface: &Interface, usage: &ResourceUsage, wishes: &Wishes) {
         let blocks = interface.bindings.iter().map(|binding| &binding.members);
-        if usage.follows_addresses
+        if !wishes.addressed.is_empty() {
+            for name in &wishes.addressed {
+                self.add_addressed(name);
+            }
+        } else if usage.follows_addresses
             || blocks
                 .chain([&interface.push_constants])
                 .any(|members| holds_pointer(members))
@@ -118,7 +153,12 @@ impl Plan {
         self.obstacle = self.obstacle.take().or_else(|| self.over_limits());
     }
 
-    fn bind(&mut self, binding: &Binding, usage: &ResourceUsage) -> Result<(), Obstacle> {
+    fn bind(
+        &mut self,
+        binding: &Binding,
+        usage: &ResourceUsage,
+        wishes: &Wishes,
+    ) -> Result<(), Obstacle> {
         use DescriptorType::*;
         let read = usage.reads(binding.slot());
         let compares = usage.compares_depths(binding.slot());
@@ -141,48 +181,22 @@ impl Plan {
         {
             self.obstacle = Some(Obstacle::Multisampled(binding.name.clone()));
         }
-        let (kind, shape, size) = match &binding.image {
-            Some(image) => {
-                let format = format_of(image, compares)
-                    .ok_or_else(|| Obstacle::NoFormat(binding.name.clone()))?;
-                let (kind, texels) = match image.dimension {
-                    Dimension::Buffer => (Kind::TexelBuffer(format), BUFFER_BYTES / 16),
-                    _ => {
-                        let picture = picture_of(image, format);
-                        (
-                            Kind::Image(picture),
-                            picture.extent.iter().product::<u32>() as usize,
-                        )
-                    }
-                };
-                (
-                    kind,
-                    Shape::texels(format, format.components()),
-                    texels * format.size(),
-                )
-            }
-            None if binding.descriptor_type == Sampler => {
-                (Kind::Sampler { compares }, Shape::Struct(Vec::new()), 0)
-            }
-            None => {
-                let size = |declared: &Binding| match Shape::block(&declared.members).open() {
-                    Some((offset, stride, _)) => offset + BUFFER_BYTES.next_multiple_of(stride),
-                    None => (declared.size as usize).next_multiple_of(16).max(16),
-                };
-                (
-                    Kind::Buffer,
-                    Shape::block(&binding.members),
-                    binding.declarations().map(size).max().unwrap_or(16),
-                )
-            }
-        };
+        let last_named = wishes
+            .elements
+            .last()
+            .map_or(0, |&last| last.min(limits::DESCRIPTORS - 1));
         let count = if binding.count == 0 {
-            OPEN_DESCRIPTORS
+            OPEN_DESCRIPTORS.max(last_named + 1)
         } else {
             binding.count
         };
-        let (first, distinct) = (self.parts.len(), count.min(DISTINCT_DESCRIPTORS));
-        for element in 0..distinct {
+        let first = self.parts.len();
+        let mut resources = Vec::new();
+        for element in 0..count {
+            if element >= DISTINCT_DESCRIPTORS && !wishes.elements.contains(&element) {
+                resources.push(first + (element % DISTINCT_DESCRIPTORS) as usize);
+                continue;
+            }
             let named = |name: &str| {
                 if binding.count == 1 {
                     name.to_owned()
@@ -190,7 +204,19 @@ impl Plan {
                     format!("{name}[{element}]")
                 }
             };
-            let mut views = Vec::new();
+            let by_slot = named(&name_of_slot(binding.slot()));
+            let name = if binding.name.is_empty() {
+                by_slot.clone()
+            } else {
+                named(&binding.name)
+            };
+            let wished = wishes
+                .formats
+                .iter()
+                .find(|(wished, _)| *wished == name || *wished == by_slot);
+            let (kind, shape, size) =
+                kind_of(binding, compares, wished.map(|&(_, format)| format))?;
+            let mut views = vec![(by_slot, shape.clone())];
             for declared in binding.declarations() {
                 let seen_as = if kind == Kind::Buffer {
                     Shape::block(&declared.members)
@@ -204,33 +230,23 @@ impl Plan {
                         .map(|name| (named(name), seen_as.clone())),
                 );
             }
-            let name = match binding.name.as_str() {
-                "" => format!("binding {}.{}", binding.set, binding.binding),
-                name => named(name),
-            };
-            let output = binding.is_writable();
-            self.job.resources.push(Resource {
-                name,
-                kind: kind.clone(),
-                size,
-                output,
-                is_exact: false,
-            });
+            resources.push(self.parts.len());
+            self.job
+                .resources
+                .push(Resource::new(name, kind, size, binding.is_writable()));
             let control = binding.descriptor_type == UniformBuffer;
             let seed = u64::from(binding.set) << 48
                 | u64::from(binding.binding) << 16
                 | u64::from(element);
             self.parts.push(Part {
-                shape: shape.clone(),
+                shape,
                 views,
                 control,
                 read,
+                is_touched: usage.touches(binding.slot()),
                 seed,
             });
         }
-        let resources = (0..count)
-            .map(|element| first + (element % distinct) as usize)
-            .collect();
         self.job.slots.push(Slot {
             set: binding.set,
             binding: binding.binding,
@@ -239,6 +255,50 @@ impl Plan {
         });
         Ok(())
     }
+}
+
+/// Also gives the resource's shape and its size. `wished` is the format that a case gives it.
+fn kind_of(
+    binding: &Binding,
+    compares: bool,
+    wished: Option<Format>,
+) -> Result<(Kind, Shape, usize), Obstacle> {
+    Ok(match &binding.image {
+        Some(image) => {
+            let format = wished
+                .or_else(|| format_of(image, compares))
+                .ok_or_else(|| Obstacle::NoFormat(binding.name.clone()))?;
+            let (kind, texels) = match image.dimension {
+                Dimension::Buffer => (Kind::TexelBuffer(format), BUFFER_BYTES / 16),
+                _ => {
+                    let picture = picture_of(image, format);
+                    (
+                        Kind::Image(picture),
+                        picture.extent.iter().product::<u32>() as usize,
+                    )
+                }
+            };
+            (
+                kind,
+                Shape::texels(format, format.components()),
+                texels * format.size(),
+            )
+        }
+        None if binding.descriptor_type == DescriptorType::Sampler => {
+            (Kind::Sampler { compares }, Shape::Struct(Vec::new()), 0)
+        }
+        None => {
+            let size = |declared: &Binding| match Shape::block(&declared.members).open() {
+                Some((offset, stride, _)) => offset + BUFFER_BYTES.next_multiple_of(stride),
+                None => (declared.size as usize).next_multiple_of(16).max(16),
+            };
+            (
+                Kind::Buffer,
+                Shape::block(&binding.members),
+                binding.declarations().map(size).max().unwrap_or(16),
+            )
+        }
+    })
 }
 
 fn holds_pointer(members: &[Member]) -> bool {

@@ -1,7 +1,8 @@
 //! Sets aside the resources of a plan that an OpenCL runtime, or the printf pass, takes care of.
 
 use super::Plan;
-use crate::dispatch::job::Runtime;
+use crate::dispatch::job::{Runtime, Sampler};
+use crate::manifest::Filter;
 use crate::scenarios::subject::{Subject, is_runtimes};
 
 /// Gives the plan its runtime, and keeps what is the runtime's from cases and comparisons.
@@ -27,9 +28,12 @@ pub fn adopt(plan: &mut Plan, subject: &Subject) {
         }
     }
     if opencl.is_some() || printf.is_some() {
-        plan.parts
-            .iter_mut()
-            .for_each(|part| part.views.retain(|(name, _)| !is_runtimes(name)));
+        plan.parts.iter_mut().for_each(|part| {
+            if part.views.iter().any(|(name, _)| is_runtimes(name)) {
+                part.views
+                    .retain(|(name, _)| !is_runtimes(name) && !name.starts_with("binding "))
+            }
+        });
     }
     for kernel in opencl.iter().flat_map(|program| &program.kernels) {
         let ids = kernel
@@ -43,4 +47,13 @@ pub fn adopt(plan: &mut Plan, subject: &Subject) {
             .extend(sizes.filter_map(|(id, size)| Some((id?, size.to_le_bytes().to_vec()))));
     }
     plan.job.runtime = Runtime { opencl, printf };
+    for slot in &plan.job.slots {
+        if let Some(literal) = plan.job.runtime.literal_sampler((slot.set, slot.binding)) {
+            plan.job.resources[slot.resources[0]].sampler = Sampler {
+                is_linear: literal.filter == Filter::Linear,
+                is_normalised: literal.normalized,
+                addressing: literal.addressing,
+            };
+        }
+    }
 }

@@ -87,13 +87,7 @@ impl Plan {
         if has_depth && entry.stage != Stage::Compute {
             let picture = target(Format::DEPTH);
             let size = (IMAGE_SIDE * IMAGE_SIDE) as usize * Format::DEPTH.size();
-            let resource = Resource {
-                name: "the depth".into(),
-                kind: Kind::Depth(picture),
-                size,
-                output: true,
-                is_exact: false,
-            };
+            let resource = Resource::new("the depth".into(), Kind::Depth(picture), size, true);
             push(self, resource, Shape::texels(Format::DEPTH, 1), u32::MAX);
         }
         Ok(())
@@ -133,6 +127,7 @@ fn push(plan: &mut Plan, resource: Resource, shape: Shape, location: u32) {
         views,
         control: false,
         read,
+        is_touched: true,
         seed: 1 << 63 | u64::from(is_second) << 62 | u64::from(location),
     });
     plan.job.resources.push(resource);
@@ -150,13 +145,7 @@ fn attribute(plan: &mut Plan, input: &StageVariable) -> Result<(), Obstacle> {
         format,
     };
     let size = VERTICES as usize * lanes.len() * format.size();
-    let resource = Resource {
-        is_exact: false,
-        name: input.name.clone(),
-        kind,
-        size,
-        output: false,
-    };
+    let resource = Resource::new(input.name.clone(), kind, size, false);
     push(
         plan,
         resource,
@@ -190,17 +179,16 @@ fn attachment(plan: &mut Plan, name: String, lane: &Lane) -> Result<(), Obstacle
     let format = format(&name, lane, 4)?;
     let picture = target(format);
     let size = (IMAGE_SIDE * IMAGE_SIDE) as usize * format.size();
-    let resource = Resource {
-        is_exact: false,
+    let resource = Resource::new(
         name,
-        kind: Kind::Attachment {
+        Kind::Attachment {
             location,
             components,
             picture,
         },
         size,
-        output: true,
-    };
+        true,
+    );
     push(plan, resource, Shape::texels(format, components), location);
     Ok(())
 }

@@ -176,6 +176,14 @@ impl ResourceUsage {
         self.compared.contains(&slot)
     }
 
+    pub fn is_read(&self, slot: Slot) -> bool {
+        self.read.contains(&slot)
+    }
+
+    pub fn touches(&self, slot: Slot) -> bool {
+        self.read.contains(&slot) || self.written.contains(&slot)
+    }
+
     pub fn reads(&self, slot: Slot) -> bool {
         self.read.contains(&slot) || !self.written.contains(&slot)
     }

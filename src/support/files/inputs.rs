@@ -20,6 +20,7 @@ impl Inputs {
     pub fn of_command_line() -> Self {
         Self {
             files: std::env::args_os()
+                .take_while(|word| word != "--")
                 .filter_map(|word| argument_file(&word))
                 .collect(),
             ..Self::default()

@@ -60,11 +60,11 @@ impl Machine<'_> {
         let Some(offset) = store.holds(spot.offset, size) else {
             return Err(self.miss(lane, spot, holder, writes));
         };
-        if store.is_writable {
+        if store.is_watched {
             let (name, position) = spot.place();
             let touch = Touch {
-                holder,
-                offset,
+                holder: store.origin.0,
+                offset: store.origin.1 + offset,
                 size,
                 name,
                 position,
@@ -130,7 +130,10 @@ impl Machine<'_> {
         store.write(offset, size, stored);
         match store.marks.get_mut(offset..offset + size) {
             Some(marks) => marks.fill(value.1),
-            None => self.hand_out(lane, spot.primitive, value),
+            None => {
+                self.memory.mirror(spot.address.0, offset, size);
+                self.hand_out(lane, spot.primitive, value);
+            }
         }
     }
 
@@ -145,7 +148,7 @@ impl Machine<'_> {
         let (addresses, first) = (registers.row(address), usize::from(lanes.0[0]));
         let common = addresses[first].get();
         // Settings are read in this way, and they are most of all loads.
-        let is_common = !self.memory.at(common).is_writable
+        let is_common = !self.memory.at(common).is_watched
             && !registers.has_marks(address)
             && lanes.iter().all(|lane| addresses[lane].get() == common);
         for (&field, &output) in access.fields.iter().zip(outputs) {

@@ -156,10 +156,10 @@ impl Machine<'_> {
         written: Option<bool>,
     ) {
         let store = self.memory.at(image);
-        if store.is_writable {
+        if store.is_watched {
             let touch = Touch {
-                holder: store.holder,
-                offset,
+                holder: store.origin.0,
+                offset: store.origin.1 + offset,
                 size: format.size(),
                 name: action.name,
                 position: Position::Texel([x, y, z]),
@@ -199,6 +199,8 @@ impl Machine<'_> {
         let mut before = [0; 32];
         before[..bytes.len()].copy_from_slice(bytes);
         write_texel(format, bytes, action.texel, &values[..count]);
-        before[..bytes.len()] == *bytes
+        let is_unchanged = before[..bytes.len()] == *bytes;
+        self.memory.mirror(image, offset, format.size());
+        is_unchanged
     }
 }

@@ -4,15 +4,7 @@ use super::event::{Holder, Mark};
 use crate::devices::simulator::address::{self, FIRST_RESOURCE_REGION};
 use crate::devices::simulator::program::{Class, Program};
 use crate::dispatch::data::{Format, changes};
-use crate::dispatch::job::{Job, Kind, Run, Written};
-use crate::manifest::{Addressing, Filter};
-
-#[derive(Clone, Copy)]
-pub struct Sampler {
-    pub is_linear: bool,
-    pub is_normalised: bool,
-    pub addressing: Addressing,
-}
+use crate::dispatch::job::{Job, Kind, Run, Sampler, Written};
 
 pub struct Store {
     pub holder: Holder,
@@ -21,6 +13,12 @@ pub struct Store {
     /// For shared memory, one for each byte.
     pub marks: Vec<Mark>,
     pub is_writable: bool,
+    /// Whether its bytes can change, through it or through a resource that overlaps it.
+    pub is_watched: bool,
+    /// The holder and the offset under which all that overlap it know its first byte.
+    pub origin: (Holder, usize),
+    /// The stores that overlap it, each with what to add to an offset for that one.
+    mirrors: Vec<(usize, i64)>,
     pub has_changed: bool,
     /// The format and the extent of an image or a texel buffer.
     pub texels: Option<(Format, [u32; 3])>,
@@ -45,13 +43,12 @@ impl Store {
             bytes,
             marks: Vec::new(),
             is_writable: false,
+            is_watched: false,
+            origin: (holder, 0),
+            mirrors: Vec::new(),
             has_changed: false,
             texels: None,
-            sampler: Sampler {
-                is_linear: false,
-                is_normalised: true,
-                addressing: Addressing::ClampToEdge,
-            },
+            sampler: Sampler::default(),
         }
     }
 
@@ -99,7 +96,19 @@ impl Memory {
         for (index, (resource, contents)) in job.resources.iter().zip(&run.contents).enumerate() {
             let mut store = Store::new(Holder::Resource(index), contents.after(resource.size, &[]));
             store.is_writable = resource.output;
-            store.sampler.is_linear = job.linear_filter;
+            store.sampler = resource.sampler;
+            let own = resource.overlap.map_or(0, |overlap| overlap.offset);
+            for (other, offset) in job.sharers(index) {
+                store.is_watched |= job.resources[other].output;
+                store.mirrors.extend(
+                    (other != index)
+                        .then_some((FIRST_RESOURCE_REGION + other, own as i64 - offset as i64)),
+                );
+            }
+            store.origin = (
+                Holder::Resource(resource.overlap.map_or(index, |overlap| overlap.first)),
+                own,
+            );
             store.texels = match resource.kind {
                 Kind::TexelBuffer(format) | Kind::Attribute { format, .. } => {
                     Some((format, [(resource.size / format.size()) as u32, 1, 1]))
@@ -117,25 +126,21 @@ impl Memory {
         for link in &job.addresses {
             let holder = &mut stores[link.holder.map_or(address::PUSH_REGION, store_of)];
             if let Some(bytes) = holder.bytes.get_mut(link.offset..link.offset + 8) {
-                bytes.copy_from_slice(&address::start(store_of(link.target)).to_le_bytes());
+                bytes.copy_from_slice(
+                    &(address::start(store_of(link.target)) + link.distance as u64).to_le_bytes(),
+                );
             }
         }
         let mut regions = Vec::from_iter(0..stores.len());
         for slot in &job.slots {
             regions.extend(slot.resources.iter().copied().map(store_of));
-            if let Some(literal) = job.runtime.literal_sampler((slot.set, slot.binding)) {
-                stores[regions[regions.len() - 1]].sampler = Sampler {
-                    is_linear: literal.filter == Filter::Linear,
-                    is_normalised: literal.normalized,
-                    addressing: literal.addressing,
-                };
-            }
         }
         for (index, variable) in program.shared.iter().enumerate() {
             regions.push(stores.len());
             stores.push(Store {
                 marks: vec![Mark::NONE; variable.size],
                 is_writable: true,
+                is_watched: true,
                 ..Store::new(Holder::Shared(index), vec![0; variable.size])
             });
         }
@@ -159,6 +164,21 @@ impl Memory {
     pub fn at(&mut self, address: u64) -> &mut Store {
         let store = self.regions.get(address::region(address)).copied();
         &mut self.stores[store.unwrap_or(address::NULL_REGION)]
+    }
+
+    /// Copies what was just written in the store of `address` to all that overlap it.
+    #[inline]
+    pub fn mirror(&mut self, address: u64, offset: usize, size: usize) {
+        let from = self.regions[address::region(address)];
+        for mirror in 0..self.stores[from].mirrors.len() {
+            let (to, shift) = self.stores[from].mirrors[mirror];
+            for offset in offset..offset + size {
+                let byte = self.stores[from].bytes[offset];
+                if let Some(there) = self.stores[to].holds(offset as i64 + shift, 1) {
+                    self.stores[to].write(there, 1, byte.into());
+                }
+            }
+        }
     }
 
     pub fn resource(&mut self, index: usize) -> &mut Store {

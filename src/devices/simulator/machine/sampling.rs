@@ -1,9 +1,10 @@
 //! Filters the texels around a point of an image.
 
-use super::memory::{Sampler, Store};
+use super::memory::Store;
 use super::texels::read_texel;
 use crate::devices::simulator::number::Primitive;
 use crate::devices::simulator::program::ImageAction;
+use crate::dispatch::job::Sampler;
 use crate::manifest::{Addressing, Dimension};
 
 pub struct Point {

@@ -18,6 +18,7 @@ mod wording;
 
 pub use self::fault::{Cause, Fault, Rivals};
 pub use self::log::Log;
+use self::out_of_range::Bounds;
 use self::races::Races;
 pub use self::wording::Words;
 use super::machine::{At, Event, Mark, Observer};
@@ -29,8 +30,8 @@ use crate::manifest::target::Stage;
 pub struct Checks {
     pub log: Log,
     races: Races,
-    /// For each resource, whether its size is one that the host would give it.
-    is_exact: Vec<bool>,
+    /// One for each resource.
+    bounds: Vec<Bounds>,
     /// The resources that buffer addresses point at.
     addressed: Vec<usize>,
     /// Whether an index outside a fixed length is a fault even if what it reads is never used.
@@ -54,11 +55,7 @@ impl Checks {
             races: Races::new(program, grid),
             is_strict: false,
             addressed: job.addresses.iter().map(|link| link.target).collect(),
-            is_exact: job
-                .resources
-                .iter()
-                .map(|resource| resource.is_exact)
-                .collect(),
+            bounds: Bounds::of(job),
         }
     }
 }
@@ -76,7 +73,7 @@ impl Observer for Checks {
         endless_loop::observe(log, at, &event);
         latitude::observe(log, &event);
         stray_address::observe(log, &event, &self.addressed);
-        let mark = (out_of_range::observe(log, at, &event, &self.is_exact, self.is_strict))
+        let mark = (out_of_range::observe(log, at, &event, &self.bounds, self.is_strict))
             .or_else(|| undefined_value::observe(log, at, &event))
             .or_else(|| overlong_shift::observe(log, at, &event))
             .or_else(|| subgroup::observe(log, at, &event))

@@ -4,16 +4,44 @@ use super::fault::{Cause, Miss};
 use super::log::Log;
 use crate::devices::simulator::hazard::Hazard;
 use crate::devices::simulator::machine::{At, Event, Holder, Mark, Position};
+use crate::dispatch::job::{Job, Resource};
 
 /// From this element on, a device's arithmetic of 32 bits may wrap round into the buffer.
 const FAR: i64 = 1 << 24;
 
-/// Past the end of a resource whose size was made up, the host's may well go on.
+/// What it means to access a resource outside its size.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bounds {
+    /// The size was made up, and the host's resource may well go on.
+    Guessed,
+    Exact,
+    /// Robust access defines it.
+    Robust,
+}
+
+impl Bounds {
+    pub fn of(job: &Job) -> Vec<Self> {
+        let of_resource = |(index, resource): (usize, &Resource)| {
+            let is_robust = if resource.picture().is_some() {
+                job.robustness.images
+            } else {
+                job.robustness.buffers
+            };
+            match is_robust && job.addresses.iter().all(|link| link.target != index) {
+                true => Self::Robust,
+                false if resource.is_exact => Self::Exact,
+                false => Self::Guessed,
+            }
+        };
+        job.resources.iter().enumerate().map(of_resource).collect()
+    }
+}
+
 pub fn observe(
     log: &mut Log,
     at: At,
     event: &Event,
-    is_exact: &[bool],
+    bounds: &[Bounds],
     is_strict: bool,
 ) -> Option<Mark> {
     match *event {
@@ -59,8 +87,9 @@ pub fn observe(
             };
             let cause = match holder {
                 Holder::Nothing => return None,
+                Holder::Resource(index) if bounds[index] == Bounds::Robust => return None,
                 _ if least < 0 => Cause::BeforeResource(miss),
-                Holder::Resource(index) if !is_exact[index] => return None,
+                Holder::Resource(index) if bounds[index] == Bounds::Guessed => return None,
                 Holder::Resource(_) => Cause::PastResource(miss),
                 Holder::PushConstants | Holder::Shared(_) => {
                     log.hazards.add(Hazard::IndexOutOfRange);

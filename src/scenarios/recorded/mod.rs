@@ -1,0 +1,10 @@
+//! Turns what the layer has seen into a folder of case files.
+
+mod choice;
+mod draft;
+mod folder;
+mod members;
+mod modules;
+mod relocation;
+
+pub use self::folder::{Recording, SAVED_MODULES};
