@@ -2,7 +2,7 @@
 
 load(":actions.bzl", "COMPILER_TOOLCHAINS", "compiler_among")
 load(":labels.bzl", "refuse", "spelt")
-load(":launcher.bzl", "COMPILER_TEST_GROUPS", "POLICY_ATTRS", "compiler_of_test", "launch", "link_program", "policy")
+load(":launcher.bzl", "COMPILER_TEST_GROUPS", "POLICY_ATTRS", "case_flags", "compiler_of_test", "launch", "link_program", "policy")
 load(":providers.bzl", "LibraryInfo", "SpirvInfo")
 
 visibility("//rules/...")
@@ -19,7 +19,7 @@ def _spirv_check_test_impl(ctx):
             files.append(file)
         arguments.append("--warnings=" + dep[LibraryInfo].warnings.short_path)
         files.append(dep[LibraryInfo].warnings)
-    arguments.extend(["--cases=" + file.short_path for file in ctx.files.cases])
+    arguments.extend(case_flags(ctx, ctx.files.cases))
     judged = policy(ctx)
     return launch(ctx, compiler_of_test(ctx), arguments + judged.arguments, ctx.runfiles(files + ctx.files.cases + judged.files)) + [
         coverage_common.instrumented_files_info(ctx, dependency_attributes = ["deps"]),
@@ -28,7 +28,7 @@ def _spirv_check_test_impl(ctx):
 spirv_check_test = rule(
     implementation = _spirv_check_test_impl,
     attrs = POLICY_ATTRS | {
-        "cases": attr.label_list(doc = "Case files, whose cases are run under the checks too.", allow_files = [".yaml", ".yml"]),
+        "cases": attr.label_list(doc = "Case files, whose cases are run under the checks too, and the files that those name.", allow_files = True),
         "deny_warnings": attr.bool(doc = "Fails on a warning too, of the checker or of the libraries' builds."),
         "deps": attr.label_list(doc = "The libraries to check.", providers = [SpirvInfo], mandatory = True),
         "_lcov_merger": attr.label(default = "//rules/private:coverage_merger", cfg = config.exec("test"), executable = True),

@@ -5,7 +5,7 @@ report variables itself.
 """
 
 load(":actions.bzl", "COMPILER_TOOLCHAINS", "compiler_among")
-load(":labels.bzl", "hides", "in_workspace")
+load(":labels.bzl", "hides", "in_workspace", "refuse")
 load(":providers.bzl", "SpirvInfo")
 
 visibility("//rules/...")
@@ -42,10 +42,25 @@ def visible(ctx, file, folders):
     ctx.actions.symlink(output = link, target_file = file)
     return link
 
+def case_flags(ctx, files):
+    """The flags for the case files among `files`. The others hold their values.
+
+    Args:
+      ctx: The rule's context.
+      files: Those of its `cases`.
+
+    Returns:
+      A list of arguments.
+    """
+    flags = ["--cases=" + file.short_path for file in files if file.is_directory or file.extension in ("yaml", "yml")]
+    if files and not flags:
+        refuse(ctx, "cases holds no case file, whose name would end in .test.yaml.")
+    return flags
+
 # What a rule that runs `spvkiln-test` is about.
 SUBJECT_ATTRS = {
     "against": attr.label(providers = [SpirvInfo]),
-    "cases": attr.label_list(allow_files = [".yaml", ".yml"]),
+    "cases": attr.label_list(allow_files = True),
     "deps": attr.label_list(providers = [SpirvInfo], mandatory = True),
 }
 
@@ -65,7 +80,7 @@ def subjects(ctx):
         files = folders + against + cases,
         arguments = (
             [folder.short_path for folder in folders] +
-            ["--cases=" + file.short_path for file in cases] +
+            case_flags(ctx, cases) +
             ["--against=" + folder.short_path for folder in against]
         ),
     )

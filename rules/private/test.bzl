@@ -95,7 +95,7 @@ def spirv_test(
     Args:
       name: The lavapipe test's name.
       deps: The `spirv_library` targets to run.
-      cases: Case files.
+      cases: Case files, and the files that those name.
       against: A `spirv_library` whose variants must give the same results, such as an unoptimised one.
       allow: Kinds of finding to accept, or `unchecked`, as `--allow`.
       baseline: A file of accepted findings and unchecked variants, as for `spirv_check_test`.

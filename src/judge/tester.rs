@@ -22,6 +22,7 @@ fn about_variant<'a>(cases: &[&'a Case]) -> impl Iterator<Item = &'a Case> {
     cases.iter().copied().filter(|case| !case.runs())
 }
 
+/// A vertex stage hands on its outputs whether or not a triangle lands on the target.
 fn has_outputs(subject: &Subject) -> bool {
     let writes = subject
         .variant
@@ -29,7 +30,11 @@ fn has_outputs(subject: &Subject) -> bool {
         .bindings
         .iter()
         .any(|binding| subject.usage.may_write(binding));
-    writes || subject.variant.stage != Stage::Compute || subject.usage.follows_addresses
+    match subject.variant.stage {
+        Stage::Vertex => false,
+        Stage::Compute => writes || subject.usage.follows_addresses,
+        _ => true,
+    }
 }
 
 impl Tester<'_> {

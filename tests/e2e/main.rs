@@ -33,6 +33,7 @@ mod patches;
 mod profiles;
 mod project;
 mod python;
+mod record;
 mod registries;
 mod release;
 mod reproducible;

@@ -8,6 +8,7 @@ use crate::project::{Project, checkout, files_in};
 pub fn follow(page: &str) -> Project {
     let project = Project::new();
     project.copy("examples/kernels", "examples/kernels");
+    project.copy("examples/application", "examples/application");
     let mut count = 0;
     for (language, body) in Page::read(page).blocks() {
         let first = body.lines().next().unwrap_or_default();
@@ -20,7 +21,9 @@ pub fn follow(page: &str) -> Project {
         } else if language == "console" {
             for step in format!("\n{body}").split("\n$ ").skip(1) {
                 let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
-                let outcome = project.shell(command).succeeds();
+                let outcome = project
+                    .shell(&crate::record::with_vulkan(command))
+                    .succeeds();
                 assert!(
                     shown.is_empty() || outcome.stdout.trim_end() == shown.trim_end(),
                     "{page}: {command}\n{}",

@@ -86,7 +86,7 @@ void overrun(bool is_robust, const void *next = nullptr) {
   Scale s(is_robust);
   s.src = s.gpu.buffer(64, 10);
   s.ranges[0] = {s.src.handle, 0, 32};
-  ((uint32_t *)s.settings.values)[2] = 2;
+  ((uint32_t *)s.settings.values)[3] = 2;
   s.prepare(0, next);
   s.gpu.run(s.record());
   show(s.dst.values, 6);
@@ -99,7 +99,7 @@ void in_place(uint32_t shift) {
   s.dst = s.gpu.buffer(8, 10, &whole, 256);
   s.ranges[0].buffer = s.src.handle;
   s.ranges[1].buffer = s.dst.handle;
-  ((uint32_t *)s.settings.values)[2] = shift;
+  ((uint32_t *)s.settings.values)[3] = shift;
   s.prepare();
   s.gpu.run(s.record());
   show(s.dst.values, shift ? 0 : 8);
@@ -358,7 +358,7 @@ const std::map<std::string, std::function<void()>> WAYS = {
        s.ranges[0] = {s.gpu.buffer(64, 10).handle, 0, 32};
        s.prepare(0, &own);
        VkCommandBuffer recorded = s.record();
-       for (uint32_t shift : {0, 2, 0, 0, 0, 0}) ((uint32_t *)s.settings.values)[2] = shift, s.gpu.run(recorded);
+       for (uint32_t shift : {0, 2, 0, 0, 0, 0}) ((uint32_t *)s.settings.values)[3] = shift, s.gpu.run(recorded);
        show(s.dst.values);
      }},
     {"simultaneous", [] {

@@ -211,7 +211,17 @@ pub fn discover(
     }
     tree.warnings.extend(hiding.take());
     let mut all = HashSet::new();
-    found.retain(|file| (file.named || !is_binary(&file.path)) && all.insert(normal(&file.path)));
+    // Beside sources, modules in a folder are what some compiler has left there.
+    let is_shader = |file: &Found| {
+        !file.headers_only && matches!(classify(&file_name(&file.path)), Kind::Shader { .. })
+    };
+    let has_sources = found
+        .iter()
+        .any(|file| is_shader(file) && (file.named || !is_binary(&file.path)));
+    found.retain(|file| {
+        (file.named || !is_binary(&file.path) || (is_shader(file) && !has_sources))
+            && all.insert(normal(&file.path))
+    });
     found
         .into_iter()
         .for_each(|file| tree.add(file, declared, &all));

@@ -87,7 +87,11 @@ fn of_buffer(
         resource,
         lifelines
             .filter(|_| buffer.can_copy)
-            .map(|_lifelines| Source::Buffer { handle: buffer.handle, offset, _lifelines }),
+            .map(|_lifelines| Source::Buffer {
+                handle: buffer.handle,
+                offset,
+                _lifelines,
+            }),
     ))
     .filter(|_| size > 0)
 }

@@ -201,10 +201,12 @@ impl State {
             objects: &self.objects,
         };
         let (now, _) = resolver.resources(&capture.push).ok()?;
-        let is_same = now.iter().map(|bound| &bound.resource).eq(capture
-            .resources
-            .iter()
-            .map(|copied| &copied.bound.resource));
+        let is_same = {
+            let mut then = capture.resources.iter();
+            // One that has been destroyed since is not used.
+            now.iter()
+                .all(|bound| then.any(|copied| copied.bound.resource == bound.resource))
+        };
         (!is_same).then_some(now)
     }
 

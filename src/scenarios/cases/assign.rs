@@ -1,6 +1,7 @@
 //! Matches cases with variants, and checks every name in them before anything runs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Bound;
 
 use wildmatch::WildMatch;
 
@@ -15,6 +16,7 @@ use crate::scenarios::builds::{Builds, Stored};
 use crate::scenarios::plan::Plan;
 use crate::scenarios::subject::Subject;
 use crate::support::diagnostic::{Diagnostic, Failure};
+use crate::support::workers;
 
 /// The cases of each variant, by its name.
 pub fn assign<'a>(
@@ -22,18 +24,35 @@ pub fn assign<'a>(
     builds: &'a Builds,
     evaluator: &Evaluator,
 ) -> Result<HashMap<&'a str, Vec<&'a Case>>, Failure> {
-    let (mut assigned, mut errors) = (HashMap::<&str, Vec<&Case>>::new(), Vec::new());
-    for case in cases {
-        let variants = variants_of(case, builds, evaluator).unwrap_or_else(|error| {
-            errors.push(error);
-            Vec::new()
+    let mut by_name = ByName::new();
+    for (place, (variant, stored)) in builds.variants().enumerate() {
+        by_name
+            .entry(variant.name.as_str())
+            .or_default()
+            .push((place, variant, stored));
+    }
+    let left_out = BTreeSet::from_iter(builds.left_out());
+    let matched =
+        workers::parallel_map(workers::default_count(), cases, |case| {
+            match variants_of(case, &by_name, &left_out, evaluator) {
+                Ok(variants) => {
+                    let errors = variants.iter().filter_map(|&(variant, stored)| {
+                        Some(
+                            check_names(case, variant, stored)
+                                .err()?
+                                .in_variant(&variant.name),
+                        )
+                    });
+                    (Vec::from_iter(errors), variants)
+                }
+                Err(error) => (vec![error], Vec::new()),
+            }
         });
-        for (variant, stored) in variants {
-            errors.extend(
-                check_names(case, variant, stored)
-                    .err()
-                    .map(|error| error.in_variant(&variant.name)),
-            );
+    let mut assigned = HashMap::<&str, Vec<&Case>>::new();
+    let mut errors = Vec::new();
+    for (case, (own_errors, variants)) in cases.iter().zip(matched) {
+        errors.extend(own_errors);
+        for (variant, _) in variants {
             let list = assigned.entry(&variant.name).or_default();
             // Two folders may each have a variant of this name.
             if !list.last().is_some_and(|last| std::ptr::eq(*last, case)) {
@@ -44,36 +63,64 @@ pub fn assign<'a>(
     Failure::check(errors).map(|()| assigned)
 }
 
+/// Each with its place in the builds.
+type ByName<'a> = BTreeMap<&'a str, Vec<(usize, &'a Variant, Stored<'a>)>>;
+
+/// All names that a pattern can match lie in this range.
+fn range_of(pattern: &str) -> (Bound<String>, Bound<String>) {
+    match pattern.split_once(['*', '?']) {
+        Some((start, _)) => (
+            Bound::Included(start.into()),
+            Bound::Included(format!("{start}{}", char::MAX)),
+        ),
+        None => (
+            Bound::Included(pattern.into()),
+            Bound::Included(pattern.into()),
+        ),
+    }
+}
+
 fn variants_of<'a>(
     case: &Case,
-    builds: &'a Builds,
+    by_name: &ByName<'a>,
+    left_out: &BTreeSet<&str>,
     evaluator: &Evaluator,
 ) -> Result<Vec<(&'a Variant, Stored<'a>)>, Diagnostic> {
-    let names = || builds.variants().map(|(variant, _)| variant.name.as_str());
+    let mut matching = BTreeMap::new();
+    let mut matches_left_out = false;
     for Located {
         value: pattern,
         location,
     } in &case.variants
     {
-        if !case.is_optional
-            && !names()
-                .chain(builds.left_out())
-                .any(|name| WildMatch::new(pattern).matches(name))
-        {
+        let (wild, (start, end)) = (WildMatch::new(pattern), range_of(pattern));
+        let range = (
+            start.as_ref().map(String::as_str),
+            end.as_ref().map(String::as_str),
+        );
+        let found = Vec::from_iter(
+            by_name
+                .range::<&str, _>(range)
+                .filter(|(name, _)| wild.matches(name))
+                .flat_map(|(_, variants)| variants),
+        );
+        let is_left_out = left_out
+            .range::<&str, _>(range)
+            .any(|name| wild.matches(name));
+        if found.is_empty() && !is_left_out && !case.is_optional {
             let message = format!("`{pattern}` in case `{}` matches no variant", case.name);
             return Err(Diagnostic::new(message)
                 .at(location.clone())
-                .suggest(pattern, names()));
+                .suggest(pattern, by_name.keys().copied()));
         }
+        matches_left_out |= is_left_out;
+        matching.extend(
+            found
+                .into_iter()
+                .map(|&(place, variant, stored)| (place, (variant, stored))),
+        );
     }
-    let matches = |name: &str| {
-        case.variants
-            .iter()
-            .any(|pattern| WildMatch::new(&pattern.value).matches(name))
-    };
-    let matching = builds
-        .variants()
-        .filter(|(variant, _)| matches(&variant.name));
+    let matching = matching.into_values();
     let Some(Located {
         value: condition,
         location,
@@ -94,7 +141,7 @@ fn variants_of<'a>(
             kept.push((variant, stored));
         }
     }
-    if kept.is_empty() && !case.is_optional && !builds.left_out().any(matches) {
+    if kept.is_empty() && !case.is_optional && !matches_left_out {
         return Err(error(format!(
             "case `{}` matches no variant for which `where` holds",
             case.name
