@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use super::program;
+use super::program::RandomProgram;
 use crate::build::toolchain::{self, Finish};
 use crate::devices::simulator::program::Precision;
 use crate::devices::simulator::{Budget, Portion, Simulation, Unsupported};
 use crate::dispatch::job::{Job, Run, Work, Written};
-use crate::manifest::target::{DebugInfo, Optimization, TargetEnv};
+use crate::manifest::target::{DebugInfo, Optimization, Stage, TargetEnv};
 use crate::scenarios::guesses::{Generator, Guess};
 use crate::scenarios::plan::Plan;
 use crate::spirv::binary::Module;
 use crate::spirv::ir::Index;
-use crate::spirv::optimiser::{self, Declined, optimise};
+use crate::spirv::optimiser::{self, optimise};
 
 /// Why a program says nothing about the optimiser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,8 +21,6 @@ pub enum Skip {
     TooSlow,
     /// With its calls inlined, it is over the simulator's limits or would take too long to optimise.
     TooLarge,
-    /// Our optimiser declines a loop whose step has a dead end.
-    Declined,
 }
 
 /// Calls within loops within calls can multiply to any size.
@@ -44,21 +42,26 @@ thread_local! {
     static COMPILER: shaderc::Compiler = shaderc::Compiler::new().expect("shaderc starts");
 }
 
-fn compile(text: &str) -> Module {
+/// With this, our optimiser keeps most calls and many loops, as it does in the largest shaders.
+const SMALL_BUDGET: optimiser::Budget = optimiser::Budget {
+    unrolled: 64,
+    module: 256,
+};
+
+fn compile(program: &RandomProgram) -> Module {
+    let text = &program.text;
+    let version = match program.target {
+        TargetEnv::Vulkan1_3 => shaderc::EnvVersion::Vulkan1_3,
+        _ => shaderc::EnvVersion::Vulkan1_1,
+    };
+    let kind = match program.stage {
+        Stage::Fragment => shaderc::ShaderKind::Fragment,
+        _ => shaderc::ShaderKind::Compute,
+    };
     let mut options = shaderc::CompileOptions::new().expect("shaderc starts");
-    options.set_target_env(
-        shaderc::TargetEnv::Vulkan,
-        shaderc::EnvVersion::Vulkan1_1 as u32,
-    );
-    let compiled = COMPILER.with(|compiler| {
-        compiler.compile_into_spirv(
-            text,
-            shaderc::ShaderKind::Compute,
-            "p",
-            "main",
-            Some(&options),
-        )
-    });
+    options.set_target_env(shaderc::TargetEnv::Vulkan, version as u32);
+    let compiled = COMPILER
+        .with(|compiler| compiler.compile_into_spirv(text, kind, "p", "main", Some(&options)));
     let compiled = compiled.unwrap_or_else(|error| panic!("{error}\n{text}"));
     Module::from_words(compiled.as_binary().to_vec()).expect("glslang writes whole instructions")
 }
@@ -102,9 +105,10 @@ pub fn optimiser(bytes: &[u8]) -> bool {
 }
 
 /// As a build makes it, with all of a build's checks.
-fn optimised(module: &Module, level: Optimization, text: &str) -> Result<Module, Skip> {
+fn finished(module: Module, level: Optimization, program: &RandomProgram) -> Module {
+    let text = &program.text;
     let how = Finish {
-        target: TargetEnv::Vulkan1_1,
+        target: program.target,
         optimization: level,
         debug: DebugInfo::None,
         strip_clspv_reflection: false,
@@ -112,28 +116,44 @@ fn optimised(module: &Module, level: Optimization, text: &str) -> Result<Module,
         foreign: false,
         is_from_glslang: true,
     };
-    let finished = toolchain::finish(module.clone(), &how, Duration::ZERO);
+    let finished = toolchain::finish(module, &how, Duration::ZERO);
     let finished = finished.unwrap_or_else(|cause| panic!("{cause}\n{text}"));
-    let Some(fallback) = finished.remarks.fallback else {
-        return Ok(finished.module);
-    };
-    match (level == Optimization::Fast)
-        .then(|| optimise(&Index::new(module), false, optimiser::Budget::STANDARD))
-    {
-        Some(Err(Declined::TooLarge)) => Err(Skip::TooLarge),
-        Some(Err(Declined::ContinueConstruct(_))) => Err(Skip::Declined),
-        _ => panic!("{}\n{text}", fallback.reason),
+    if let Some(fallback) = finished.remarks.fallback {
+        panic!("{}\n{text}", fallback.reason);
     }
+    finished.module
+}
+
+/// Gives what a level makes of a module, and what it makes of that again. The second round starts from phis, which
+/// glslang hardly makes. Our own optimiser is also tried with a small budget.
+fn optimised(
+    module: &Module,
+    level: Optimization,
+    program: &RandomProgram,
+) -> Vec<(&'static str, Module)> {
+    let once = finished(module.clone(), level, program);
+    let twice = finished(once.clone(), level, program);
+    let mut all = vec![("the first round", once), ("the second round", twice)];
+    if level == Optimization::Fast {
+        let small = optimise(&Index::new(module), false, SMALL_BUDGET);
+        let small = small.unwrap_or_else(|cause| panic!("{cause}\n{}", program.text));
+        all.push((
+            "the small budget",
+            finished(small, Optimization::None, program),
+        ));
+    }
+    all
 }
 
 /// Panics if the program that `choices` make is invalid once optimised, gives other results, or does not end.
 pub fn compare(choices: &[u8], level: Optimization) -> Result<(), Skip> {
-    let text = &program::from_choices(choices, level == Optimization::Fast);
-    let mut module = compile(text);
-    if let Err(cause) = toolchain::check(&module, TargetEnv::Vulkan1_1) {
+    let program = &RandomProgram::from_choices(choices, level == Optimization::Fast);
+    let text = &program.text;
+    let module = compile(program);
+    if let Err(cause) = toolchain::check(&module, program.target) {
         panic!("glslang: {cause}\n{text}");
     }
-    let plan = Plan::of_module(&module).expect("it needs only buffers and an image");
+    let plan = Plan::of_module(&module).expect("it needs only buffers and images");
     let mut generator = Generator::new(&plan, None);
     let runs =
         Guess::few_scattered().map(|guess| generator.run(&plan, &guess, Work::Grid([2, 1, 1])));
@@ -146,19 +166,17 @@ pub fn compare(choices: &[u8], level: Optimization) -> Result<(), Skip> {
         return Err(Skip::TooLarge);
     }
     let expected = results(reference, &runs, BUDGET, text).ok_or(Skip::TooSlow)?;
-    // The second round starts from phis, which glslang hardly makes.
-    for round in 1..=2 {
-        module = optimised(&module, level, text)?;
+    for (how, module) in optimised(&module, level, program) {
         let found = results(
             simulation(&module, &job, text)?,
             &runs,
             OPTIMISED_BUDGET,
             text,
         );
-        assert!(found.is_some(), "round {round} does not end\n{text}");
+        assert!(found.is_some(), "{how} does not end\n{text}");
         assert!(
             found.as_ref() == Some(&expected),
-            "round {round} gives other results\n{text}"
+            "{how} gives other results\n{text}"
         );
     }
     Ok(())

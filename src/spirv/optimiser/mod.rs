@@ -20,8 +20,7 @@ mod traits;
 mod walk;
 
 pub use self::budget::Budget;
-#[cfg(any(feature = "internals", all(test, feature = "runner")))]
-pub use self::declined::Declined;
+
 pub use self::pipeline::optimise;
 
 #[cfg(test)]
