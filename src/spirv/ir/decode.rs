@@ -15,11 +15,17 @@ impl<'a> Encoded<'a> {
 impl<'a> Instruction<'a> {
     fn of(opcode: Opcode, operands: &'a [u32]) -> Self {
         let mut rest = operands;
-        let typed = opcode.op().and_then(|op| Self::read(op, &mut rest));
-        typed.filter(|_| rest.is_empty()).unwrap_or(Self::Other {
-            opcode: opcode.0,
-            operands,
-        })
+        let typed = match opcode.op() {
+            Some(op) => Self::read(op, &mut rest),
+            None => None,
+        };
+        match typed {
+            Some(typed) if rest.is_empty() => typed,
+            _ => Self::Other {
+                opcode: opcode.0,
+                operands,
+            },
+        }
     }
 
     /// Appends the instruction's words, and gives its opcode.

@@ -157,6 +157,8 @@ macro_rules! instructions {
 
         impl<'a> Instruction<'a> {
             /// Reads the typed form, if there is one, from the front of `words`.
+            // Out of line, copying its result costs more than reading it.
+            #[inline(always)]
             pub(super) fn read(op: Op, words: &mut &'a [u32]) -> Option<Self> {
                 match op {
                     $($(Op::$member)|* => {

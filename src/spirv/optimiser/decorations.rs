@@ -90,13 +90,6 @@ impl<'a> Decorations<'a> {
         members.any(|&(decoration, _)| decoration == wanted)
     }
 
-    /// Whether the instruction is undefined for some operands, so that it must not run where the source would not.
-    pub fn restricts_operands(&self, set: DecorationSet) -> bool {
-        use Decoration::*;
-        let mut members = self.members(set).iter();
-        members.any(|(it, _)| matches!(it, NoSignedWrap | NoUnsignedWrap | FPFastMathMode))
-    }
-
     /// Gives the part of the set that an instruction of another kind may inherit.
     pub fn precision(&self, set: DecorationSet) -> DecorationSet {
         if self.has(set, Decoration::RelaxedPrecision) {

@@ -5,10 +5,8 @@ use rspirv::spirv::{GlslStd450Op, MemoryAccess, Op};
 use crate::spirv::binary::Opcode;
 use crate::spirv::ir::{BinaryOp, Index, Instruction, UnaryOp};
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
-    /// It is pure, and may even run where the source would not run it.
-    Harmless,
     /// Its result depends on its operands alone, so an earlier one can stand for it.
     Pure,
     /// It depends on memory or on other invocations. It stays where it is, unless nothing uses it.
@@ -29,25 +27,16 @@ pub fn effect_of(index: &Index, instruction: Instruction) -> Effect {
             | UnaryOp::DPdxCoarse
             | UnaryOp::DPdyCoarse
             | UnaryOp::FwidthCoarse => Effect::Reads,
-            UnaryOp::ConvertFToS | UnaryOp::ConvertFToU | UnaryOp::ConvertUToPtr => Effect::Pure,
-            _ => Effect::Harmless,
+            _ => Effect::Pure,
         },
-        Binary { op, .. } => match op {
-            BinaryOp::UDiv
-            | BinaryOp::SDiv
-            | BinaryOp::UMod
-            | BinaryOp::SRem
-            | BinaryOp::SMod
-            | BinaryOp::FDiv => Effect::Pure,
-            _ => Effect::Harmless,
-        },
-        Select { .. }
+        Binary { .. }
+        | Select { .. }
         | VectorShuffle { .. }
         | CompositeConstruct { .. }
         | CompositeConstructReplicateEXT { .. }
         | CompositeExtract { .. }
-        | CompositeInsert { .. } => Effect::Harmless,
-        IntegerDot { .. }
+        | CompositeInsert { .. }
+        | IntegerDot { .. }
         | IntegerDotAdd { .. }
         | VectorExtractDynamic { .. }
         | VectorInsertDynamic { .. }

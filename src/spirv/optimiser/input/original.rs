@@ -59,10 +59,9 @@ impl<'a> Original<'a> {
             true => all_decorations.of_id(Id(words[RESULT_WORD])),
             false => DecorationSet::NONE,
         };
-        let effect = match effect_of(index, encoded.decode()) {
-            _ if is_newer => Effect::Pure,
-            Effect::Harmless if all_decorations.restricts_operands(decorations) => Effect::Pure,
-            effect => effect,
+        let effect = match is_newer {
+            true => Effect::Pure,
+            false => effect_of(index, encoded.decode()),
         };
         let traits = Traits {
             references,

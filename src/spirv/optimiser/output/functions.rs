@@ -127,7 +127,7 @@ impl FunctionWriter<'_> {
         if join.edges.len() > MOST_EDGES {
             return Err(Declined::TooLarge);
         }
-        for (position, &parameter) in join.parameters.iter().enumerate() {
+        for (position, &parameter) in join.parameters.iter().enumerate().rev() {
             let source = |(edge, argument)| PhiSource {
                 value: self.names.id(argument),
                 block: self.label(order.starts_of_edges[edge]),

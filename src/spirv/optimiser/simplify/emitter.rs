@@ -119,7 +119,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
 
     /// Adds an instruction, unless it is pure and has been added before. Gives its value, if it has one.
     pub fn add(&mut self, words: &[u32], traits: Traits) -> Option<Id> {
-        let can_merge = traits.has_result && traits.effect <= Effect::Pure;
+        let can_merge = traits.has_result && traits.effect == Effect::Pure;
         let identity = can_merge.then(|| without_result(words, traits));
         let hash = identity.map(|identity| FxBuildHasher.hash_one(identity));
         if let Some(&earlier) = hash.and_then(|hash| self.computed.get(&hash)) {

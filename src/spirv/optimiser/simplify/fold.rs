@@ -17,6 +17,21 @@ fn is_associative(op: BinaryOp) -> bool {
     )
 }
 
+/// Whether the operation gives zero for a left operand of zero, wherever it is defined.
+fn keeps_zero(op: BinaryOp) -> bool {
+    use BinaryOp::*;
+    matches!(
+        op,
+        UDiv | SDiv
+            | UMod
+            | SRem
+            | SMod
+            | ShiftLeftLogical
+            | ShiftRightLogical
+            | ShiftRightArithmetic
+    )
+}
+
 impl Emitter<'_, '_> {
     /// Gives a value that can stand for a pure instruction, if there is a simpler one.
     pub fn fold(&mut self, instruction: Instruction) -> Option<Id> {
@@ -156,6 +171,9 @@ impl Emitter<'_, '_> {
             [true, false] if is_associative(op) => {
                 let simpler = self.with_constant(op, ty, right, left);
                 Some(simpler.unwrap_or_else(|| self.binary(op, ty, right, left)))
+            }
+            [true, false] if keeps_zero(op) && self.ssa.common_component(left)?.unsigned() == 0 => {
+                self.ssa.constant(ty, |_, _| Some(0))
             }
             [false, false] if left == right => of_equals(self.ssa, op, ty, left),
             _ => None,

@@ -404,7 +404,7 @@ impl<'a> Ssa<'a> {
         let traits = Traits {
             references: References::of(encoded),
             has_result: encoded.result_type().is_some(),
-            effect: Effect::Harmless,
+            effect: Effect::Pure,
             decorations: DecorationSet::NONE,
             line: None,
         };

@@ -1,4 +1,7 @@
-//! Turns a selection whose arms only compute a few harmless scalars and vectors into `OpSelect`.
+//! Turns a selection whose arms only pass values on into `OpSelect`.
+//!
+//! An arm that computes anything stays a branch. Only the driver knows what a branch costs on its device, and how many
+//! registers it has for running both sides.
 
 use rspirv::spirv::SelectionControl;
 
@@ -6,13 +9,8 @@ use crate::manifest::target::Version;
 use crate::spirv::binary::{Id, References};
 use crate::spirv::ir::Instruction;
 use crate::spirv::optimiser::effects::Effect;
-use crate::spirv::optimiser::ssa::{
-    Construct, EdgeKey, Form, JoinKey, Origin, Shape, Ssa, Statement, Statements,
-};
+use crate::spirv::optimiser::ssa::{Construct, Form, Origin, Ssa, Statement, Statements};
 use crate::spirv::optimiser::traits::Traits;
-
-/// An arm may have so many instructions. Every invocation runs them afterwards.
-const MOST_INSTRUCTIONS: usize = 6;
 
 pub fn flatten(ssa: &mut Ssa, body: &mut Statements) {
     if !body.iter().any(|it| matches!(it, Statement::Construct(_))) {
@@ -37,48 +35,29 @@ fn can_select(ssa: &Ssa, value: Id) -> bool {
     is_number && (!ssa.shape_of(value).is_vector() || ssa.index.module.version() >= Version(1, 4))
 }
 
-/// Gives the edge by which an arm goes to `exit`, if all that it does before may run whatever the condition is.
-fn edge_of_harmless_arm(ssa: &Ssa, arm: &Statements, exit: JoinKey) -> Option<EdgeKey> {
-    let is_cheap = |value| matches!(ssa.shape_of(value), Shape::Scalar(_) | Shape::Vector { .. });
-    let is_harmless = |statement: &Statement| match *statement {
-        Statement::Op(op) => {
-            ssa.traits(op).effect == Effect::Harmless && ssa.result(op).is_some_and(is_cheap)
-        }
-        _ => false,
-    };
-    let (&Statement::Jump(edge), before) = arm.split_last()? else {
-        return None;
-    };
-    let fits = ssa.edges[edge].join == exit && before.len() <= MOST_INSTRUCTIONS;
-    (fits && before.iter().all(is_harmless)).then_some(edge)
-}
-
 /// Adds to `body` what replaces the construct, if anything can.
-fn replace_with_selects(
-    ssa: &mut Ssa,
-    construct: &mut Construct,
-    body: &mut Statements,
-) -> Option<()> {
+fn replace_with_selects(ssa: &mut Ssa, construct: &Construct, body: &mut Statements) -> Option<()> {
     let Form::If {
         condition,
         control,
         arms,
-    } = &mut construct.form
+    } = &construct.form
     else {
         return None;
     };
-    let if_true = edge_of_harmless_arm(ssa, &arms[0], construct.exit)?;
-    let if_false = edge_of_harmless_arm(ssa, &arms[1], construct.exit)?;
+    let edge_to_exit = |arm: &Statements| match arm[..] {
+        [Statement::Jump(edge)] if ssa.edges[edge].join == construct.exit => Some(edge),
+        _ => None,
+    };
+    let if_true = edge_to_exit(&arms[0])?;
+    let if_false = edge_to_exit(&arms[1])?;
     let parameters = ssa.joins[construct.exit].parameters.clone();
     if control.contains(SelectionControl::DONT_FLATTEN)
         || !parameters.iter().all(|&it| can_select(ssa, it))
     {
         return None;
     }
-    for arm in arms {
-        arm.pop();
-        body.append(arm);
-    }
+
     for (position, result) in parameters.into_iter().enumerate() {
         let [if_true, if_false] =
             [if_true, if_false].map(|edge| ssa.resolved(ssa.edges[edge].arguments[position]));
@@ -100,7 +79,7 @@ fn replace_with_selects(
         let traits = Traits {
             references: References::AFTER_RESULT,
             has_result: true,
-            effect: Effect::Harmless,
+            effect: Effect::Pure,
             decorations: ssa.values[result].decorations,
             line: construct.line,
         };

@@ -93,7 +93,7 @@ impl<'a, 'b> Foresight<'a, 'b> {
             match *statement {
                 Statement::Op(op) => {
                     let operands = ssa.operands(op).map(|it| self.of_value(it));
-                    let certainty = match ssa.traits(op).effect <= Effect::Pure {
+                    let certainty = match ssa.traits(op).effect == Effect::Pure {
                         true => operands.max().unwrap_or(Certainty::Constant),
                         false => Certainty::Varying,
                     };

@@ -10,7 +10,7 @@ mod joins;
 mod loops;
 mod memory;
 mod nodes;
-mod read_only;
+mod originals;
 mod restarts;
 mod storage;
 mod variables;

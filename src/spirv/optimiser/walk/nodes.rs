@@ -189,7 +189,7 @@ impl<'a> Walker<'a, '_> {
     fn compute(&mut self, words: &[u32], traits: Traits) -> Option<Id> {
         let encoded = Encoded::at_start_of(words);
         // What stands for a folded instruction could carry no other decoration than its precision.
-        if traits.effect <= Effect::Pure {
+        if traits.effect == Effect::Pure {
             let can_fold = traits.decorations == self.out.precision;
             let simpler = can_fold.then(|| self.out.fold(encoded.decode())).flatten();
             return simpler.or_else(|| self.out.add(words, traits));

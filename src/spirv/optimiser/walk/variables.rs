@@ -353,7 +353,7 @@ impl Walker<'_, '_> {
                     index,
                 }))
             }
-            None => self.load_from_read_only(value, indexes, result_type),
+            None => self.load_from_original(value, indexes, result_type),
         }
     }
 

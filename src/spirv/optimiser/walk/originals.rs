@@ -1,4 +1,5 @@
-//! Indexes an aggregate without copying it to a variable first, if it is a constant or lies in a uniform buffer.
+//! Indexes an aggregate without copying it to a variable first, if it is a constant, or a copy of a buffer or of shared
+//! memory that has not been written since.
 //!
 //! Push constants are left out, since Vulkan lets only an index that is dynamically uniform choose among them.
 
@@ -9,29 +10,32 @@ use crate::manifest::target::Version;
 use crate::spirv::binary::Id;
 use crate::spirv::ir::Instruction;
 use crate::spirv::optimiser::decorations::DecorationSet;
-use crate::spirv::optimiser::simplify::MemoryVersion;
+use crate::spirv::optimiser::simplify::{MemoryVersion, Reading};
 use crate::spirv::optimiser::ssa::Shape;
 
 /// The part of what `pointer` points at that `path` leads to.
 #[derive(PartialEq)]
-struct UniformPart {
+struct PartInMemory {
     pointer: Id,
+    /// The memory still has this version.
+    version: MemoryVersion,
     path: Vec<u32>,
 }
 
 impl Walker<'_, '_> {
     /// Gives the part of `aggregate` that `indexes` lead to, which has the type `ty`.
-    pub fn load_from_read_only(&mut self, aggregate: Id, indexes: &[Id], ty: Id) -> Option<Id> {
-        let pointer = if self.out.ssa.is_undefined(aggregate) {
+    pub fn load_from_original(&mut self, aggregate: Id, indexes: &[Id], ty: Id) -> Option<Id> {
+        if self.out.ssa.is_undefined(aggregate) {
             return Some(self.out.ssa.undefined(ty));
-        } else if self.out.ssa.is_constant(aggregate) {
+        }
+        if self.out.ssa.is_constant(aggregate) {
             let table = self.table(aggregate)?;
-            self.pointer_into(table, StorageClass::Function, indexes, ty)
-        } else {
-            let original = self.original_in_uniform_buffer(aggregate)?;
-            self.pointer_to_original(&original, indexes, ty)?
-        };
-        Some(self.load_version(pointer, MemoryVersion::UNCHANGING, ty))
+            let pointer = self.pointer_into(table, StorageClass::Function, indexes, ty);
+            return Some(self.load_version(pointer, MemoryVersion::UNCHANGING, ty));
+        }
+        let original = self.original_of(aggregate)?;
+        let pointer = self.pointer_to_original(&original, indexes, ty)?;
+        Some(self.load_version(pointer, original.version, ty))
     }
 
     /// Gives the one variable that starts with this constant, and is never written.
@@ -50,28 +54,46 @@ impl Walker<'_, '_> {
         Some(variable)
     }
 
-    /// Gives the part of a uniform buffer that a value is a copy of, whether it was copied whole or piece by piece.
-    fn original_in_uniform_buffer(&self, value: Id) -> Option<UniformPart> {
+    /// Gives the part of memory that a value is a copy of, whether it was copied whole or piece by piece.
+    fn original_of(&self, value: Id) -> Option<PartInMemory> {
         let ssa = &*self.out.ssa;
         match ssa.get(value)? {
             Instruction::Load {
                 pointer,
                 memory_access: None,
                 ..
-            } if self.is_in_uniform_buffer(pointer) => {
+            } => {
+                let variable = ssa.variable_of(pointer)?;
                 // A pointer into an array of buffers may have to say that it is not uniform.
-                let buffer_type = ssa.pointee(ssa.variable_of(pointer)?)?;
-                let is_single = matches!(ssa.shape(buffer_type), Shape::Structure { .. });
-                is_single.then(|| UniformPart {
+                let is_single =
+                    matches!(ssa.shape(ssa.pointee(variable)?), Shape::Structure { .. });
+                let version = match ssa.storage_class(pointer)? {
+                    StorageClass::Uniform if is_single && self.is_in_uniform_buffer(pointer) => {
+                        MemoryVersion::UNCHANGING
+                    }
+                    StorageClass::Uniform | StorageClass::StorageBuffer if is_single => {
+                        self.versions.buffers
+                    }
+                    StorageClass::Workgroup => self.versions.workgroup,
+                    _ => return None,
+                };
+                let decorations = ssa.values[value].decorations;
+                let is_current = self.out.recall(Reading {
                     pointer,
+                    version,
+                    decorations,
+                }) == Some(value);
+                is_current.then(|| PartInMemory {
+                    pointer,
+                    version,
                     path: Vec::new(),
                 })
             }
-            Instruction::CopyLogical { operand, .. } => self.original_in_uniform_buffer(operand),
+            Instruction::CopyLogical { operand, .. } => self.original_of(operand),
             Instruction::CompositeExtract {
                 composite, indexes, ..
             } => {
-                let mut outer = self.original_in_uniform_buffer(composite)?;
+                let mut outer = self.original_of(composite)?;
                 outer.path.extend(indexes);
                 Some(outer)
             }
@@ -81,7 +103,7 @@ impl Walker<'_, '_> {
                 ..
             } if ssa.shape(result_type).part_count() == Some(constituents.len() as u32) => {
                 let outer = |(position, &part): (u32, &Id)| {
-                    let mut found = self.original_in_uniform_buffer(part)?;
+                    let mut found = self.original_of(part)?;
                     (found.path.pop()? == position).then_some(found)
                 };
                 let mut outers = (0..).zip(constituents).map(outer);
@@ -97,7 +119,7 @@ impl Walker<'_, '_> {
     /// Gives `None` if the original is laid out so that `indexes` do not lead to a value of the type `ty` in it.
     fn pointer_to_original(
         &mut self,
-        original: &UniformPart,
+        original: &PartInMemory,
         indexes: &[Id],
         ty: Id,
     ) -> Option<Id> {
@@ -116,6 +138,7 @@ impl Walker<'_, '_> {
             }
         }
         let (base, all) = ssa.joined_chain(original.pointer, &all);
-        (reached == ty).then(|| self.pointer_into(base, StorageClass::Uniform, &all, ty))
+        let class = ssa.storage_class(base)?;
+        (reached == ty).then(|| self.pointer_into(base, class, &all, ty))
     }
 }
