@@ -69,14 +69,18 @@ in
     let
       body = if builtins.substring 0 3 text == byteOrderMark then builtins.substring 3 (-1) text else text;
       key = ''["']?([^[:space:]#"':{]{1,255})["']?[ ${"\t"}]*:[ ${"\t"}]*'';
+      found = map (groups: {
+        isOnOwnLine = match "[{,]" (head groups) == null;
+        indent = builtins.stringLength (elemAt groups 1);
+        name = elemAt groups 2;
+        holdsMore = match "[[{&*!#]?" (elemAt groups 3) != null;
+      }) (groupsOf "([\r\n{,])([ \t]*)${key}([^[:space:]]?)" "\n${body}");
+      margin = (head (filter (key: key.isOnOwnLine) found)).indent;
+      mayBeOutermost = key: !key.isOnOwnLine || key.indent <= margin;
     in
     {
-      # The keys that hold more than a single value. A file may be indented as a whole, or be JSON.
-      keys = map head (
-        filter (groups: match "[[{&*!#]?" (elemAt groups 1) != null) (
-          groupsOf "[\r\n{,][ \t]*${key}([^[:space:]]?)" "\n${body}"
-        )
-      );
+      # The outermost keys that hold more than a single value. A file may be indented as a whole, or be JSON.
+      keys = map (key: key.name) (filter (key: key.holdsMore && mayBeOutermost key) found);
       # An escape could spell any key.
       mayHaveEntry = groupsOf "${builtins.concatStringsSep "|" entryKeys}|\\\\[xuU]" text != [ ];
     };

@@ -58,7 +58,7 @@ fn check_shows_a_grid_by_axis_a_finding_in_its_source_and_what_was_never_reached
             "k: {generate_variant_forall: {TYPE: [float, int, uint], SAFE: [0, 1]}}",
         ),
     ]);
-    project.spvkiln("check s --html report.html").succeeds();
+    project.spvkiln("check s --html report.html").exits(1);
     let seen = in_browser(
         &project,
         "const seen = {heads: texts('.template th'), cells: texts('td button').join(''), marks: texts('mark'), images: all('img').length};
@@ -79,8 +79,8 @@ fn check_shows_a_grid_by_axis_a_finding_in_its_source_and_what_was_never_reached
         assert!(marks.contains(line), "{line} is not in {marks}");
     }
     let expected = json!({
-        "heads": ["TYPE", "float", "int", "uint", "SAFE=0", "SAFE=1"], "cells": "!!!✓✓✓", "marks": seen["marks"], "images": 0,
-        "reached": "k_int_1: passed", "stops": 1, "opened": ["k_int_1: passed"], "filtered": ["Showing 1 of 6 variants", "!"],
+        "heads": ["TYPE", "float", "int", "uint", "SAFE=0", "SAFE=1"], "cells": "✗✗✗✓✓✓", "marks": seen["marks"], "images": 0,
+        "reached": "k_int_1: passed", "stops": 1, "opened": ["k_int_1: passed"], "filtered": ["Showing 1 of 6 variants", "✗"],
     });
     assert_eq!(seen, expected);
 }
@@ -195,7 +195,7 @@ fn templates_with_findings_go_first_and_each_excerpt_names_its_file() {
 k10: {parameter_names_with_default_values: {A: 1, B: 1}}",
         ),
     ]);
-    project.spvkiln("check s --html report.html").succeeds();
+    project.spvkiln("check s --html report.html").exits(1);
     let seen = in_browser(
         &project,
         "const files = all('article pre').map((one) => [one.previousSibling.textContent.split(':')[0], one.textContent.includes('void put')]);

@@ -65,7 +65,14 @@ fn the_crate_holds_every_file_that_the_programs_are_compiled_from_and_no_tests()
             .filter_map(|path| Some(path.strip_prefix(&root).ok()?.to_str()?.to_owned()))
             .collect();
         assert!(inputs.contains("src/lib.rs"), "{rule}");
-        assert_eq!(inputs.difference(&published).collect::<Vec<_>>(), [""; 0]);
+        // The build script names whole folders.
+        let is_published = |input: &String| {
+            published
+                .iter()
+                .any(|file| Path::new(file).starts_with(input))
+        };
+        let missing = Vec::from_iter(inputs.iter().filter(|input| !is_published(input)));
+        assert_eq!(missing, [""; 0]);
     }
     assert!(
         !published

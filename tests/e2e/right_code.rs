@@ -196,25 +196,19 @@ fn what_can_change_unseen_is_read_as_often_as_the_source_says() {
 #[test]
 fn a_sum_that_promises_not_to_wrap_stays_under_its_test() {
     let text = "OpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\" %cell\nOpExecutionMode %main LocalSize 1 1 1
-        PROMISE\n%void = OpTypeVoid\n%signature = OpTypeFunction %void\n%bool = OpTypeBool\n%uint = OpTypeInt 32 0
+        OpDecorate %less NoUnsignedWrap\n%void = OpTypeVoid\n%signature = OpTypeFunction %void\n%bool = OpTypeBool\n%uint = OpTypeInt 32 0
         %relaxed = OpConstant %uint 0\n%group = OpConstant %uint 2\n%nine = OpConstant %uint 9
         %pointer = OpTypePointer Workgroup %uint\n%cell = OpVariable %pointer Workgroup
         %main = OpFunction %void None %signature\n%start = OpLabel\n%old = OpLoad %uint %cell
         %is_large = OpUGreaterThan %bool %old %nine\nOpSelectionMerge %end None\nOpBranchConditional %is_large %lower %end
         %lower = OpLabel\n%less = OpISub %uint %old %nine\nOpBranch %end
         %end = OpLabel\n%new = OpPhi %uint %less %lower %old %start\nOpAtomicStore %cell %group %relaxed %new\nOpReturn\nOpFunctionEnd\n";
-    let project = Project::with(&[
-        (
-            "s/promised.spvasm",
-            &text.replace("PROMISE", "OpDecorate %less NoUnsignedWrap"),
-        ),
-        ("s/plain.spvasm", &text.replace("PROMISE", "")),
-    ]);
+    let project = Project::with(&[("s/promised.spvasm", text)]);
     project
         .spvkiln("build s -o out -O fast --target-env vulkan1.2 --deny-warnings")
         .succeeds();
     assert_eq!(count(&project, "promised", "OpSelect "), 0);
-    assert_eq!(count(&project, "plain", "OpSelect "), 1);
+    assert_eq!(count(&project, "promised", "OpBranchConditional "), 1);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// Short arms become a selection of values, unless they divide or ask to stay.
+// Arms that only pass values on become a selection, unless they ask to stay. One that computes stays a branch.
 #version 450
 #extension GL_EXT_control_flow_attributes : require
 layout(binding = 0) buffer Data { float data[]; };
@@ -6,8 +6,8 @@ layout(push_constant) uniform Given { uint n; float x; };
 void main() {
   float a = x, b = x;
   uint c = n;
-  if (n > 1) a *= 2.0;
-  [[dont_flatten]] if (n > 2) b *= 3.0;
+  if (n > 1) a = 2.0;
+  [[dont_flatten]] if (n > 2) b = 3.0;
   if (n > 3) c = 7 / n;
   data[c] = a + b;
 }
@@ -18,23 +18,21 @@ void main() {
 //   v3 = AccessChain Given, 0
 //   v4 = Load v3
 //   v5 = UGreaterThan v4, 1u
-//   v6 = FMul v2, 2.0
-//   v7 = Select v5, v6, v2
-//   v8 = UGreaterThan v4, 2u
-//   if v8 [dont_flatten]
-//     v9 = FMul v2, 3.0
-//     jump L1(v9)
+//   v6 = Select v5, 2.0, v2
+//   v7 = UGreaterThan v4, 2u
+//   if v7 [dont_flatten]
+//     jump L1(3.0)
 //   else
 //     jump L1(v2)
-//   L1(v10: f32):
-//   v11 = UGreaterThan v4, 3u
-//   if v11
-//     v12 = UDiv 7u, v4
-//     jump L2(v12)
+//   L1(v8: f32):
+//   v9 = UGreaterThan v4, 3u
+//   if v9
+//     v10 = UDiv 7u, v4
+//     jump L2(v10)
 //   else
 //     jump L2(v4)
-//   L2(v13: u32):
-//   v14 = FAdd v7, v10
-//   v15 = AccessChain Data, 0, v13
-//   Store v15, v14
+//   L2(v11: u32):
+//   v12 = FAdd v6, v8
+//   v13 = AccessChain Data, 0, v11
+//   Store v13, v12
 //   Return

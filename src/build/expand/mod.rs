@@ -15,7 +15,7 @@ mod unit;
 mod unread;
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use self::assemble::Assembler;
@@ -166,8 +166,7 @@ pub fn expand(
             .map(|path| path.display().to_string())
             .collect();
         let error = Diagnostic::new(format!("no shader was found in {}", places.join(", ")));
-        let is_built = |path: &PathBuf| path.join(crate::manifest::FILE_NAME).is_file();
-        let advice = if declared.sources.iter().any(is_built) {
+        let advice = if declared.has_built_folder() {
             "that is a built folder, and this command takes the sources that it was built from"
         } else {
             "shaders end in .glsl, .comp, .vert, .frag or another stage's extension"

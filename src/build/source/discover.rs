@@ -46,6 +46,13 @@ pub struct Declared {
 }
 
 impl Declared {
+    /// Whether some source is the output of a build, whose modules are no shaders to build.
+    pub fn has_built_folder(&self) -> bool {
+        self.sources
+            .iter()
+            .any(|path| path.join(crate::manifest::FILE_NAME).is_file())
+    }
+
     /// The absolute path at which `file` counts as lying.
     pub fn place_of(&self, file: &Path) -> PathBuf {
         let moved = self
@@ -218,8 +225,9 @@ pub fn discover(
     let has_sources = found
         .iter()
         .any(|file| is_shader(file) && (file.named || !is_binary(&file.path)));
+    let takes_modules = !has_sources && !declared.has_built_folder();
     found.retain(|file| {
-        (file.named || !is_binary(&file.path) || (is_shader(file) && !has_sources))
+        (file.named || !is_binary(&file.path) || (is_shader(file) && takes_modules))
             && all.insert(normal(&file.path))
     });
     found

@@ -36,6 +36,8 @@ pub fn test(arguments: &Arguments, bazel: &TestRequest, open_driver: OpenDriver)
             &arguments.reach,
             flags.selection(bazel),
         )?;
+        // Before a device is opened, which can take long, or fail.
+        reports.claim(&mut subjects.inputs.reserved())?;
         let suite = Suite {
             flags,
             bazel,

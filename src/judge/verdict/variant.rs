@@ -195,7 +195,9 @@ pub fn judge_variant(facts: Facts, policy: &Policy) -> Verdict {
             });
         match named(check, ending.clone()) {
             Ending::Skipped(cause) if own.iter().any(|(_, ending)| has_run(ending)) => {
-                remarks.push(format!("skipped {cause}"))
+                let is_named = check.case.is_some() || check.constants.is_some();
+                let name = if is_named { "" } else { "the guessed inputs: " };
+                remarks.push(format!("skipped {name}{cause}"))
             }
             _ if is_covered => {}
             ending => endings.push(ending),

@@ -3,7 +3,7 @@
 use rspirv::spirv::{GlslStd450Op, MemoryAccess, Op};
 
 use crate::spirv::binary::Opcode;
-use crate::spirv::ir::{BinaryOp, Index, Instruction, UnaryOp};
+use crate::spirv::ir::{Index, Instruction, UnaryOp};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {

@@ -283,7 +283,10 @@ fn a_toolchain_from_source_is_built_again_when_any_of_its_files_changes() {
     files
         .iter()
         .for_each(|file| project.write(&format!("spvkiln/{file}"), ""));
+    project.script("bin/cargo", "exit 1");
+    let path = format!("{}:/usr/bin:/bin", project.path("bin").display());
     bazel.toolchain("");
+    bazel.set_variable("PATH", path.into());
     bazel.set_variable("RUSTFLAGS", "-Ctarget-cpu=native".into());
     for (builds, edited) in (1..).zip(["README.md"].iter().chain(&files)) {
         bazel.project.write(&format!("spvkiln/{edited}"), "edited");

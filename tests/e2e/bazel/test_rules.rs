@@ -69,7 +69,8 @@ fn shards_have_the_verdict_of_the_whole_test(bazel: &Bazel) {
         .run("test //shards:all")
         .exits(3)
         .says("2 fail locally")
-        .says("none could be made");
+        .says("not compared: neither side wrote anything");
+    bazel.write("shards/a.comp", shader("t_out[0] = 2.0;"));
     bazel.write("shards/b.comp", shader("t_out[0] = 1.0;"));
     bazel.run("test //shards:all").succeeds();
 }

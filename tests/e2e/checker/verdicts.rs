@@ -105,7 +105,7 @@ fn a_huge_dispatch_is_sampled_to_its_last_workgroup_and_says_so() {
     project.edit("k.test.yaml", "dst: 8", "dst: 16");
     check(&project, "--cases k.test.yaml")
         .succeeds()
-        .says("of 16000000 workgroups");
+        .says("of its 16000000 workgroups");
 }
 
 #[test]
@@ -157,7 +157,7 @@ void main() { v[0] = float(float16_t(v[0])); }";
     let project = with(source);
     project.write(
         "k.test.yaml",
-        "- {name: down, variants: k, inputs: {v: [1.0009]}, expect: {v: [1.0]}, atol: 0, rtol: 0}",
+        "- {name: down, variants: k, inputs: {v: [1.0009]}, expect: {v: [1.0]}, tolerance: {abs: 0, rel: 0}}",
     );
     check(&project, "--cases k.test.yaml")
         .succeeds()

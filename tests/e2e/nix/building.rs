@@ -159,9 +159,17 @@ fn the_library_has_every_flag_of_build_that_means_something_in_a_sandbox() {
         .filter_map(|line| line.split("--").nth(1)?.split([' ', '[']).next())
         .collect();
     assert!(flags.contains(&"optimize"), "{help}");
+    // A key of `plain` stands for the flag of the same name.
+    let (_, plain) = library.split_once("plain = with types; {").unwrap();
+    let (plain, _) = plain.split_once("};").unwrap();
+    let plain = plain.to_lowercase();
+    let is_passed = |flag: &str| {
+        library.contains(&format!("\"--{flag}\""))
+            || plain.contains(&format!(" {} = ", flag.replace('-', "")))
+    };
     let missing = flags
         .iter()
-        .filter(|flag| !not_for_nix.contains(flag) && !library.contains(&format!("\"--{flag}\"")));
+        .filter(|flag| !not_for_nix.contains(flag) && !is_passed(flag));
     assert_eq!(missing.collect::<Vec<_>>(), [&""; 0]);
 }
 

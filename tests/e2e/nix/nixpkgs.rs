@@ -98,8 +98,8 @@ fn the_tutorial_ends_in_a_flake_that_builds_the_same_modules_and_runs_its_case()
 
 #[test]
 fn the_released_examples_build_and_pass_unchanged() {
-    let (consumer, flags) = with_stand_in("spvkiln/nixpkgs");
     for commit in ["7a875cf", "959ad52"] {
+        let (consumer, flags) = with_stand_in("spvkiln/nixpkgs");
         consumer
             .project
             .copy(&format!("tests/released/{commit}/examples/nix"), "flake");
@@ -139,7 +139,7 @@ fn a_registry_from_the_overlay_links_with_every_storage() {
             .stdout;
         let mut compile = project.command("gcc");
         run(compile
-            .arg(checkout("src/init/list_shaders.c"))
+            .arg(checkout("src/cli/compiler/starter/list_shaders.c"))
             .args(flags.split_whitespace())
             .args(["-o", "list"]))
         .succeeds();

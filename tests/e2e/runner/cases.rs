@@ -346,6 +346,6 @@ fn a_case_whose_constants_pass_a_limit_is_skipped_with_that_limit() {
         &project,
         "row",
         "passed",
-        "case `huge` was skipped: needs maxComputeSharedMemorySize",
+        "skipped case `huge` (c.test.yaml:1:3): needs maxComputeSharedMemorySize",
     );
 }

@@ -73,9 +73,10 @@ fn undefined_inputs_are_left_out_and_the_rest_are_compared() {
             ),
         ),
     ]);
-    test(&project, "--against old --validate")
-        .succeeds()
-        .says("2 equal, 0 within tolerance, 0 different, 0 the same module, 3 not compared");
+    test(&project, "--against old --validate").fails_with(&[
+        "2 equal, 0 within tolerance, 0 different, 0 the same module, 3 not compared",
+        "2 passed, 0 failed",
+    ]);
     assert_eq!(
         result(&project, "sometimes")["comparison"]["left_out"][0],
         "the inputs cause an integer division by zero"
@@ -83,11 +84,11 @@ fn undefined_inputs_are_left_out_and_the_rest_are_compared() {
     assert_result(
         &project,
         "division",
-        "passed",
+        "unchecked",
         "not compared: the inputs cause an integer division by zero",
     );
-    assert_result(&project, "index", "passed", "an index out of range");
-    assert_result(&project, "component", "passed", "an index out of range");
+    assert_result(&project, "index", "unchecked", "an index out of range");
+    assert_result(&project, "component", "unchecked", "an index out of range");
 }
 
 #[test]
@@ -118,7 +119,11 @@ fn a_race_is_no_alarm_and_hides_no_fault() {
             shader(&format!("{first}{second}")),
             shader(&format!("{second}{first}")),
         ),
-        ("fault", shader("t_out[0] = 5;"), shader("t_out[0] = 6;")),
+        (
+            "fault",
+            shader("t_out[0] = 5 + gl_LocalInvocationID.x;"),
+            shader("t_out[0] = 6 + gl_LocalInvocationID.x;"),
+        ),
     ]);
     test(&project, "--against old --validate").fails_with(&["1 passed, 1 failed"]);
     assert_result(&project, "fault", "failed", "with one invocation");
@@ -141,12 +146,14 @@ fn code_that_the_default_constants_turn_off_is_compared_too() {
             &format!("t_out[gl_GlobalInvocationID.x] = BIAS && K > 0 ? {value} : 9;"),
         )
     };
-    test(&pairs(&[("bias", source(5), source(6))]), "--against old")
-        .fails_with(&["other constants", "got 5.0, the reference has 6.0"]);
+    test(&pairs(&[("bias", source(5), source(6))]), "--against old").fails_with(&[
+        "with the constants 0: 1, 1: ",
+        "got 5.0, the reference has 6.0",
+    ]);
 }
 
 #[test]
-fn a_comparison_that_cannot_be_made_says_so_and_alone_it_fails_the_run() {
+fn a_comparison_that_cannot_be_made_says_so_and_fails_the_run() {
     let project = pairs(&[
         (
             "moved",
@@ -157,15 +164,21 @@ fn a_comparison_that_cannot_be_made_says_so_and_alone_it_fails_the_run() {
     ]);
     project.write("new/added.glsl", DOUBLE);
     project.spvkiln("build new -o out").succeeds();
-    test(&project, "--against old").fails_with(&["3 not compared", "none could be made"]);
+    test(&project, "--against old")
+        .fails_with(&["3 not compared", "3 variants could not be checked"]);
     assert_result(
         &project,
         "added",
-        "passed",
+        "unchecked",
         "the other build has no such variant",
     );
-    assert_result(&project, "moved", "passed", "different interfaces");
-    assert_result(&project, "silent", "passed", "neither side wrote anything");
+    assert_result(&project, "moved", "unchecked", "different interfaces");
+    assert_result(
+        &project,
+        "silent",
+        "unchecked",
+        "neither side wrote anything",
+    );
 }
 
 #[test]
@@ -222,7 +235,7 @@ fn a_difference_under_another_layout_is_found() {
     differs(
         "layout(constant_id = 0) const int LAYOUT = 0x403210;\n",
         [&body(7), &body(8)],
-        "with other constants",
+        "with the constants 0: ",
     );
 }
 

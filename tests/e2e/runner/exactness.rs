@@ -157,7 +157,7 @@ fn a_case_runs_if_its_constants_make_the_variant_fit() {
         &project,
         "k",
         "passed",
-        "case `large` was skipped: needs maxComputeSharedMemorySize",
+        "skipped case `large` (src/k.test.yaml:2:3): needs maxComputeSharedMemorySize",
     );
 }
 

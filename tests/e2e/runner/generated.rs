@@ -89,7 +89,11 @@ fn every_kind_of_resource_is_made_from_reflection() {
         result(&project, "all")["reached"],
         json!(["created", "ran", "wrote"])
     );
-    assert_result(&project, "idle", "passed", "wrote nothing");
+    // It has no output, so it owes none.
+    assert_eq!(
+        result(&project, "idle")["reached"],
+        json!(["created", "ran"])
+    );
 }
 
 #[test]
@@ -131,13 +135,13 @@ fn vertex_and_fragment_variants_draw_with_a_generated_partner() {
         ("a.frag", fragment),
         ("a.geom", geometry),
     ]);
-    test(&project, "--validate")
+    test(&project, "--validate --allow unchecked")
         .succeeds()
         .says("2 created, 2 ran, 2 wrote output");
     assert_result(
         &project,
         "a_geom",
-        "skipped",
+        "unchecked",
         "no pipeline for the geometry stage",
     );
 }
@@ -229,7 +233,7 @@ fn a_validation_error_fails_its_variant_and_a_changed_module_fails_its_own() {
 }
 
 #[test]
-fn descriptor_heaps_and_residency_are_skipped_and_do_not_crash_lavapipe() {
+fn descriptor_heaps_and_residency_are_unchecked_and_do_not_crash_lavapipe() {
     let heap = "#extension GL_EXT_descriptor_heap : require
 #extension GL_EXT_nonuniform_qualifier : require
 layout(descriptor_heap) uniform texture2D images[];
@@ -245,7 +249,7 @@ void main() { if (!sparseTexelsResidentARB(sparseTextureARB(image, vec2(0.5), co
         ("sparse.frag", &format!("#version 450\n{sparse}")),
         ("plain.glsl", DOUBLE),
     ]);
-    test(&project, "").succeeds();
-    assert_result(&project, "heap_frag", "skipped", "no descriptor heap");
-    assert_result(&project, "sparse_frag", "skipped", "no sparse image");
+    test(&project, "").fails_with(&["1 passed, 0 failed", "2 unchecked"]);
+    assert_result(&project, "heap_frag", "unchecked", "no descriptor heap");
+    assert_result(&project, "sparse_frag", "unchecked", "no sparse image");
 }

@@ -143,10 +143,10 @@ fn undefined_inputs_and_endless_loops_never_reach_hardware() {
     assert_result(
         &project,
         "index",
-        "skipped",
+        "unchecked",
         "created, but not run: the inputs cause an index out of range",
     );
-    assert_result(&project, "spin", "skipped", "a loop that runs too long");
+    assert_result(&project, "spin", "unchecked", "a loop that runs too long");
     assert!(!project.path("submissions").exists());
     on_mock(&project, "--filter fine").succeeds();
     assert!(project.path("submissions").exists());
@@ -221,8 +221,8 @@ white.frag: {program: [p_divide, p_index, p_fine]}",
     ]);
     let risky = "--filter p_divide --filter p_index";
     on_mock(&project, risky).fails_with(&["2 created, 0 ran"]);
-    assert_result(&project, "p_divide", "skipped", "division by zero");
-    assert_result(&project, "p_index", "skipped", "an index out of range");
+    assert_result(&project, "p_divide", "unchecked", "division by zero");
+    assert_result(&project, "p_index", "unchecked", "an index out of range");
     project.write(
         "c.test.yaml",
         "- {name: zero, variants: [p_divide, p_index], push: {n: 0}, expect: {color: '1'}}",

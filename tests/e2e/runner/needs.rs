@@ -196,7 +196,7 @@ fn constants_that_make_a_module_invalid_never_reach_a_driver() {
         &shader_with(declarations, "tile[0] = t_out[1]; t_out[0] = tile[0];"),
     )]);
     test(&project, "--validate").exits(1);
-    assert_result(&project, "k", "skipped", "an array with no element");
+    assert_result(&project, "k", "unchecked", "an array with no element");
     project.write("c.test.yaml", "- {name: wide, variants: k, spec: {ROWS: 4}, inputs: {t_out: [1, 2]}, expect: {t_out: [2, 2]}, allow: [race]}");
     test(&project, "--validate --cases c.test.yaml").succeeds();
 }

@@ -47,7 +47,7 @@ fn a_failure_reaches_the_json_the_junit_report_and_the_artifacts() {
         "--cases c.test.yaml --junit new/junit.xml --artifacts kept",
     )
     .fails_with(&["1 passed, 1 failed, 1 skipped"]);
-    let summary = serde_json::json!({"variants": 3, "passed": 1, "failed": 1, "skipped": 1, "expected_failure": 0});
+    let summary = serde_json::json!({"variants": 3, "passed": 1, "failed": 1, "skipped": 1, "expected_failure": 0, "unchecked": 0});
     assert_eq!(project.json("report.json")["summary"], summary);
 
     let read = "import xml.etree.ElementTree as E; s = E.parse('new/junit.xml').find('testsuite')

@@ -5,9 +5,9 @@ use crate::project::{SPVKILN, run, shader, shader_with};
 
 #[test]
 fn shards_fail_when_none_of_them_can_test_anything() {
-    let geometry =
-        "#version 450\nlayout(points) in;\nlayout(points, max_vertices = 1) out;\nvoid main() {}";
-    let project = built(&[("a.geom", geometry), ("b.geom", geometry)]);
+    let too_wide =
+        "#version 450\nlayout(local_size_x = 1024, local_size_y = 4) in;\nvoid main() {}";
+    let project = built(&[("a.glsl", too_wide), ("b.glsl", too_wide)]);
     test(&project, "--shard 1/2").fails_with(&["every variant was skipped"]);
 
     project.write("src/c.glsl", DOUBLE);
@@ -39,7 +39,7 @@ fn the_report_is_written_when_nothing_can_be_printed() {
     let project = built(&[("a.glsl", DOUBLE)]);
     project
         .shell("spvkiln test out --json report.json >/dev/full 2>/dev/full")
-        .succeeds();
+        .exits(1);
     assert_eq!(result(&project, "a")["status"], "passed");
 }
 

@@ -170,7 +170,7 @@ fn a_compilation_database_gives_only_its_glslc_commands_and_namesakes_keep_apart
 
 #[test]
 fn what_cannot_be_carried_over_is_an_error_at_its_line_and_the_old_file_stays() {
-    let project = Project::with(&[("v.yaml", "# Mine.\n")]);
+    let project = Project::with(&[("v.yaml", "# Mine.\n"), ("a.comp", ""), ("b.comp", "")]);
     for (line, message) in [
         (
             "glslc -c b.comp -fauto-bind-uniforms",
@@ -182,7 +182,7 @@ fn what_cannot_be_carried_over_is_an_error_at_its_line_and_the_old_file_stays() 
             "glslc b.comp --target-env=vulkan1.1 --target-spv=spv1.6",
             "no target for SPIR-V 1.6",
         ),
-        ("glslc b.comp -o b.spv && echo done", "`&&`"),
+        ("glslc b.comp -o b.spv && echo done", "one run of glslc"),
         ("glslc b.comp -o b.spv -DN=$N", "`-DN=$N`"),
         ("glslc 'b.comp", "a quote is not closed"),
         ("glslc b.comp -o", "`-o` has no value"),
