@@ -7,7 +7,9 @@ use proc_macro::{Literal, TokenStream, TokenTree};
 /// Gives what the script prints.
 fn script(job: &str) -> Vec<u8> {
     let mut command = Command::new(env!("SCRIPT"));
-    command.args([job, env!("RUSTC")]).args(std::env::args_os().skip(1));
+    command
+        .args([job, env!("RUSTC")])
+        .args(std::env::args_os().skip(1));
     match command.stderr(Stdio::inherit()).output() {
         Ok(output) if output.status.success() => output.stdout,
         other => panic!("the build script has failed at `{job}`: {other:?}"),

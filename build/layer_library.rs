@@ -3,6 +3,8 @@
 /// # Safety
 /// Only the Vulkan loader may call it.
 #[unsafe(export_name = "vkNegotiateLoaderLayerInterfaceVersion")]
-pub unsafe extern "system" fn negotiate(negotiation: &mut spvkiln::recorder::layer::Negotiation) -> i32 {
+pub unsafe extern "system" fn negotiate(
+    negotiation: &mut spvkiln::recorder::layer::Negotiation,
+) -> i32 {
     unsafe { spvkiln::recorder::layer::negotiate(negotiation) }
 }

@@ -27,7 +27,8 @@ fn evidence(nature: Nature, standing: Standing, guesses: &[Aspect]) -> Evidence 
 #[test]
 fn a_fault_weighs_by_its_nature_and_by_the_guesses_that_it_needs() {
     use {Aspect::*, Doubt::*, Nature::*, Standing::*};
-    let table: &[(Nature, Standing, &[Aspect], Result<Severity, Doubt>)] = &[
+    type Row = (Nature, Standing, &'static [Aspect], Result<Severity, Doubt>);
+    let table: &[Row] = &[
         (Other, Given, &[], Ok(Error)),
         (EndlessLoop, Given, &[], Ok(Error)),
         (SharedRace, Plausible, &[], Ok(Error)),

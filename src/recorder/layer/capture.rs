@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU32;
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stages};
 use rustc_hash::FxHashMap;
 
-use super::commands::BoundSets;
+use super::descriptors::BoundSets;
 use super::pipelines::{Pipeline, hash};
 use super::resolve::{Bound, Source};
 use super::staging::{Piece, Staging};

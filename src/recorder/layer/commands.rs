@@ -1,25 +1,15 @@
 //! What a command buffer has bound, as far as it has been recorded.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::capture::Capture;
-use super::descriptors::{Descriptors, Set, Update};
+use super::descriptors::{BoundSet, BoundSets, Descriptors, Set, Update};
 use super::objects::Objects;
 use super::pipelines::Pipeline;
 use crate::recorder::spool::{Miss, Tally};
-
-#[derive(Clone)]
-pub enum BoundSet {
-    /// With its dynamic offsets, by binding and element.
-    Pooled(vk::DescriptorSet, BTreeMap<(u32, u32), u32>),
-    Pushed(Set),
-}
-
-pub type BoundSets = BTreeMap<u32, BoundSet>;
 
 pub struct CommandBuffer {
     pub pool: vk::CommandPool,

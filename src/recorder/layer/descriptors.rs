@@ -54,6 +54,15 @@ pub struct Set {
     pub descriptors: BTreeMap<(u32, u32), Descriptor>,
 }
 
+#[derive(Clone)]
+pub enum BoundSet {
+    /// With its dynamic offsets, by binding and element.
+    Pooled(vk::DescriptorSet, BTreeMap<(u32, u32), u32>),
+    Pushed(Set),
+}
+
+pub type BoundSets = BTreeMap<u32, BoundSet>;
+
 /// Descriptors of one type in the application's memory.
 #[derive(Clone, Copy)]
 pub struct Update {

@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use ash::vk;
 use rustc_hash::FxHashMap;
 
-use super::state::{State, Traits};
+use super::state::State;
+use super::traits::Traits;
 
 /// By the loader's table, to which a dispatchable object and all its children point first.
 pub struct Table<T>(RwLock<Vec<(usize, Arc<T>)>>);

@@ -8,7 +8,7 @@ use ash::vk::{self, Handle};
 
 use super::device::{DEVICES, Device, Table};
 use super::hooks;
-use super::state::Traits;
+use super::traits::Traits;
 
 #[repr(C)]
 pub struct Negotiation {

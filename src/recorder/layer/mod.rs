@@ -20,5 +20,6 @@ mod resolve;
 mod staging;
 mod state;
 mod submission;
+mod traits;
 
 pub use self::loader::{Negotiation, negotiate};

@@ -9,7 +9,7 @@ use ash::vk::{self, BufferUsageFlags as BufferUsage, ImageUsageFlags as ImageUsa
 use rustc_hash::FxHashMap;
 
 use super::raw::{chain, find};
-use super::state::Traits;
+use super::traits::Traits;
 use crate::dispatch::job::Sampler;
 use crate::manifest::Addressing;
 

@@ -9,7 +9,7 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::raw::{find, slice};
-use super::state::Traits;
+use super::traits::Traits;
 use crate::recorder::spool::{Miss, Setup, Span};
 use crate::spirv::analysis::ResourceUsage;
 use crate::spirv::binary::Module;

@@ -4,6 +4,8 @@ use std::ffi::c_void;
 
 use ash::vk;
 
+pub type Allocator = *const vk::AllocationCallbacks<'static>;
+
 /// The pointer may be anything if there are none.
 pub unsafe fn slice<'a, T>(start: *const T, count: u32) -> &'a [T] {
     if count == 0 || start.is_null() {

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::commands::{BoundSet, BoundSets};
-use super::descriptors::{Binding, Descriptor, Descriptors};
+use super::descriptors::{Binding, BoundSet, BoundSets, Descriptor, Descriptors};
 use super::objects::{Buffer, ImageView, Lifeline, Objects};
 use super::pipelines::{Interface, Use, hash};
 use crate::dispatch::data::Format;

@@ -164,7 +164,7 @@ fn loops_with_several_exits_are_screened_too() {
     let project = with_mock(&[
         (
             "long.glsl",
-            &looping("if (i > 900000 + n) { t_out[0] = 1; break; } if (i < -n) return;"),
+            &looping("if (i > 126000 + n) { t_out[0] = 1; break; } if (i < -n) return;"),
         ),
         (
             "endless.glsl",

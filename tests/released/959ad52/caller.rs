@@ -1,6 +1,7 @@
 #[allow(dead_code)]
-#[path = "out/shaders.rs"]
-mod shaders;
+mod shaders {
+    include!("out/shaders.rs");
+}
 
 use shaders::layouts::{sky, tile, tile_i32};
 

@@ -4,13 +4,12 @@ use std::ffi::c_void;
 
 use ash::vk;
 
-use super::Allocator;
 use crate::recorder::layer::capture::Groups;
 use crate::recorder::layer::commands::CommandBuffer;
 use crate::recorder::layer::descriptors::{Descriptors, Update};
 use crate::recorder::layer::device::Device;
 use crate::recorder::layer::objects::Objects;
-use crate::recorder::layer::raw::slice;
+use crate::recorder::layer::raw::{Allocator, slice};
 use crate::recorder::layer::state::Pending;
 use crate::recorder::spool::Miss;
 

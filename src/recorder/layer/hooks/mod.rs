@@ -13,8 +13,6 @@ pub struct Hook {
     pub function: fn() -> *const (),
 }
 
-type Allocator = *const vk::AllocationCallbacks<'static>;
-
 /// Defines functions and their list, `HOOKS`. In a body, `$device` is the device that the first argument belongs to,
 /// and `$next` is the same function of the next layer.
 macro_rules! hooks {

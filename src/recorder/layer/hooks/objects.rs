@@ -7,11 +7,10 @@ use std::ptr::null;
 
 use ash::vk::{self, Handle};
 
-use super::Allocator;
 use crate::recorder::layer::device::DEVICES;
 use crate::recorder::layer::objects::{copyable_image, with_copyable_buffer};
 use crate::recorder::layer::pipelines::Code;
-use crate::recorder::layer::raw::slice;
+use crate::recorder::layer::raw::{Allocator, slice};
 use crate::recorder::layer::state::State;
 
 hooks! { |device, next|
