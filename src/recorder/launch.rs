@@ -72,6 +72,11 @@ impl Session {
                 ),
             ),
         };
+        // Some applications, such as ncnn, bypass the loader if one of these is the path of a single driver. With a
+        // separator at its end it is a list, which only the loader reads.
+        for name in ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"] {
+            command.envs(variable(name).map(|drivers| (name, joined(drivers, ""))));
+        }
         // Ours comes first, unless the user has given it a place, so that it sees what the application itself does.
         let layers = match variable("VK_INSTANCE_LAYERS") {
             Some(others) if others.to_string_lossy().contains(NAME) => others,

@@ -6,7 +6,8 @@ use std::fmt::Write;
 use super::members::{self, text};
 use super::modules::Target;
 use super::relocation::{self, Relocation};
-use crate::dispatch::data::{Format, Scalar, Shape};
+use super::tolerance::Written;
+use crate::dispatch::data::{Format, Number, Scalar, Shape};
 use crate::dispatch::job::Sampler;
 use crate::dispatch::limits::{CASE_VALUES, RESOURCE_BYTES, RUN_BYTES};
 use crate::manifest::{Binding, DescriptorType, Interface};
@@ -17,8 +18,6 @@ use crate::support::digest::Digest;
 
 /// What a file takes on a disk beside its bytes.
 const FILE_COST: usize = 4096;
-/// A result of this size or more stands for an infinity, and says nothing of how large the others are.
-const HUGE: f64 = 6e4;
 
 pub struct Draft {
     /// The same for two dispatches that differ only in their data.
@@ -461,7 +460,7 @@ impl<'a> Drafter<'a> {
     /// The tolerance is that of a comparison between devices, by the largest value that was written.
     fn add_results(&self, items: &[Item], keys: &mut Keys) {
         let mut expected = Vec::new();
-        let mut largest = 0f64;
+        let mut written = Written::default();
         // A buffer that an address leads to has no type, so what is bound as well speaks for it.
         let groups = overlaps(items);
         let is_covered = |index: usize| {
@@ -489,12 +488,13 @@ impl<'a> Drafter<'a> {
             let mut has_values = false;
             shape.each(0, after.len(), &mut |offset, scalar| {
                 has_values = true;
-                let size = scalar.read(&after[offset..]).float().abs();
-                if scalar.range().is_none()
-                    && size < HUGE
-                    && before[offset..][..scalar.size()] != after[offset..][..scalar.size()]
-                {
-                    largest = largest.max(size);
+                let is_new = before[offset..][..scalar.size()] != after[offset..][..scalar.size()];
+                match scalar.read(&after[offset..]) {
+                    Number::Int(_) => written.has_integers = true,
+                    Number::Float(value) if is_new && scalar.range().is_none() => {
+                        written.add(value)
+                    }
+                    Number::Float(_) => {}
                 }
             });
             expected.extend(has_values.then(|| (item.name.clone(), keys.file(after))));
@@ -507,9 +507,8 @@ impl<'a> Drafter<'a> {
         } else {
             1e-4
         };
-        // It applies to integers too, which must be equal.
         let tolerance = [
-            ("abs", (share * largest).min(0.9)),
+            ("abs", written.absolute_tolerance(share)),
             ("rel", share),
             ("ulp", 2.0),
         ];

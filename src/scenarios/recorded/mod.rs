@@ -6,5 +6,6 @@ mod folder;
 mod members;
 mod modules;
 mod relocation;
+mod tolerance;
 
 pub use self::folder::{Recording, SAVED_MODULES};
