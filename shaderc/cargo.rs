@@ -13,7 +13,7 @@ use crate::{Result, run};
 /// The folder name of the crate that `Cargo.toml` pins.
 const GLSLANG_CRATE: &str = "glslang-sys-0.9.2+e1b562a";
 /// What decides the library's behaviour. `scripts/shaderc` keeps a copy of these beside the library that it builds.
-const RECIPE: [&str; 3] = ["prepare.py", "identity.cpp", "patches"];
+const RECIPE: [&str; 4] = ["prepare.py", "grammar.txt", "identity.cpp", "patches"];
 
 pub fn link() -> Result<()> {
     for part in RECIPE {

@@ -1,20 +1,22 @@
 #!/usr/bin/env python3
 """The recipe for spvkiln's C++: which source, which patches, and which files and macros go to the compiler.
 
-It takes shaderc and SPIRV-Tools from one crate and a newer glslang from another, applies `patches`, and joins the
-files into a few large units. That reads each header once, and lets calls be inlined across files. In FOLDER it
-leaves `UNIT.cpp` for each unit, and `recipe.txt`, whose lines each start with `unit`, `include` or `flag`.
-compile.py and cargo.rs hand those to a compiler.
+It takes shaderc and SPIRV-Tools from one crate and a newer glslang from another, applies `patches`, adds
+`grammar.txt` to the grammar of SPIR-V, and joins the files into a few large units. That reads each header once, and
+lets calls be inlined across files. In FOLDER it leaves `UNIT.cpp` for each unit, and `recipe.txt`, whose lines each
+start with `unit`, `include` or `flag`. compile.py and cargo.rs hand those to a compiler.
 """
 
 import argparse
 import hashlib
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 GRAMMARS = "spirv-headers/include/spirv/unified1"
@@ -78,6 +80,9 @@ SET_HEADERS = {
     "nonsemantic.shader.debuginfo.100": "NonSemanticShaderDebugInfo100.h",
 }
 
+# The short names that grammar.txt has for kinds of operand.
+OPERAND_KINDS = {"type": "IdResultType", "result": "IdResult", "id": "IdRef", "number": "LiteralInteger"}
+
 
 def copy_source(work: Path, shaderc: Path, glslang: Path) -> None:
     """The copies can be written, though the crates' own folders may be read-only."""
@@ -106,6 +111,46 @@ def apply_patches(work: Path) -> str:
             sys.exit(f"error: {patch} does not apply")
         digest.update(changes)
     return digest.hexdigest()[:12]
+
+
+def operand_of(word: str) -> dict[str, str]:
+    kind = word.rstrip("?*")
+    quantifier = {"quantifier": word[-1]} if kind != word else {}
+    return {"kind": OPERAND_KINDS.get(kind, kind), **quantifier}
+
+
+def add_to_grammar(grammar: dict[str, Any], extension: str, line: str) -> None:
+    kind, name, number, capabilities, *words = line.split()
+    operands = [operand_of(word) for word in words]
+    entry: dict[str, Any]
+    if kind == "Op":
+        entries, key = grammar["instructions"], "opcode"
+        entry = {"opname": name, "class": "Reserved", key: int(number), "operands": operands}
+    else:
+        entries, key = next(it["enumerants"] for it in grammar["operand_kinds"] if it["kind"] == kind), "value"
+        entry = {"enumerant": name, key: number if number.startswith("0x") else int(number), "parameters": operands}
+    known = next((other for other in entries if other[key] == entry[key]), None)
+    if known is None:
+        known = {**entry, "version": "None"}
+        entries.append(known)
+    if capabilities != "-":
+        known.setdefault("capabilities", []).extend(capabilities.split("|"))
+    if kind == "Capability":
+        known.setdefault("extensions", []).append(extension)
+
+
+def extend_grammar(work: Path) -> None:
+    """SPIRV-Tools makes its tables from the grammar, and takes the names in them from glslang's newer header."""
+    path = work / GRAMMARS / "spirv.core.grammar.json"
+    grammar = json.loads(path.read_text(encoding="utf-8"))
+    extension = ""
+    for line in (HERE / "grammar.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("SPV_"):
+            extension = line
+        elif line and not line.startswith("#"):
+            add_to_grammar(grammar, extension, line)
+    path.write_text(json.dumps(grammar), encoding="utf-8")
+    shutil.copyfile(work / "glslang/SPIRV/spirv.hpp11", work / GRAMMARS / "spirv.hpp11")
 
 
 def generate_headers(work: Path, shaderc: Path, glslang: Path) -> None:
@@ -171,6 +216,7 @@ def main() -> None:
     work.mkdir(parents=True)
     copy_source(work, shaderc, glslang)
     patches = apply_patches(work)
+    extend_grammar(work)
     generate_headers(work, shaderc, glslang)
     (work / "generated/patches.inc").write_text(f'"{patches}"\n', encoding="utf-8")
     for unit, files in files_of_units(work, options.system).items():

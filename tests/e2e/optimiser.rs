@@ -131,16 +131,20 @@ fn an_invalid_module_is_an_error_and_no_crash() {
 }
 
 #[test]
-fn a_module_newer_than_the_validator_is_optimised_and_a_newer_one_accepts_it() {
+fn a_module_newer_than_spirv_tools_is_validated_and_only_fast_optimises_it() {
     let source = shader_with(
         "#extension GL_EXT_long_vector : require\nfloat last(vector<float, 6> v) { return v[5]; }\n",
         "t_out[0] = last(vector<float, 6>(t_out[1]) * 2.0);",
     );
     let project = Project::with(&[("k.glsl", &source)]);
     project
-        .spvkiln("build k.glsl -o out -O fast")
+        .spvkiln("build k.glsl -o out -O performance")
         .succeeds()
-        .says("written unvalidated, because");
+        .says("left unoptimised, because no optimiser knows its extension SPV_EXT_long_vector");
+    assert!(project.variant("k").get("validated").is_none());
+    let built = project.spvkiln("build k.glsl -o out -O fast").succeeds();
+    assert!(!built.stderr.contains("warning"), "{}", built.stderr);
+    assert!(project.variant("k").get("validated").is_none());
     assert_counts(&listing(&project, "k"), &[("OpFunctionCall", 0)]);
     run(project
         .command(tool("vulkan/bin/spirv-val"))

@@ -301,19 +301,15 @@ fn a_cooperative_matrix_before_spirv_1_6_needs_full_subgroups() {
         .says("1 passed");
 }
 
-/// Its capability is newer than SPIRV-Tools 2025.3.
+/// glslang has no syntax for its capability, so the built-in validator has not been taught it.
 fn too_new(block: &str) -> Project {
     let declarations = format!(
-        "#extension GL_EXT_long_vector : require\n#extension GL_EXT_scalar_block_layout : require\n{block}"
+        "#extension GL_EXT_spirv_intrinsics : require\n#extension GL_EXT_scalar_block_layout : require\n\
+         spirv_instruction(extensions = [\"SPV_INTEL_rounded_divide_sqrt\"], capabilities = [6265], id = 83)\n\
+         float copy_of(float value);\n{block}"
     );
     Project::with(&[
-        (
-            "s/new.comp",
-            &compute(
-                &declarations,
-                "vector<float, 6> long_one = vector<float, 6>(x);\no[0] = (long_one * long_one)[5];",
-            ),
-        ),
+        ("s/new.comp", &compute(&declarations, "o[0] = copy_of(x);")),
         ("s/old.comp", &compute("", "")),
     ])
 }

@@ -142,11 +142,10 @@ pub fn warn_of_module(
 
 fn warn_of_level(sources: &VariantSources, remarks: &Remarks, context: &BuildContext) {
     let is_optimised = remarks.optimization != Optimization::None;
-    if let Some(capability) = remarks.too_new.as_ref().filter(|_| !remarks.validated) {
+    if let Some(novelty) = remarks.too_new.as_ref().filter(|_| !remarks.validated) {
         let also = if is_optimised { "" } else { " and unoptimised" };
-        let message = format!(
-            "written unvalidated{also}, because no validator knows its capability {capability}"
-        );
+        let message =
+            format!("written unvalidated{also}, because no validator knows its {novelty}");
         return context.notify(about(sources, message).hint(Hint::DeclareNewerTools));
     }
     let Some(Fallback { reason, .. }) = &remarks.fallback else {

@@ -62,7 +62,7 @@ pub struct Remarks {
     pub fallback: Option<Fallback>,
     /// Whether that is because an optimiser ran out of time.
     pub timed_out: bool,
-    /// The name of a capability of the module that the built-in tools do not know.
+    /// A capability or an extension of the module that is newer than SPIRV-Tools, in words.
     pub too_new: Option<String>,
     pub validated: bool,
     /// Whether the declared validator and optimiser took the place of the built-in ones.
@@ -80,7 +80,8 @@ pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished,
         DebugInfo::Names => strip::all_but_names(&module),
         _ => module,
     };
-    let too_new = unknown_capability(&module);
+    let unknown = unknown_capability(&module).map(|name| format!("capability {name}"));
+    let too_new = unknown.clone().or_else(|| added_extension(&module));
     let with_tools = |used_declared: bool| {
         let none = DeclaredTools::default();
         let mut tools = Tools {
@@ -89,7 +90,13 @@ pub fn finish(module: Module, how: &Finish, limit: Duration) -> Result<Finished,
             limit,
             can_validate: true,
         };
-        tools.can_validate = too_new.is_none() || tools.validator_reads(&module)?;
+        if too_new.is_some() && !tools.validator_reads(&module)? {
+            tools.can_validate = unknown.is_none();
+            // A declared validator may be older than our own grammar.
+            if tools.can_validate && how.declared.validator.is_some() {
+                tools.declared = &none;
+            }
+        }
         let made = Finisher {
             how,
             too_new: too_new.as_deref(),
@@ -247,15 +254,11 @@ impl Finisher<'_> {
         } = *self.tools;
         let passes = passes_of(level, self.how.debug);
         let verdict = match (&declared.optimizer, self.too_new) {
-            (_, Some(capability)) if !can_validate => {
-                return Err(Setback::Reason(format!(
-                    "no validator knows its capability {capability}"
-                )));
+            (_, Some(novelty)) if !can_validate => {
+                return Err(Setback::Reason(format!("no validator knows its {novelty}")));
             }
-            (None, Some(capability)) => {
-                return Err(Setback::Reason(format!(
-                    "no optimiser knows its capability {capability}"
-                )));
+            (None, Some(novelty)) => {
+                return Err(Setback::Reason(format!("no optimiser knows its {novelty}")));
             }
             // Inlining and the removal of dead code leave it wrong (SPIRV-Tools 6189, 6420, 6626 and 6799).
             (None, None)
@@ -325,6 +328,14 @@ fn unknown_capability(module: &Module) -> Option<String> {
         |number| number.to_string(),
         |capability| format!("{capability:?}"),
     ))
+}
+
+/// An extension that the built-in validator has been taught, and that SPIRV-Tools' optimiser knows nothing of.
+fn added_extension(module: &Module) -> Option<String> {
+    const ADDED: &str = include_str!("../../../shaderc/grammar.txt");
+    let mut extensions = module.extensions();
+    let added = extensions.find(|name| ADDED.lines().any(|line| line == name))?;
+    Some(format!("extension {added}"))
 }
 
 fn capabilities_of(module: &Module) -> Module {
