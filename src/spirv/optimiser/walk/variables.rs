@@ -345,7 +345,7 @@ impl Walker<'_, '_> {
                 let part = self.out.extract(shape.part(position)?, value, position);
                 self.index_value(part, rest, result_type)
             }
-            None if shape.is_vector() => {
+            None if shape.is_vector() && self.is_known_to_driver(index) => {
                 Some(self.out.emit(|result| Instruction::VectorExtractDynamic {
                     result_type,
                     result,
@@ -370,6 +370,9 @@ impl Walker<'_, '_> {
         else {
             return self.demote(base);
         };
+        if !self.is_known_to_driver(index) {
+            return self.demote(base);
+        }
         let vector = self.read(base);
         self.held[base.first] = Some(match self.out.ssa.index_below(index, count) {
             Some(position) => self.out.insert(base.ty, vector, position, value),
@@ -381,6 +384,13 @@ impl Walker<'_, '_> {
                 index,
             }),
         });
+    }
+
+    /// Whether an index is a constant, perhaps once the module is specialised. Any other goes into a variable even for a
+    /// vector, since drivers do better with that than with `OpVectorExtractDynamic`.
+    fn is_known_to_driver(&self, index: Id) -> bool {
+        let origin = self.out.ssa.origin(index);
+        matches!(origin, Origin::Input | Origin::Declared(_))
     }
 
     fn part_of_variable(&self, piece: Piece) -> VariablePart {
