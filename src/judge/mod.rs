@@ -11,6 +11,7 @@ mod journal;
 pub mod lines;
 #[cfg(feature = "runner")]
 pub mod measure;
+mod miscompiled;
 pub mod record;
 mod side;
 mod suspects;

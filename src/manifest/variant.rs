@@ -54,6 +54,18 @@ pub struct Variant {
     /// The template first, then headers and preludes.
     #[serde(default)]
     pub sources: Vec<SourceDigest>,
+    /// Only `check` has this, whose own module is unoptimised. No manifest that is written holds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shipped: Option<Shipped>,
+}
+
+/// The optimised module that a build would write for a variant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shipped {
+    pub level: Optimization,
+    /// Whether a declared `spirv-opt` served its template.
+    pub is_by_declared_tool: bool,
+    pub bytes: std::sync::Arc<serde_bytes::ByteBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

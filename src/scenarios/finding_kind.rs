@@ -16,7 +16,8 @@ spelt! {
         NonFinite = "non-finite",
         Subgroup = "subgroup",
         EndlessLoop = "endless-loop",
-        Unchecked = "unchecked",
+        Miscompiled = "miscompiled",
+Unchecked = "unchecked",
     }
 }
 
@@ -76,6 +77,9 @@ impl FindingKind {
                 "A lane that is not there is read, or the result depends on the subgroup size"
             }
             Self::EndlessLoop => "A loop spends the budget of steps",
+            Self::Miscompiled => {
+                "The module that ships gives another result than the unoptimised one"
+            }
             Self::Unchecked => "spvkiln was asked to check a variant, and could not",
         }
     }
@@ -103,6 +107,9 @@ impl FindingKind {
             }
             Self::EndlessLoop => {
                 "Make sure that the loop's step cannot be zero, and that its bound can be reached."
+            }
+            Self::Miscompiled => {
+                "Choose another level for the variant with the parameter `OPTIMIZE`, and report the shader to the optimiser's authors."
             }
             Self::Unchecked => {
                 "Give the variant a case with the inputs that its host sends, or accept it as unchecked."

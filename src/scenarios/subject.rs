@@ -73,6 +73,7 @@ pub fn bare_variant(file: &str, module: &Module, bytes: &[u8]) -> Result<Variant
         interface,
         needs: needs::needs(&index, target_env),
         spec_sets: Vec::new(),
+        shipped: None,
         required_subgroup_size: None,
         metadata: Default::default(),
         options: Default::default(),

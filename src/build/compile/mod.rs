@@ -142,6 +142,7 @@ fn describe(sources: &VariantSources, interface: Interface, product: Product) ->
         interface,
         needs,
         spec_sets: Vec::new(),
+        shipped: None,
         required_subgroup_size: planned.subgroup_size,
         metadata: planned.metadata.clone(),
         options: planned.options.clone(),

@@ -38,6 +38,20 @@ impl<'a> BuildContext<'a> {
         }
     }
 
+    /// Does some work, and forgets the warnings that it gives.
+    pub fn without_warnings<T>(&self, work: impl FnOnce() -> T) -> T {
+        let lists = || {
+            [&self.warnings, &self.notices]
+                .map(|list| list.lock().expect("nothing panics under this lock"))
+        };
+        let counts = lists().map(|list| list.len());
+        let result = work();
+        for (mut list, count) in lists().into_iter().zip(counts) {
+            list.truncate(count);
+        }
+        result
+    }
+
     pub fn warn(&self, warning: Diagnostic) {
         self.warnings
             .lock()

@@ -9,6 +9,7 @@ use crate::build::compile::{Fragment, compile};
 use crate::build::context::BuildContext;
 use crate::build::expand::{Unit, VariantSources};
 use crate::build::link::Build;
+use crate::build::toolchain::ExternalKind;
 use crate::cli::runner::{
     self, DEFAULT_TIMEOUT, Devices, Reports, Suite, SuiteFlags, TestRequest, simulated_size,
 };
@@ -16,6 +17,7 @@ use crate::judge::coverage::Coverage;
 use crate::judge::lines::{Line, SourceLines, allowed_in};
 use crate::judge::verdict::Policy;
 use crate::manifest::Manifest;
+use crate::manifest::Shipped;
 use crate::manifest::target::{DebugInfo, Optimization};
 use crate::report::page;
 use crate::scenarios::builds::Builds;
@@ -34,14 +36,41 @@ pub struct CheckFlags {
     subgroup_size: Option<u32>,
 }
 
-/// Compiles as the checker needs it: unoptimised, and with line numbers.
+/// Compiles as the checker needs it: unoptimised, and with line numbers. Each variant that a build would optimise also
+/// gets the module that the build would write.
 pub fn compile_with_lines(units: &mut [Unit], context: &BuildContext) -> Result<Vec<Fragment>> {
     check_comments(units)?;
+    // What is wrong with the sources is said once, by the second compilation.
+    let built = context.without_warnings(|| compile(units, context));
     for variant in units.iter_mut().flat_map(|unit| &mut unit.variants) {
         (variant.finish.debug, variant.finish.optimization) =
             (DebugInfo::Source, Optimization::None);
     }
-    compile(units, context)
+    let mut fragments = compile(units, context)?;
+    for (fragment, built) in fragments.iter_mut().zip(built?) {
+        let is_by_declared_tool = built
+            .tools
+            .contains_key(&ExternalKind::Optimizer.to_string());
+        let optimised = built
+            .variants
+            .into_iter()
+            .filter(|(variant, _)| variant.optimization != Optimization::None);
+        let mut shipped = HashMap::<_, _>::from_iter(optimised.map(|(variant, bytes)| {
+            let level = variant.optimization;
+            (
+                variant.name,
+                Shipped {
+                    level,
+                    is_by_declared_tool,
+                    bytes,
+                },
+            )
+        }));
+        for (variant, _) in &mut fragment.variants {
+            variant.shipped = shipped.remove(&variant.name);
+        }
+    }
+    Ok(fragments)
 }
 
 /// Says which variants the profile has left out, and fails if that is all of them.

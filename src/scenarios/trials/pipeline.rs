@@ -128,6 +128,15 @@ pub struct Reach {
 }
 
 impl Reach {
+    /// The instructions that some invocation ran.
+    pub fn sites(&self) -> impl Iterator<Item = Site> {
+        let reached = self
+            .blocks
+            .iter()
+            .filter(|&&(_, block)| self.lanes[block] > 0);
+        reached.map(|&(site, _)| site)
+    }
+
     /// The most invocations that ran this instruction at once.
     pub fn lanes_at(&self, site: Site) -> u16 {
         let from = self.blocks.partition_point(|&(other, _)| other < site);
