@@ -1,5 +1,7 @@
 //! `spvkiln import`.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
 use super::VERTEX;
@@ -226,4 +228,112 @@ fn a_shader_that_no_command_compiles_is_not_built() {
         .shell(&command.replace("OUT", "out --deny-warnings"))
         .succeeds();
     assert_eq!(project.variant_names(), ["sky.vert"]);
+}
+
+/// The macros of each of a generator's variants. Its loops have holes and exceptions, and some names are outside them.
+fn generated() -> BTreeMap<String, BTreeMap<String, String>> {
+    let mut variants = BTreeMap::new();
+    for format in ["q4_0", "q4_1", "q5_0", "q5_k", "q8_0", "iq2_xs", "f16"] {
+        for (output, scalar) in [("f16", "float16_t"), ("f32", "float")] {
+            for mode in ["", "_fast", "_fast_wide"] {
+                let step = if format == "q5_k" && mode.is_empty() {
+                    "010"
+                } else {
+                    "4"
+                };
+                let mut macros = vec![
+                    (format!("DATA_{}", format.to_uppercase()), "1"),
+                    ("OUT".into(), scalar),
+                    ("STEP".into(), step),
+                    ("GAIN".into(), "2.50"),
+                ];
+                macros.extend(
+                    mode.contains("fast")
+                        .then(|| ("FAST".into(), "\"a, b\" else 'c'")),
+                );
+                macros.extend(
+                    mode.contains("wide")
+                        .then(|| ("TWICE(x)".into(), "(x * 2)")),
+                );
+                let macros = macros
+                    .into_iter()
+                    .map(|(name, value)| (name, value.to_owned()));
+                variants.insert(format!("mm_{format}_{output}{mode}"), macros.collect());
+            }
+        }
+    }
+    variants.remove("mm_f16_f32_fast");
+    variants.insert("mm".into(), [("DATA_Q4_0".into(), "2".into())].into());
+    variants
+}
+
+fn import_generated(variants: &BTreeMap<String, BTreeMap<String, String>>) -> Project {
+    let project = Project::with(&[("k.comp", &shader_with("", ""))]);
+    let record = |(name, macros): (&String, &BTreeMap<String, String>)| {
+        let mut words =
+            Vec::from_iter(["glslc", "k.comp", "-o", &format!("{name}.spv")].map(String::from));
+        words.extend(
+            macros
+                .iter()
+                .map(|(name, value)| format!("-D{name}={value}")),
+        );
+        words.extend((!name.contains("iq2")).then(|| "-O".into()));
+        json!({"directory": ".", "arguments": words})
+    };
+    project.write(
+        "db.json",
+        json!(Vec::from_iter(variants.iter().map(record))).to_string(),
+    );
+    project.spvkiln("import db.json -o k.yaml").succeeds();
+    project
+}
+
+fn expanded_macros(project: &Project) -> BTreeMap<String, BTreeMap<String, String>> {
+    project.spvkiln("expand k.comp k.yaml -o text").succeeds();
+    let macros = |text: &[u8]| {
+        let text = String::from_utf8_lossy(text);
+        let pairs = text
+            .lines()
+            .filter_map(|line| line.strip_prefix("#define ")?.split_once(' '));
+        BTreeMap::from_iter(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())))
+    };
+    let files = project.files("text");
+    let variants = files
+        .iter()
+        .filter_map(|(name, text)| Some((name.strip_suffix(".glsl")?.to_owned(), macros(text))));
+    variants.collect()
+}
+
+#[test]
+fn a_generators_loops_become_axes_that_give_exactly_its_variants() {
+    let variants = generated();
+    let project = import_generated(&variants);
+    let text = project.read("k.yaml");
+    assert!(
+        text.contains("generate_variant_forall") && text.lines().count() < variants.len(),
+        "{text}"
+    );
+    assert_eq!(expanded_macros(&project), variants, "{text}");
+
+    project
+        .spvkiln("build k.comp k.yaml -o out --deny-warnings --registry cpp --registry rust")
+        .succeeds();
+    project
+        .shell("c++ -std=c++17 -fsyntax-only -xc++ out/shaders.hpp")
+        .succeeds();
+    assert_eq!(project.variant("mm_iq2_xs_f16")["optimization"], "none");
+    assert_ne!(project.variant("mm_q4_0_f16")["optimization"], "none");
+}
+
+#[test]
+fn a_new_type_is_one_word_in_an_imported_file() {
+    let mut variants = generated();
+    variants.retain(|name, _| name != "mm" && !name.starts_with("mm_f16"));
+    let project = import_generated(&variants);
+    assert_eq!(project.read("k.yaml").matches("q8_0").count(), 1);
+    project.edit("k.yaml", "q8_0", "q8_0, q9_z");
+    let expanded = expanded_macros(&project);
+    assert_eq!(expanded.len(), variants.len() + 6);
+    let names = Vec::from_iter(expanded["mm_q9_z_f32_fast"].keys());
+    assert_eq!(names, ["DATA_Q9_Z", "FAST", "GAIN", "OUT", "STEP"]);
 }
