@@ -314,7 +314,7 @@ fn mismatch(
             .tolerance
             .accepts(scalar, value, scalar.read(&bytes[offset..]))
         {
-            mismatches.add(|| {
+            mismatches.add(number, || {
                 let place = place(&expected.name, resource, &bound.plan.parts[index], number);
                 format!(
                     "{place}: expected {}, got {}",
@@ -329,10 +329,11 @@ fn mismatch(
     for &(offset, scalar, value) in &expected.values {
         scalar.write(value, &mut right[offset..]);
     }
-    journal.keep_images(Thumbnail::pair(
+    journal.keep_images(Thumbnail::of_mismatch(
         resource,
         &bound.plan.parts[index],
         [("got", &bytes), ("expected", &right)],
+        &mismatches.numbers,
     ));
     Some(report)
 }

@@ -11,14 +11,19 @@ use crate::dispatch::job::{Job, Outcome};
 use crate::scenarios::stop::{Gap, Stop};
 use crate::spirv::specialised::has_empty_array;
 
+/// For one variant. Each takes up to 300 kB of a page.
+const MOST_WRONG_IMAGES: usize = 8;
+
 #[derive(Default)]
 pub struct Journal {
     pub reached: BTreeSet<Step>,
     pub comparison: Option<Comparison>,
     /// The first job that failed, for `--artifacts`.
     pub failed_job: Option<Job>,
-    /// Of the first image that was wrong.
+    /// Of the wrong images of the check that is under way.
     pub images: Vec<Thumbnail>,
+    /// How many wrong images have been kept, over all checks.
+    wrong_images: usize,
     /// Of each job, the first run that printed.
     pub printed: Vec<Printout>,
     pub remarks: Vec<String>,
@@ -94,8 +99,9 @@ impl Journal {
     }
 
     pub fn keep_images(&mut self, images: Vec<Thumbnail>) {
-        if self.images.is_empty() {
-            self.images = images;
+        if !images.is_empty() && self.wrong_images < MOST_WRONG_IMAGES {
+            self.wrong_images += 1;
+            self.images.extend(images);
         }
     }
 

@@ -64,6 +64,12 @@ pub struct Printout {
     pub printed: Printed,
 }
 
+/// A case, or the guessed inputs of an entry point, that failed for another cause than a finding.
+pub struct FailedCheck {
+    pub reason: String,
+    pub images: Vec<Thumbnail>,
+}
+
 #[derive(Default, Serialize)]
 pub struct Verdict {
     pub status: Status,
@@ -76,6 +82,9 @@ pub struct Verdict {
     #[serde(flatten)]
     pub accepted: Option<Accepted>,
     pub cases: Vec<CaseResult>,
+    /// `reason` is that of only one of them.
+    #[serde(skip)]
+    pub failures: Vec<FailedCheck>,
     pub findings: Vec<Finding>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub set_aside: Vec<SetAside>,
@@ -117,8 +126,9 @@ pub struct Record {
     pub comparison: Option<Comparison>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub printed: Vec<Printout>,
+    /// For a program, the variants of the stages before its last.
     #[serde(skip)]
-    pub images: Vec<Thumbnail>,
+    pub earlier_stages: Vec<String>,
     /// The command that repeats a failure or a finding.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeat: Option<String>,

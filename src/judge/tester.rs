@@ -69,6 +69,8 @@ impl Tester<'_> {
             }
             None => Subject::load(variant, stored).map_err(Stop::from),
         };
+        let earlier = loaded.iter().flat_map(|subject| &subject.earlier);
+        let earlier_stages = Vec::from_iter(earlier.map(|stage| stage.variant.name.clone()));
         match loaded {
             Ok(subject) => {
                 for shipped in subject.as_shipped() {
@@ -110,7 +112,7 @@ impl Tester<'_> {
             reached: journal.reached,
             comparison: journal.comparison,
             printed: journal.printed,
-            images: journal.images,
+            earlier_stages,
             ..Record::default()
         };
         (record, journal.failed_job)
@@ -133,6 +135,7 @@ impl Tester<'_> {
             constants,
             end,
             judged,
+            images: Vec::new(),
             allowed,
             expected_failure: case
                 .and_then(|case| case.expected_failure(self.executor.device()))
@@ -161,13 +164,15 @@ impl Tester<'_> {
             judged: Judged::default(),
         };
         let end = work(&mut examination);
-        self.check(
+        let check = self.check(
             case,
             subject.spec_set.as_ref().map(|set| set.label()),
             end,
             examination.judged,
             examination.allowed,
-        )
+        );
+        let images = std::mem::take(&mut journal.images);
+        Check { images, ..check }
     }
 
     /// With one set of constants.

@@ -5,17 +5,14 @@ use crate::judge::coverage::Coverage;
 /// A line's count is the number of variants that reached it.
 pub fn report(coverage: &Coverage) -> String {
     let mut text = String::new();
-    for (path, lines) in &coverage.files {
+    for (path, lines) in coverage.counts() {
         text += &format!("SF:{path}\n");
         text.extend(
             lines
                 .iter()
-                .map(|(line, variants)| format!("DA:{line},{}\n", variants.len())),
+                .map(|(line, count)| format!("DA:{line},{count}\n")),
         );
-        let reached = lines
-            .values()
-            .filter(|variants| !variants.is_empty())
-            .count();
+        let reached = lines.iter().filter(|(_, count)| *count > 0).count();
         text += &format!("LF:{}\nLH:{reached}\nend_of_record\n", lines.len());
     }
     text

@@ -105,11 +105,11 @@ fn of_cause(cause: &CommonCause) -> Value {
     result["level"] = json!(finding.severity);
     result["message"] = json!({"text": format!("{} ({}){needs}", finding.message, finding.inputs)});
     result["locations"] = json!([location(&finding.place.0)]);
-    result["relatedLocations"] = finding
-        .related
-        .iter()
-        .map(|place| location(&place.0))
-        .collect();
+    let partners = cause
+        .by_partner()
+        .into_iter()
+        .filter_map(|(partner, _)| partner);
+    result["relatedLocations"] = partners.map(location).collect();
     result
 }
 

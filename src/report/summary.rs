@@ -8,19 +8,28 @@ use crate::judge::finding::Severity;
 use crate::judge::record::{Record, Status, Step};
 use crate::support::diagnostic::{counted, printable};
 
+/// Of one variant. The reports in files have all of them.
+const MOST_FAILURES: usize = 5;
+
 pub fn failure(record: &Record) -> String {
-    let repeat = record
-        .repeat
-        .iter()
-        .map(|command| format!("repeat: {command}"));
-    let lines: Vec<String> = record
-        .verdict
-        .reason
-        .lines()
-        .map(str::to_owned)
-        .chain(repeat)
-        .map(|line| printable(&line))
-        .collect();
+    let verdict = &record.verdict;
+    let failures = verdict.failures.iter().map(|failure| &failure.reason);
+    let others = Vec::from_iter(failures.filter(|reason| **reason != verdict.reason));
+    let shown = [&verdict.reason]
+        .into_iter()
+        .chain(others.iter().copied())
+        .take(MOST_FAILURES);
+    let mut lines = Vec::from_iter(shown.flat_map(|reason| reason.lines()).map(printable));
+    let left = (others.len() + 1).saturating_sub(MOST_FAILURES);
+    lines.extend(
+        (left > 0).then(|| format!("and {}, which --html shows", counted(left, "more failure"))),
+    );
+    lines.extend(
+        record
+            .repeat
+            .iter()
+            .map(|command| printable(&format!("repeat: {command}"))),
+    );
     format!(
         "FAILED {}: {}\n",
         printable(&record.variant),
@@ -53,12 +62,8 @@ pub fn totals(report: &Report) -> String {
     }
     let mut text = String::new();
     for ((title, reason), variants) in remarks {
-        let more = if variants.len() > 1 {
-            format!(" and {} more", variants.len() - 1)
-        } else {
-            String::new()
-        };
-        text += &(printable(&format!("{title}: {}{more}: {reason}", variants[0])) + "\n");
+        let names = causes::and_more(variants[0], variants.len());
+        text += &(printable(&format!("{title}: {names}: {reason}")) + "\n");
     }
     let count = |holds: &dyn Fn(&Record) -> bool| {
         report.results.iter().filter(|record| holds(record)).count()

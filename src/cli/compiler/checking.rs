@@ -186,7 +186,7 @@ impl runner::Sources for Sources<'_> {
         (label.to_owned(), template.unwrap_or_default())
     }
 
-    /// Every template and header, with the lines of it that the checker has not reached.
+    /// Every template and header, with the lines of it that each variant has reached.
     fn for_page(&self, coverage: &Coverage) -> page::Sources {
         let mut files = page::Sources::new();
         for resolved in self.0.values().flat_map(VariantSources::texts) {
@@ -195,7 +195,7 @@ impl runner::Sources for Sources<'_> {
                 .entry(file.path.clone())
                 .or_insert_with(|| page::Source {
                     text: file.text.clone(),
-                    unreached: coverage.unreached(&file.path),
+                    coverage: coverage.by_variant(&file.path),
                 });
         }
         files

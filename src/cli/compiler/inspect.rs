@@ -15,7 +15,7 @@ use crate::manifest::{self, Manifest, Variant};
 use crate::report::inspect::{
     as_variant, describe_build, describe_variant, diff_builds, diff_modules, read_module,
 };
-use crate::report::page::{Entry, Page};
+use crate::report::page::{Entry, Page, Presence};
 use crate::support::diagnostic::{Diagnostic, Result, printable};
 use crate::support::files::Inputs;
 use crate::support::terminal;
@@ -171,10 +171,9 @@ fn write_page(arguments: &Arguments, profiles: &[Profile], path: &Path) -> Resul
     );
     inputs.reserved().claim(path)?;
     let entries = manifest.variants.iter().map(|variant| {
-        let mut entry = Entry::new(
-            variant,
-            other.as_ref().and_then(|other| other.find(&variant.name)),
-        );
+        let namesake = other.as_ref().map(|other| other.find(&variant.name));
+        let mut entry = Entry::sized(variant, namesake.flatten());
+        entry.presence = matches!(namesake, Some(None)).then_some(Presence::Added);
         for profile in profiles {
             let needs = Vec::from_iter(
                 profile
@@ -191,6 +190,15 @@ fn write_page(arguments: &Arguments, profiles: &[Profile], path: &Path) -> Resul
         }
         entry
     });
+    let gone = other
+        .iter()
+        .flat_map(|other| &other.variants)
+        .filter(|variant| manifest.find(&variant.name).is_none());
+    let entries = entries.chain(gone.map(|variant| {
+        let mut entry = Entry::sized(variant, None);
+        entry.presence = Some(Presence::Removed);
+        entry
+    }));
     let subject = arguments.subject.display().to_string();
     Ok(Page {
         command: "inspect",

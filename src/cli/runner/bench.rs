@@ -8,7 +8,7 @@ use super::measuring::{Measuring, MeasuringFlags, Row};
 use super::selection::Expected;
 use crate::judge::measure::timings::{Timer, Timing, fastest, table};
 use crate::judge::tester::Tester;
-use crate::report;
+use crate::report::{self, page::Measure};
 use crate::support::diagnostic::{Diagnostic, Result, counted, printable};
 use crate::support::terminal;
 
@@ -84,8 +84,9 @@ fn time(arguments: &Arguments, measuring: &Measuring) -> Result<()> {
         max_slowdown: arguments.max_slowdown,
     };
     let mut timings = Vec::new();
+    let progress = terminal::Progress::of_run();
     for (done, candidate) in candidates.iter().enumerate() {
-        terminal::show_progress("timing", done, candidates.len());
+        progress.show("timing", done, candidates.len());
         timings.extend(timer.time(candidate));
     }
     let fastest = fastest(&timings);
@@ -95,12 +96,13 @@ fn time(arguments: &Arguments, measuring: &Measuring) -> Result<()> {
         is_compared: timing.against.is_some(),
         variant: &timing.variant,
         part: &timing.shape,
-        values: Vec::from_iter(timing.time.map(|time| {
-            (
-                "time",
-                time.seconds,
-                timing.against.as_ref().map(|other| other.time.seconds),
-            )
+        measures: Vec::from_iter(timing.time.map(|time| Measure {
+            name: "time",
+            value: time.seconds,
+            other: timing.against.as_ref().map(|other| other.time.seconds),
+            spread: Some(time.spread),
+            against: timing.against.clone(),
+            ..Measure::default()
         })),
     }));
     let report = json!({"device": report::json::device(executor.device()), "rounds": arguments.rounds, "results": timings, "fastest": fastest});

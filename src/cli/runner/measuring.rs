@@ -157,20 +157,18 @@ impl<'a> Measuring<'a> {
             rows_of.entry(row.variant).or_default().push(row);
         }
         let entries = candidates.iter().map(|candidate| {
-            let mut entry = Entry::new(candidate.own.0, candidate.other.map(|(other, _)| other));
+            let mut entry = Entry::sized(candidate.own.0, candidate.other.map(|(other, _)| other));
             for row in rows_of
                 .get(candidate.own.0.name.as_str())
                 .into_iter()
                 .flatten()
             {
                 entry.add_result(row.status, row.part, row.reason);
-                let measure = |&(name, value, other)| Measure {
-                    name,
+                let in_part = |measure: &Measure| Measure {
                     part: row.part.into(),
-                    value,
-                    other,
+                    ..measure.clone()
                 };
-                entry.measures.extend(row.values.iter().map(measure));
+                entry.measures.extend(row.measures.iter().map(in_part));
             }
             entry
         });
@@ -245,6 +243,5 @@ pub struct Row<'a> {
     pub variant: &'a str,
     /// The shape or the pipeline.
     pub part: &'a str,
-    /// Each thing that was measured, with its value here and in the other build.
-    pub values: Vec<(&'static str, f64, Option<f64>)>,
+    pub measures: Vec<Measure>,
 }

@@ -15,7 +15,7 @@ use crate::dispatch::device::Choice;
 use crate::dispatch::executor::Executor;
 use crate::judge::measure::bounds::Bounds;
 use crate::judge::measure::costs::{Costing, table};
-use crate::report;
+use crate::report::{self, page::Measure};
 use crate::support::diagnostic::{Diagnostic, Result, counted, printable};
 use crate::support::{terminal, workers};
 
@@ -120,11 +120,12 @@ fn compile(arguments: &Arguments, measuring: &Measuring) -> Result<()> {
         },
     };
     let done = AtomicUsize::new(0);
+    let progress = terminal::Progress::of_run();
     let threads = arguments
         .jobs
         .map_or_else(workers::default_count, usize::from);
     let costs = workers::parallel_map(threads, &candidates, |candidate| {
-        terminal::show_progress(
+        progress.show(
             "compiling",
             done.fetch_add(1, Ordering::Relaxed),
             candidates.len(),
@@ -132,14 +133,22 @@ fn compile(arguments: &Arguments, measuring: &Measuring) -> Result<()> {
         costing.of(candidate)
     });
     let costs = Vec::from_iter(costs.into_iter().flatten());
-    let rows = Vec::from_iter(costs.iter().map(|cost| Row {
-        status: cost.status,
-        reason: &cost.reason,
-        is_compared: cost.against.is_some(),
-        variant: &cost.variant,
-        part: &cost.pipeline,
-        values: cost.common(),
-    }));
+    let rows =
+        Vec::from_iter(costs.iter().map(|cost| Row {
+            status: cost.status,
+            reason: &cost.reason,
+            is_compared: cost.against.is_some(),
+            variant: &cost.variant,
+            part: &cost.pipeline,
+            measures: Vec::from_iter(cost.common().into_iter().map(|(name, value, other)| {
+                Measure {
+                    name,
+                    value,
+                    other,
+                    ..Measure::default()
+                }
+            })),
+        }));
     let report = json!({"device": report::json::device(executor.device()), "results": costs});
     measuring.finish(
         executor.device(),

@@ -74,13 +74,10 @@ impl Printer {
             .flat_map(|failure| failure.0)
     }
 
-    fn show(&self, record: &Record, done: usize, total: usize) {
+    fn show(&self, record: &Record) {
         self.print(&report::printouts::text(record));
         if record.verdict.status == Status::Failed && !record.verdict.has_failed_for_findings() {
             self.print(&report::summary::failure(record));
-        }
-        if done < total {
-            terminal::show_progress("testing", done, total);
         }
     }
 }
@@ -146,15 +143,18 @@ impl Suite<'_> {
         let before = self.start.elapsed();
         let done = AtomicUsize::new(0);
         let printer = Printer::default();
+        let phase = tester.reference_executor.map_or("testing", |_| "comparing");
+        let progress = terminal::Progress::of_run();
+        progress.show(phase, 0, work.len());
         let threads = self.jobs.map_or_else(workers::default_count, usize::from);
         let tested_all = workers::parallel_map(threads, &work, |&(_, (variant, stored))| {
             let (record, error) =
                 self.test(&tester, variant, stored, cases_for(variant), &reserved);
-            printer.show(
-                &record,
-                done.fetch_add(1, Ordering::Relaxed) + 1,
-                work.len(),
-            );
+            printer.show(&record);
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            if done < work.len() {
+                progress.show(phase, done, work.len());
+            }
             (record, error)
         });
         let (results, errors): (Vec<Record>, Vec<_>) = tested_all.into_iter().unzip();
@@ -307,7 +307,12 @@ impl Suite<'_> {
             .map(|(variant, _)| (&variant.name, variant))
             .collect();
         let entry = |(variant, record): (&'a Variant, _)| {
-            Entry::new(variant, others.get(&variant.name).copied()).with_record(record)
+            // The modules of `check` are not those that ship, so their sizes would mislead.
+            let entry = match self.sources {
+                Some(_) => Entry::new(variant),
+                None => Entry::sized(variant, others.get(&variant.name).copied()),
+            };
+            entry.with_record(record)
         };
         Page {
             command,

@@ -17,7 +17,7 @@ pub struct SuiteFlags {
     /// A case file, or a folder to search for *.test.yaml and *.test.yml; may be repeated
     #[arg(long, value_name = "PATH")]
     pub cases: Vec<PathBuf>,
-    /// Run the cases and nothing else: no made-up inputs, and no variant that has no case
+    /// Run the cases and nothing else: no guessed inputs, and no variant that has no case
     #[arg(long, requires = "cases")]
     pub cases_only: bool,
     /// Fail on a warning too

@@ -19,7 +19,7 @@ pub enum Likeness {
 /// Why some or all of a variant's runs were not compared.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Omission {
-    #[error("it did not run on generated inputs")]
+    #[error("it did not run on guessed inputs")]
     NotRun,
     #[error("the other build has no such variant")]
     NoReference,
@@ -31,7 +31,7 @@ pub enum Omission {
     ReferenceFailed(String),
     #[error("it has shared memory, and {0} lacks shaderZeroInitializeWorkgroupMemory")]
     NoZeroedSharedMemory(String),
-    #[error("its inputs cannot be screened: {0}")]
+    #[error("the simulator cannot try its inputs: {0}")]
     Unscreened(String),
     #[error("the inputs cause {0}")]
     Hazardous(Hazard),

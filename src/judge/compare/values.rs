@@ -38,7 +38,8 @@ impl Tolerance {
 
 /// The values that differ in one resource.
 pub struct Mismatches {
-    count: usize,
+    /// Their places among the resource's values, in order.
+    pub numbers: Vec<usize>,
     /// The first few, in words.
     shown: Vec<String>,
 }
@@ -48,13 +49,13 @@ impl Mismatches {
 
     pub fn new() -> Self {
         Self {
-            count: 0,
+            numbers: Vec::new(),
             shown: Vec::new(),
         }
     }
 
-    pub fn add(&mut self, describe: impl FnOnce() -> String) {
-        self.count += 1;
+    pub fn add(&mut self, number: usize, describe: impl FnOnce() -> String) {
+        self.numbers.push(number);
         if self.shown.len() < Self::SHOWN {
             self.shown.push(describe());
         }
@@ -62,10 +63,10 @@ impl Mismatches {
 
     /// `None` when there are none.
     pub fn report(&self, name: &str, total: usize) -> Option<String> {
-        (self.count > 0).then(|| {
+        (!self.numbers.is_empty()).then(|| {
             format!(
                 "{} of {total} values of {name} differ\n{}",
-                self.count,
+                self.numbers.len(),
                 self.shown.join("\n")
             )
         })
@@ -168,7 +169,7 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], tolerance: Tolera
                 all_involve_non_finite &= !a.float().is_finite() || !b.float().is_finite();
                 let [a, b] =
                     [&ours, &theirs].map(|bytes| shown(scalar, &bytes[offset..], !part.read));
-                mismatches.add(|| {
+                mismatches.add(count - 1, || {
                     format!(
                         "{}: got {a}, the reference has {b}",
                         place(&resource.name, resource, part, count - 1)
@@ -180,10 +181,11 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], tolerance: Tolera
             return Agreement::Different {
                 report,
                 all_involve_non_finite,
-                images: Thumbnail::pair(
+                images: Thumbnail::of_mismatch(
                     resource,
                     part,
                     [("got", &ours), ("the reference", &theirs)],
+                    &mismatches.numbers,
                 ),
             };
         }

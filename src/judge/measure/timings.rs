@@ -30,7 +30,7 @@ pub struct Time {
     pub spread: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Against {
     #[serde(flatten)]
     pub time: Time,

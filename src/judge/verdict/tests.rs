@@ -333,6 +333,7 @@ fn guessed(end: End, policy: &Policy) -> Check {
         constants: None,
         end,
         judged,
+        images: Vec::new(),
         allowed: Vec::new(),
         expected_failure: None,
     }

@@ -2,7 +2,8 @@
 
 use super::findings::{Judged, Policy};
 use crate::judge::finding::{Acceptance, Accepted, Finding, Severity};
-use crate::judge::record::{Blame, CaseResult, Status, Verdict};
+use crate::judge::record::{Blame, CaseResult, FailedCheck, Status, Verdict};
+use crate::judge::thumbnail::Thumbnail;
 use crate::scenarios::finding_kind::FindingKind;
 use crate::scenarios::stop::{Gap, Stop};
 
@@ -14,6 +15,8 @@ pub struct Check {
     pub constants: Option<String>,
     pub end: Result<(), Stop>,
     pub judged: Judged,
+    /// Of the images that were wrong.
+    pub images: Vec<Thumbnail>,
     /// The kinds that the cases allow here.
     pub allowed: Vec<FindingKind>,
     /// Why the case is expected to fail.
@@ -174,6 +177,7 @@ pub fn judge_variant(facts: Facts, policy: &Policy) -> Verdict {
     let has_run = |ending: &Ending| matches!(ending, Ending::Passed | Ending::ExpectedFailure(_));
     let mut cases = Vec::new();
     let mut endings = Vec::new();
+    let mut failures = Vec::new();
     let mut remarks = facts.remarks.clone();
     for (check, ending) in &own {
         if let Some((name, _)) = &check.case {
@@ -183,6 +187,10 @@ pub fn judge_variant(facts: Facts, policy: &Policy) -> Verdict {
                 status,
                 reason,
             });
+        }
+        if let Ending::Failed(Blame::Input | Blame::Run, reason) = named(check, ending.clone()) {
+            let images = check.images.clone();
+            failures.push(FailedCheck { reason, images });
         }
         // A case gives the inputs that guessing could not.
         let is_covered = check.case.is_none()
@@ -224,7 +232,7 @@ pub fn judge_variant(facts: Facts, policy: &Policy) -> Verdict {
     }
     let gravest = endings.iter().min_by_key(|ending| ending.rank()).cloned();
     let ending = gravest.unwrap_or_else(|| {
-        Ending::Skipped("generated inputs are turned off, and it has no case".into())
+        Ending::Skipped("guessed inputs are turned off, and it has no case".into())
     });
     let ending = ending.expecting(facts.expected_failure.as_ref());
     let (status, reason) = ending.status_and_reason();
@@ -267,6 +275,7 @@ pub fn judge_variant(facts: Facts, policy: &Policy) -> Verdict {
             None
         },
         cases,
+        failures,
         findings: judged.findings,
         set_aside: judged.set_aside,
         entries: judged.entries,
