@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rspirv::spirv::Op;
 
+use super::embedded;
 use crate::build::source::without_comments;
 use crate::devices::simulator::program::Site;
 use crate::manifest::Variant;
@@ -106,10 +107,24 @@ impl Lines {
             let index = Index::new(module);
             // Line 0 of any file stands for the template as a whole.
             let mut places = vec![(String::new(), 0); numbers.len() + 1];
-            for ((file, line), number) in numbers {
+            for (&(file, line), &number) in &numbers {
                 places[number] = (index.string(file).unwrap_or_default(), line);
             }
             lines = sources.locate(&variant.name, &places);
+            // A prebuilt module's lines are in none of the sources, but it may hold its own.
+            if lines[..numbers.len()].iter().all(Option::is_none) {
+                let files = embedded::files(module, &index);
+                for ((file, number), place) in numbers {
+                    let has_line = |file: &&Arc<SourceFile>| {
+                        (1..=file.text.lines().count()).contains(&(number as usize))
+                    };
+                    lines[place] = files
+                        .get(&file)
+                        .filter(has_line)
+                        .cloned()
+                        .map(|file| Line { file, number });
+                }
+            }
         }
         let own_name = || {
             let name = variant

@@ -4,6 +4,7 @@ pub mod baseline;
 mod case;
 pub mod compare;
 pub mod coverage;
+mod embedded;
 mod examination;
 pub mod finding;
 mod guesses;

@@ -94,10 +94,10 @@ pub fn totals(report: &Report) -> String {
             "comparison: {equal} equal, {close} within tolerance, {different} different, {same} the same module, {unmade} not compared\n"
         );
     }
-    if let Some((reached, all)) = report.lines {
+    if let Some((reached, all @ 1..)) = report.lines {
         text += &format!(
             "reached {reached} of {all} lines ({}%)\n",
-            (100 * reached).checked_div(all).unwrap_or(100)
+            100 * reached / all
         );
     }
     let (accepted, open): (Vec<_>, Vec<_>) = causes::of(report)

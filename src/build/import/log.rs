@@ -70,6 +70,30 @@ fn split(line: &str, place: &Location) -> Result<Vec<Vec<String>>, Diagnostic> {
     shell::commands(line).map_err(|cause| Diagnostic::new(cause).at(place.clone()))
 }
 
+/// The runs of glslc among commands that a shell runs in turn, starting in `folder`. Other programs are passed over.
+fn runs_of_glslc(
+    commands: &[Vec<String>],
+    mut folder: PathBuf,
+    place: &Location,
+) -> Vec<Invocation> {
+    let mut invocations = Vec::new();
+    for words in commands {
+        if let [program, .., target] = &words[..]
+            && program == "cd"
+        {
+            folder.push(target);
+        } else if let Some(arguments) = arguments_of_glslc(words) {
+            invocations.push(Invocation {
+                arguments: arguments.to_vec(),
+                names_glslc: true,
+                folder: folder.clone(),
+                place: place.clone(),
+            });
+        }
+    }
+    invocations
+}
+
 /// A line may leave out the program, and may go on after a backslash, or after the `^` of Windows.
 fn from_lines(
     lines: &[&str],
@@ -83,25 +107,27 @@ fn from_lines(
         let pieces = joined
             .iter()
             .map(|line| line.strip_suffix(GOES_ON).unwrap_or(line));
-        for words in split(&String::from_iter(pieces), &place)? {
-            let arguments = arguments_of_glslc(&words);
-            if let Some(word) = arguments
-                .unwrap_or(&words)
-                .iter()
-                .find(|word| word.contains(['$', '`']))
-            {
-                let error = Diagnostic::new(format!("only a shell knows what `{word}` stands for"));
-                return Err(error
-                    .at(place)
-                    .note("log the commands as they ran, rather than as the script has them"));
-            }
-            invocations.push(Invocation {
-                names_glslc: arguments.is_some(),
-                arguments: arguments.unwrap_or(&words).to_vec(),
+        let commands = split(&String::from_iter(pieces), &place)?;
+        let mut runs = runs_of_glslc(&commands, PathBuf::new(), &place);
+        if runs.is_empty() {
+            runs.extend(commands.into_iter().map(|arguments| Invocation {
+                arguments,
+                names_glslc: false,
                 folder: PathBuf::new(),
                 place: place.clone(),
-            });
+            }));
         }
+        if let Some(word) = runs
+            .iter()
+            .flat_map(|run| &run.arguments)
+            .find(|word| word.contains(['$', '`']))
+        {
+            let error = Diagnostic::new(format!("only a shell knows what `{word}` stands for"));
+            return Err(error.at(place).note(
+                "log the commands as they ran, as `bash -x SCRIPT 2>&1 | grep 'glslc '` does",
+            ));
+        }
+        invocations.extend(runs);
     }
     Ok(invocations)
 }
@@ -131,21 +157,7 @@ fn from_database(
             }
             None => Vec::new(),
         };
-        let mut folder = record.directory;
-        for words in commands {
-            if let [program, .., target] = &words[..]
-                && program == "cd"
-            {
-                folder.push(target);
-            } else if let Some(arguments) = arguments_of_glslc(&words) {
-                invocations.push(Invocation {
-                    arguments: arguments.to_vec(),
-                    names_glslc: true,
-                    folder: folder.clone(),
-                    place: place.clone(),
-                });
-            }
-        }
+        invocations.extend(runs_of_glslc(&commands, record.directory, &place));
     }
     Ok(invocations)
 }

@@ -35,6 +35,7 @@ pub fn import(commands: &Path) -> Result<Imported> {
     if compilations.is_empty() {
         return Err(Diagnostic::new("there is no glslc command here")
             .at(Location::of(commands))
+            .note("CMake leaves custom commands out of compile_commands.json; `ninja -t commands | grep 'glslc '` lists them")
             .into());
     }
     let bystanders = entries::bystanders(&compilations);

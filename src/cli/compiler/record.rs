@@ -189,6 +189,20 @@ fn summary(recording: &Recording, arguments: &Arguments, builds: &Builds) -> Str
     if *has_contents {
         lines.push(format!("{folder} holds the contents of the application's buffers and images; --no-data keeps none"));
     }
+    let saved = variants
+        .iter()
+        .filter(|name| builds.find(name).is_none())
+        .count();
+    if saved > 0 {
+        let advice = match arguments.builds.is_empty() {
+            true => "findings show lines for those that were compiled with -g",
+            false => "no --build holds them, so the application may still load older modules",
+        };
+        lines.push(format!(
+            "{folder}/{SAVED_MODULES} has {}, named by SHA-256; {advice}",
+            counted(saved, "module")
+        ));
+    }
     let mut idle = Vec::from_iter(
         builds
             .variants()

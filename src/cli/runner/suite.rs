@@ -136,7 +136,7 @@ impl Suite<'_> {
             .count();
         if idle > 0 && !selection.has_filters() {
             terminal::say(&format!(
-                "note: no variant here is that of {}\n",
+                "note: left out {}, since no variant here matches\n",
                 counted(idle, "optional case")
             ));
         }

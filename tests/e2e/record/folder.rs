@@ -1,7 +1,7 @@
 //! Which cases a recording keeps, and what it does with a folder that has some.
 
 use super::{cases, record, shell, with_host};
-use crate::project::assert_same_files;
+use crate::project::{Project, assert_same_files};
 
 #[test]
 fn a_module_that_no_build_holds_is_saved_and_checked_from_the_folder_alone() {
@@ -21,7 +21,7 @@ fn a_module_that_no_build_holds_is_saved_and_checked_from_the_folder_alone() {
     project
         .spvkiln("test out --cases plain --cases foreign --cases-only")
         .succeeds()
-        .says("no variant here is that of 3 optional cases");
+        .says("left out 3 optional cases, since no variant here matches");
     project
         .spvkiln("test out --cases foreign --cases-only")
         .fails_with(&["none could be run"]);
@@ -136,4 +136,43 @@ fn past_the_budget_a_pipeline_keeps_its_sizes_and_its_small_contents() {
     )
     .succeeds()
     .says("1 checked by a case");
+}
+
+#[test]
+fn a_finding_in_a_module_from_glslc_shows_its_line_if_the_module_holds_it() {
+    let project = Project::with(&[(
+        "reverse.comp",
+        "#version 450\nlayout(local_size_x = 64) in;\nlayout(binding = 0) buffer Data { float values[]; };\n\
+        void main() {\n  values[gl_LocalInvocationID.x] = 1;\n}",
+    )]);
+    project.copy("examples/application", "application");
+    shell(
+        &project,
+        "cc application/reverse.c -lvulkan -o reverse; mkdir -p out/spv",
+    )
+    .succeeds();
+    let recorded = |flags: &str| {
+        let compile = format!("glslc {flags} reverse.comp -o out/spv/reverse_float_64.spv");
+        shell(
+            &project,
+            &format!("rm -rf r; {compile}; spvkiln record -o r --check -- ./reverse 60"),
+        )
+    };
+    for flags in ["-g", "-g --target-env=vulkan1.1"] {
+        recorded(flags).fails_with(&[
+            "--> reverse.comp:5",
+            "5 |   values[gl_LocalInvocationID.x] = 1;",
+        ]);
+    }
+    let bare =
+        recorded("").fails_with(&["--> r/modules/module_", "those that were compiled with -g"]);
+    assert!(!bare.stdout.contains("reached"), "{}", bare.stdout);
+
+    project.spvkiln("build reverse.comp -o other -g").succeeds();
+    shell(
+        &project,
+        "spvkiln record -o r --build other -- ./reverse 64",
+    )
+    .succeeds()
+    .says("r/modules has 1 module, named by SHA-256; no --build holds them");
 }

@@ -202,5 +202,9 @@ fn streams_arguments_and_failure_pass_through() {
 fn an_application_that_would_open_the_named_driver_itself_goes_through_the_loader() {
     let project = with_host();
     let application = r#"sh -c '[ -f "$VK_DRIVER_FILES" ] || ./host plain'"#;
-    shell(&project, &format!("spvkiln record -o cases --check -- {application}")).succeeds();
+    shell(
+        &project,
+        &format!("spvkiln record -o cases --check -- {application}"),
+    )
+    .succeeds();
 }

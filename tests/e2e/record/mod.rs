@@ -9,9 +9,10 @@ use std::sync::OnceLock;
 
 use crate::project::{Project, Run, checkout, lavapipe_driver, tool};
 
-/// The command, on a machine that has Vulkan's headers, its loader and lavapipe.
+/// The command, on a machine that has Vulkan's headers, its loader, glslc and lavapipe.
 pub fn with_vulkan(command: &str) -> String {
-    let [headers, libraries, driver] = [
+    let [programs, headers, libraries, driver] = [
+        tool("vulkan/bin"),
         tool("vulkan/include"),
         tool("vulkan/lib"),
         lavapipe_driver(),
@@ -20,10 +21,11 @@ pub fn with_vulkan(command: &str) -> String {
     let has_application = command.starts_with("cc ")
         || command.contains("./host")
         || command.contains(" record ")
+        || command.contains("glslc ")
         || command.starts_with("c++ ");
     match has_application {
         true => format!(
-            "export CPATH='{headers}' LIBRARY_PATH='{libraries}' LD_RUN_PATH='{libraries}' VK_DRIVER_FILES='{driver}'\n{command}"
+            "export PATH=\"$PATH\":'{programs}' CPATH='{headers}' LIBRARY_PATH='{libraries}' LD_RUN_PATH='{libraries}' VK_DRIVER_FILES='{driver}'\n{command}"
         ),
         false => command.to_owned(),
     }

@@ -171,6 +171,41 @@ fn a_compilation_database_gives_only_its_glslc_commands_and_namesakes_keep_apart
 }
 
 #[test]
+fn the_commands_that_ninja_make_and_a_shells_trace_list_are_imported() {
+    let project = Project::with(&[
+        ("s/sky.vert", VERTEX),
+        (
+            "CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.21)\nproject(sky NONE)
+add_custom_command(OUTPUT spv/sky.spv DEPFILE sky.d COMMAND ${CMAKE_COMMAND} -E make_directory spv
+  COMMAND glslc -DTINT=2 ../s/sky.vert -o spv/sky.spv)
+add_custom_target(shaders ALL DEPENDS spv/sky.spv)",
+        ),
+        (
+            "Makefile",
+            "sky.spv:\n\tmkdir -p spv; cd s && glslc -DTINT=2 sky.vert -o $@\n",
+        ),
+        (
+            "build.sh",
+            "glslc() { :; }\nfor f in s/*; do glslc -DTINT=$((1 + 1)) $f -o sky.spv; done",
+        ),
+    ]);
+    for listing in [
+        "cmake -B build -G Ninja >/dev/null; ninja -C build -t commands",
+        "make -nB",
+        "bash -x build.sh 2>&1",
+    ] {
+        project
+            .shell(&format!(
+                "rm -f v.yaml; {listing} | grep 'glslc ' >log.txt; spvkiln import log.txt -o v.yaml"
+            ))
+            .succeeds()
+            .says("1 variant of 1 template");
+        assert!(project.read("v.yaml").contains("TINT: 2"), "{listing}");
+    }
+}
+
+#[test]
 fn what_cannot_be_carried_over_is_an_error_at_its_line_and_the_old_file_stays() {
     let project = Project::with(&[("v.yaml", "# Mine.\n"), ("a.comp", ""), ("b.comp", "")]);
     for (line, message) in [
@@ -184,7 +219,6 @@ fn what_cannot_be_carried_over_is_an_error_at_its_line_and_the_old_file_stays() 
             "glslc b.comp --target-env=vulkan1.1 --target-spv=spv1.6",
             "no target for SPIR-V 1.6",
         ),
-        ("glslc b.comp -o b.spv && echo done", "one run of glslc"),
         ("glslc b.comp -o b.spv -DN=$N", "`-DN=$N`"),
         ("glslc 'b.comp", "a quote is not closed"),
         ("glslc b.comp -o", "`-o` has no value"),
