@@ -6,6 +6,7 @@ use std::ops::Bound;
 use wildmatch::WildMatch;
 
 use super::case::{Case, Entry, Located};
+use super::error::EvaluationError;
 use super::evaluator::Evaluator;
 use super::expression::Expression;
 use super::names::{self, Names};
@@ -129,18 +130,25 @@ fn variants_of<'a>(
         return Ok(matching.collect());
     };
     let error = |message: String| Diagnostic::new(message).at(location.clone());
-    let mut kept = Vec::new();
-    for (variant, stored) in matching {
-        let expression =
-            Expression::new("", &format!("bool(\n{condition}\n)"), variant, |_, _| None);
-        if evaluator
-            .evaluate(expression)
-            .map_err(|cause| error(cause.to_string()).in_variant(&variant.name))?
-            == [Number::Int(1)]
-        {
-            kept.push((variant, stored));
+    let matching = Vec::from_iter(matching);
+    let code = format!("bool(\n{condition}\n)");
+    let expression = |variant: &Variant| Expression::new("", &code, variant, |_, _| None);
+    let expressions = Vec::from_iter(matching.iter().map(|(variant, _)| expression(variant)));
+    let mut answers = Vec::new();
+    for alike in expressions.chunk_by(Expression::is_like) {
+        if let Ok(all) = evaluator.evaluate(Expression::joined(alike)) {
+            answers.extend(all);
+            continue;
+        }
+        // One by one, the error can name its variant.
+        for (variant, _) in &matching[answers.len()..][..alike.len()] {
+            let failed =
+                |cause: EvaluationError| error(cause.to_string()).in_variant(&variant.name);
+            answers.extend(evaluator.evaluate(expression(variant)).map_err(failed)?);
         }
     }
+    let holds = |(found, answer)| (answer == Number::Int(1)).then_some(found);
+    let kept = Vec::from_iter(matching.into_iter().zip(answers).filter_map(holds));
     if kept.is_empty() && !case.is_optional && !matches_left_out {
         return Err(error(format!(
             "case `{}` matches no variant for which `where` holds",

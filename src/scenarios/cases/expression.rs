@@ -30,16 +30,20 @@ pub struct Expression {
     variables: Vec<(String, Datum)>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Datum {
     Parameter(Value),
     Number(Number),
     List(Vec<Number>),
     Record(Vec<(String, Datum)>),
+    Items(Vec<Datum>),
 }
 
 /// Replaces each `${NAME}` with the text of the variant's parameter, which may itself be an expression.
 pub fn substitute(code: &str, variant: &Variant) -> String {
+    if !code.contains("${") {
+        return code.to_owned();
+    }
     let used = variant
         .parameters
         .iter()
@@ -80,6 +84,35 @@ impl Expression {
             code,
         }
     }
+
+    /// Whether the two differ at most in the values of their variables.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.code == other.code && self.names().eq(other.names())
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// One that gives the results of all, in order. They must be alike, and have no definitions.
+    pub fn joined(all: &[Self]) -> Self {
+        let names = Vec::from_iter(all[0].names()).join(", ");
+        let row = |one: &Self| {
+            Datum::Items(
+                one.variables
+                    .iter()
+                    .map(|(_, datum)| datum.clone())
+                    .collect(),
+            )
+        };
+        Self {
+            code: format!(
+                "_each = lambda {names}: ({})\n[_each(*_row) for _row in _rows]",
+                all[0].code
+            ),
+            variables: vec![("_rows".into(), Datum::Items(all.iter().map(row).collect()))],
+        }
+    }
 }
 
 fn object(datum: Datum, vm: &VirtualMachine) -> PyResult {
@@ -94,6 +127,10 @@ fn object(datum: Datum, vm: &VirtualMachine) -> PyResult {
             .ctx
             .new_list(numbers.into_iter().map(of_number).collect())
             .into()),
+        Datum::Items(items) => {
+            let items = items.into_iter().map(|item| object(item, vm));
+            Ok(vm.ctx.new_list(items.collect::<PyResult<_>>()?).into())
+        }
         Datum::Record(members) => {
             let members = members
                 .into_iter()
