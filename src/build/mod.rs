@@ -15,6 +15,8 @@ pub mod link;
 #[cfg(feature = "compiler")]
 pub mod output;
 #[cfg(feature = "compiler")]
+pub mod preprocess;
+#[cfg(feature = "compiler")]
 pub mod template;
 #[cfg(feature = "compiler")]
 pub mod toolchain;

@@ -23,3 +23,5 @@ pub const YAML_NODES: usize = 1_000_000;
 pub const INCLUDE_DEPTH: usize = 100;
 /// `#include` directives that one variant's compilation follows.
 pub const INCLUDES: usize = 10_000;
+/// The members of one GLSL struct, with those of the structs in it.
+pub const STRUCT_MEMBERS: usize = 100_000;

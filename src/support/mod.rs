@@ -15,6 +15,8 @@ pub mod workers;
 #[cfg(feature = "programs")]
 pub mod files;
 #[cfg(feature = "programs")]
+pub mod globs;
+#[cfg(feature = "programs")]
 pub mod python;
 #[cfg(feature = "programs")]
 pub mod source_file;

@@ -11,6 +11,7 @@ mod drop_in;
 mod entrances;
 mod file_rule;
 mod html;
+mod incremental;
 mod init;
 mod inspect;
 mod layouts;

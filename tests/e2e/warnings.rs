@@ -253,6 +253,22 @@ fn a_condition_that_the_preprocessor_misreads_is_an_error() {
         "",
         &["finds `half` and `float` equal"],
     );
+    warns(
+        &shader(
+            "#ifdef WIDE\n#define T float\n#else\n#define T half\n#endif\n#if T == float\n#endif",
+        ),
+        "",
+        "",
+        &["finds `half` and `float` equal"],
+    );
+    is_quiet(&shader("#if 0\n#if ${FAST}\n#endif\n#endif"), &values, "");
+    // `#line` is left to glslang, so every branch counts.
+    is_refused(
+        &shader("#line 5\n#define DEEP ${FAST}\n#if DEEP\n#endif"),
+        &values,
+        "",
+        &["`#if True` is false"],
+    );
     is_quiet(
         &shader("#if ${int(FAST)} && defined(True) // True\n#endif\n#if A == B\n#endif"),
         &values,

@@ -2,11 +2,15 @@
 
 use crate::build::context::BuildContext;
 use crate::build::expand::{ResolvedText, VariantSources};
+use crate::build::preprocess::{MacroUse, Preprocessor};
 use crate::build::source::{Import, Language, identifiers, include_lines, without_comments};
-use crate::build::toolchain::{ExternalKind, Remarks, TranslateError, TranslateFault};
+use crate::build::toolchain::{
+    CompilerInput, ExternalKind, Remarks, TranslateError, TranslateFault,
+};
 use crate::manifest::target::Optimization;
 use crate::manifest::{Binding, Fallback, Interface};
 use crate::support::diagnostic::{Diagnostic, Hint, Location};
+use crate::support::limits;
 
 /// The variant's template as a whole.
 pub fn template(sources: &VariantSources) -> Location {
@@ -18,6 +22,20 @@ fn about(sources: &VariantSources, message: impl ToString) -> Diagnostic {
     Diagnostic::new(message)
         .at(template(sources))
         .in_variant(&sources.variant.label)
+}
+
+pub fn oversized_struct(sources: &VariantSources, name: &str) -> Diagnostic {
+    let place = sources
+        .first_mention(name)
+        .unwrap_or_else(|| template(sources));
+    let message = format!(
+        "the struct `{name}` is over the limit of {} members, with those of the structs in it",
+        limits::STRUCT_MEMBERS
+    );
+    Diagnostic::new(message)
+        .at(place.at_word(name))
+        .in_variant(&sources.variant.label)
+        .note("an array counts as one member")
 }
 
 pub fn translate_error(sources: &VariantSources, error: &TranslateError) -> Diagnostic {
@@ -45,11 +63,42 @@ pub fn translate_error(sources: &VariantSources, error: &TranslateError) -> Diag
                 .flat_map(|resolved| identifiers(&resolved.text.expansion.text)),
         );
     }
-    if report.locations[0].column == 0 && !line.is_empty() && line.trim() != place.text.trim() {
-        report = report.note(format!(
-            "the line expands to: {}",
-            line.trim().chars().take(200).collect::<String>()
-        ));
+    let mut read = Vec::from_iter(identifiers(&place.text).map(str::to_owned));
+    let mut expansion = line.trim().to_owned();
+    let macros = macro_use(sources, error);
+    let has_macros = macros.is_some();
+    if let Some(MacroUse {
+        expansion: tokens,
+        macros,
+    }) = macros
+    {
+        expansion = tokens;
+        let definitions = macros.iter().filter_map(|one| {
+            let place = sources.texts().nth(one.file)?.text.location(one.line);
+            read.extend(
+                identifiers(&place.text)
+                    .chain([&*one.name])
+                    .map(str::to_owned),
+            );
+            // A macro that a parameter or a flag defines has no line.
+            (place.line > 0).then(|| {
+                place
+                    .at_word(&one.name)
+                    .labelled(format!("`{}` is defined here", one.name))
+            })
+        });
+        let mut definitions = Vec::from_iter(definitions);
+        // Those that hold the token at fault come first.
+        definitions
+            .sort_by_key(|place| error.token.is_empty() || !place.text.contains(&error.token));
+        report
+            .locations
+            .extend(definitions.into_iter().take(SHOWN_MACROS));
+    }
+    let is_hidden = report.locations[0].column == 0 && expansion != place.text.trim();
+    if !expansion.is_empty() && (has_macros || is_hidden) {
+        let start: String = expansion.chars().take(200).collect();
+        report = report.note(format!("the line expands to: {start}"));
     }
     if lacks_16_bit_types(sources) && error.token.contains("16_t") {
         report = report.hint(enable_16_bit_types());
@@ -66,7 +115,15 @@ pub fn translate_error(sources: &VariantSources, error: &TranslateError) -> Diag
     {
         report = report.note("the layout helpers need `#define PRECISION ${PRECISION}` above them");
     }
-    report.in_variant(&sources.variant.label)
+    report.in_variant(sources.variant.label_with(&read))
+}
+
+/// How many of the macros on a faulty line have their definitions shown.
+const SHOWN_MACROS: usize = 2;
+
+fn macro_use(sources: &VariantSources, error: &TranslateError) -> Option<MacroUse> {
+    let input = Some(sources.compiler_input()).filter(CompilerInput::is_for_glslang)?;
+    Preprocessor::default().macro_use(&input, &sources.text_digests(), error.file, error.line)
 }
 
 const DXC_16_BIT_TYPES: &str = "-enable-16bit-types";

@@ -18,7 +18,8 @@ pub struct Fragment {
     pub memberships: Vec<Membership>,
     /// The digests of the external programs that were used.
     pub tools: BTreeMap<String, String>,
-    /// How many of `variants` came from the cache. Not stored, since it must reach no output.
+    /// Those of `variants` that did not come from the cache, each with the reason. Not stored, since it must reach no
+    /// output.
     #[serde(skip)]
-    pub cached: usize,
+    pub compiled: Vec<(String, String)>,
 }

@@ -1,75 +1,11 @@
-//! What the compiler is given for a variant, and the keys under which the cache keeps the results.
+//! The keys under which the cache keeps a variant's results.
 
-use std::borrow::Cow;
-
-use crate::build::expand::{ResolvedText, VariantSources};
-use crate::build::source::Language;
-use crate::build::toolchain::{CompilerInput, Finish, InputFile};
-use crate::manifest::target::{DebugInfo, Stage};
+use crate::build::expand::VariantSources;
+use crate::build::toolchain::{CompilerInput, Finish};
 use crate::support::digest::Digest;
 
-impl<'a> VariantSources<'a> {
-    pub fn compiler_input(&self) -> CompilerInput<'a> {
-        let mut files: Vec<InputFile> = Vec::new();
-        for ResolvedText { text, includes } in self.texts() {
-            // Two folders may each hold a header of one name.
-            let taken = files.iter().any(|file| file.name == text.source.name);
-            let name = if taken {
-                format!("{}-{}", files.len(), text.source.name)
-            } else {
-                text.source.name.clone()
-            };
-            let places = includes.iter().map(|resolution| {
-                self.order
-                    .iter()
-                    .position(|index| Some(index) == resolution.as_ref().ok())
-            });
-            let includes = text
-                .expansion
-                .scan
-                .includes
-                .iter()
-                .cloned()
-                .zip(places)
-                .collect();
-            files.push(InputFile {
-                name,
-                text: Cow::Borrowed(&text.expansion.text),
-                includes,
-            });
-        }
-        let by_pragma = self.unit.language == Language::Glsl
-            && self
-                .texts()
-                .any(|resolved| resolved.text.expansion.scan.names_stage);
-        let own = &self.unit.texts[self.variant.text].text.expansion;
-        let imports = self
-            .texts()
-            .any(|resolved| !resolved.text.expansion.scan.imports.is_empty());
-        CompilerInput {
-            language: self.unit.language,
-            stage: self
-                .variant
-                .stage
-                .filter(|&stage| stage != Stage::Compute)
-                .or((!by_pragma).then_some(Stage::Compute)),
-            target: self.variant.finish.target,
-            debug: self.variant.finish.debug,
-            files,
-            prebuilt: self.unit.prebuilt.as_ref().map(Cow::Borrowed),
-            compiler: self.variant.compiler.clone(),
-            entry_point: self.variant.entry_point.clone(),
-            macros: if imports {
-                own.added_macros().map(str::to_owned).collect()
-            } else {
-                Vec::new()
-            },
-        }
-    }
-
-    /// Covers all of `input` that can reach the translated module. Comments cannot, unless debug
-    /// information keeps the text or the code reads its line numbers. `None` if the compiler may read
-    /// a file that we do not know of.
+impl VariantSources<'_> {
+    /// Covers all of `input`. `None` if the compiler may read a file that we do not know of.
     pub fn translation_key(&self, input: &CompilerInput) -> Option<Digest> {
         let CompilerInput {
             language,
@@ -87,15 +23,9 @@ impl<'a> VariantSources<'a> {
         if arguments.any(|argument| may_name_file(argument)) {
             return None;
         }
-        let scans = self.texts().map(|resolved| &resolved.text.expansion.scan);
-        let exact = *debug >= DebugInfo::Source
-            || *language != Language::Glsl
-            || compiler.is_some()
-            || scans.clone().any(|scan| scan.reads_line_numbers);
-        let texts = scans.map(|scan| if exact { scan.exact } else { scan.code });
         let files: Vec<_> = files
             .iter()
-            .zip(texts)
+            .zip(self.text_digests())
             .map(|(file, text)| (&file.name, &file.includes, text))
             .collect();
         let compiler = compiler
@@ -146,4 +76,10 @@ impl<'a> VariantSources<'a> {
 /// A compiler runs in a folder with only the variant's files, so any other takes a path that leads out of it.
 fn may_name_file(argument: &str) -> bool {
     argument.contains(['/', '\\']) && !argument.starts_with("-D")
+}
+
+/// Covers all that can reach the module of a shader that [`CompilerInput::with_code`] made.
+pub fn code_key(input: &CompilerInput) -> Digest {
+    let code = Digest::of(input.files[0].text.as_bytes());
+    Digest::of_value(&("code", input.stage, input.target, input.debug, code))
 }

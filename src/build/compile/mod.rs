@@ -3,6 +3,7 @@
 mod batch;
 mod explain;
 mod fragment;
+mod history;
 mod keys;
 mod membership;
 mod misfits;
@@ -33,7 +34,7 @@ pub fn compile(units: &[Unit], context: &BuildContext) -> Result<Vec<Fragment>> 
         left_out: Vec::new(),
         memberships: Vec::new(),
         tools: BTreeMap::new(),
-        cached: 0,
+        compiled: Vec::new(),
     };
     let mut fragments: Vec<Fragment> = units.iter().map(empty).collect();
     let numbered = units.iter().enumerate().flat_map(|(number, unit)| {
@@ -42,7 +43,7 @@ pub fn compile(units: &[Unit], context: &BuildContext) -> Result<Vec<Fragment>> 
             .map(move |variant| (number, VariantSources::new(unit, variant)))
     });
     let jobs: Vec<(usize, VariantSources)> = numbered.collect();
-    let batches = Batches::new(context);
+    let batches = Batches::new(units, context);
     let mut misfits = Misfits::default();
     let mut errors = Vec::new();
     let mut not_tried = 0;
@@ -52,7 +53,7 @@ pub fn compile(units: &[Unit], context: &BuildContext) -> Result<Vec<Fragment>> 
                 interface,
                 warnings,
                 product,
-                cached,
+                reason,
             } = match attempt {
                 Ok(made) => made,
                 Err(Miss::Failed(error)) => {
@@ -96,12 +97,15 @@ pub fn compile(units: &[Unit], context: &BuildContext) -> Result<Vec<Fragment>> 
                         .extend(tools.map(|tool| {
                             (tool.kind.to_string(), format!("sha256:{}", tool.digest))
                         }));
-                    fragment.cached += usize::from(cached);
+                    fragment
+                        .compiled
+                        .extend(reason.map(|reason| (variant.name.clone(), reason)));
                     fragment.variants.push((variant, bytes));
                 }
             }
         }
     }
+    batches.end();
     errors.extend(misfits.errors(context));
     if not_tried > 0 {
         let variants = counted(not_tried, "more variant");

@@ -88,6 +88,14 @@ impl<'a> BuildContext<'a> {
         }
     }
 
+    /// The warnings and notices so far, but those about the cache.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let copy = |list: &Mutex<Vec<Diagnostic>>| {
+            list.lock().expect("nothing panics under this lock").clone()
+        };
+        [copy(&self.warnings), copy(&self.notices)].concat()
+    }
+
     /// The warnings so far, one for each cause.
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
         let take = |list: &Mutex<Vec<Diagnostic>>| {

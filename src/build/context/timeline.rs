@@ -99,7 +99,7 @@ impl Timeline {
             .state()
             .spans
             .iter()
-            .filter(|span| matches!(span.kind, "translate" | "finish"))
+            .filter(|span| matches!(span.kind, "translate" | "unused" | "finish"))
         {
             *totals.entry(span.name.clone()).or_default() += span.length;
         }

@@ -5,7 +5,10 @@ mod choices;
 mod conditions;
 mod draft;
 mod entry_points;
+mod filter;
 mod headers;
+mod input;
+mod mentions;
 mod plan;
 mod render;
 mod roles;
@@ -44,6 +47,8 @@ use crate::support::workers::Worker;
 pub struct Expanded {
     /// Sorted by template.
     pub units: Vec<Unit>,
+    /// The variants that were not expanded, since no filter matches them.
+    pub passed_over: Vec<String>,
     errors: Vec<Diagnostic>,
 }
 
@@ -54,7 +59,9 @@ impl Expanded {
 
     /// Goes on with the units that there are, so that one bad file does not hide the errors of the others.
     pub fn and_then<T>(self, step: impl FnOnce(Vec<Unit>) -> Result<T>) -> Result<T> {
-        let Self { units, mut errors } = self;
+        let Self {
+            units, mut errors, ..
+        } = self;
         match step(units) {
             Ok(result) => Failure::check(errors).map(|()| result),
             Err(Failure(more)) => {
@@ -87,7 +94,7 @@ pub fn expand(
     inputs
         .files
         .extend(tree.variant_files.iter().map(|file| file.path.clone()));
-    let plan = context
+    let mut plan = context
         .timeline
         .record("step", "read variant files", None, || {
             Plan::new(&tree, declared)
@@ -97,6 +104,7 @@ pub fn expand(
         tree.set_language(path, language, declared);
         inputs.files.insert(path.to_owned());
     }
+    let mut passed_over = filter::variants(&mut plan, &tree, declared);
     let device = settings.fit.as_ref().map_or_else(
         || Profile::baseline(settings.target().vulkan()),
         |fit| fit.profile.clone(),
@@ -136,7 +144,11 @@ pub fn expand(
         })
     });
     roles::drop_headers(&mut drafts, &tree, &includes, &headers, inputs);
-    warn(&roles::idle_files(&tree, &headers));
+    // What the other variants read is not known.
+    let is_whole = declared.filters.is_empty();
+    if is_whole {
+        warn(&roles::idle_files(&tree, &headers));
+    }
     inputs
         .files
         .extend(headers.included_files().into_iter().map(Path::to_owned));
@@ -173,6 +185,7 @@ pub fn expand(
         };
         return Err(error.note(advice).into());
     }
+    passed_over.extend(filter::drafts(&mut drafts, declared, &passed_over)?);
     for draft in drafts
         .iter()
         .filter(|draft| draft.errors.is_none() && draft.variants.is_empty())
@@ -198,14 +211,18 @@ pub fn expand(
         })
         .collect::<Vec<_>>();
     let readers = Readers::new(&units, &plan, settings, &renderer.preludes);
-    if errors.is_empty() {
+    if errors.is_empty() && is_whole {
         warn(&readers.warnings());
     }
     errors.extend(readers.unknown_device_names(&device));
     let misread = conditions::misread(&units);
     warn(&misread.warnings);
     errors.extend(misread.errors);
-    Ok(Expanded { units, errors })
+    Ok(Expanded {
+        units,
+        passed_over,
+        errors,
+    })
 }
 
 fn expand_header(

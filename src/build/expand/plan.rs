@@ -33,6 +33,10 @@ impl Plan {
         self.entries.get(file)
     }
 
+    pub fn of_mut(&mut self, file: &Path) -> Option<&mut (Entry, Vec<Variant>)> {
+        self.entries.get_mut(file)
+    }
+
     /// The files whose entries say what they are written in.
     pub fn languages(&self) -> impl Iterator<Item = (&Path, Language)> {
         self.entries

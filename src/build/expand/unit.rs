@@ -10,6 +10,7 @@ use super::Fit;
 use crate::build::source::{Language, identifiers, without_comments};
 use crate::build::template::Expansion;
 use crate::build::toolchain::{External, Finish};
+use crate::build::variants::label;
 use crate::manifest::target::Stage;
 use crate::manifest::{self, Metadata, Options, SourceDigest};
 use crate::spirv::binary::Module;
@@ -78,6 +79,26 @@ pub struct Listed<T> {
 }
 
 impl Variant {
+    /// The label with only the parameters among `names`, if there are any.
+    pub fn label_with(&self, names: &[String]) -> String {
+        let spelt = |value: &serde_json::Value| match value {
+            serde_json::Value::String(text) => text.clone(),
+            serde_json::Value::Bool(true) => "True".into(),
+            serde_json::Value::Bool(false) => "False".into(),
+            other => other.to_string(),
+        };
+        let named = self
+            .parameters
+            .iter()
+            .filter(|(name, value)| names.contains(name) && !value.is_null());
+        let pairs = Vec::from_iter(named.map(|(name, value)| (name, spelt(value))));
+        if pairs.is_empty() {
+            self.label.clone()
+        } else {
+            label(&self.name, pairs)
+        }
+    }
+
     /// The external programs that it uses, given whether the declared validator and optimiser served it.
     pub fn tools(&self, used_declared: bool) -> impl Iterator<Item = &External> {
         let compiler = self.compiler.iter().map(|(compiler, _)| compiler);

@@ -2,15 +2,16 @@
 //!
 //! A name counts as read if code mentions it, whether or not that code runs for any variant.
 
-use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Settings;
+use super::mentions::Mentions;
 use super::plan::Plan;
 use super::unit::{Text, Unit};
-use crate::build::source::{directive, identifiers, without_comments};
+use crate::build::source::{identifiers, without_comments};
 use crate::build::template::{ENVIRONMENT_DEFAULTS, python_names};
 use crate::build::toolchain::ExternalKind;
 use crate::build::variants::{BUILT_IN, Entry};
@@ -38,7 +39,7 @@ struct Template<'a> {
     names: BTreeSet<String>,
     /// Its expansions, with every header that they may be compiled with.
     texts: Vec<&'a Text>,
-    code: OnceCell<Vec<String>>,
+    mentions: Rc<Mentions>,
 }
 
 impl<'a> Readers<'a> {
@@ -53,6 +54,7 @@ impl<'a> Readers<'a> {
             .flat_map(|prelude| identifiers(&prelude.text))
             .collect();
         let mut templates = BTreeMap::new();
+        let mentions = Rc::default();
         for unit in units {
             let texts = || unit.texts.iter().map(|resolved| &*resolved.text);
             let files: BTreeMap<&str, &SourceFile> = texts()
@@ -62,7 +64,7 @@ impl<'a> Readers<'a> {
                 let entry = plan.of(Path::new(path)).map(|(entry, _)| entry);
                 let template = templates
                     .entry(path)
-                    .or_insert_with(|| Template::new(file, entry, &shared, settings));
+                    .or_insert_with(|| Template::new(file, entry, &shared, settings, &mentions));
                 template.texts.extend(texts());
             }
         }
@@ -298,6 +300,7 @@ impl<'a> Template<'a> {
         entry: Option<&'a Entry>,
         preludes: &BTreeSet<&str>,
         settings: &Settings,
+        mentions: &Rc<Mentions>,
     ) -> Self {
         let mut own_names = python_names(file);
         let skip_if = entry.and_then(|entry| entry.skip_if.as_ref());
@@ -342,7 +345,7 @@ impl<'a> Template<'a> {
             own_names,
             names,
             texts: Vec::new(),
-            code: OnceCell::new(),
+            mentions: mentions.clone(),
         }
     }
 
@@ -404,10 +407,14 @@ impl<'a> Template<'a> {
             .texts
             .iter()
             .filter(|text| text.origin.path == self.file.path);
-        let codes: Vec<_> = own.map(|text| text.expansion.scan.code).collect();
+        let code = |text: &&Text| {
+            let code = without_comments(&text.expansion.text);
+            String::from_iter(code.split_whitespace())
+        };
+        let mut codes = HashSet::new();
         REFLECTIVE.iter().any(|name| self.names.contains(*name))
             && !entry.define_parameters
-            && codes.iter().collect::<BTreeSet<_>>().len() == codes.len()
+            && own.map(code).all(|code| codes.insert(code))
     }
 
     fn tested_macros(&self) -> impl Iterator<Item = &str> {
@@ -420,47 +427,8 @@ impl<'a> Template<'a> {
 
     /// Whether shader code has the word `name` other than where it is defined, or could paste it together.
     fn uses_macro(&self, name: &str) -> bool {
-        let uses = |line: &str| {
-            let defined = directive(line).is_some_and(|rest| rest.starts_with("define"));
-            identifiers(line)
-                .skip(if defined { 2 } else { 0 })
-                .any(|word| word == name)
-        };
-        let pastes = |line: &str| {
-            let pieces: Vec<&str> = line.split("##").collect();
-            pieces.windows(2).any(|pair| {
-                identifiers(pair[0])
-                    .last()
-                    .is_some_and(|start| name.starts_with(start))
-                    || identifiers(pair[1])
-                        .next()
-                        .is_some_and(|end| name.ends_with(end))
-            })
-        };
-        let mut lines = self.code().iter();
-        lines.any(|line| {
-            (line.contains(name) && uses(line)) || (line.contains("##") && pastes(line))
-        })
-    }
-
-    /// Each distinct line of the texts, without comments.
-    fn code(&self) -> &[String] {
-        self.code.get_or_init(|| {
-            let distinct: HashMap<_, _> = self
-                .texts
-                .iter()
-                .map(|text| (text.expansion.scan.code, &text.expansion.text))
-                .collect();
-            let mut lines = std::collections::HashSet::new();
-            for code in distinct.into_values().map(|text| without_comments(text)) {
-                let new: Vec<String> = code
-                    .lines()
-                    .filter(|line| !lines.contains(*line))
-                    .map(str::to_owned)
-                    .collect();
-                lines.extend(new);
-            }
-            lines.into_iter().collect()
-        })
+        // Headers come last, and are shared, so they are asked first.
+        let mut texts = self.texts.iter().rev();
+        texts.any(|text| self.mentions.has(&text.expansion, name))
     }
 }

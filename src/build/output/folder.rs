@@ -29,7 +29,11 @@ pub struct Output<'a> {
     owner: String,
     /// The modules that the last build wrote to the folder, as far as the cache knows.
     pub remembered: Vec<(String, Digest)>,
+    pub witness: Option<Witness<'a>>,
 }
+
+/// Is told the files and folders that have been brought up to date, before another build can change them.
+pub type Witness<'a> = &'a (dyn Fn(Vec<PathBuf>) + Sync);
 
 /// A file that is missing or has other contents.
 struct Change<'a> {
@@ -115,6 +119,20 @@ impl<'a> Output<'a> {
         let _lock = fs::create_dir_all(folder)
             .and_then(|()| lock(folder))
             .map_err(|error| Diagnostic::io("create", folder, &error))?;
+        self.update(folder, reserved, &ledger_name)?;
+        if let Some(witness) = self.witness {
+            let paths = self.files.keys().map(String::as_str).chain(["", MODULES]);
+            witness(paths.map(|path| folder.join(path)).collect());
+        }
+        Ok(())
+    }
+
+    fn update(
+        &self,
+        folder: &Path,
+        reserved: &Reserved,
+        ledger_name: &str,
+    ) -> Result<(), Diagnostic> {
         let staging = folder.join(STAGING);
         // With no modules there yet, their folder is staged and moved in whole.
         let first_modules =
@@ -131,10 +149,10 @@ impl<'a> Output<'a> {
         let interrupted = fs::read_to_string(staging.join(JOURNAL)).unwrap_or_default();
         let mut records = Records::new(folder);
         records.add(interrupted.lines());
-        if let Ok(ledger) = fs::read_to_string(folder.join(&ledger_name)) {
+        if let Ok(ledger) = fs::read_to_string(folder.join(ledger_name)) {
             // Only a build looks after modules; `expand` may share its folder.
             let is_own = |path: &&str| self.contains(MANIFEST) || !is_module(path);
-            records.add(ledger.lines().filter(is_own).chain([ledger_name.as_str()]));
+            records.add(ledger.lines().filter(is_own).chain([ledger_name]));
         }
         if changed.iter().any(|change| change.path == MANIFEST) {
             records.add_manifest(&self.remembered);

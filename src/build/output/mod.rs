@@ -3,4 +3,4 @@
 mod folder;
 mod ownership;
 
-pub use self::folder::Output;
+pub use self::folder::{Output, Witness};

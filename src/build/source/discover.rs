@@ -43,6 +43,8 @@ pub struct Declared {
     pub is_part: bool,
     /// The shaders whose names go on past the first dot, since they would otherwise be those of others.
     pub dotted: Vec<PathBuf>,
+    /// Globs for the names of the variants that are wanted. With none, all are.
+    pub filters: Vec<String>,
 }
 
 impl Declared {

@@ -1,5 +1,5 @@
-//! Reads what the pipeline must know from expanded shader text, without a compiler: its includes,
-//! its stage, and a digest that comments do not reach.
+//! Reads what the pipeline must know from expanded shader text, without a compiler: what it may
+//! include, and its stage. It takes every branch, and serves every language.
 
 use serde::{Deserialize, Serialize};
 
@@ -19,10 +19,6 @@ pub struct Scan {
     pub version_line: Option<u32>,
     /// Of the text as it is.
     pub exact: Digest,
-    /// Of the text without comments and blank lines. Equal to `exact` where dropping them is not sure to be safe.
-    pub code: Digest,
-    /// Whether line numbers can become part of the code, here or in a file that uses this one's macros.
-    pub reads_line_numbers: bool,
     /// The line and the expression of each `#if` and its relatives. `#ifdef A` is given as `defined A`.
     pub conditions: Vec<(u32, String)>,
     /// Each macro that is defined, with its value if that is one word, and otherwise with "".
@@ -31,24 +27,12 @@ pub struct Scan {
 
 impl Scan {
     pub fn of(text: &str) -> Self {
-        let (code, plain) = blank_comments(text);
-        let exact = Digest::of(text);
         let mut scan = Self {
-            exact,
+            exact: Digest::of(text),
             ..Self::default()
         };
-        let mut kept = String::with_capacity(code.len());
-        let mut continued = false;
-        for (number, whole) in (1..).zip(code.lines()) {
-            let line = whole.trim_matches([' ', '\t']);
-            // Around a continuation, white space and blank lines count.
-            let continues = line.ends_with('\\');
-            if continued || continues {
-                kept.extend([whole, "\n"]);
-            } else if !line.is_empty() {
-                kept.extend([line, "\n"]);
-            }
-            continued = continues;
+        for (number, line) in (1..).zip(without_comments(text).lines()) {
+            let line = line.trim_matches([' ', '\t']);
             scan.directive(line, number);
             for file in Import::on(line).iter().flat_map(Import::files) {
                 if !scan.includes.contains(&file) {
@@ -57,17 +41,6 @@ impl Scan {
                 }
             }
         }
-        // Token pasting could spell the macro's name from pieces.
-        scan.reads_line_numbers =
-            code.contains("##") || code.replace("\\\n", "").contains("__LINE__");
-        // An ES shader may have nothing before `#version`, not even a comment.
-        let starts_with_version = text.trim_start_matches([' ', '\t']).starts_with('#');
-        let layout = scan.version_line.is_some() && starts_with_version;
-        scan.code = if plain {
-            Digest::of_value(&(layout, kept))
-        } else {
-            exact
-        };
         scan
     }
 
@@ -113,14 +86,13 @@ fn split_word(text: &str) -> (&str, &str) {
     )
 }
 
-/// `text` with each comment made one space, line for line.
-pub fn without_comments(text: &str) -> String {
-    blank_comments(text).0
-}
-
 /// How many lines of `text` must stay ahead of anything that is added to it: up to the end of its `#version`.
 pub fn lines_through_version(text: &str) -> usize {
-    let code = blank_comments(text).0;
+    let first_line = text.lines().next().unwrap_or_default();
+    if first_line.starts_with("#version") && !first_line.contains(['/', '\\']) {
+        return 1;
+    }
+    let code = without_comments(text);
     let is_version = |line: &str| directive(line).is_some_and(|rest| rest.starts_with("version"));
     let Some(first) = code.lines().position(is_version) else {
         return 0;
@@ -130,7 +102,7 @@ pub fn lines_through_version(text: &str) -> usize {
     for line in text.split_inclusive('\n') {
         (count, head) = (count + 1, head + line);
         if count > first
-            && blank_comments(&format!("{head}#")).0.ends_with("\n#")
+            && without_comments(&format!("{head}#")).ends_with("\n#")
             && !line.ends_with("\\\n")
         {
             break;
@@ -157,21 +129,21 @@ fn included_by(line: &str) -> Option<&str> {
 
 /// For each line of `text`, what it includes, if anything.
 pub fn include_lines(text: &str) -> Vec<Option<String>> {
-    blank_comments(text)
-        .0
+    without_comments(text)
         .lines()
         .map(|line| included_by(line).map(str::to_owned))
         .collect()
 }
 
-/// `text` with each comment made one space, line for line; and whether the compiler is sure to read
-/// the comments the same way.
-fn blank_comments(text: &str) -> (String, bool) {
+/// `text` with each comment made one space, line for line.
+pub fn without_comments(text: &str) -> String {
     let mut code = String::with_capacity(text.len());
-    let mut plain = !text.contains("/\\\n") && !text.contains("*\\\n");
     let mut rest = text;
     let mut line_start = 0;
-    while let Some(at) = rest.find(['/', '"', '\'', '\n']) {
+    while let Some(at) = rest
+        .bytes()
+        .position(|byte| matches!(byte, b'/' | b'"' | b'\n'))
+    {
         code.push_str(&rest[..at]);
         rest = &rest[at..];
         if rest.starts_with('\n') || (rest.starts_with('/') && !rest[1..].starts_with(['/', '*'])) {
@@ -191,29 +163,23 @@ fn blank_comments(text: &str) -> (String, bool) {
             && current.contains('<')
             && !current.contains('>');
         let length = if rest.starts_with("//") && !in_angle_include {
-            plain &= !rest[..line_end()].ends_with('\\');
             code.push(' ');
             line_end()
         } else if rest.starts_with("/*") && !in_angle_include {
             let end = rest[2..].find("*/").map(|end| end + 4);
             let comment = &rest[..end.unwrap_or(rest.len())];
-            // Code on both sides of a comment that spans lines is one line to the preprocessor.
-            plain &= end.is_some()
-                && (!comment.contains('\n')
-                    || (current.trim().is_empty() && !code.trim_end().ends_with('\\')));
             code.push(' ');
             code.extend(comment.matches('\n'));
             comment.len()
         } else {
             let length = quoted_length(rest);
-            plain &= length.is_some();
             code.push_str(&rest[..length.unwrap_or(1)]);
             length.unwrap_or(1)
         };
         rest = &rest[length..];
     }
     code.push_str(rest);
-    (code, plain)
+    code
 }
 
 /// The length of the string or lone slash that `line` starts with; `None` for anything doubtful.
@@ -235,32 +201,5 @@ mod tests {
             "#include \"a.h\" // x\n/*\n#include \"b.h\"\n*/\n  # include <c/d.h>\n// #include \"e.h\"\n",
         );
         assert_eq!(scan.includes, ["a.h", "c/d.h"]);
-    }
-
-    #[test]
-    fn comments_and_blank_lines_do_not_reach_the_code_digest() {
-        assert_eq!(
-            Scan::of("int a; // one\nint b;\n").code,
-            Scan::of("/* two\n */\n  int a;\n\nint b;\n").code
-        );
-    }
-
-    #[test]
-    fn texts_that_compile_differently_have_different_digests() {
-        let pairs = [
-            ("f(\"a // b\");\n", "f(\"a // c\");\n"),
-            ("f(\"\\\" // b\");\n", "f(\"\\\" // c\");\n"),
-            ("// a\\\nint b;\n", "// a\nint b;\n"),
-            ("#define A \\\n\nint b;\n", "#define A \\\nint b;\n"),
-            ("#define A x\\\ny\n", "#define A x\\\n y\n"),
-            ("#define A x\\ // c\ny\n", "#define A x\\\ny\n"),
-            ("#define A /*\n*/ 1\n", "#define A\n1\n"),
-            ("a/**/b\n", "ab\n"),
-            ("#version 310 es\n", "// c\n#version 310 es\n"),
-            ("#include <a//b>\n", "#include <a//c>\n"),
-        ];
-        for (a, b) in pairs {
-            assert_ne!(Scan::of(a).code, Scan::of(b).code, "{a:?}");
-        }
     }
 }

@@ -76,6 +76,17 @@ impl Expansion {
         self.scan = Scan::of(&self.text);
     }
 
+    /// The text up to the end of the last line that spvkiln added, and the rest.
+    pub fn split_after_added_lines(&self) -> [&str; 2] {
+        let count = self
+            .lines
+            .iter()
+            .rposition(|&line| line == 0)
+            .map_or(0, |last| last + 1);
+        let lines = self.text.split_inclusive('\n').take(count);
+        self.text.split_at(lines.map(str::len).sum()).into()
+    }
+
     /// The `#define` lines that spvkiln added.
     pub fn added_macros(&self) -> impl Iterator<Item = &str> {
         let added = self

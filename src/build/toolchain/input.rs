@@ -29,6 +29,31 @@ pub struct CompilerInput<'a> {
 }
 
 impl CompilerInput<'_> {
+    /// Whether the built-in GLSL compiler takes it.
+    pub fn is_for_glslang(&self) -> bool {
+        self.language == Language::Glsl && self.compiler.is_none() && self.prebuilt.is_none()
+    }
+
+    /// The same shader with other code, which includes nothing.
+    pub fn with_code(&self, code: String) -> CompilerInput<'static> {
+        let file = InputFile {
+            name: self.files[0].name.clone(),
+            text: code.into(),
+            includes: Vec::new(),
+        };
+        CompilerInput {
+            language: self.language,
+            stage: self.stage,
+            target: self.target,
+            debug: self.debug,
+            files: vec![file],
+            prebuilt: None,
+            compiler: None,
+            entry_point: self.entry_point.clone(),
+            macros: Vec::new(),
+        }
+    }
+
     pub fn file_names(&self) -> Vec<&str> {
         self.files.iter().map(|file| file.name.as_str()).collect()
     }

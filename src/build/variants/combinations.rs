@@ -43,17 +43,24 @@ impl Variant {
 
     /// The name with the parameters, for messages.
     pub fn label(&self) -> String {
-        let short = |value: &Value| value.to_string().chars().take(40).collect::<String>();
-        let pairs: Vec<String> = self
+        let set = self
             .parameters
             .iter()
-            .map(|(name, value)| format!("{name}={}", short(value)))
-            .collect();
-        if pairs.is_empty() {
-            self.name.clone()
-        } else {
-            format!("{} ({})", self.name, pairs.join(", "))
-        }
+            .filter(|(_, value)| **value != Value::None);
+        label(
+            &self.name,
+            set.map(|(name, value)| (name, value.to_string())),
+        )
+    }
+}
+
+/// A variant's name with some of its parameters, for messages.
+pub fn label<'a>(name: &str, parameters: impl IntoIterator<Item = (&'a String, String)>) -> String {
+    let pair = |(name, value): (_, String)| format!("{name}={value:.40}");
+    let pairs = Vec::from_iter(parameters.into_iter().map(pair));
+    match pairs.is_empty() {
+        true => name.to_owned(),
+        false => format!("{name} ({})", pairs.join(", ")),
     }
 }
 

@@ -8,7 +8,7 @@ mod file;
 mod reader;
 mod setting;
 
-pub use self::combinations::Variant;
+pub use self::combinations::{Variant, label};
 pub use self::entry::{BUILT_IN, Entry, entry_keys};
 pub use self::file::{Holder, read_entries};
 pub use self::setting::VariantSetting;

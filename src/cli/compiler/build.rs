@@ -2,10 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::SystemTime;
 
 use clap::Args;
 
 use super::arguments::{SourceFlags, WorkFlags};
+use super::receipt::{Receipt, Stamps, Totals};
 use super::registry::RegistryFlags;
 use super::{depfile, watch};
 use crate::build::compile::compile;
@@ -13,11 +16,14 @@ use crate::build::context::{BuildContext, Timeline};
 use crate::build::expand::SettingFlags;
 use crate::build::expand::{Settings, expand};
 use crate::build::link::link;
+use crate::build::output::Witness;
+use crate::build::source::Declared;
 use crate::build::toolchain::ExternalKind;
 use crate::cli::runner::report_path;
 use crate::manifest::{self, Manifest};
 use crate::registry;
 use crate::support::diagnostic::{Diagnostic, Result, counted, printable};
+use crate::support::digest::Digest;
 use crate::support::files::{Inputs, Reserved, write_whole};
 use crate::support::terminal;
 use crate::support::workers::Pool;
@@ -39,6 +45,12 @@ pub struct Arguments {
     /// List the N variants that took longest
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "10")]
     pub slowest: Option<usize>,
+    /// Build only the variants whose names match, and the stages of programs; `*` and `?` are wildcards
+    #[arg(long, value_name = "GLOB")]
+    pub filter: Vec<String>,
+    /// Say why each variant that was compiled was not in the cache
+    #[arg(long)]
+    pub explain: bool,
     /// Build again whenever a source changes
     #[arg(long)]
     pub watch: bool,
@@ -106,7 +118,7 @@ impl Arguments {
     fn once(&self, pool: &Pool, inputs: &mut Inputs) -> Result<()> {
         self.reserve_reports(inputs)?;
         let summary = self.work.in_context(pool, |context| {
-            let result = self.build(context, inputs);
+            let result = self.summarised(context, inputs);
             // A build that failed may not have come to all of its inputs.
             if let Some(path) = self
                 .trace
@@ -121,12 +133,65 @@ impl Arguments {
         Ok(())
     }
 
-    fn build(&self, context: &BuildContext, inputs: &mut Inputs) -> Result<String> {
+    /// `None` if the build has to run even when nothing has changed, or may read more than its inputs show.
+    fn receipt_key(&self) -> Option<Digest> {
+        let must_run = self.watch || self.trace.is_some() || self.work.cache_folder().is_none();
+        let reads_more = !self.settings.compilers.is_empty() || !self.settings.profile.is_empty();
+        let folder = std::env::current_dir()
+            .ok()
+            .filter(|_| !must_run && !reads_more)?;
+        // An argument file is in the depfile, so the arguments count as they were written too.
+        let written = Vec::from_iter(std::env::args_os());
+        Some(Digest::of(format!(
+            "receipt {folder:?} {written:?} {self:?}"
+        )))
+    }
+
+    /// Builds, unless the receipt of the last build still holds.
+    fn summarised(&self, context: &BuildContext, inputs: &mut Inputs) -> Result<String> {
+        let start = SystemTime::now();
+        let key = self.receipt_key();
+        let last = key.and_then(|key| context.cache.get::<Receipt>(key));
+        if let Some(receipt) = last.filter(|receipt| receipt.stamps.hold()) {
+            for warning in receipt.warnings {
+                context.notify(warning);
+            }
+            return Ok(self.summary(&receipt.totals, &[], &context.timeline));
+        }
+        let outputs = OnceLock::new();
+        let stamp = |paths: Vec<PathBuf>| {
+            outputs.get_or_init(|| {
+                key.and_then(|_| Stamps::of_outputs(paths.into_iter().chain(self.depfile.clone())))
+            });
+        };
+        let (totals, compiled) = self.build(context, inputs, &stamp)?;
+        let summary = self.summary(&totals, &compiled, &context.timeline);
+        if let Some((key, outputs)) = key.zip(outputs.into_inner().flatten())
+            && let Some(read) = Stamps::of_inputs(inputs, start)
+        {
+            let receipt = Receipt {
+                stamps: read.and(outputs),
+                warnings: context.warnings(),
+                totals,
+            };
+            context.cache.put(key, &receipt);
+        }
+        Ok(summary)
+    }
+
+    /// Also gives each variant that was compiled, with the reason.
+    fn build(
+        &self,
+        context: &BuildContext,
+        inputs: &mut Inputs,
+        witness: Witness,
+    ) -> Result<(Totals, Vec<(String, String)>)> {
         let timeline = &context.timeline;
-        let (declared, settings) = (
-            self.sources.declared(self.own_outputs()),
-            self.sources.settings(&self.settings)?,
-        );
+        let declared = Declared {
+            filters: self.filter.clone(),
+            ..self.sources.declared(self.own_outputs())
+        };
+        let settings = self.sources.settings(&self.settings)?;
         let expanded = timeline.record("step", "expand", None, || {
             expand(&declared, &settings, context, inputs)
         })?;
@@ -137,12 +202,17 @@ impl Arguments {
         if !self.watch {
             context.pool.rest();
         }
-        let cached = fragments.iter().map(|fragment| fragment.cached).sum();
+        let compiled = Vec::from_iter(
+            fragments
+                .iter()
+                .flat_map(|fragment| fragment.compiled.clone()),
+        );
         let build = timeline.record("step", "link", None, || link(fragments))?;
         for warning in build.require(&self.registry.require)? {
             context.warn(warning);
         }
         let mut output = build.output();
+        output.witness = Some(witness);
         timeline.record("step", "registry", None, || {
             registry::generate(&build, &self.registry.options(), context, &mut output)
         })?;
@@ -167,12 +237,25 @@ impl Arguments {
         timeline.record("step", "write", None, || {
             build.write(output, &self.output, &reserved, &context.cache)
         })?;
-        Ok(self.summary(&build.manifest, cached, timeline))
+        let totals = Totals {
+            variants: build.manifest.variants.len(),
+            templates: build.manifest.templates.len(),
+            left_out: build.manifest.left_out,
+        };
+        Ok((totals, compiled))
     }
 
-    fn summary(&self, manifest: &Manifest, cached: usize, timeline: &Timeline) -> String {
+    fn summary(
+        &self,
+        totals: &Totals,
+        compiled: &[(String, String)],
+        timeline: &Timeline,
+    ) -> String {
         let mut text = String::new();
-        for left_out in &manifest.left_out {
+        for (name, reason) in compiled.iter().filter(|_| self.explain) {
+            text += &(printable(&format!("compiled {name}: {reason}")) + "\n");
+        }
+        for left_out in &totals.left_out {
             text += &format!(
                 "left out {}: needs {}\n",
                 printable(&left_out.name),
@@ -186,16 +269,15 @@ impl Arguments {
                 printable(&name)
             );
         }
-        let (built, seconds) = (manifest.variants.len(), timeline.elapsed().as_secs_f64());
-        let (variants, templates) = (
-            counted(built, "variant"),
-            counted(manifest.templates.len(), "template"),
-        );
+        let seconds = timeline.elapsed().as_secs_f64();
+        let variants = counted(totals.variants, "variant");
+        let templates = counted(totals.templates, "template");
         text += &format!(
-            "built {variants} from {templates} in {seconds:.1} s ({cached} cached, {} compiled)",
-            built - cached
+            "built {variants} from {templates} in {seconds:.1} s ({} cached, {} compiled)",
+            totals.variants - compiled.len(),
+            compiled.len()
         );
-        match manifest.left_out.len() {
+        match totals.left_out.len() {
             0 => text + "\n",
             count => text + &format!("; {count} more left out\n"),
         }

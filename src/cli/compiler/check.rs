@@ -11,6 +11,7 @@ use crate::build::context::BuildContext;
 use crate::build::expand::SettingFlags;
 use crate::build::expand::{Unit, expand};
 use crate::build::link::{Build, link};
+use crate::build::source::Declared;
 use crate::cli::runner::{Parsed, Reports, Selection, TestRequest, report_path};
 use crate::manifest::LeftOut;
 use crate::scenarios::cases;
@@ -75,50 +76,35 @@ impl Arguments {
         context: &BuildContext,
         inputs: &mut Inputs,
     ) -> Result<(Vec<Unit>, Build)> {
-        let declared = self
-            .sources
-            .declared(Vec::from_iter(self.work.cache_folder()));
-        let expanded = expand(
+        let declared = Declared {
+            filters: selection.filters.to_vec(),
+            ..self
+                .sources
+                .declared(Vec::from_iter(self.work.cache_folder()))
+        };
+        let mut expanded = expand(
             &declared,
             &self.sources.settings(&self.settings)?,
             context,
             inputs,
         )?;
-        // The filter may be meant for a template that has failed.
-        if selection.has_filters() {
-            return self.compile_chosen(expanded.whole()?, selection, context);
-        }
-        expanded.and_then(|units| self.compile_chosen(units, selection, context))
+        let others = std::mem::take(&mut expanded.passed_over);
+        expanded.and_then(|units| self.compile_chosen(units, others, context))
     }
 
     fn compile_chosen(
         &self,
         mut units: Vec<Unit>,
-        selection: Selection,
+        others: Vec<String>,
         context: &BuildContext,
     ) -> Result<(Vec<Unit>, Build)> {
-        let variants = units.iter().flat_map(|unit| &unit.variants);
-        let names = variants.flat_map(|variant| {
-            variant
-                .programs
-                .iter()
-                .flat_map(|programs| &programs.items)
-                .chain([&variant.name])
-        });
-        selection.check(&Vec::from_iter(names.map(String::as_str)))?;
-        let mut others = Vec::new();
-        for unit in &mut units {
-            others.extend(unit.variants.extract_if(.., |variant| {
-                variant.programs.is_none() && !selection.matches(&variant.name)
-            }));
-        }
         let mut build = link(compile_with_lines(&mut units, context)?)?;
         name_misfits(&build)?;
         build
             .manifest
             .left_out
-            .extend(others.into_iter().map(|variant| LeftOut {
-                name: variant.name,
+            .extend(others.into_iter().map(|name| LeftOut {
+                name,
                 reasons: Vec::new(),
             }));
         if self.check.suite.deny_warnings {

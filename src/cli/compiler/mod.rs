@@ -20,6 +20,7 @@ mod manual;
 mod nix;
 mod packed;
 mod progress;
+mod receipt;
 mod record;
 mod registry;
 mod schema;

@@ -2,9 +2,8 @@
 
 use std::str::FromStr;
 
-use wildmatch::WildMatch;
-
-use crate::support::diagnostic::{Diagnostic, Failure, Result};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::globs::Globs;
 
 #[derive(Debug, thiserror::Error)]
 #[error("expected {0}")]
@@ -53,12 +52,9 @@ impl Selection<'_> {
     }
 
     pub fn matches(&self, name: &str) -> bool {
-        [self.filters, self.test_filters].iter().all(|filters| {
-            filters.is_empty()
-                || filters
-                    .iter()
-                    .any(|filter| WildMatch::new(filter).matches(name))
-        })
+        [self.filters, self.test_filters]
+            .iter()
+            .all(|filters| Globs::new(filters).matches(name))
     }
 
     /// Fails unless each filter matches one of `names`.
@@ -66,15 +62,6 @@ impl Selection<'_> {
         if names.is_empty() {
             return Err(Diagnostic::new("the build has no variants").into());
         }
-        let is_idle = |filter: &&String| {
-            !names
-                .iter()
-                .any(|name| WildMatch::new(filter).matches(name))
-        };
-        let error = |filter: &String| {
-            Diagnostic::new(format!("--filter {filter} matches no variant"))
-                .suggest(filter, names.iter().copied())
-        };
-        Failure::check(self.filters.iter().filter(is_idle).map(error).collect())
+        Globs::new(self.filters).check(names)
     }
 }

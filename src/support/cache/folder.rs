@@ -12,6 +12,7 @@ use std::time::{Duration, SystemTime};
 
 use crate::support::diagnostic::Diagnostic;
 use crate::support::digest::Digest;
+use crate::support::files::Stamp;
 use crate::support::workers::{default_count, own_executable, parallel_map};
 
 /// Entries are spread over this many folders, each with an equal share of the size limit. So a small
@@ -35,7 +36,7 @@ pub struct Store {
     trouble: Mutex<Option<Diagnostic>>,
 }
 
-/// Every build starts by reading the whole program, so all cores share that.
+/// The program is large, so all cores share the reading.
 fn digest_in_parts(path: &Path) -> io::Result<Digest> {
     const PART_BYTES: usize = 1 << 20;
     let starts = Vec::from_iter((0..path.metadata()?.len()).step_by(PART_BYTES));
@@ -52,20 +53,38 @@ fn digest_in_parts(path: &Path) -> io::Result<Digest> {
 
 impl Store {
     pub fn open(folder: &Path, limit: u64, reads: bool) -> Result<Self, Diagnostic> {
-        let toolchain = own_executable().and_then(|path| digest_in_parts(&path));
-        let toolchain = toolchain.map_err(|error| {
+        let mut store = Self {
+            folder: folder.to_owned(),
+            limit,
+            toolchain: Digest::default(),
+            reads,
+            written: Mutex::default(),
+            trouble: Mutex::default(),
+        };
+        store.toolchain = store.program_digest().map_err(|error| {
             Diagnostic::new(format!(
                 "cannot read this program to key the cache: {error}"
             ))
         })?;
-        Ok(Self {
-            folder: folder.to_owned(),
-            limit,
-            toolchain,
-            reads,
-            written: Mutex::default(),
-            trouble: Mutex::default(),
-        })
+        Ok(store)
+    }
+
+    /// It is kept in an entry of its own, for as long as the program's file is not touched.
+    fn program_digest(&self) -> io::Result<Digest> {
+        let path = own_executable()?;
+        let stamp = Stamp::of(&path)
+            .filter(|stamp| !stamp.is_missing() && stamp.is_older_than(SystemTime::now()));
+        let key = stamp.map(|stamp| Digest::of_value(&("program", stamp)));
+        let decode = |bytes: &[u8]| bytes.try_into().ok().map(Digest);
+        if let Some(known) = key.and_then(|key| self.get(key, decode)) {
+            return Ok(known);
+        }
+        let digest = digest_in_parts(&path)?;
+        if let Some(key) = key {
+            // A cache that is only read serves all the same.
+            let _ = self.write(key, &digest.0);
+        }
+        Ok(digest)
     }
 
     pub fn get<T>(&self, key: Digest, decode: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
