@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
-"""Times spvkiln beside a peer command on any folder of shaders, in one run on the same cores. Linux only.
+"""Times spvkiln beside its peers on any folder of shaders, in one run on the same cores. Linux only.
 
-Commands are shell text. {src} is a copy of the folder, {out} an output folder and {cache} a cache folder.
-Given --glslc, one glslc process for each variant is a second peer; with no --peer, it is the only one.
-Each row gives the median of its runs, and every ratio is to a peer's cold build unless it says otherwise.
+Commands and flags are shell text. {src} is a copy of the folder, {out} an output folder and {cache} a cache.
+Each row gives the median of its runs, and how many times faster that is than each peer at the same task.
 """
 
 import argparse
@@ -21,15 +20,28 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 DIST = Path(__file__).resolve().parent.parent / "target/dist/bin/spvkiln"
+STAGES = {"compute": "comp", "vertex": "vert", "fragment": "frag"}
+# The start of a function's definition, given its name.
+FUNCTION = r"(?m)^\w+ {}\([^)]*\)\s*\{{"
 
 
 @dataclass
 class Result:
-    seconds: float
+    wall: float
+    processor: float
     megabytes: float
+    output: str
+
+
+def median(results: list[Result]) -> Result:
+    wall = statistics.median(result.wall for result in results)
+    processor = statistics.median(result.processor for result in results)
+    return Result(wall, processor, max(result.megabytes for result in results), results[-1].output)
 
 
 def tree_memory(pid: int) -> int:
@@ -42,7 +54,8 @@ def tree_memory(pid: int) -> int:
     return own + sum(tree_memory(int(child)) for child in children.split())
 
 
-def measure(command: str) -> Result:
+def measure(command: str, may_fail: bool = False) -> Result:
+    """`may_fail` is for a command that ends with status 1 when it has found faults."""
     peak, done = 0, threading.Event()
     with tempfile.TemporaryFile() as log:
         start = time.perf_counter()
@@ -55,14 +68,16 @@ def measure(command: str) -> Result:
 
         sampler = threading.Thread(target=sample)
         sampler.start()
-        status = process.wait()
+        _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
         done.set()
         sampler.join()
-        if status != 0:
-            log.seek(0)
-            sys.exit(f"{command}\nfailed:\n{log.read().decode(errors='replace')[-3000:]}")
-    return Result(seconds, peak / 1e6)
+        log.seek(0)
+        output = log.read().decode(errors="replace")
+    if process.returncode != 0 and not (may_fail and process.returncode == 1 and "checked" in output):
+        sys.exit(f"{command}\nfailed:\n{output[-3000:]}")
+    return Result(seconds, usage.ru_utime + usage.ru_stime, peak / 1e6, output)
 
 
 class Subject:
@@ -71,31 +86,34 @@ class Subject:
     def __init__(self, command: str, sources: Path, folder: Path, runs: int) -> None:
         self.src, self.out, self.cache = folder / "src", folder / "out", folder / "cache"
         self.runs = runs
+        self.source_flags: list[str] = []
+        self.may_fail = False
         shutil.copytree(sources, self.src)
-        self.command = command
-        for name in ("src", "out", "cache"):
-            self.command = self.command.replace(f"{{{name}}}", shlex.quote(str(folder / name)))
+        self.command = self.filled(command)
 
-    def timed(self, prepare: Callable[[int], object]) -> Result:
+    def filled(self, text: str) -> str:
+        for path in (self.src, self.out, self.cache):
+            text = text.replace(f"{{{path.name}}}", shlex.quote(str(path)))
+        return text
+
+    def timed(self, prepare: Callable[[int], object], runs: int | None = None) -> Result:
         results = []
-        for run in range(self.runs):
+        for run in range(runs or self.runs):
             prepare(run)
-            results.append(measure(self.command))
-        return Result(statistics.median(r.seconds for r in results), max(r.megabytes for r in results))
+            results.append(measure(self.command, self.may_fail))
+        return median(results)
 
-    def cold(self) -> Result:
+    def cold(self, runs: int | None = None) -> Result:
         def forget(_: int) -> None:
             shutil.rmtree(self.out, ignore_errors=True)
             shutil.rmtree(self.cache, ignore_errors=True)
 
-        return self.timed(forget)
+        return self.timed(forget, runs)
 
-    def after_adding(self, file: str, line: str) -> Result:
-        """Before each run, the file gets one more line, with the run's number for {}."""
+    def edit(self, file: str, place: str, text: str) -> None:
+        """Inserts `text` after each match of the pattern `place`."""
         path = next(self.src.rglob(file))
-        return self.timed(
-            lambda run: path.write_bytes(path.read_bytes() + f"\n{line.format(run)}\n".encode())
-        )
+        path.write_text(re.sub(place, lambda match: match[0] + text, path.read_text()))
 
     def manifest(self) -> list[dict[str, object]]:
         variants: list[dict[str, object]] = json.loads((self.out / "manifest.json").read_text())["variants"]
@@ -105,13 +123,15 @@ class Subject:
         return sum(path.stat().st_size for path in (self.out / "spv").iterdir())
 
 
+def sources_of(built: Subject) -> list[list[str]]:
+    """For each variant, the names of its template and its headers."""
+    lists = [variant["sources"] for variant in built.manifest()]
+    return [[source["name"] for source in sources] for sources in lists if isinstance(sources, list)]
+
+
 def files_to_edit(built: Subject) -> tuple[str, str | None]:
     """The template with the median number of variants, and the header that most variants include."""
-    sources = [
-        [source["name"] for source in v["sources"]]
-        for v in built.manifest()
-        if isinstance(v["sources"], list)
-    ]
+    sources = sources_of(built)
     templates = Counter(names[0] for names in sources).most_common()
     headers = Counter(name for names in sources for name in names[1:]).most_common(1)
     return templates[len(templates) // 2][0], headers[0][0] if headers else None
@@ -133,112 +153,228 @@ def multiply(folder: Path, times: int) -> None:
         path.unlink()
 
 
-def glslc_for_each(glslc: str, spvkiln: str, built: Subject, folder: Path, cores: int) -> Result:
-    """Only the compiling is timed: the templates have been expanded before."""
-    subprocess.run([spvkiln, "expand", built.src, "-o", folder], check=True, capture_output=True)
-    stages = {"compute": "comp", "vertex": "vert", "fragment": "frag"}
-    lines = []
+def glslc_commands(spvkiln: str, built: Subject, folder: Path) -> dict[Path, str]:
+    """Expands the templates, and gives the arguments of glslc for each variant's text."""
+    expand = [spvkiln, "expand", str(built.src), "-o", str(folder), "--no-cache"]
+    subprocess.run([*expand, *built.source_flags], check=True, capture_output=True)
+    commands = {}
     for variant in built.manifest():
-        stage, source = stages[str(variant["stage"])], folder / f"{variant['name']}.glsl"
+        stage, source = STAGES[str(variant["stage"])], folder / f"{variant['name']}.glsl"
         target = str(variant["target_env"]).replace("spv", " --target-spv=spv")
         paths = f"{shlex.quote(str(source))} -o {shlex.quote(f'{source}.spv')}"
-        lines.append(f"-O -fshader-stage={stage} --target-env={target} {paths}\n")
-    commands = folder / "commands.txt"
-    commands.write_text("".join(lines))
-    return measure(f"xargs -P {cores} -L 1 {shlex.quote(glslc)} < {shlex.quote(str(commands))}")
+        commands[source] = f"-O -fshader-stage={stage} --target-env={target} {paths}"
+    return commands
 
 
-def row(name: str, result: Result, remark: str) -> None:
-    memory = f"{result.megabytes:5.0f} MB" if result.megabytes else "     - "
-    print(f"{name:36} {result.seconds:8.2f} s {memory}  {remark}", flush=True)
+def function_to_edit(built: Subject, header: str) -> str | None:
+    """Of the header's functions that a template calls, the one with the median number of such templates."""
+    texts = [next(built.src.rglob(name)).read_text() for name in {names[0] for names in sources_of(built)}]
+    names = set(re.findall(FUNCTION.format(r"(\w+)"), next(built.src.rglob(header)).read_text()))
+    callers = sorted((sum(bool(re.search(rf"\b{name}\(", text)) for text in texts), name) for name in names)
+    called = [name for count, name in callers if count > 0]
+    return called[len(called) // 2] if called else None
 
 
-def main() -> None:
+class Benchmark:
+    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+        self.options, self.folder = options, folder
+        self.usual = self.ours("usual")
+        self.peer = (
+            Subject(options.peer, options.sources, folder / "peer", options.peer_runs)
+            if options.peer
+            else None
+        )
+        self.cold = self.usual.cold()
+
+    def ours(self, name: str, flags: str = "", program: str | None = None, command: str = "build") -> Subject:
+        options = self.options
+        output = f"-o {{out}} {options.flags}" if command == "build" else ""
+        line = f"{shlex.quote(program or options.spvkiln)} {command} {{src}} --cache {{cache}} {output}"
+        subject = Subject(
+            f"{line} {options.source_flags} {flags}", options.sources, self.folder / name, options.runs
+        )
+        subject.source_flags = shlex.split(subject.filled(options.source_flags))
+        subject.may_fail = command == "check"
+        return subject
+
+    def seconds(self, result: Result) -> float:
+        return result.processor if self.options.clock == "processor" else result.wall
+
+    def row(self, name: str, result: Result, peers: dict[str, Result], *remarks: str) -> None:
+        ratios = [
+            f"{self.seconds(peer) / self.seconds(result):.1f} times {who} ({self.seconds(peer):.3f} s)"
+            for who, peer in peers.items()
+        ]
+        memory = f"{result.megabytes:5.0f} MB" if result.megabytes else "     - "
+        print(
+            f"{name:36} {self.seconds(result):8.3f} s {memory}  {'; '.join([*ratios, *remarks])}", flush=True
+        )
+
+    def share(self, result: Result, cold: Result) -> str:
+        return f"{self.seconds(result) / self.seconds(cold):.1%} of cold"
+
+    def builds(self) -> None:
+        options = self.options
+        peers = {"the peer": self.peer.cold()} if self.peer else {}
+        if options.release:
+            peers["the release"] = self.ours("release", "-O fast", options.release).cold()
+        if options.glslc and not options.one_glslc:
+            lines = glslc_commands(options.spvkiln, self.usual, self.folder / "texts").values()
+            commands = self.folder / "commands.txt"
+            commands.write_text("\n".join(lines))
+            glslc = f"xargs -P {options.cores} -L 1 {shlex.quote(options.glslc)}"
+            peers["glslc"] = measure(f"{glslc} < {shlex.quote(str(commands))}")
+        self.row("cold", self.cold, peers, f"{len(self.usual.manifest())} variants")
+        for level in options.levels:
+            other = self.ours(level, f"-O {level}")
+            result = other.cold()
+            self.row(
+                f"cold, -O {level}",
+                result,
+                peers,
+                f"modules {other.module_bytes() / self.usual.module_bytes() - 1:+.1%}",
+            )
+
+    def one_shader(self) -> None:
+        """The variant with the median size of module, among the smallest tenth."""
+        commands = glslc_commands(self.options.spvkiln, self.usual, self.folder / "one")
+        variants = sorted(self.usual.manifest(), key=lambda variant: int(str(variant["size"])))
+        variant = variants[len(variants) // 20]
+        source = self.folder / "one" / f"{variant['name']}.glsl"
+        staged = shutil.copy(source, source.with_suffix(f".{STAGES[str(variant['stage'])]}"))
+        words = [self.options.spvkiln, "build", staged, "-o", self.folder / "one-out", "--no-cache"]
+        ours = f"{shlex.join(map(str, words))} --target-env {variant['target_env']}"
+        theirs = f"{shlex.quote(self.options.glslc)} {commands[source]}"
+
+        def fresh(command: str) -> Result:
+            shutil.rmtree(self.folder / "one-out", ignore_errors=True)
+            return measure(command)
+
+        results = [median([fresh(command) for _ in range(21)]) for command in (ours, theirs)]
+        self.row("one small shader, no cache", results[0], {"glslc": results[1]}, str(variant["name"]))
+
+    def edits(self) -> None:
+        def compare(name: str, change: Callable[[Subject, int], object], what: str) -> None:
+            result = self.usual.timed(partial(change, self.usual))
+            peers = {"the peer": self.peer.timed(partial(change, self.peer))} if self.peer else {}
+            compiled = re.findall(r"\d+ compiled", result.output)[-1]
+            self.row(name, result, peers, self.share(result, self.cold), compiled + what)
+
+        compare("nothing changed", lambda _subject, _run: None, "")
+        template, header = files_to_edit(self.usual)
+        constant = "\nlayout(constant_id = 90{0}) const int edit_{0} = 0;\n"
+        compare(
+            "one template edited",
+            lambda it, run: it.edit(template, r"\Z", constant.format(run)),
+            f" ({template})",
+        )
+        if not header:
+            return
+        compare(
+            "a comment edited in a header",
+            lambda it, run: it.edit(header, r"\Z", f"\n// {run}\n"),
+            f" ({header})",
+        )
+        if function := self.options.function or function_to_edit(self.usual, header):
+            start = FUNCTION.format(function)
+            compare(
+                "a function edited in a header",
+                lambda it, _: it.edit(header, start, "memoryBarrier();"),
+                f" ({function})",
+            )
+
+    def checks(self) -> None:
+        programs = {"ours": self.options.spvkiln, "the release": self.options.release}
+
+        def each(name: str, globs: list[str]) -> dict[str, Subject]:
+            flags = shlex.join(f"--filter={glob}" for glob in globs)
+            return {
+                who: self.ours(f"{name}-{who}", flags, path, "check")
+                for who, path in programs.items()
+                if path
+            }
+
+        many = each("check", self.options.check)
+        colds = {who: subject.cold(runs=1) for who, subject in many.items()}
+        cold = colds.pop("ours")
+        self.row("check, cold", cold, colds)
+        again = many["ours"].timed(lambda _: None)
+        self.row("check, nothing changed", again, {}, self.share(again, cold))
+        names = [str(variant["name"]) for variant in self.usual.manifest()]
+        name = next(name for name in names if any(fnmatchcase(name, glob) for glob in self.options.check))
+        ones = {who: subject.cold() for who, subject in each("check-one", [name]).items()}
+        self.row("check, cold, one variant", ones.pop("ours"), ones, name)
+
+    def scale(self, kind: str) -> None:
+        small, large = (self.ours(f"{size}-{kind}", f"--registry {kind}") for size in ("small", "large"))
+        multiply(large.src, 10)
+        before, result = small.cold(), large.cold(runs=1)
+        remark = (
+            f"{self.seconds(result) / self.seconds(before):.1f} times the time of {len(small.manifest())}"
+        )
+        self.row(f"cold, {len(large.manifest())} variants, {kind}", result, {}, remark)
+        shutil.rmtree(large.out.parent)
+
+    def cores(self, every_core: list[int]) -> None:
+        os.sched_setaffinity(0, every_core)
+        wide = self.ours("wide").cold()
+        remark = (
+            f"by the wall clock {self.cold.wall / wide.wall:.1f} times faster than on {self.options.cores}"
+        )
+        self.row(f"cold, {len(every_core)} cores", wide, {}, remark)
+
+
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("sources", type=Path)
-    parser.add_argument("--peer", help="the command to compare with")
-    parser.add_argument("--glslc", help="a glslc, to be run with -O once for each variant")
-    parser.add_argument(
-        "--spvkiln", default=str(DIST), help="the program (default: what scripts/build makes)"
-    )
-    parser.add_argument("--flags", default="", help="more flags for `spvkiln build`, such as a --registry")
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--peer-runs", type=int, default=1)
-    parser.add_argument("--cores", type=int, default=2, help="how many cores to run on (default: 2)")
-    parser.add_argument(
+    add = parser.add_argument
+    add("sources", type=Path)
+    add("--spvkiln", default=str(DIST), help="the program (default: what scripts/build makes)")
+    add("--flags", default="", help="more flags for `spvkiln build`, such as a --registry")
+    add("--source-flags", default="", help="more flags for every command, such as -I")
+    add("--peer", help="a command to compare with")
+    add("--glslc", help="a glslc, to be run with -O once for each variant")
+    add("--one-glslc", action="store_true", help="run that glslc only on the one small shader")
+    add("--release", help="an earlier spvkiln, to be run with -O fast")
+    add("--levels", nargs="+", default=[], metavar="LEVEL", help="also build at each of these")
+    add("--function", help="the function of the most included header to edit (default: a typical one)")
+    add("--check", nargs="+", metavar="GLOB", help="also time `check` on these variants")
+    add(
         "--scale",
         nargs="+",
         default=[],
         metavar="REGISTRY",
-        help="also ten times the variants at -O fast, with each of these",
+        help="also ten times the variants, with each of these",
     )
-    options = parser.parse_args()
-    if not (options.peer or options.glslc):
-        parser.error("give --peer, --glslc or both")
+    add("--runs", type=int, default=3)
+    add("--peer-runs", type=int, default=1)
+    add("--cores", type=int, default=2, help="how many cores to run on (default: 2)")
+    add(
+        "--clock",
+        choices=["wall", "processor"],
+        default="wall",
+        help="on a busy machine, take processor time",
+    )
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_options()
     every_core = sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(0, every_core[: options.cores])
-
     with tempfile.TemporaryDirectory() as temporary:
-
-        def ours(name: str, flags: str = "", runs: int = options.runs) -> Subject:
-            build = f"{shlex.quote(options.spvkiln)} build {{src}} -o {{out}} --cache {{cache}}"
-            return Subject(f"{build} {options.flags} {flags}", options.sources, Path(temporary, name), runs)
-
-        usual, fast, plain = ours("usual"), ours("fast", "-O fast"), ours("plain", "-O none")
-        cold, cold_fast, cold_plain = usual.cold(), fast.cold(), plain.cold()
-        peer, bases = None, {}
-        if options.peer:
-            peer = Subject(options.peer, options.sources, Path(temporary, "peer"), options.peer_runs)
-            bases["the peer"] = peer.cold()
+        benchmark = Benchmark(options, Path(temporary))
+        benchmark.builds()
         if options.glslc:
-            texts = Path(temporary, "texts")
-            bases["glslc"] = glslc_for_each(options.glslc, options.spvkiln, usual, texts, options.cores)
-        for name, base in bases.items():
-            row(f"{name}, cold", base, "")
-
-        def compare(name: str, result: Result, same: Result | None = None, more: str = "") -> None:
-            ratios = [f"{base.seconds / result.seconds:.1f} times {who}" for who, base in bases.items()]
-            if same:
-                ratios.append(
-                    f"{same.seconds / result.seconds:.1f} times the peer's {same.seconds:.2f} s for this"
-                )
-            row(name, result, "; ".join(ratios) + more)
-
-        compare("cold, -O performance", cold, more=f"; {len(usual.manifest())} variants")
-        growth = fast.module_bytes() / usual.module_bytes() - 1
-        share = cold_fast.seconds / cold_plain.seconds
-        compare("cold, -O fast", cold_fast, more=f"; {share:.2f} of -O none; modules {growth:+.1%}")
-        compare("cold, -O none", cold_plain)
-        compare("nothing changed", usual.timed(lambda _: None), peer.timed(lambda _: None) if peer else None)
-        template, header = files_to_edit(usual)
-        edits = [("one template edited", template, "layout(constant_id = 90{0}) const int edit_{0} = 0;")]
-        edits += [("a comment edited in a header", header, "// edit {}")] if header else []
-        for name, file, line in edits:
-            compare(
-                name,
-                usual.after_adding(file, line),
-                peer.after_adding(file, line) if peer else None,
-                f" ({file})",
-            )
-
+            benchmark.one_shader()
+        benchmark.edits()
+        if options.check:
+            benchmark.checks()
         for kind in options.scale:
-            flags = f"-O fast --registry {kind}"
-            small, large = ours(f"small-{kind}", flags), ours(f"large-{kind}", flags, runs=1)
-            multiply(large.src, 10)
-            before, result = small.cold(), large.cold()
-            remark = f"{result.seconds / before.seconds:.1f} times the time of {len(small.manifest())}"
-            row(f"cold, {len(large.manifest())} variants, {kind}", result, remark)
-            shutil.rmtree(large.out.parent)
+            benchmark.scale(kind)
         if len(every_core) > options.cores:
-            os.sched_setaffinity(0, every_core)
-            result = ours("wide").cold()
-            row(
-                f"cold, {len(every_core)} cores",
-                result,
-                f"{cold.seconds / result.seconds:6.1f} times faster than on {options.cores}",
-            )
+            benchmark.cores(every_core)
 
 
 if __name__ == "__main__":
