@@ -22,15 +22,16 @@ set(SPVKILN_CACHE "${CMAKE_BINARY_DIR}/spvkiln-cache" CACHE PATH "Where spvkiln 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.21)
 
-# A static library that holds the variants of SOURCES, with NAME.h for C and NAME.hpp for C++.
+# A static library that holds the variants of SOURCES, with NAME.h for C and NAME.hpp for C++, or with
+# NAME_symbols.h for `REGISTRY symbols`.
 # The built folder is the target's property SPVKILN_OUTPUT.
 function(spvkiln_add_library target)
   # Each of these becomes the flag of its name.
   set(switches DEBUG AUTO_USE_MEDIUMP REPLACE_U16VECN LEAVE_OUT_MISFITS)
-  set(values NAME NAMES LANGUAGE STD DEBUG_INFO STORAGE OPTIMIZE TARGET_ENV DATA_FILES)
+  set(values NAME NAMES LANGUAGE STD DEBUG_INFO STORAGE OPTIMIZE TARGET_ENV DATA_FILES REGISTRY)
   cmake_parse_arguments(
     PARSE_ARGV 1 arg "${switches}" "${values}"
-    "SOURCES;INCLUDE_DIRECTORIES;DEFINES;FORCE_INCLUDES;ENV;PRELUDES;PROFILE;REQUIRE;OPTIONS")
+    "SOURCES;INCLUDE_DIRECTORIES;DEFINES;FORCE_INCLUDES;ENV;PRELUDES;PROFILE;REQUIRE;REGISTRY_TEMPLATES;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
     message(FATAL_ERROR "spvkiln_add_library(${target} ${arg_UNPARSED_ARGUMENTS}): expected SOURCES FOLDER_OR_FILE...")
   endif()
@@ -40,7 +41,12 @@ function(spvkiln_add_library target)
   if(NOT DEFINED arg_DATA_FILES)
     set(arg_DATA_FILES 4)
   endif()
-  if(NOT DEFINED arg_STORAGE)
+  if(NOT DEFINED arg_REGISTRY)
+    set(arg_REGISTRY cpp)
+  elseif(NOT arg_REGISTRY MATCHES "^(cpp|symbols)$")
+    message(FATAL_ERROR "spvkiln_add_library(${target}): REGISTRY is cpp or symbols, not ${arg_REGISTRY}")
+  endif()
+  if(NOT DEFINED arg_STORAGE AND arg_REGISTRY STREQUAL "cpp")
     set(arg_STORAGE array)
   endif()
 
@@ -56,6 +62,7 @@ function(spvkiln_add_library target)
   _spvkiln_paths(arg_FORCE_INCLUDES --force-include)
   _spvkiln_paths(arg_PRELUDES --prelude)
   _spvkiln_paths(arg_REQUIRE --require)
+  _spvkiln_paths(arg_REGISTRY_TEMPLATES --registry-template)
   if(arg_PROFILE MATCHES "^vulkan1\\.[0-9](spv1\\.4)?$")
     list(APPEND arguments --profile "${arg_PROFILE}")
   else()
@@ -79,30 +86,45 @@ function(spvkiln_add_library target)
 
   set(out "${CMAKE_CURRENT_BINARY_DIR}/${target}.spvkiln")
   set(stem "${out}/${arg_NAME}")
-  set(sources "${stem}.c")
+  if(arg_REGISTRY STREQUAL "symbols")
+    set(sources "")
+    set(others "${stem}_symbols.h")
+    set(data "${stem}_symbols")
+  else()
+    set(sources "${stem}.c")
+    set(others "${stem}.h" "${stem}.hpp")
+    set(data "${stem}_data")
+  endif()
   math(EXPR last "${arg_DATA_FILES} - 1")
   foreach(number RANGE ${last})
-    list(APPEND sources "${stem}_data_${number}.c")
+    list(APPEND sources "${data}_${number}.c")
+  endforeach()
+
+  # The library compiles each file of a template that CMake takes for a source.
+  set(rendered "")
+  foreach(template IN LISTS arg_REGISTRY_TEMPLATES)
+    cmake_path(GET template STEM LAST_ONLY file)
+    list(APPEND rendered "${out}/${file}")
   endforeach()
 
   # The outputs keep their time when they do not change, so a stamp records that the command ran.
   add_custom_command(
     OUTPUT "${out}.stamp"
-    BYPRODUCTS ${sources} "${stem}.h" "${stem}.hpp" "${out}/manifest.json"
-    COMMAND "${SPVKILN_EXECUTABLE}" build ${arguments} ${arg_OPTIONS} --registry cpp -o "${out}"
+    BYPRODUCTS ${sources} ${others} ${rendered} "${out}/manifest.json"
+    COMMAND "${SPVKILN_EXECUTABLE}" build ${arguments} ${arg_OPTIONS} -o "${out}"
             --cache "${SPVKILN_CACHE}" --depfile "${out}.d" --depfile-target "${out}.stamp"
     COMMAND "${CMAKE_COMMAND}" -E touch "${out}.stamp"
     DEPENDS "${SPVKILN_EXECUTABLE}"
     DEPFILE "${out}.d"
     COMMENT "Building the shaders of ${target}"
     VERBATIM)
-  add_library(${target} STATIC "${out}.stamp" ${sources})
+  add_library(${target} STATIC "${out}.stamp" ${sources} ${rendered})
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${out}>")
   set_target_properties(${target} PROPERTIES SPVKILN_OUTPUT "${out}" POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
   if(NOT CMAKE_C_COMPILER_LOADED)
     set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
   endif()
-  if(NOT arg_STORAGE STREQUAL "array")
+  if(arg_STORAGE MATCHES "^(embed|compressed)$")
     target_compile_definitions(${target} PRIVATE "${arg_NAME}_DATA_FILE=\"${stem}.c.bin\"")
   endif()
   if(arg_STORAGE STREQUAL "compressed")

@@ -33,8 +33,10 @@
     in
     pkgs.stdenv.mkDerivation {
       inherit name;
+      meta.description = "A C and C++ registry of SPIR-V modules";
       src = step {
         name = "${name}-source";
+        description = "The source of a registry of SPIR-V modules";
         command = [
           "${programs}/bin/spvkiln"
           "registry"

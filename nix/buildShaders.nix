@@ -87,7 +87,7 @@
       isBaseline = builtins.isString profile && builtins.match "[^/]*" profile != null;
       profileFiles = if profile == null || isBaseline then [ ] else [ profile ] ++ profileBases;
 
-      sources = import ./private/sources.nix (srcs ++ includes ++ headers ++ forceIncludes);
+      sources = import ./private/sources.nix { fromRepository = true; } (srcs ++ includes ++ headers ++ forceIncludes);
       filesOf = builtins.concatMap sources.filesOf;
       dependencies = import ./private/dependencies.nix {
         inherit names;
@@ -135,7 +135,7 @@
         );
       };
 
-      parts = partsOf {
+      partsFor = batch: partsOf {
         inherit
           name
           sources
@@ -145,16 +145,25 @@
           forceIncludes
           settings
           maxParts
+          batch
           ;
       } (if maxParts > 0 then dependencies.templates else [ ]);
+      parts = partsFor null;
 
       placeForLink = store "${name}-link" [ ] (registryTemplates ++ required);
       first = builtins.head srcs;
       isBesideFirst = input: !sources.isUsedInPlace input && copied.copyOf input == folder;
+      fromRoot =
+        input:
+        let
+          path = sources.underRoot (sources.localPath input);
+        in
+        if builtins.match "/[^-@].*" path == null then ".${path}" else builtins.substring 1 (-1) path;
       folder = if sources.isUsedInPlace first then null else copied.copyOf first;
     in
     step {
       inherit name;
+      description = "SPIR-V modules, with their manifest";
       parallel = true;
       searched = map copied.place srcs;
       command = [
@@ -175,18 +184,15 @@
         "--data-files" = dataFiles;
         "--require" = map placeForLink required;
       };
-    }
-    // {
-      inherit parts;
-      # For checkShaders. It runs in `folder`, so that its reports hold no store path.
-      _sources = {
-        inherit folder;
-        searched = map copied.place srcs;
-        arguments =
-          sourcesAt (
-            input: if isBesideFirst input then ".${sources.underRoot (sources.localPath input)}" else copied.place input
-          )
-          ++ settings;
+      passthru = {
+        inherit parts;
+        # For checkShaders. It runs in `folder`, so that its reports hold paths from the repository's root.
+        _sources = {
+          inherit folder;
+          batchesFor = partsFor;
+          searched = map copied.place srcs;
+          arguments = sourcesAt (input: if isBesideFirst input then fromRoot input else copied.place input) ++ settings;
+        };
       };
     };
 }

@@ -36,6 +36,7 @@ let
     borrowsGlibc = spvkiln != null && lavapipe != null;
 
     flags = import ./private/flags.nix;
+    gathered = import ./private/gathered.nix scope;
     partsOf = import ./private/parts.nix scope;
     store = import ./private/store.nix;
     types = import ./private/types.nix;
@@ -50,4 +51,7 @@ builtins.mapAttrs (name: file: import ./private/checked.nix name (import file sc
   testShaders = ./testShaders.nix;
   testShadersApp = ./testShadersApp.nix;
   verifyShaders = ./verifyShaders.nix;
+}
+// {
+  inherit (scope) programs;
 }

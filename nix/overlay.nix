@@ -3,6 +3,7 @@ final: _prev: {
   spvkiln = final.callPackage ./package.nix { };
   spvkilnLib = import ./mkLib.nix {
     pkgs = final;
-    inherit (final) spvkiln;
+    # The programs run on the machine that builds, whatever `final` builds for.
+    spvkiln = final.buildPackages.spvkiln or (final.buildPackages.callPackage ./package.nix { });
   };
 }

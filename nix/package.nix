@@ -2,6 +2,7 @@
 {
   lib,
   stdenv,
+  buildPackages,
   rustPlatform,
   cmake,
   gitMinimal,
@@ -29,7 +30,10 @@ rustPlatform.buildRustPackage {
   };
   cargoLock.lockFile = ../Cargo.lock;
 
-  # The first four build the shaderc and glslang that the crates bundle; nixpkgs' own would give other modules.
+  # The build script links a macro with plain rustc, which calls `cc`. A cross build has none otherwise.
+  depsBuildBuild = [ buildPackages.stdenv.cc ];
+
+  # The first four patch and build the shaderc and glslang that the crates bundle; nixpkgs' own would give other modules.
   nativeBuildInputs = [
     cmake
     ninja

@@ -2,6 +2,7 @@
 {
   borrowsGlibc,
   flags,
+  gathered,
   lavapipe,
   programs,
   step,
@@ -38,17 +39,14 @@
         "--library-path"
         "${lavapipe}/glibc:${lavapipe}/lib"
       ];
-    in
-    step {
-      inherit name;
-      parallel = true;
-      command =
+      commandFor =
+        tested:
         (if device == "lavapipe" && borrowsGlibc then dynamicLinker else [ ])
         ++ [ "${programs}/bin/spvkiln-test" ]
         ++ testArguments {
+          shaders = tested;
           inherit
             name
-            shaders
             cases
             against
             allow
@@ -58,13 +56,26 @@
             timeout
             extraArguments
             ;
-        }
-        ++ flags {
-          "--json" = "${out}/report.json";
-          "--junit" = "${out}/junit.xml";
         };
       attributes = env // {
         inherit requiredSystemFeatures;
       };
+      runsAhead = (device == "lavapipe" || device == "simulator") && against == null;
+      ahead = gathered {
+        inherit name shaders commandFor attributes;
+        kind = "test";
+      };
+    in
+    step {
+      inherit name attributes;
+      description = "A test of SPIR-V modules on ${device}";
+      parallel = true;
+      command =
+        commandFor shaders
+        ++ (if runsAhead then ahead else [ ])
+        ++ flags {
+          "--json" = "${out}/report.json";
+          "--junit" = "${out}/junit.xml";
+        };
     };
 }

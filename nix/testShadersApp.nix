@@ -46,6 +46,7 @@
       };
       package = step {
         name = "${name}-app";
+        description = "A program that tests SPIR-V modules on this machine";
         scripts."bin/${name}" = ''
           #!/bin/sh
           exec ${toString (map quote command)} "$@"

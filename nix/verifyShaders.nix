@@ -21,6 +21,7 @@
     }:
     step {
       inherit name;
+      description = "A check of SPIR-V modules against their lock file";
       command = [
         "${programs}/bin/spvkiln"
         "verify"

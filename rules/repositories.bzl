@@ -13,8 +13,8 @@ def spvkiln_register_toolchains(
         lavapipe_sha256 = {}):
     """Registers the compiler, the test runner and lavapipe.
 
-    With no `path` or `urls`, the programs are built from source with Cargo. With no lavapipe for this
-    machine, the one that is installed on it is declared.
+    With no `path` or `urls`, the programs are those of the release; a checkout builds them from source with Cargo.
+    Lavapipe is the release's too. With none for this machine, the one that is installed on it is declared.
 
     Args:
       name: The prefix of the repositories' names.

@@ -40,13 +40,14 @@ or `spirv_opt`.""",
 )
 
 def _lavapipe_impl(ctx):
-    paths = [file.short_path for file in ctx.files.srcs]
-    folders = [path.removesuffix(_DRIVER_MANIFEST) for path in paths if ("/" + path).endswith("/" + _DRIVER_MANIFEST)]
-    if paths and len(folders) != 1:
+    manifests = [file for file in ctx.files.srcs if ("/" + file.short_path).endswith("/" + _DRIVER_MANIFEST)]
+    if ctx.files.srcs and len(manifests) != 1:
         fail("{}: a lavapipe folder holds one {}. Make it with scripts/lavapipe.".format(ctx.label, _DRIVER_MANIFEST))
+    manifest = manifests[0] if manifests else None
     return [platform_common.ToolchainInfo(
         files = depset(ctx.files.srcs),
-        folder = (folders[0].rstrip("/") or ".") if folders else None,
+        folder = manifest and (manifest.short_path.removesuffix(_DRIVER_MANIFEST).rstrip("/") or "."),
+        manifest = manifest,
     )]
 
 spvkiln_lavapipe_toolchain = rule(

@@ -10,6 +10,7 @@ import gzip
 import hashlib
 import io
 import json
+import os
 import re
 import subprocess
 import sys
@@ -24,15 +25,18 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 LICENCE_NAME = re.compile(r"(un|psf-)?licen[cs]e(?![-_]check)|copying|copyright|notice", re.IGNORECASE)
 # Build dependencies whose source the build script puts into the programs.
 CARRIERS = ("glslang-sys", "rustpython-pylib")
-# Where Debian and its derivatives keep the terms of the libraries that the programs take in.
+# Where Debian and its derivatives keep the terms of the libraries that the programs take in. On macOS,
+# SPVKILN_LICENCES names a copy of that folder.
+COMMON = os.environ.get("SPVKILN_LICENCES") or "/usr/share/common-licenses"
 GNU_LICENCES = {
-    "malachite/LGPL-3": "/usr/share/common-licenses/LGPL-3",
-    "gcc/GPL-3": "/usr/share/common-licenses/GPL-3",
+    "malachite/LGPL-3": f"{COMMON}/LGPL-3",
+    "gcc/GPL-3": f"{COMMON}/GPL-3",
 }
 SYSTEM_LICENCES = {
+    "darwin": GNU_LICENCES,
     "linux-gnu": {
         "glibc/copyright": "/usr/share/doc/libc6/copyright",
-        "glibc/LGPL-2.1": "/usr/share/common-licenses/LGPL-2.1",
+        "glibc/LGPL-2.1": f"{COMMON}/LGPL-2.1",
         "gcc/copyright": "/usr/share/doc/libstdc++6/copyright",
         **GNU_LICENCES,
     },
@@ -115,18 +119,31 @@ def checksums(files: Files) -> bytes:
     return "".join(f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files)).encode()
 
 
-def pack(top: str, files: Files) -> bytes:
+def tar(top: str, files: Files) -> bytes:
     packed = io.BytesIO()
-    with (
-        gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=6, mtime=0) as compressed,
-        tarfile.open(fileobj=compressed, mode="w", format=tarfile.GNU_FORMAT) as archive,
-    ):
+    with tarfile.open(fileobj=packed, mode="w", format=tarfile.GNU_FORMAT) as archive:
         for name, contents in sorted(files.items()):
             entry = tarfile.TarInfo(f"{top}/{name}")
             entry.size = len(contents)
-            entry.mode = 0o755 if name.startswith("bin/") else 0o644
+            entry.mode = 0o755 if name.startswith("bin/") or name.endswith("/ld.so") else 0o644
             archive.addfile(entry, io.BytesIO(contents))
     return packed.getvalue()
+
+
+def pack(top: str, files: Files) -> bytes:
+    return gzip.compress(tar(top, files), compresslevel=6, mtime=0)
+
+
+def publish(folder: Path, name: str, contents: bytes) -> Path:
+    """Writes a file of the release, and its checksum file."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_bytes(contents)
+    (folder / f"{name}.sha256").write_bytes(checksums({name: contents}))
+    return folder / name
+
+
+def own_version() -> str:
+    return (CHECKOUT / "Cargo.toml").read_text().split('\nversion = "')[1].split('"')[0]
 
 
 def main() -> None:
@@ -150,11 +167,8 @@ def main() -> None:
     files["SHA256SUMS"] = checksums(files)
 
     top = f"spvkiln-{version}-{triple}"
-    out.mkdir(parents=True, exist_ok=True)
-    for name, packed in [(f"{top}.tar.gz", pack(top, files)), for_pip]:
-        (out / name).write_bytes(packed)
-        (out / f"{name}.sha256").write_bytes(checksums({name: packed}))
-    print(out / f"{top}.tar.gz")
+    publish(out, *for_pip)
+    print(publish(out, f"{top}.tar.gz", pack(top, files)))
 
 
 if __name__ == "__main__":

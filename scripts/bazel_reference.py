@@ -19,7 +19,7 @@ from unittest.mock import MagicMock
 
 ROOT = Path(__file__).resolve().parent.parent
 PUBLIC = ["defs.bzl", "repositories.bzl", "extensions.bzl", "toolchain.bzl"]
-UNUSED = "config config_common exec_group Label native repository_rule select visibility".split()
+UNUSED = "config config_common exec_group Label native repository_rule select transition visibility".split()
 TYPES = {
     "bool": "boolean",
     "int": "integer",

@@ -10,17 +10,42 @@ permissions:
   contents: read
 
 jobs:
+  # macOS has no copy of the texts that its archive must carry.
+  licences:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/upload-artifact@v4
+        with:
+          name: licences
+          path: /usr/share/common-licenses/*GPL-*
+          if-no-files-found: error
+
   archive:
+    needs: licences
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Linux images on offer, since spvkiln-test needs a glibc as new as the one it was built with.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15-intel, macos-15]
+        include:
+          # In Debian 12, since spvkiln-test needs a glibc as new as the one it was built with.
+          - {os: ubuntu-24.04, container: "rust:1.95.0-bookworm"}
+          - {os: ubuntu-24.04-arm, container: "rust:1.95.0-bookworm"}
+          - {os: macos-15-intel}
+          - {os: macos-15}
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     env:
       RUSTUP_TOOLCHAIN: 1.95.0
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          name: licences
+          path: target/licences
+      - run: echo "SPVKILN_LICENCES=$PWD/target/licences" >>"$GITHUB_ENV"
+      - if: matrix.container
+        run: apt-get update && apt-get upgrade -y && apt-get install -y python3-venv && git config --global safe.directory "$PWD"
+      - if: matrix.container
+        uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: scripts/release
       - name: Check that this platform gives the locked modules
@@ -40,7 +65,7 @@ jobs:
         run: test "$(unpacked/bin/spvkiln --version | cut -d' ' -f2)" = "${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.os }}
+          name: release-${{ matrix.os }}
           path: target/archive/*
           if-no-files-found: error
 
@@ -55,7 +80,7 @@ jobs:
       - run: scripts/release target/archive x86_64-pc-windows-gnu
       - uses: actions/upload-artifact@v4
         with:
-          name: windows
+          name: release-windows
           path: target/archive/*
           if-no-files-found: error
 
@@ -69,7 +94,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
-          name: windows
+          name: release-windows
       - name: Check that this platform gives the locked modules
         run: |
           python -m venv venv
@@ -84,11 +109,17 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
+          pattern: release-*
           merge-multiple: true
-      - run: cat ./*.sha256 >SHA256SUMS && sha256sum --check SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz ./*.whl ./*-sources.tar SHA256SUMS
+          path: files
+      - run: scripts/bazel_module.py files "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
+      - working-directory: files
+        run: tar -czf bazel-registry.tar.gz registry && cat ./*.sha256 >SHA256SUMS && sha256sum --check SHA256SUMS
+      - working-directory: files
+        run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz ./*.tar.xz ./*.whl ./*-sources.tar SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

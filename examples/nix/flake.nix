@@ -15,7 +15,8 @@
     }:
     let
       system = "x86_64-linux";
-      kiln = spvkiln.lib.mkLib { pkgs = nixpkgs.legacyPackages.${system}; };
+      pkgs = nixpkgs.legacyPackages.${system};
+      kiln = spvkiln.lib.mkLib { inherit pkgs; };
 
       shaders = kiln.buildShaders {
         name = "shaders";
@@ -29,14 +30,28 @@
     {
       packages.${system} = {
         default = shaders;
+        spvkiln = kiln.programs;
         registry = kiln.buildRegistry {
           name = "shaders";
           inherit shaders;
         };
       };
 
-      # `nix flake check` runs every variant on lavapipe, and `nix run .#test` on this machine's GPU.
-      checks.${system}.test = kiln.testShaders tests;
+      # `nix flake check` checks every variant, and runs it on lavapipe.
+      checks.${system} = {
+        check = kiln.checkShaders tests;
+        test = kiln.testShaders tests;
+      };
+
+      # `nix develop` gives a shell for writing shaders.
+      devShells.${system}.default = pkgs.mkShell {
+        packages = [
+          kiln.programs
+          pkgs.spirv-tools
+        ];
+      };
+
+      # `nix run .#test` runs every variant on this machine's GPU.
       apps.${system}.test = kiln.testShadersApp tests;
     };
 }

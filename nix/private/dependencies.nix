@@ -36,6 +36,7 @@ let
       kind = fileNames.kindOf file.name;
       text = scan.read file.path;
       stored = builtins.toFile "source" text;
+      storedBare = if kind == "yaml" then stored else builtins.toFile "source" (import ./withoutComments.nix text);
       code = scan.code text;
       yaml = scan.yaml text;
       keys = concatMap withoutFolders yaml.keys;

@@ -17,6 +17,8 @@
   # The flags that do not name a source.
   settings,
   maxParts,
+  # "check" or "test", for parts that are batches to run ahead of that. They see no comments, so no edit to one runs them.
+  batch,
 }:
 # From dependencies.nix.
 templates:
@@ -44,7 +46,7 @@ let
     in
     derivation {
       inherit system;
-      name = "${name}-${label}";
+      name = "${name}-${label}" + (if batch == null then "" else "-${batch}-batch");
       builder = "${programs}/bin/spvkiln";
       args = [
         "nix-part"
@@ -52,12 +54,13 @@ let
       ++ paths given
       ++ concatMap (file: [
         "--file"
-        file.stored
+        (if batch == null then file.stored else file.storedBare)
         (layOut file.path)
       ]) (distinct (given ++ included))
       ++ settings
       ++ flags {
         "--output" = builtins.placeholder "out";
+        "--batch" = batch;
         "--name-root" = map place (filter (input: !isUsedInPlace input) srcs);
         "--include" = map place (needed includes);
         "--header" = paths included ++ map place (needed (filter isUsedInPlace headers));

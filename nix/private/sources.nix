@@ -2,6 +2,10 @@
 #
 # Inputs from one tree share one copy, so that files keep their names and `#include "../x"` its meaning.
 # What a derivation makes is used where it is: looking inside would need a build during evaluation.
+{
+  # Whether a copy starts at the root of the repository, and not at the nearest folder that holds its inputs.
+  fromRepository ? false,
+}:
 inputs:
 let
   inherit (builtins)
@@ -61,8 +65,15 @@ let
     let
       first = head declared;
       widen = folder: if all (isWithin folder) declared then folder else widen (dirOf folder);
+      nearest = widen (if isFolder first then first else dirOf first);
+      repositories = filter (folder: builtins.pathExists (/. + "${folder}/.git")) (withFolders nearest);
     in
-    widen (if isFolder first then first else dirOf first)
+    if !fromRepository then
+      nearest
+    else if treeOf nearest != null then
+      treeOf nearest
+    else
+      head (repositories ++ [ nearest ])
   ) (builtins.groupBy keyOf paths);
   keyOf = path: toString (treeOf path);
 

@@ -2,7 +2,7 @@
 # these kinds (see fileNames.nix).
 name: kinds: inputs:
 let
-  sources = import ./sources.nix inputs;
+  sources = import ./sources.nix { } inputs;
   isWanted = file: builtins.elem ((import ./fileNames.nix).kindOf file.name) kinds;
 in
 (sources.copy name (builtins.filter isWanted (builtins.concatMap sources.filesOf inputs))).place

@@ -8,6 +8,7 @@
 }:
 {
   name,
+  # A build, or a list of batches.
   shaders,
   cases,
   against,
@@ -21,7 +22,7 @@
 let
   caseInputs = if builtins.isList cases then cases else [ cases ];
 in
-[ "${shaders}" ]
+map (build: "${build}") (if builtins.isList shaders then shaders else [ shaders ])
 ++ flags {
   "--cases" = map (store "${name}-cases" [ "cases" "other" ] caseInputs) caseInputs;
   "--against" = if against == null then null else "${against}";

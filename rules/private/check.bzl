@@ -1,6 +1,7 @@
 """`spirv_check_test`: runs the checker, which needs no driver."""
 
 load(":actions.bzl", "COMPILER_TOOLCHAINS", "compiler_among")
+load(":ahead.bzl", "AHEAD_ATTRS", "run_ahead")
 load(":labels.bzl", "refuse", "spelt")
 load(":launcher.bzl", "COMPILER_TEST_GROUPS", "POLICY_ATTRS", "case_flags", "compiler_of_test", "launch", "link_program", "policy")
 load(":providers.bzl", "LibraryInfo", "SpirvInfo")
@@ -21,13 +22,16 @@ def _spirv_check_test_impl(ctx):
         files.append(dep[LibraryInfo].warnings)
     arguments.extend(case_flags(ctx, ctx.files.cases))
     judged = policy(ctx)
-    return launch(ctx, compiler_of_test(ctx), arguments + judged.arguments, ctx.runfiles(files + ctx.files.cases + judged.files)) + [
+    compiler = compiler_of_test(ctx)
+    ahead = run_ahead(ctx, compiler, ["step", "check"], "outlines", "SpirvCheck", batch_flag = "--batch=%s")
+    runfiles = ctx.runfiles(files + ctx.files.cases + judged.files + ahead.files)
+    return launch(ctx, compiler, arguments + judged.arguments + ahead.arguments, runfiles) + [
         coverage_common.instrumented_files_info(ctx, dependency_attributes = ["deps"]),
     ]
 
 spirv_check_test = rule(
     implementation = _spirv_check_test_impl,
-    attrs = POLICY_ATTRS | {
+    attrs = AHEAD_ATTRS | POLICY_ATTRS | {
         "cases": attr.label_list(doc = "Case files, whose cases are run under the checks too, and the files that those name.", allow_files = True),
         "deny_warnings": attr.bool(doc = "Fails on a warning too, of the checker or of the libraries' builds."),
         "deps": attr.label_list(doc = "The libraries to check.", providers = [SpirvInfo], mandatory = True),

@@ -6,11 +6,11 @@ report variables itself.
 
 load(":actions.bzl", "COMPILER_TOOLCHAINS", "compiler_among")
 load(":labels.bzl", "hides", "in_workspace", "refuse")
-load(":providers.bzl", "SpirvInfo")
+load(":providers.bzl", "LibraryInfo", "SpirvInfo")
 
 visibility("//rules/...")
 
-# A test that runs `spvkiln` needs a machine that has the compiler, whatever the target platform is.
+# A test runs on a machine that has the programs, whatever the target platform is.
 COMPILER_TEST_GROUPS = {"test": exec_group(toolchains = COMPILER_TOOLCHAINS)}
 
 def compiler_of_test(ctx):
@@ -42,6 +42,9 @@ def visible(ctx, file, folders):
     ctx.actions.symlink(output = link, target_file = file)
     return link
 
+def is_case_file(file):
+    return file.is_directory or file.extension in ("yaml", "yml")
+
 def case_flags(ctx, files):
     """The flags for the case files among `files`. The others hold their values.
 
@@ -52,7 +55,7 @@ def case_flags(ctx, files):
     Returns:
       A list of arguments.
     """
-    flags = ["--cases=" + file.short_path for file in files if file.is_directory or file.extension in ("yaml", "yml")]
+    flags = ["--cases=" + file.short_path for file in files if is_case_file(file)]
     if files and not flags:
         refuse(ctx, "cases holds no case file, whose name would end in .test.yaml.")
     return flags
@@ -64,6 +67,9 @@ SUBJECT_ATTRS = {
     "deps": attr.label_list(providers = [SpirvInfo], mandatory = True),
 }
 
+def _tested_folder(target):
+    return target[LibraryInfo].tested if LibraryInfo in target else target[SpirvInfo].folder
+
 def subjects(ctx):
     """Reads `SUBJECT_ATTRS`.
 
@@ -73,8 +79,8 @@ def subjects(ctx):
     Returns:
       A struct of the `files` that the test reads, and the `arguments` that name them.
     """
-    folders = [dep[SpirvInfo].folder for dep in ctx.attr.deps]
-    against = [ctx.attr.against[SpirvInfo].folder] if ctx.attr.against else []
+    folders = [_tested_folder(dep) for dep in ctx.attr.deps]
+    against = [_tested_folder(ctx.attr.against)] if ctx.attr.against else []
     cases = [visible(ctx, file, folders + against) for file in ctx.files.cases]
     return struct(
         files = folders + against + cases,

@@ -97,8 +97,10 @@ def _lavapipe_repository_impl(repository_ctx):
         fail("{} has no {}/lvp_icd.json. Make the folder with scripts/lavapipe.".format(folder, _MANIFESTS))
     repository_ctx.file("BUILD.bazel", _BUILD.format(rules = Label("//rules:toolchain.bzl")))
 
-lavapipe_repository = repository_rule(
-    implementation = _lavapipe_repository_impl,
-    attrs = FOLDER_ATTRS,
-    configure = True,
-)
+_from_archive = repository_rule(implementation = _lavapipe_repository_impl, attrs = FOLDER_ATTRS)
+
+# `bazel vendor` leaves out what depends on the machine.
+_from_machine = repository_rule(implementation = _lavapipe_repository_impl, attrs = FOLDER_ATTRS, configure = True)
+
+def lavapipe_repository(name, **attrs):
+    (_from_archive if attrs.get("url") else _from_machine)(name = name, **attrs)

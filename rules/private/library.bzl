@@ -144,7 +144,7 @@ spirv_library = rule(
         "preludes": attr.label_list(doc = "Python helpers for the templates, as `--prelude`.", allow_files = [".py"]),
         "required": attr.string_list(doc = "Names of variants that must exist."),
         "required_lists": attr.label_list(doc = "Files of such names, as for `--require`.", allow_files = True),
-        "spare_actions": attr.int(doc = "How many more compile actions share the variants of the largest templates.", default = 8),
+        "spare_actions": attr.int(doc = "How many more compile actions share the variants of the largest templates, for remote execution."),
         "srcs": attr.label_list(doc = "Shaders and templates. Their file names must differ, unless `names` is `path`.", allow_files = True, mandatory = True),
         "strip_prefix": attr.string(doc = "A folder of this package that is left out of names by path."),
         "_debug": attr.label(default = "//rules:debug"),

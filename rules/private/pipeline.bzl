@@ -5,7 +5,7 @@ it reaches, and nothing else. A unit is a compile action's only input. So the ac
 ignores every other file, even on a machine that has never built before.
 
 Only the expansion learns how many variants a template has, and by then the actions are fixed. So a library
-declares some spare units, and the expansion fills them with parts of its largest templates.
+may declare some spare units, and the expansion fills them with parts of its largest templates.
 """
 
 load(":actions.bzl", "run_spvkiln", "spvkiln_args")
@@ -80,8 +80,10 @@ def _expand(ctx, recipe, device, units, spares):
 
 def _compile(ctx, recipe, job, with_lines):
     output = _intermediate(ctx, job.name + (".lines" if with_lines else ".fragment"))
+    batch = _intermediate(ctx, job.name + (".outline" if with_lines else ".batch"))
     args = spvkiln_args(ctx)
     args.add(job.unit, format = "--unit=%s")
+    args.add(batch, format = "--batch=%s")
     args.add(output, format = "--output=%s")
     if with_lines:
         args.add("--with-lines")
@@ -97,11 +99,11 @@ def _compile(ctx, recipe, job, with_lines):
         worker = not job.tools,
         inputs = [job.unit],
         tools = job.tools,
-        outputs = [output],
+        outputs = [output, batch],
         mnemonic = "SpirvCompile",
         progress_message = "Compiling " + job.what + (" for the checker" if with_lines else ""),
     )
-    return output
+    return struct(output = output, batch = struct(file = batch, name = job.name, what = job.what))
 
 def _folder(ctx, recipe):
     name = ctx.attr.out or ctx.label.name
@@ -113,26 +115,22 @@ def _folder(ctx, recipe):
             refuse(ctx, "the generated {} would lie inside the library's own folder. Set `out = \"{}_spirv\"`.", file.short_path, name)
     return folder
 
-def _link(ctx, recipe, fragments):
-    folder = _folder(ctx, recipe)
+def _over(ctx, command, inputs, folder, flags = [], lists = [], **kwargs):
+    """Declares a step that writes a folder from `inputs`."""
+    args = spvkiln_args(ctx)
+    args.add_all([folder], format_each = "--output=%s", expand_directories = False)
+    args.add_all(flags)
+    args.add_all(lists, format_each = "--require=%s")
+    args.add_all(inputs)
+    run_spvkiln(ctx, ["step", command], args, inputs = inputs + lists, outputs = [folder], **kwargs)
+    return folder
+
+def _required(ctx, recipe):
     lists = list(recipe.required_lists)
     if recipe.required:
         lists.append(_intermediate(ctx, "required.txt"))
         ctx.actions.write(lists[-1], "\n".join(recipe.required) + "\n")
-    args = spvkiln_args(ctx)
-    args.add_all([folder], format_each = "--output=%s", expand_directories = False)
-    args.add_all(lists, format_each = "--require=%s")
-    args.add_all(fragments)
-    run_spvkiln(
-        ctx,
-        ["step", "link"],
-        args,
-        inputs = fragments + lists,
-        outputs = [folder],
-        mnemonic = "SpirvLink",
-        progress_message = "Linking the shaders of %{label}",
-    )
-    return folder
+    return lists
 
 def _job(ctx, recipe, name, srcs, what):
     tools = tools_for(recipe.externals, srcs, recipe.language)
@@ -155,13 +153,30 @@ def build_library(ctx, recipe, device):
         for number in range(recipe.spare_actions)
     ]
     warnings = _expand(ctx, recipe, device, [job.unit for job in own], [job.unit for job in spare])
-    folder = _link(ctx, recipe, [_compile(ctx, recipe, job, with_lines = False) for job in own + spare])
+    shipped = [_compile(ctx, recipe, job, with_lines = False) for job in own + spare]
+    with_lines = [_compile(ctx, recipe, job, with_lines = True) for job in own + spare]
+    fragments = [compiled.output for compiled in shipped]
+    linking = {"lists": _required(ctx, recipe), "mnemonic": "SpirvLink", "progress_message": "Linking the shaders of %{label}"}
+    folder = _over(ctx, "link", fragments, _folder(ctx, recipe), **linking)
+    tested = _over(ctx, "link", fragments, ctx.actions.declare_directory(ctx.label.name + ".tested"), ["--for-tests"], **linking)
+    expanded = _over(
+        ctx,
+        "texts",
+        [job.unit for job in own + spare],
+        ctx.actions.declare_directory(ctx.label.name + ".expanded"),
+        mnemonic = "SpirvTexts",
+        progress_message = "Writing the expanded shaders of %{label}",
+    )
     return [
         DefaultInfo(files = depset([folder]), runfiles = ctx.runfiles([folder])),
+        OutputGroupInfo(expanded = depset([expanded])),
         SpirvInfo(folder = folder),
         LibraryInfo(
+            batches = [compiled.batch for compiled in shipped],
+            outlines = [compiled.batch for compiled in with_lines],
             recipe = recipe,
+            tested = tested,
             warnings = warnings,
-            with_lines = [_compile(ctx, recipe, job, with_lines = True) for job in own + spare],
+            with_lines = [compiled.output for compiled in with_lines],
         ),
     ]

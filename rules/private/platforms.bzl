@@ -8,6 +8,7 @@ PLATFORMS = {
     "aarch64-linux-android": ("android", "aarch64"),
     "aarch64-unknown-linux-gnu": ("linux", "aarch64"),
     "x86_64-apple-darwin": ("macos", "x86_64"),
+    "x86_64-pc-windows-gnu": ("windows", "x86_64"),
     "x86_64-pc-windows-msvc": ("windows", "x86_64"),
     "x86_64-unknown-linux-gnu": ("linux", "x86_64"),
 }
@@ -30,4 +31,4 @@ def host_triple(repository_ctx):
         {"mac": "macos"}.get(name.split(" ")[0], name.split(" ")[0]),
         {"amd64": "x86_64", "arm64": "aarch64"}.get(arch, arch),
     )
-    return {platform: triple for triple, platform in PLATFORMS.items()}.get(host)
+    return {platform: triple for triple, platform in reversed(PLATFORMS.items())}.get(host)

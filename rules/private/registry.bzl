@@ -163,6 +163,23 @@ spirv_rust_registry = rule(
     doc = "Generates `IDENTIFIER.rs`. The output group `compile_data` holds the file that it includes, if any.",
 )
 
+def spirv_rust_library(*, name, deps, rust_library, storage = "array", **kwargs):
+    """A `rust_library` that holds the modules of `deps`.
+
+    Args:
+      name: The target's name, and the crate's.
+      deps: The `spirv_library` targets.
+      rust_library: That rule, loaded from rules_rust, on which these rules do not depend.
+      storage: `array` or `embed`.
+      **kwargs: For `rust_library`.
+    """
+    if storage == "compressed":
+        fail("{}: compressed storage needs the zstd crate. Give a spirv_rust_registry to your own rust_library.".format(name))
+    sources = name + ".sources"
+    spirv_rust_registry(name = sources, deps = deps, identifier = _identifier(name), storage = storage, **_hidden(kwargs))
+    native.filegroup(name = name + ".data", srcs = [sources], output_group = "compile_data", **_hidden(kwargs))
+    rust_library(name = name, srcs = [sources], compile_data = [name + ".data"], **({"edition": "2021"} | kwargs))
+
 def _spirv_custom_registry_impl(ctx):
     template = ctx.file.template
     args = spvkiln_args(ctx).add("--registry-template", template)

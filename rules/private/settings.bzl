@@ -1,4 +1,4 @@
-"""The build settings: `--@rules_spvkiln//rules:optimization` and `--@rules_spvkiln//rules:debug`."""
+"""The build settings: `optimization`, `debug` and `run_ahead` of `@rules_spvkiln//rules`."""
 
 visibility("//rules/...")
 
@@ -17,11 +17,11 @@ optimization_flag = rule(
     doc = "The optimisation level of every `spirv_library` that names none.",
 )
 
-def _debug_flag_impl(ctx):
+def _bool_flag_impl(ctx):
     return [SettingInfo(value = ctx.build_setting_value)]
 
-debug_flag = rule(
-    implementation = _debug_flag_impl,
+bool_flag = rule(
+    implementation = _bool_flag_impl,
     build_setting = config.bool(flag = True),
-    doc = "Whether every `spirv_library` keeps debug information.",
+    doc = "A setting that is on or off.",
 )

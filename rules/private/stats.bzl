@@ -1,19 +1,18 @@
 """`spirv_stats_test`: holds what a GPU's compiler makes of each variant to limits, with no GPU."""
 
+load(":ahead.bzl", "AHEAD_ATTRS", "run_ahead")
 load(":labels.bzl", "refuse")
-load(":launcher.bzl", "SUBJECT_ATTRS", "launch", "subjects")
-load(":test.bzl", "NEEDS_RUNNER")
+load(":launcher.bzl", "COMPILER_TEST_GROUPS", "SUBJECT_ATTRS", "launch", "subjects")
+load(":runner.bzl", "runner_attrs", "runner_of")
 
 visibility("//rules/...")
 
-_RUNNER = Label("//rules:runner_toolchain_type")
 _MANIFESTS = "/share/vulkan/icd.d/"
 
-def _mesa_folder(ctx):
+def _mesa_manifest(ctx):
     for file in ctx.files.mesa:
-        folder, found, _ = ("./" + file.short_path).rpartition(_MANIFESTS)
-        if found:
-            return folder
+        if _MANIFESTS in "/" + file.short_path:
+            return file
     return refuse(ctx, "mesa has no file in share/vulkan/icd.d. Name the files of a folder that scripts/mesa made.")
 
 def _spirv_stats_test_impl(ctx):
@@ -23,33 +22,41 @@ def _spirv_stats_test_impl(ctx):
         refuse(ctx, "max_regression needs `against`, the library to compare with.")
     tested = subjects(ctx)
     limits = {"max": ctx.attr.max, "max-regression": ctx.attr.max_regression, "min": ctx.attr.min}
+    runner = runner_of(ctx).program
+    command = ["--stats", "--gpu=" + ctx.attr.gpu]
+    files = tested.files + ctx.files.mesa
     arguments = (
-        ["--stats", "--gpu=" + ctx.attr.gpu] +
+        command +
         tested.arguments +
-        ["--{}={}={}".format(flag, name, value) for flag in limits for name, value in limits[flag].items()] +
-        (["--mesa=" + _mesa_folder(ctx)] if ctx.attr.mesa else [])
+        ["--{}={}={}".format(flag, name, value) for flag in limits for name, value in limits[flag].items()]
     )
+    if ctx.attr.mesa:
+        manifest = _mesa_manifest(ctx)
+        driver = struct(flag = "--mesa", files = depset(ctx.files.mesa), manifest = manifest)
+        ahead = run_ahead(ctx, runner, command, "batches", "SpirvStats", driver = driver)
+        files.extend(ahead.files)
+        arguments.extend(["--mesa=" + ("./" + manifest.short_path).rpartition(_MANIFESTS)[0]] + ahead.arguments)
 
     # A result that came from a compiler which Bazel cannot see is not to be shared.
     return launch(
         ctx,
-        ctx.toolchains[_RUNNER].runner,
+        runner,
         arguments,
-        ctx.runfiles(tested.files + ctx.files.mesa),
+        ctx.runfiles(files),
         inherited = [] if ctx.attr.mesa else ["SPVKILN_MESA"],
     ) + [testing.ExecutionInfo({} if ctx.attr.mesa else {"no-cache": "1"})]
 
 _spirv_stats_test = rule(
     implementation = _spirv_stats_test_impl,
-    attrs = SUBJECT_ATTRS | {
+    attrs = AHEAD_ATTRS | SUBJECT_ATTRS | runner_attrs(config.exec("test")) | {
         "gpu": attr.string(mandatory = True),
         "max": attr.string_dict(),
         "max_regression": attr.string_dict(),
-        "mesa": attr.label(allow_files = True),
+        "mesa": attr.label(allow_files = True, cfg = config.exec("test")),
         "min": attr.string_dict(),
     },
+    exec_groups = COMPILER_TEST_GROUPS,
     test = True,
-    toolchains = [_RUNNER],
 )
 
 def _as_text(limits):
@@ -70,7 +77,6 @@ def spirv_stats_test(*, name, deps, gpu, mesa = None, cases = [], against = None
       max_regression: By how many percent each may be worse than in `against`.
       **kwargs: Common test attributes.
     """
-    kwargs["target_compatible_with"] = (kwargs.get("target_compatible_with") or []) + NEEDS_RUNNER
     if not mesa:
         # Only this tag keeps Bazel from taking an earlier run's result.
         kwargs["tags"] = (kwargs.get("tags") or []) + ["external"]

@@ -7,6 +7,7 @@ that it selects.
 load(":lavapipe_repository.bzl", "lavapipe_repository")
 load(":platforms.bzl", "PLATFORMS", "constraints", "host_triple")
 load(":programs_repository.bzl", "programs_repository")
+load(":release.bzl", "LAVAPIPES", "PROGRAMS")
 
 visibility("//rules/...")
 
@@ -48,7 +49,7 @@ _toolchains_repository = repository_rule(
     attrs = {"lavapipes": attr.string_dict(), "programs": attr.string_dict()},
 )
 
-def _declare(rule, name, prefix, path, urls, sha256, default):
+def _declare(rule, name, prefix, path, urls, sha256, released, default):
     """Declares one repository for each source, and returns their names, the preferred one first."""
     sources = {"local": {"path": path}} if path else {}
     for triple in urls | sha256:
@@ -57,6 +58,8 @@ def _declare(rule, name, prefix, path, urls, sha256, default):
         if not urls.get(triple) or not sha256.get(triple):
             fail("`{}` needs an entry in both {}urls and {}sha256.".format(triple, prefix, prefix))
         sources[triple] = {"sha256": sha256[triple], "url": urls[triple]}
+    if not sources:
+        sources = {triple: {"sha256": checksum, "url": url} for triple, (url, checksum) in released.items()}
     if default:
         sources["default"] = {}
     for key, attrs in sources.items():
@@ -67,7 +70,7 @@ def declare_toolchains(name, path = "", urls = {}, sha256 = {}, lavapipe_path = 
     """Declares `@NAME_toolchains` and what it points at. `spvkiln_register_toolchains` describes the arguments."""
     _toolchains_repository(
         name = name + "_toolchains",
-        programs = _declare(programs_repository, name, "", path, urls, sha256, default = not path and not urls),
+        programs = _declare(programs_repository, name, "", path, urls, sha256, PROGRAMS, default = not (path or urls or PROGRAMS)),
         lavapipes = _declare(
             lavapipe_repository,
             name + "_lavapipe",
@@ -75,6 +78,7 @@ def declare_toolchains(name, path = "", urls = {}, sha256 = {}, lavapipe_path = 
             lavapipe_path,
             lavapipe_urls,
             lavapipe_sha256,
+            LAVAPIPES,
             default = True,
         ),
     )

@@ -3,6 +3,8 @@
 #[cfg(feature = "compiler")]
 pub mod compiler;
 #[cfg(feature = "programs")]
+mod message_flags;
+#[cfg(feature = "programs")]
 pub mod runner;
 
 #[cfg(feature = "vulkan")]

@@ -11,4 +11,6 @@ pub mod agent;
 pub mod vulkan;
 
 #[cfg(feature = "runner")]
+pub mod remembering;
+#[cfg(feature = "runner")]
 pub mod remote;

@@ -12,7 +12,7 @@ use crate::support::{json, text};
 
 const FORMAT: u32 = 1;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Baseline {
     /// By template.
     findings: BTreeMap<(String, Fingerprint), Amount>,
@@ -21,7 +21,7 @@ pub struct Baseline {
 }
 
 /// How much of one fingerprint is accepted.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Amount {
     pub severity: Severity,
     /// The places in one variant that have it.

@@ -63,11 +63,9 @@ impl Examination<'_> {
                 .map(|bench| bench.reached.take())
                 .unwrap_or_default();
             let lines = Lines::of(&subject.module, &subject.variant, self.tester.sources);
-            self.tester
-                .coverage
-                .lock()
-                .expect("nothing panics under this lock")
-                .add(&subject.variant.name, lines.coverage(&reached));
+            for (line, is_reached) in lines.coverage(&reached) {
+                self.journal.coverage.push((line.clone(), is_reached));
+            }
         }
         result
     }

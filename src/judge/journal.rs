@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::compare::{Comparison, Likeness};
+use super::lines::Line;
 use super::record::{Printout, Step};
 use super::thumbnail::Thumbnail;
 use crate::dispatch::device::DeviceKind;
@@ -23,10 +24,12 @@ pub struct Journal {
     /// Of the wrong images of the check that is under way.
     pub images: Vec<Thumbnail>,
     /// How many wrong images have been kept, over all checks.
-    wrong_images: usize,
+    pub wrong_images: usize,
     /// Of each job, the first run that printed.
     pub printed: Vec<Printout>,
     pub remarks: Vec<String>,
+    /// For each use of the simulator, the lines that have code, and whether it reached them.
+    pub coverage: Vec<(Line, bool)>,
 }
 
 /// Why a job may not be sent to a device.

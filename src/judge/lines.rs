@@ -46,7 +46,7 @@ impl Line {
             .lines()
             .nth((self.number as usize).wrapping_sub(1))
             .unwrap_or_default();
-        Vec::from_iter(line.split_whitespace()).join(" ")
+        single_spaced(line)
     }
 
     /// The kinds that a comment allows here. One after code speaks only for its own line.
@@ -64,6 +64,41 @@ impl Line {
             .chain(above)
             .flat_map(allowed_in)
     }
+}
+
+fn single_spaced(line: &str) -> String {
+    Vec::from_iter(line.split_whitespace()).join(" ")
+}
+
+/// Each line as [`Line::code`] gives it, and then a comment with all that [`Line::allowed`] gives.
+pub fn bare_lines(file: &Arc<SourceFile>) -> Vec<String> {
+    let may_allow = file
+        .text
+        .lines()
+        .any(|text| allowed_in(text).next().is_some());
+    let bare = |(number, text)| {
+        let line = Line {
+            file: file.clone(),
+            number,
+        };
+        let allowed = if may_allow {
+            Vec::from_iter(line.allowed())
+        } else {
+            Vec::new()
+        };
+        match allowed.is_empty() {
+            true => single_spaced(text),
+            false => format!(
+                "{} // spvkiln: allow({})",
+                single_spaced(text),
+                allowed.join(",")
+            ),
+        }
+    };
+    (1..)
+        .zip(without_comments(&file.text).lines())
+        .map(bare)
+        .collect()
 }
 
 /// The names in a line's `// spvkiln: allow(A, B)`.
@@ -126,20 +161,25 @@ impl Lines {
                 }
             }
         }
-        let own_name = || {
-            let name = variant
-                .sources
-                .first()
-                .map_or(&variant.template, |source| &source.name);
-            Line {
-                file: SourceFile::holding(name.as_ref(), String::new()),
-                number: 0,
-            }
-        };
         Self {
             marks,
-            template: lines.pop().flatten().unwrap_or_else(own_name),
+            template: lines
+                .pop()
+                .flatten()
+                .unwrap_or_else(|| Self::stand_in(variant)),
             lines,
+        }
+    }
+
+    /// The template as a whole, where only its name is known.
+    pub fn stand_in(variant: &Variant) -> Line {
+        let name = variant
+            .sources
+            .first()
+            .map_or(&variant.template, |source| &source.name);
+        Line {
+            file: SourceFile::holding(name.as_ref(), String::new()),
+            number: 0,
         }
     }
 

@@ -9,10 +9,13 @@ mod examination;
 pub mod finding;
 mod guesses;
 mod journal;
+mod kept;
 pub mod lines;
 #[cfg(feature = "runner")]
 pub mod measure;
 mod miscompiled;
+pub mod outline;
+pub mod recall;
 pub mod record;
 mod side;
 mod suspects;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
 use super::compare::Comparison;
@@ -37,7 +37,7 @@ pub enum Blame {
 }
 
 /// Something that a variant has been shown to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
     Created,
@@ -55,7 +55,7 @@ pub struct CaseResult {
     pub reason: String,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Printout {
     pub entry: String,
     /// The case, or the guessed inputs.

@@ -45,6 +45,16 @@ impl Tester<'_> {
         stored: Stored,
         cases: &[&Case],
     ) -> (Record, Option<Job>) {
+        let (facts, journal) = self.observe(variant, stored, cases);
+        self.conclude(stored, facts, journal)
+    }
+
+    pub(super) fn observe(
+        &self,
+        variant: &Variant,
+        stored: Stored,
+        cases: &[&Case],
+    ) -> (Facts, Journal) {
         let device = self.executor.device();
         let mut journal = Journal::default();
         let mut facts = Facts {
@@ -69,8 +79,6 @@ impl Tester<'_> {
             }
             None => Subject::load(variant, stored).map_err(Stop::from),
         };
-        let earlier = loaded.iter().flat_map(|subject| &subject.earlier);
-        let earlier_stages = Vec::from_iter(earlier.map(|stage| stage.variant.name.clone()));
         match loaded {
             Ok(subject) => {
                 for shipped in subject.as_shipped() {
@@ -105,14 +113,33 @@ impl Tester<'_> {
             facts.remarks.extend(comparison.excuses());
         }
         facts.remarks.append(&mut journal.remarks);
+        (facts, journal)
+    }
+
+    pub(super) fn conclude(
+        &self,
+        stored: Stored,
+        facts: Facts,
+        journal: Journal,
+    ) -> (Record, Option<Job>) {
+        if !journal.coverage.is_empty() {
+            let lines = journal
+                .coverage
+                .iter()
+                .map(|(line, is_reached)| (line, *is_reached));
+            self.coverage
+                .lock()
+                .expect("nothing panics under this lock")
+                .add(&facts.variant, lines.collect());
+        }
         let record = Record {
-            variant: variant.name.clone(),
-            template: variant.template.clone(),
+            variant: facts.variant.clone(),
+            template: facts.template.clone(),
             verdict: judge_variant(facts, self.policy),
             reached: journal.reached,
             comparison: journal.comparison,
             printed: journal.printed,
-            earlier_stages,
+            earlier_stages: Vec::from_iter(stored.earlier().map(|(stage, _)| stage.name.clone())),
             ..Record::default()
         };
         (record, journal.failed_job)

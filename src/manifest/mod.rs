@@ -66,6 +66,9 @@ pub struct Axis {
 pub struct LeftOut {
     pub name: String,
     pub reasons: Vec<String>,
+    /// What it would have been, so that registries have the same types for every device. Its module is not there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub variant: Option<Box<Variant>>,
 }
 
 impl Manifest {
@@ -77,6 +80,18 @@ impl Manifest {
         self.variants
             .binary_search_by(|variant| variant.name.as_str().cmp(name))
             .ok()
+    }
+
+    /// The variants that were built and those that a profile left out, by name.
+    pub fn declared_variants(&self) -> Vec<&Variant> {
+        let left_out = self
+            .left_out
+            .iter()
+            .filter_map(|left_out| left_out.variant.as_deref());
+        let mut all = Vec::from_iter(self.variants.iter().chain(left_out));
+        all.sort_by_key(|variant| &variant.name);
+        all.dedup_by_key(|variant| &variant.name);
+        all
     }
 
     pub fn stages_of(&self, program: &Program) -> Vec<&Variant> {

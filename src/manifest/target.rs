@@ -30,6 +30,17 @@ spelt! {
 }
 
 impl Stage {
+    /// In the order in which they run.
+    pub const DRAWING: [Self; 7] = [
+        Self::Vertex,
+        Self::TessellationControl,
+        Self::TessellationEvaluation,
+        Self::Geometry,
+        Self::Task,
+        Self::Mesh,
+        Self::Fragment,
+    ];
+
     pub fn of_model(model: ExecutionModel) -> Option<Self> {
         use ExecutionModel as Model;
         Some(match model {

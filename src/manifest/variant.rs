@@ -172,6 +172,20 @@ impl Variant {
         }
     }
 
+    /// What the stages of a program are sorted by.
+    pub fn place_in_program(&self) -> (Option<usize>, Stage, &str) {
+        let drawn = Stage::DRAWING.iter().position(|&stage| stage == self.stage);
+        (drawn, self.stage, &self.name)
+    }
+
+    /// Clears what an edit to a comment changes, and no run reads.
+    pub fn forget_comments(&mut self) {
+        self.metadata = Metadata::default();
+        for source in &mut self.sources {
+            source.sha256 = Digest::default();
+        }
+    }
+
     /// Where the module of the variant called `name` is kept.
     pub fn path_of(name: &str) -> String {
         format!("spv/{name}.spv")

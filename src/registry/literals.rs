@@ -42,3 +42,14 @@ pub fn words(bytes: &[u8]) -> String {
     }
     out
 }
+
+/// A module's bytes as numbers, forty to a line.
+pub fn bytes(bytes: &[u8]) -> String {
+    let mut digits = itoa::Buffer::new();
+    let mut line = |bytes: &[u8]| {
+        bytes.iter().fold("  ".to_owned(), |line, &byte| {
+            line + digits.format(byte) + ","
+        })
+    };
+    Vec::from_iter(bytes.chunks(40).map(&mut line)).join("\n")
+}

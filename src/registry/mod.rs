@@ -13,6 +13,7 @@ mod programs;
 mod resources;
 mod selectors;
 mod store;
+mod symbols;
 
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -33,7 +34,9 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::files::Contents;
 use crate::support::source_file::SourceFile;
 
-const TEMPLATES: [(&str, &str); 9] = [
+const TEMPLATES: [(&str, &str); 11] = [
+    ("symbols.h", include_str!("templates/symbols.h.tera")),
+    ("symbols.c", include_str!("templates/symbols.c.tera")),
     ("c.h", include_str!("templates/c.h.tera")),
     ("c.c", include_str!("templates/c.c.tera")),
     ("c_data.c", include_str!("templates/c_data.c.tera")),
@@ -121,6 +124,19 @@ pub fn generate(
             .iter()
             .try_for_each(|blob| writer.add(&format!("{name}.bin"), Contents::of(blob.clone())))?;
     }
+    if wants(Kind::Symbols) {
+        writer
+            .context
+            .insert("stems", &symbols::stems(&build.manifest)?);
+        writer.render("symbols.h", &format!("{name}_symbols.h"))?;
+        for (number, variants) in symbols::files(&build.manifest, options.data_files)
+            .iter()
+            .enumerate()
+        {
+            writer.context.insert("file_variants", variants);
+            writer.render("symbols.c", &format!("{name}_symbols_{number}.c"))?;
+        }
+    }
     for kind in [Kind::PyTorch, Kind::ExecuTorch]
         .into_iter()
         .filter(|&kind| wants(kind))
@@ -139,14 +155,20 @@ fn engine(store: &Store) -> Result<Tera, Diagnostic> {
         .iter()
         .map(|module| module.bytes.clone())
         .collect();
-    tera.register_filter("words", move |module: i64, _: Kwargs, _: &State| {
-        let bytes = usize::try_from(module)
-            .ok()
-            .and_then(|module| modules.get(module));
-        bytes
-            .map(|bytes| literals::words(bytes))
-            .ok_or_else(|| tera::Error::message(format!("there is no module {module}")))
-    });
+    for (name, spell) in [
+        ("words", literals::words as fn(&[u8]) -> String),
+        ("bytes", literals::bytes),
+    ] {
+        let modules = modules.clone();
+        tera.register_filter(name, move |module: i64, _: Kwargs, _: &State| {
+            let bytes = usize::try_from(module)
+                .ok()
+                .and_then(|module| modules.get(module));
+            bytes
+                .map(|bytes| spell(bytes))
+                .ok_or_else(|| tera::Error::message(format!("there is no module {module}")))
+        });
+    }
     tera.register_filter("c_string", |text: &str, _: Kwargs, _: &State| {
         literals::c_string(text)
     });

@@ -7,7 +7,7 @@ use crate::support::spelling::spelt;
 
 spelt! {
     /// A built-in registry format.
-    Kind { C = "c", Cpp = "cpp", Rust = "rust", PyTorch = "pytorch", ExecuTorch = "executorch" }
+    Kind { C = "c", Cpp = "cpp", Rust = "rust", Symbols = "symbols", PyTorch = "pytorch", ExecuTorch = "executorch" }
 }
 
 spelt! {

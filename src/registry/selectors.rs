@@ -95,17 +95,14 @@ impl Argument<'_> {
 
 impl Typed {
     pub fn new(manifest: &Manifest, language: Language) -> Self {
-        let mut members: BTreeMap<&str, Vec<(usize, &Variant)>> = BTreeMap::new();
-        manifest
-            .variants
-            .iter()
-            .enumerate()
-            .for_each(|(index, variant)| {
-                members
-                    .entry(&variant.template)
-                    .or_default()
-                    .push((index, variant))
-            });
+        // One that was left out has no place in the manifest. It keeps its enumerators, and has no row.
+        let mut members: BTreeMap<&str, Vec<(Option<usize>, &Variant)>> = BTreeMap::new();
+        for variant in manifest.declared_variants() {
+            members
+                .entry(&variant.template)
+                .or_default()
+                .push((manifest.index_of(&variant.name), variant));
+        }
         let templates: Vec<_> = members
             .iter()
             .map(|(&name, variants)| (name, arguments(manifest, name, variants), variants))
@@ -155,14 +152,16 @@ impl Typed {
                             .binary_search(&&Argument::value(argument, variant).0)
                             .unwrap_or_default()
                     };
-                    let row = |&(index, variant): &(usize, _)| Row {
-                        choices: arguments
-                            .iter()
-                            .map(|argument| choice(argument, variant))
-                            .collect(),
-                        variant: index,
+                    let row = |&(index, variant): &(Option<usize>, _)| {
+                        Some(Row {
+                            choices: arguments
+                                .iter()
+                                .map(|argument| choice(argument, variant))
+                                .collect(),
+                            variant: index?,
+                        })
                     };
-                    let mut rows: Vec<Row> = variants.iter().map(row).collect();
+                    let mut rows: Vec<Row> = variants.iter().filter_map(row).collect();
                     // Rows that are still equal have the same parameters, and differ only in name.
                     rows.sort_by(|a, b| a.choices.cmp(&b.choices));
                     rows.dedup_by(|a, b| a.choices == b.choices);
@@ -199,7 +198,7 @@ impl Typed {
 fn arguments<'a>(
     manifest: &'a Manifest,
     template: &'a str,
-    variants: &[(usize, &'a Variant)],
+    variants: &[(Option<usize>, &'a Variant)],
 ) -> Vec<Argument<'a>> {
     let axes = manifest
         .templates

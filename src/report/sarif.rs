@@ -130,12 +130,9 @@ fn of_unchecked(records: &[&Record]) -> Value {
 }
 
 fn location(place: &Location) -> Value {
-    let scheme = if place.path.starts_with('/') {
-        "file://"
-    } else {
-        ""
-    };
-    let path = place.path.strip_prefix("./").unwrap_or(&place.path);
+    let path = &crate::support::repository::from_root(&place.path);
+    let scheme = if path.starts_with('/') { "file://" } else { "" };
+
     let mut physical = json!({"artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(path, ESCAPED))}});
     if place.line > 0 {
         // With no word to point at, it is the whole line but for its indentation.

@@ -162,6 +162,18 @@ impl Builds {
         self.0.iter().flat_map(Built::variants)
     }
 
+    /// Of a build that has programs, only those.
+    pub fn programs_or_else_variants(&self) -> impl Iterator<Item = (&Variant, Stored<'_>)> {
+        self.0.iter().flat_map(|built| {
+            let stages = if built.programs.is_empty() {
+                0
+            } else {
+                built.manifest.variants.len()
+            };
+            built.variants().skip(stages)
+        })
+    }
+
     /// Every manifest and module that is a file.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         let files = self.0.iter().filter_map(|built| match &built.modules {

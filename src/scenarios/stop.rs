@@ -16,7 +16,7 @@ spelt! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Stop {
     Failed(String),
     /// The case file, the built folder or the way to the device is at fault, so no expected failure covers it.

@@ -20,6 +20,12 @@ impl Digest {
         Self::of(rmp_serde::to_vec(value).expect("plain data always serialises"))
     }
 
+    /// The same for a value that leaves out some of its fields: each comes with its name.
+    #[cfg(feature = "programs")]
+    pub fn of_fields(value: &impl Serialize) -> Self {
+        Self::of(rmp_serde::to_vec_named(value).expect("plain data always serialises"))
+    }
+
     pub fn of_file(path: &std::path::Path) -> std::io::Result<Self> {
         use std::io::Read;
         let mut file = std::fs::File::open(path)?;

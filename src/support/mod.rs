@@ -13,11 +13,15 @@ pub mod environment;
 pub mod workers;
 
 #[cfg(feature = "programs")]
+pub mod cache;
+#[cfg(feature = "programs")]
 pub mod files;
 #[cfg(feature = "programs")]
 pub mod globs;
 #[cfg(feature = "programs")]
 pub mod python;
+#[cfg(feature = "programs")]
+pub mod repository;
 #[cfg(feature = "programs")]
 pub mod source_file;
 #[cfg(feature = "programs")]
@@ -26,6 +30,3 @@ pub mod table;
 pub mod terminal;
 #[cfg(feature = "programs")]
 pub mod yaml;
-
-#[cfg(feature = "compiler")]
-pub mod cache;

@@ -1,14 +1,21 @@
 //! Results to standard output; progress, warnings and errors to standard error.
 
 use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::diagnostic::message::{self, Message, MessageFormat};
 use super::diagnostic::{Diagnostic, Entrance, Failure, Result, render};
 
 static ENTRANCE: OnceLock<Entrance> = OnceLock::new();
+static FORMAT: OnceLock<MessageFormat> = OnceLock::new();
+/// The messages so far, for the format that is one document.
+static COLLECTED: Mutex<Vec<Message>> = Mutex::new(Vec::new());
+static KEEPS_WARNINGS_BACK: AtomicBool = AtomicBool::new(false);
 /// The bar that is on show.
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
@@ -24,22 +31,92 @@ pub fn say(text: &str) {
     let _ = anstream::stderr().write_all(text.as_bytes());
 }
 
+/// Chooses the form of all messages from here on. The first choice stands.
+pub fn use_format(format: MessageFormat) {
+    FORMAT.get_or_init(|| format);
+}
+
+/// For a step whose warnings a later step gives.
+pub fn keep_warnings_back() {
+    KEEPS_WARNINGS_BACK.store(true, Ordering::Relaxed);
+}
+
+fn format() -> MessageFormat {
+    FORMAT.get().copied().unwrap_or(MessageFormat::Human)
+}
+
+fn entrance() -> Entrance {
+    *ENTRANCE.get_or_init(Entrance::default)
+}
+
 pub fn warn(warnings: &[Diagnostic]) {
-    say(&render::warnings(
-        warnings,
-        *ENTRANCE.get_or_init(Entrance::default),
-    ));
+    if !KEEPS_WARNINGS_BACK.load(Ordering::Relaxed) {
+        say(&render::warnings(warnings, entrance()));
+        for warning in warnings {
+            announce(warning, None, false);
+        }
+    }
 }
 
 pub fn report(failure: &Failure) {
-    say(&render::errors(
-        failure,
-        *ENTRANCE.get_or_init(Entrance::default),
-    ));
+    say(&render::errors(failure, entrance()));
+    for error in &failure.0 {
+        announce(error, None, true);
+    }
 }
 
-/// Writes a result. A reader that has seen enough, as `head` has, is no error.
+pub fn show_finding(finding: &Diagnostic, kind: &str, is_error: bool) {
+    say(&render::finding(finding, kind, is_error));
+    announce(finding, Some(kind), is_error);
+}
+
+/// Gives a message to the program that reads standard output, if a format for one was chosen.
+pub fn announce(diagnostic: &Diagnostic, kind: Option<&str>, is_error: bool) {
+    let message = || Message::new(diagnostic, kind, is_error, entrance());
+    let text = match format() {
+        MessageFormat::Human => return,
+        MessageFormat::Json => message().json(),
+        MessageFormat::Github => message().github(),
+        MessageFormat::Gitlab => {
+            return COLLECTED
+                .lock()
+                .expect("nothing panics under this lock")
+                .push(message());
+        }
+    };
+    if let Err(failure) = write_out(&text) {
+        say(&render::errors(&failure, entrance()));
+    }
+}
+
+/// Ends a program: reports its failure, and writes the messages that were collected.
+pub fn finish(result: Result<ExitCode>) -> ExitCode {
+    let status = result.unwrap_or_else(|failure| {
+        report(&failure);
+        ExitCode::FAILURE
+    });
+    if format() == MessageFormat::Gitlab
+        && let Err(failure) = write_out(&message::gitlab(
+            &COLLECTED.lock().expect("nothing panics under this lock"),
+        ))
+    {
+        say(&render::errors(&failure, entrance()));
+        return ExitCode::FAILURE;
+    }
+    status
+}
+
+/// Writes a result. Where standard output is for messages, it goes to standard error.
 pub fn print(text: &str) -> Result<()> {
+    if format() == MessageFormat::Human {
+        return write_out(text);
+    }
+    say(text);
+    Ok(())
+}
+
+/// A reader that has seen enough, as `head` has, is no error.
+fn write_out(text: &str) -> Result<()> {
     say("");
     let mut stdout = io::stdout().lock();
     match stdout

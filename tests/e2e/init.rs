@@ -1,6 +1,6 @@
 //! `spvkiln init`. Its Nix project is the flake template, which the Nix tests build.
 
-use crate::project::{Project, run};
+use crate::project::{Project, checkout, run, tool};
 
 #[test]
 fn the_cmake_project_builds_and_passes_its_tests_with_the_release_archive() {
@@ -68,4 +68,36 @@ fn an_unknown_build_system_is_bad_usage() {
         .spvkiln("init meson")
         .exits(2)
         .says("not one of bazel, cmake, nix");
+}
+
+#[test]
+fn the_jobs_and_the_release_workflow_are_valid() {
+    let project = Project::new();
+    for system in ["bazel", "nix"] {
+        project
+            .spvkiln(&format!("init {system} {system} --ci github --ci gitlab"))
+            .succeeds();
+    }
+    let workflows = format!(
+        "*/.github/workflows/shaders.yml {:?}",
+        checkout(".github/workflows/release.yml")
+    );
+    let (lint, schema) = (
+        tool("workflows/bin/actionlint"),
+        tool("workflows/bin/check-jsonschema"),
+    );
+    project.shell(&format!("{lint:?} {workflows}")).succeeds();
+    project
+        .shell(&format!(
+            "{schema:?} --builtin-schema vendor.github-workflows {workflows}"
+        ))
+        .succeeds();
+    project
+        .shell(&format!(
+            "{schema:?} --builtin-schema vendor.gitlab-ci */.gitlab-ci.yml"
+        ))
+        .succeeds();
+    project
+        .spvkiln("init cmake --ci github")
+        .fails_with(&["--ci is for bazel and nix"]);
 }

@@ -58,6 +58,7 @@ let
     mkShell = attributes: runCommand "nix-shell" attributes "mkdir $out";
     stdenv = {
       inherit mkDerivation;
+      cc = empty "cc";
       buildPlatform = platform;
       hostPlatform = platform;
     };

@@ -48,6 +48,7 @@ impl<'a> Misfits<'a> {
         Some(LeftOut {
             name: variant.name.clone(),
             reasons,
+            variant: Some(Box::new(variant.clone())),
         })
     }
 

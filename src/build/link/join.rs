@@ -1,13 +1,14 @@
-//! Makes one build of several, unless they have a name in common.
+//! Makes one build of several, unless they give one name to different things.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::build::Build;
-use crate::manifest::{self, Manifest};
+use crate::manifest::{self, Manifest, Template, Variant};
 use crate::support::diagnostic::{Diagnostic, Failure, Hint, Result, counted};
 
 /// Each build comes with what the user calls it: its folder, or its label.
-pub fn join(builds: Vec<(String, Build)>) -> Result<Build> {
+pub fn join(mut builds: Vec<(String, Build)>) -> Result<Build> {
+    drop_repeats(&mut builds);
     Failure::check(clashes(&builds))?;
     let mut manifest = Manifest {
         format: manifest::FORMAT,
@@ -27,6 +28,47 @@ pub fn join(builds: Vec<(String, Build)>) -> Result<Build> {
         manifest.left_out.extend(build.manifest.left_out);
     }
     Ok(Build { manifest, modules }.sorted())
+}
+
+/// Leaves out each template and program that an earlier build has just the same, as when libraries share a stage.
+fn drop_repeats(builds: &mut [(String, Build)]) {
+    fn variants_of<'a>(
+        manifest: &'a Manifest,
+        template: &'a Template,
+    ) -> impl Iterator<Item = &'a Variant> {
+        manifest
+            .variants
+            .iter()
+            .filter(|variant| variant.template == template.name)
+    }
+    for number in 1..builds.len() {
+        let (earlier, later) = builds.split_at_mut(number);
+        let earlier = || earlier.iter().map(|(_, build)| &build.manifest);
+        let Build { manifest, modules } = &mut later[0].1;
+        let is_repeated = |template: &&Template| {
+            earlier().any(|other| {
+                other.templates.contains(template)
+                    && variants_of(other, template).eq(variants_of(manifest, template))
+            })
+        };
+        let repeated = HashSet::<String>::from_iter(
+            manifest
+                .templates
+                .iter()
+                .filter(is_repeated)
+                .map(|template| template.name.clone()),
+        );
+        let pairs = manifest.variants.drain(..).zip(std::mem::take(modules));
+        (manifest.variants, *modules) = pairs
+            .filter(|(variant, _)| !repeated.contains(&variant.template))
+            .unzip();
+        manifest
+            .templates
+            .retain(|template| !repeated.contains(&template.name));
+        manifest
+            .programs
+            .retain(|program| !earlier().any(|other| other.programs.contains(program)));
+    }
 }
 
 /// One error for each pair of builds.

@@ -188,7 +188,14 @@ impl<'a> Includes<'a> {
                 let others = self.by_name.keys().map(String::as_str);
                 let alike = others
                     .filter(|known| *known != file_name(includer) && stems_are_near(&name, known));
-                error.suggest(&name, alike).hint(declare)
+                let mut error = error.suggest(&name, alike).hint(declare);
+                error.hints.extend(
+                    self.declared
+                        .workspace
+                        .is_some()
+                        .then_some(Hint::FindTargetOf(name)),
+                );
+                error
             }
             [only] => error
                 .note(format!(

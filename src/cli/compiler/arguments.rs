@@ -153,6 +153,14 @@ impl WorkFlags {
             .filter(|_| !self.no_cache)
     }
 
+    pub fn open_cache(&self) -> Result<Cache, Diagnostic> {
+        let limit = u64::from(self.cache_size.unwrap_or(1024)) << 20;
+        self.cache_folder()
+            .map_or(Ok(Cache::KeepsNothing), |folder| {
+                Cache::open(&folder, limit, !self.ignore_cached)
+            })
+    }
+
     fn read_parts(&self) -> Result<Bundle, Diagnostic> {
         let mut all = Bundle::new();
         for part in &self.parts {
@@ -168,10 +176,9 @@ impl WorkFlags {
         work: impl FnOnce(&BuildContext) -> Result<T>,
     ) -> Result<T> {
         let timeline = progress::timeline();
-        let limit = u64::from(self.cache_size.unwrap_or(1024)) << 20;
-        let cache = match self.cache_folder() {
-            Some(folder) => Cache::open(&folder, limit, !self.ignore_cached)?,
-            None => Cache::Given(self.read_parts()?),
+        let cache = match self.parts.is_empty() {
+            true => self.open_cache()?,
+            false => Cache::Given(self.read_parts()?),
         };
         let seconds = self
             .compile_timeout

@@ -19,6 +19,7 @@ use crate::build::link::link;
 use crate::build::output::Witness;
 use crate::build::source::Declared;
 use crate::build::toolchain::ExternalKind;
+use crate::cli::message_flags::MessageFlags;
 use crate::cli::runner::report_path;
 use crate::manifest::{self, Manifest};
 use crate::registry;
@@ -58,6 +59,8 @@ pub struct Arguments {
     #[arg(long)]
     pub deny_warnings: bool,
     #[command(flatten)]
+    pub messages: MessageFlags,
+    #[command(flatten)]
     pub sources: SourceFlags,
     #[command(flatten)]
     pub settings: SettingFlags,
@@ -68,6 +71,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
+    arguments.messages.apply();
     let pool = arguments.work.pool();
     if arguments.watch {
         return watch::run(

@@ -39,6 +39,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let start = Instant::now();
     let flags = &arguments.check.suite;
+    flags.once.messages.apply();
     let bazel = &TestRequest::default();
     let reports = Reports::of_suite("check", &flags.once, arguments.coverage.clone(), bazel);
     reports.around(|| {
@@ -62,6 +63,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             jobs: arguments.work.jobs,
             repeat,
             start,
+            cache: &flags
+                .once
+                .gathering
+                .cache_or(|| arguments.work.open_cache())?,
         };
         check.run(build, &reports, &inputs)
     })
@@ -106,6 +111,7 @@ impl Arguments {
             .extend(others.into_iter().map(|name| LeftOut {
                 name,
                 reasons: Vec::new(),
+                variant: None,
             }));
         if self.check.suite.deny_warnings {
             context.deny_warnings()?;

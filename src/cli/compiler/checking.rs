@@ -1,6 +1,7 @@
 //! Runs the checker on units, for `spvkiln check` and for Bazel's test.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 use std::time::Instant;
 
 use clap::Args;
@@ -11,7 +12,7 @@ use crate::build::expand::{Unit, VariantSources};
 use crate::build::link::Build;
 use crate::build::toolchain::ExternalKind;
 use crate::cli::runner::{
-    self, DEFAULT_TIMEOUT, Devices, Reports, Suite, SuiteFlags, TestRequest, simulated_size,
+    self, Batch, DEFAULT_TIMEOUT, Devices, Reports, Suite, SuiteFlags, TestRequest, simulated_size,
 };
 use crate::judge::coverage::Coverage;
 use crate::judge::lines::{Line, SourceLines, allowed_in};
@@ -23,6 +24,7 @@ use crate::report::page;
 use crate::scenarios::builds::Builds;
 use crate::scenarios::cases::Case;
 use crate::scenarios::finding_kind::FindingKind;
+use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Failure, Result, printable};
 use crate::support::files::Inputs;
 use crate::support::terminal;
@@ -102,20 +104,31 @@ pub struct Check<'a> {
     /// From a variant's name to the command that checks it alone.
     pub repeat: &'a (dyn Fn(&str) -> String + Sync),
     pub start: Instant,
+    pub cache: &'a Cache,
 }
 
 impl Check<'_> {
     /// `build` is what [`compile_with_lines`] made of the units. No report may land on one of `inputs`.
     pub fn run(self, build: Build, reports: &Reports, inputs: &Inputs) -> Result<()> {
         let sources = Sources::of(self.units, &build.manifest);
-        let suite = Suite {
+        let builds = Builds::in_memory(build.manifest, build.modules);
+        self.with_suite(&builds, Some(&sources), |suite| suite.run(reports, inputs))
+    }
+
+    fn with_suite(
+        self,
+        builds: &Builds,
+        sources: Option<&dyn runner::Sources>,
+        run: impl FnOnce(&Suite) -> Result<()>,
+    ) -> Result<()> {
+        run(&Suite {
             flags: &self.flags.suite,
             bazel: self.bazel,
             policy: self.policy,
-            builds: &Builds::in_memory(build.manifest, build.modules),
+            builds,
             others: None,
             cases: self.cases,
-            sources: Some(&sources),
+            sources,
             devices: &Devices::simulator(self.flags.subgroup_size),
             tries_other_subgroup_sizes: self.flags.subgroup_size.is_none(),
             timeout: DEFAULT_TIMEOUT,
@@ -123,9 +136,35 @@ impl Check<'_> {
             repeat: self.repeat,
             artifacts: None,
             start: self.start,
-        };
-        suite.run(reports, inputs)
+            cache: self.cache,
+            validates: false,
+        })
     }
+}
+
+/// Checks a batch ahead of the check that holds it, and writes the results to `output`.
+pub fn gather(
+    batch: Option<Batch>,
+    flags: &CheckFlags,
+    jobs: Option<u16>,
+    output: &Path,
+) -> Result<()> {
+    runner::gather(batch, &flags.suite.cases, output, |ahead| {
+        let check = Check {
+            flags,
+            bazel: &TestRequest::default(),
+            policy: flags.suite.policy()?,
+            units: &[],
+            cases: &ahead.cases,
+            jobs,
+            repeat: &|_| String::new(),
+            start: Instant::now(),
+            cache: ahead.cache,
+        };
+        check.with_suite(&ahead.builds, None, |suite| {
+            suite.gather(Some(&ahead.excerpts))
+        })
+    })
 }
 
 /// Fails on a comment that allows a kind of finding which does not exist.
@@ -152,10 +191,10 @@ fn check_comments(units: &[Unit]) -> Result<()> {
 }
 
 /// Each variant's texts, by its name. A program has those of its last stage; an earlier stage goes by its own name.
-struct Sources<'a>(HashMap<String, VariantSources<'a>>);
+pub struct Sources<'a>(HashMap<String, VariantSources<'a>>);
 
 impl<'a> Sources<'a> {
-    fn of(units: &'a [Unit], manifest: &Manifest) -> Self {
+    pub fn of(units: &'a [Unit], manifest: &Manifest) -> Self {
         let of_unit = |unit: &'a Unit| {
             unit.variants
                 .iter()

@@ -11,7 +11,7 @@ use crate::build::expand::{Unit, expand};
 use crate::build::output::Output;
 use crate::build::source::Language;
 use crate::support::diagnostic::{Diagnostic, Result, counted};
-use crate::support::files::{Contents, Inputs};
+use crate::support::files::{Contents, Inputs, Reserved};
 use crate::support::terminal;
 
 #[derive(Args)]
@@ -79,6 +79,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ))
         .into());
     }
+    let summary = write_texts(&units, &arguments.output, &inputs.reserved())?;
+    terminal::say(&summary);
+    Ok(())
+}
+
+/// Writes the text of each variant and header, and says how many there are.
+pub fn write_texts(units: &[Unit], folder: &Path, reserved: &Reserved) -> Result<String> {
     let textual = || {
         units
             .iter()
@@ -96,7 +103,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let count = files.len();
     let mut clashes = Vec::new();
     for header in textual()
-        .flat_map(|unit| &unit.texts[unit.variants.len()..])
+        .flat_map(|unit| &unit.texts[unit.variants.len().min(unit.texts.len())..])
         .map(|resolved| &resolved.text)
     {
         if *files
@@ -115,13 +122,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     files
         .iter()
         .for_each(|(name, text)| output.add(name, Contents::of(text.as_bytes())));
-    output.write(&arguments.output, &inputs.reserved())?;
-    terminal::say(&format!(
+    output.write(folder, reserved)?;
+    Ok(format!(
         "expanded {} and {}\n",
         counted(count, "variant"),
         counted(files.len() - count, "header")
-    ));
-    Ok(())
+    ))
 }
 
 fn holds_sources(folder: &Path, units: &[Unit]) -> bool {

@@ -4,11 +4,13 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
+use std::sync::OnceLock;
 
 use clap::{Args, Parser};
 
 use crate::cli::runner::{self, Mode};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::environment::variable;
 use crate::support::files::Inputs;
 
 #[derive(Args, Default)]
@@ -16,6 +18,27 @@ pub struct Arguments {
     /// Passed to spvkiln-test
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     arguments: Vec<OsString>,
+}
+
+/// Set by the target `@rules_spvkiln//:spvkiln`, to the toolchain's lavapipe folder among the runfiles, or else to `.`.
+const BAZEL_RUN: &str = "SPVKILN_BAZEL_RUN";
+
+static BAZELS_LAVAPIPE: OnceLock<PathBuf> = OnceLock::new();
+
+/// Under `bazel run`, goes to the folder that the user's paths start from.
+pub fn leave_runfiles() -> Result<()> {
+    if let (Some(lavapipe), Some(folder)) =
+        (variable(BAZEL_RUN), variable("BUILD_WORKING_DIRECTORY"))
+    {
+        if let Ok(lavapipe) = std::path::absolute(lavapipe)
+            && lavapipe.join("share/vulkan").exists()
+        {
+            BAZELS_LAVAPIPE.get_or_init(|| lavapipe);
+        }
+        std::env::set_current_dir(&folder)
+            .map_err(|error| Diagnostic::io("enter", folder.as_ref(), &error))?;
+    }
+    Ok(())
 }
 
 fn line(mode: Option<Mode>, arguments: &Arguments) -> Vec<OsString> {
@@ -48,6 +71,11 @@ pub fn run(mode: Option<Mode>, arguments: &Arguments) -> Result<ExitCode> {
     let runner = runner()?;
     let mut command = Command::new(&runner);
     command.args(line(mode, arguments));
+    command.envs(
+        BAZELS_LAVAPIPE
+            .get()
+            .map(|folder| ("SPVKILN_LAVAPIPE", folder)),
+    );
     #[cfg(unix)]
     let result: std::io::Result<std::process::ExitStatus> =
         Err(std::os::unix::process::CommandExt::exec(&mut command));

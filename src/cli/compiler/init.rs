@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::starter::BuildSystem;
+use super::starter::{BuildSystem, CiService};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::files::write_whole;
 use crate::support::terminal;
@@ -16,6 +16,9 @@ pub struct Arguments {
     /// Where to write the project
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
+    /// Also write a job for github or gitlab, with a shared cache, annotations and the report; may be repeated
+    #[arg(long, value_name = "SERVICE")]
+    ci: Vec<CiService>,
 }
 
 /// Writes nothing if it would replace a file that has other contents.
@@ -23,9 +26,18 @@ pub fn run(
     Arguments {
         build_system,
         folder,
+        ci,
     }: &Arguments,
 ) -> Result<()> {
-    let files = build_system.files();
+    let mut files = build_system.files();
+    for &service in ci {
+        let job = build_system.job(service);
+        files.push(job.ok_or_else(|| {
+            Diagnostic::new(format!(
+                "there is no job for {build_system}; --ci is for bazel and nix"
+            ))
+        })?);
+    }
     let taken = files.iter().filter(|(name, text)| {
         let path = folder.join(name);
         path.symlink_metadata().is_ok()

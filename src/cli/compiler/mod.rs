@@ -1,6 +1,8 @@
 //! The `spvkiln` command line. Not part of the library's interface.
 
+mod annotate;
 mod arguments;
+mod batches;
 mod bazel;
 #[cfg(feature = "internals")]
 mod benchmark;
@@ -74,6 +76,8 @@ enum Command {
     Diff(inspect::DiffArguments),
     /// Look for races, overruns and unset values in every variant, with no test and no GPU
     Check(Box<check::Arguments>),
+    /// Give the findings of earlier runs again, as annotations for CI
+    Annotate(annotate::Arguments),
     /// Run an application, and keep its compute dispatches as case files
     Record(record::Arguments),
     /// Run every variant of a build on lavapipe, on hardware or on the simulator
@@ -147,13 +151,11 @@ fn start(command: impl FnOnce(Vec<OsString>) -> Result<ExitCode>) -> ExitCode {
     if std::env::var_os(nix::INSIDE_NIX).is_some() {
         terminal::advise_for(Entrance::Nix);
     }
-    match with_argument_files(arguments).and_then(command) {
-        Ok(status) => status,
-        Err(failure) => {
-            terminal::report(&failure);
-            ExitCode::FAILURE
-        }
-    }
+    terminal::finish(
+        hand_over::leave_runfiles()
+            .and_then(|()| with_argument_files(arguments))
+            .and_then(command),
+    )
 }
 
 fn run(command: Command, layer: &'static [u8]) -> Result<ExitCode> {
@@ -163,6 +165,7 @@ fn run(command: Command, layer: &'static [u8]) -> Result<ExitCode> {
         }
         Command::Build(arguments) => build::run(&arguments)?,
         Command::Check(arguments) => check::run(&arguments)?,
+        Command::Annotate(arguments) => annotate::run(&arguments)?,
         Command::List(arguments) => expand::list(&arguments)?,
         Command::Expand(arguments) => expand::run(&arguments)?,
         Command::Registry(arguments) => registry::run(&arguments)?,

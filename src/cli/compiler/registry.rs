@@ -15,7 +15,7 @@ use crate::support::terminal;
 #[derive(Args, Debug, Default)]
 #[command(next_help_heading = "Registries")]
 pub struct RegistryFlags {
-    /// Generate a library: c, cpp, rust, or the spv.cpp of pytorch or executorch
+    /// Generate a library: c, cpp, rust, symbols, or the spv.cpp of pytorch or executorch
     #[arg(long = "registry", value_name = "KIND")]
     pub kinds: Vec<Kind>,
     /// Render a format of your own; FILE.tera gives FILE
@@ -47,10 +47,11 @@ impl RegistryFlags {
             .iter()
             .any(|kind| matches!(kind, Kind::C | Kind::Cpp));
         let has_library = has_c || self.kinds.contains(&Kind::Rust) || !self.templates.is_empty();
+        let has_symbols = self.kinds.contains(&Kind::Symbols);
         let flags = [
             (
                 "--name",
-                self.name.is_some() && !has_library,
+                self.name.is_some() && !has_library && !has_symbols,
                 "c, cpp or rust",
             ),
             (
@@ -60,7 +61,7 @@ impl RegistryFlags {
             ),
             (
                 "--data-files",
-                self.data_files.is_some() && !has_c,
+                self.data_files.is_some() && !has_c && !has_symbols,
                 "c or cpp",
             ),
         ];

@@ -14,7 +14,7 @@ use crate::support::{terminal, text};
 pub struct Arguments {
     /// A folder that `spvkiln build` wrote
     #[arg(value_name = "OUT")]
-    folder: PathBuf,
+    pub folder: PathBuf,
     /// Also check the modules against this lock file
     #[arg(long, value_name = "FILE")]
     pub lock: Option<PathBuf>,

@@ -49,6 +49,15 @@ pub struct Arguments {
     /// Write the module and inputs of each failure under this folder
     #[arg(long, value_name = "DIR")]
     pub artifacts: Option<PathBuf>,
+    /// Where the simulator's results are kept [default: spvkiln in the user's cache folder]
+    #[arg(long, value_name = "DIR")]
+    pub cache: Option<PathBuf>,
+    /// Neither read nor write a cache
+    #[arg(long, conflicts_with = "cache")]
+    pub no_cache: bool,
+    /// The cache's size limit
+    #[arg(long, value_name = "MIB", default_value = "1024")]
+    pub cache_size: u32,
     /// List the devices and run nothing, as `spvkiln devices` does
     // Here for the help alone: it is a `Mode`.
     #[arg(long = "devices")]

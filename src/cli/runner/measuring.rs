@@ -24,7 +24,7 @@ use crate::support::terminal;
 pub struct MeasuringFlags {
     /// Folders that `spvkiln build -o` wrote
     #[arg(value_name = "OUT", required = true)]
-    builds: Vec<PathBuf>,
+    pub builds: Vec<PathBuf>,
     /// A case file, or a folder to search for *.test.yaml and *.test.yml; may be repeated
     #[arg(long, value_name = "PATH")]
     pub cases: Vec<PathBuf>,

@@ -14,6 +14,7 @@ mod devices;
 mod doctor;
 #[cfg(feature = "runner")]
 mod drivers;
+mod gathering;
 #[cfg(feature = "runner")]
 mod listing;
 #[cfg(feature = "runner")]
@@ -36,6 +37,7 @@ pub(crate) use self::checkup::tell_of;
 pub(crate) use self::command::{DEFAULT_TIMEOUT, test_on_simulator};
 pub(crate) use self::device_flags::simulated_size;
 pub(crate) use self::devices::Devices;
+pub(crate) use self::gathering::{Batch, gather};
 #[cfg(feature = "runner")]
 pub use self::program::{ALLOCATOR, Allocator, main};
 pub(crate) use self::repeat::Parsed;

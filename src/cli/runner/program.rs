@@ -26,13 +26,7 @@ pub fn main() -> ExitCode {
     {
         cases::serve_expressions();
     }
-    match run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => {
-            terminal::report(&failure);
-            ExitCode::FAILURE
-        }
-    }
+    terminal::finish(run().map(|()| ExitCode::SUCCESS))
 }
 
 fn run() -> Result<()> {

@@ -8,14 +8,19 @@ use serde_json::json;
 
 use super::bench::percent;
 use super::drivers::Drivers;
+use super::gathering::{GatherFlags, gather};
 use super::measuring::{Measuring, MeasuringFlags, Row};
 use super::selection::Expected;
+use crate::devices::remembering::Remembering;
 use crate::devices::vulkan::{Connection, Gpu};
 use crate::dispatch::device::Choice;
 use crate::dispatch::executor::Executor;
+use crate::judge::measure::Candidate;
 use crate::judge::measure::bounds::Bounds;
-use crate::judge::measure::costs::{Costing, table};
+use crate::judge::measure::costs::{Cost, Costing, table};
 use crate::report::{self, page::Measure};
+use crate::scenarios::cases::{self, Evaluator};
+use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result, counted, printable};
 use crate::support::{terminal, workers};
 
@@ -48,6 +53,8 @@ pub struct Arguments {
     /// Variants to compile at once [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     jobs: Option<u16>,
+    #[command(flatten)]
+    gathering: GatherFlags,
 }
 
 fn number(text: &str) -> Result<f64, Expected> {
@@ -98,6 +105,37 @@ fn open(arguments: &Arguments) -> Result<Box<dyn Executor>> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
+    if let Some(output) = &arguments.gathering.gather {
+        let shared = &arguments.shared;
+        return gather(
+            arguments.gathering.batch(&shared.builds)?,
+            &shared.cases,
+            output,
+            |ahead| {
+                let evaluator = Evaluator::new(shared.reach.timeout);
+                let cases_of = cases::assign(&ahead.cases, &ahead.builds, &evaluator)?;
+                let candidates =
+                    Vec::from_iter(ahead.builds.programs_or_else_variants().map(|own| {
+                        Candidate {
+                            cases: cases_of
+                                .get(own.0.name.as_str())
+                                .cloned()
+                                .unwrap_or_default(),
+                            other: None,
+                            own,
+                        }
+                    }));
+                costs(
+                    arguments,
+                    &candidates,
+                    &*open(arguments)?,
+                    ahead.cache,
+                    &evaluator,
+                );
+                Ok(())
+            },
+        );
+    }
     Measuring::run("stats", &arguments.shared, |measuring| {
         compile(arguments, measuring)
     })
@@ -110,29 +148,14 @@ fn compile(arguments: &Arguments, measuring: &Measuring) -> Result<()> {
         "compiling {} for {device}\n",
         counted(candidates.len(), "variant")
     ));
-    let costing = Costing {
-        executor: &*executor,
-        evaluator: &measuring.evaluator,
-        bounds: Bounds {
-            most: &arguments.max,
-            least: &arguments.min,
-            regressions: &arguments.max_regression,
-        },
-    };
-    let done = AtomicUsize::new(0);
-    let progress = terminal::Progress::of_run();
-    let threads = arguments
-        .jobs
-        .map_or_else(workers::default_count, usize::from);
-    let costs = workers::parallel_map(threads, &candidates, |candidate| {
-        progress.show(
-            "compiling",
-            done.fetch_add(1, Ordering::Relaxed),
-            candidates.len(),
-        );
-        costing.of(candidate)
-    });
-    let costs = Vec::from_iter(costs.into_iter().flatten());
+    let cache = arguments.gathering.cache_or(|| Ok(Cache::KeepsNothing))?;
+    let costs = costs(
+        arguments,
+        &candidates,
+        &*executor,
+        &cache,
+        &measuring.evaluator,
+    );
     let rows =
         Vec::from_iter(costs.iter().map(|cost| Row {
             status: cost.status,
@@ -157,4 +180,36 @@ fn compile(arguments: &Arguments, measuring: &Measuring) -> Result<()> {
         &rows,
         &report,
     )
+}
+
+fn costs(
+    arguments: &Arguments,
+    candidates: &[Candidate],
+    executor: &dyn Executor,
+    cache: &Cache,
+    evaluator: &Evaluator,
+) -> Vec<Cost> {
+    let costing = Costing {
+        executor: &Remembering { executor, cache },
+        evaluator,
+        bounds: Bounds {
+            most: &arguments.max,
+            least: &arguments.min,
+            regressions: &arguments.max_regression,
+        },
+    };
+    let done = AtomicUsize::new(0);
+    let progress = terminal::Progress::of_run();
+    let threads = arguments
+        .jobs
+        .map_or_else(workers::default_count, usize::from);
+    let costs = workers::parallel_map(threads, candidates, |candidate| {
+        progress.show(
+            "compiling",
+            done.fetch_add(1, Ordering::Relaxed),
+            candidates.len(),
+        );
+        costing.of(candidate)
+    });
+    costs.into_iter().flatten().collect()
 }

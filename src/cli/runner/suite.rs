@@ -15,6 +15,7 @@ use crate::dispatch::executor::Executor;
 use crate::judge::coverage::Coverage;
 use crate::judge::finding::Severity;
 use crate::judge::lines::SourceLines;
+use crate::judge::recall::Recall;
 use crate::judge::record::{Record, Status};
 use crate::judge::tester::Tester;
 use crate::judge::verdict::{Complaint, Policy, Proof, judge_run};
@@ -23,7 +24,9 @@ use crate::report::page::{self, Entry, Page};
 use crate::report::{self, Report, Time};
 use crate::scenarios::builds::{Builds, Stored};
 use crate::scenarios::cases::{self, Case, Evaluator};
-use crate::support::diagnostic::{Diagnostic, Failure, Hint, Result, counted, printable, render};
+use crate::support::cache::Cache;
+use crate::support::diagnostic::{Diagnostic, Failure, Hint, Location, Result, counted, printable};
+use crate::support::digest::Digest;
 use crate::support::files::{Inputs, Reserved};
 use crate::support::{terminal, workers};
 
@@ -52,6 +55,9 @@ pub struct Suite<'a> {
     pub repeat: &'a (dyn Fn(&str) -> String + Sync),
     pub artifacts: Option<&'a Path>,
     pub start: Instant,
+    /// Where the results of variants are kept.
+    pub cache: &'a Cache,
+    pub validates: bool,
 }
 
 /// Standard output. If it cannot be written, that is no reason to lose the reports, but the run fails.
@@ -100,21 +106,11 @@ impl Suite<'_> {
                 .map_or(&[][..], Vec::as_slice)
         };
         let tested: &dyn Executor = &*self.devices.tested;
-        let tester = Tester {
-            executor: tested,
-            reference_executor: self
-                .devices
-                .other
-                .as_deref()
-                .or(self.others.map(|_| tested)),
-            others: self.others,
+        let tester = self.tester(
             evaluator,
-            policy: &self.policy,
-            sources: self.sources.map(|sources| sources as &dyn SourceLines),
-            tries_other_subgroup_sizes: self.tries_other_subgroup_sizes,
-            runs_only_cases: self.flags.cases_only,
-            coverage: Mutex::default(),
-        };
+            self.sources.map(|sources| sources as &dyn SourceLines),
+        );
+        let recall = self.recall();
         let selected = self.builds.variants().filter(|(variant, _)| {
             selection.matches(&variant.name)
                 && (!self.flags.cases_only || cases_for(variant).iter().any(|case| case.runs()))
@@ -146,10 +142,15 @@ impl Suite<'_> {
         let phase = tester.reference_executor.map_or("testing", |_| "comparing");
         let progress = terminal::Progress::of_run();
         progress.show(phase, 0, work.len());
-        let threads = self.jobs.map_or_else(workers::default_count, usize::from);
-        let tested_all = workers::parallel_map(threads, &work, |&(_, (variant, stored))| {
-            let (record, error) =
-                self.test(&tester, variant, stored, cases_for(variant), &reserved);
+        let tested_all = workers::parallel_map(self.threads(), &work, |&(_, (variant, stored))| {
+            let (record, error) = self.test(
+                &tester,
+                &recall,
+                variant,
+                stored,
+                cases_for(variant),
+                &reserved,
+            );
             printer.show(&record);
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
             if done < work.len() {
@@ -166,6 +167,14 @@ impl Suite<'_> {
                 .expect("nothing panics under this lock"),
         );
         let time = self.time(before, &results);
+        terminal::warn(self.cache.take_warning().as_slice());
+        if recall.count() > 0 {
+            terminal::say(&format!(
+                "took {} from the cache, and ran {}\n",
+                counted(recall.count(), "result"),
+                results.len() - recall.count()
+            ));
+        }
 
         // A shard that shows nothing tries the variants of the others, so that it has the verdict of the whole run.
         let is_given_elsewhere = |proof: Proof| {
@@ -173,7 +182,7 @@ impl Suite<'_> {
                 proof != Proof::RanCase || cases_for(variant).iter().any(|case| case.runs())
             });
             candidates.any(|&(_, (variant, stored))| {
-                let (record, _) = tester.test(variant, stored, cases_for(variant));
+                let (record, _) = recall.test(&tester, variant, stored, cases_for(variant));
                 record.verdict.fails() || proof.is_given_by(&record)
             })
         };
@@ -192,6 +201,7 @@ impl Suite<'_> {
             error: complaint.as_ref().map(|error| error.message.clone()),
         };
         show_findings(&report);
+        announce_failures(&report, self.sources.is_some());
         printer.print(&report::summary::totals(&report));
         errors.extend(
             self.settle_baseline(
@@ -218,6 +228,62 @@ impl Suite<'_> {
         }));
         errors.extend(printer.errors().chain(complaint));
         Failure::check(errors)
+    }
+
+    /// Fills the cache with the results of a batch, and reports nothing. `lines` stands in for the sources.
+    pub fn gather(&self, lines: Option<&dyn SourceLines>) -> Result<()> {
+        let evaluator = &Evaluator::new(self.timeout);
+        let cases_of = cases::assign(self.cases, self.builds, evaluator)?;
+        let tester = self.tester(evaluator, lines);
+        let recall = self.recall();
+        let selection = self.flags.selection(self.bazel);
+        let work = Vec::from_iter(
+            self.builds
+                .programs_or_else_variants()
+                .filter(|(variant, _)| selection.matches(&variant.name)),
+        );
+        workers::parallel_map(self.threads(), &work, |&(variant, stored)| {
+            let cases = cases_of
+                .get(variant.name.as_str())
+                .map_or(&[][..], Vec::as_slice);
+            recall.test(&tester, variant, stored, cases);
+        });
+        Ok(())
+    }
+
+    fn tester<'a>(
+        &'a self,
+        evaluator: &'a Evaluator,
+        sources: Option<&'a dyn SourceLines>,
+    ) -> Tester<'a> {
+        let tested: &dyn Executor = &*self.devices.tested;
+        Tester {
+            executor: tested,
+            reference_executor: self
+                .devices
+                .other
+                .as_deref()
+                .or(self.others.map(|_| tested)),
+            others: self.others,
+            evaluator,
+            policy: &self.policy,
+            sources,
+            tries_other_subgroup_sizes: self.tries_other_subgroup_sizes,
+            runs_only_cases: self.flags.cases_only,
+            coverage: Mutex::default(),
+        }
+    }
+
+    fn recall(&self) -> Recall<'_> {
+        Recall::new(
+            self.cache,
+            Digest::of_value(&(self.timeout, self.validates)),
+            self.artifacts.is_some(),
+        )
+    }
+
+    fn threads(&self) -> usize {
+        self.jobs.map_or_else(workers::default_count, usize::from)
     }
 
     fn time(&self, before: Duration, results: &[Record]) -> Time {
@@ -330,13 +396,14 @@ impl Suite<'_> {
     fn test(
         &self,
         tester: &Tester,
+        recall: &Recall,
         variant: &Variant,
         stored: Stored,
         cases: &[&Case],
         reserved: &Reserved,
     ) -> (Record, Option<Diagnostic>) {
         let began = Instant::now();
-        let (mut record, failed_job) = tester.test(variant, stored, cases);
+        let (mut record, failed_job) = recall.test(tester, variant, stored, cases);
         record.seconds = began.elapsed().as_secs_f64();
         let unlabelled = || {
             (
@@ -376,10 +443,29 @@ fn show_findings(report: &Report) {
         .iter()
         .filter(|cause| !cause.finding.is_accepted())
     {
-        terminal::say(&render::finding(
+        terminal::show_finding(
             &cause.diagnostic(),
             cause.finding.kind.name(),
             cause.finding.severity == Severity::Error,
-        ));
+        );
+    }
+}
+
+/// The summary shows these variants to people.
+fn announce_failures(report: &Report, knows_paths: bool) {
+    for record in &report.results {
+        let verdict = &record.verdict;
+        if verdict.fails() && !verdict.has_failed_for_findings() {
+            let mut error = Diagnostic::new(&verdict.reason).in_variant(&record.label);
+            error
+                .locations
+                .extend(knows_paths.then(|| Location::file(&record.file)));
+            let kind = if verdict.status == Status::Unchecked {
+                "unchecked"
+            } else {
+                "failed"
+            };
+            terminal::announce(&error, Some(kind), true);
+        }
     }
 }

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::bazel::TestRequest;
+use super::gathering::GatherFlags;
 use super::report_path;
 use super::selection::{Selection, Shard};
+use crate::cli::message_flags::MessageFlags;
 use crate::judge::baseline::Baseline;
 use crate::judge::verdict::Policy;
 use crate::scenarios::finding_kind::FindingKind;
@@ -57,6 +59,10 @@ pub struct OnceFlags {
     /// Write a report for people, as one page
     #[arg(long, value_name = "FILE", value_parser = report_path())]
     pub html: Option<PathBuf>,
+    #[command(flatten)]
+    pub messages: MessageFlags,
+    #[command(flatten)]
+    pub gathering: GatherFlags,
 }
 
 impl SuiteFlags {

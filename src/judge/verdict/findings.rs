@@ -24,7 +24,7 @@ pub struct Policy {
     pub accepts_all: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Judged {
     pub findings: Vec<Finding>,
     pub set_aside: Vec<SetAside>,

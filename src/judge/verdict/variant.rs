@@ -1,5 +1,7 @@
 //! Gives a variant its status, from how each of its checks has ended.
 
+use serde::{Deserialize, Serialize};
+
 use super::findings::{Judged, Policy};
 use crate::judge::finding::{Acceptance, Accepted, Finding, Severity};
 use crate::judge::record::{Blame, CaseResult, FailedCheck, Status, Verdict};
@@ -8,14 +10,18 @@ use crate::scenarios::finding_kind::FindingKind;
 use crate::scenarios::stop::{Gap, Stop};
 
 /// One thing that was tried with one set of constants: a case, or the guesses for an entry point.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Check {
     /// The case's name, and its place.
     pub case: Option<(String, String)>,
     /// The set of constants, in words.
     pub constants: Option<String>,
     pub end: Result<(), Stop>,
+    /// The cache keeps this in a form of its own.
+    #[serde(skip)]
     pub judged: Judged,
     /// Of the images that were wrong.
+    #[serde(skip)]
     pub images: Vec<Thumbnail>,
     /// The kinds that the cases allow here.
     pub allowed: Vec<FindingKind>,
@@ -23,7 +29,7 @@ pub struct Check {
     pub expected_failure: Option<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Facts {
     pub variant: String,
     pub template: String,

@@ -29,8 +29,8 @@ impl Scopes {
     pub fn new(manifest: &Manifest, types: &mut Types) -> Self {
         let (mut scopes, mut common) = (Self::default(), BTreeMap::<&str, Items>::new());
         for variant in manifest
-            .variants
-            .iter()
+            .declared_variants()
+            .into_iter()
             .filter(|variant| variant.interface.opencl.is_none())
         {
             let items = items_of(&variant.interface, types);
@@ -46,7 +46,7 @@ impl Scopes {
                 items_of(&joint_interface(&manifest.stages_of(program)), types),
             );
         }
-        for variant in &manifest.variants {
+        for variant in manifest.declared_variants() {
             for kernel in variant
                 .interface
                 .opencl

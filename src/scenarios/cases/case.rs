@@ -10,11 +10,14 @@ use crate::manifest::Layout;
 use crate::scenarios::finding_kind::FindingKind;
 use crate::scenarios::plan::Wishes;
 use crate::support::diagnostic::{Diagnostic, Location};
+use crate::support::digest::Digest;
 use crate::support::text;
 
 pub struct Case {
     pub name: String,
     pub location: Location,
+    /// Of the text of its file.
+    pub file_digest: Digest,
     pub variants: Vec<Located<String>>,
     pub condition: Option<Located<String>>,
     pub entry: Option<Located<String>>,
@@ -166,6 +169,17 @@ impl Case {
                 None
             }
         })
+    }
+
+    /// Covers its text and its values, wherever its file lies. There is none if a file cannot be read.
+    pub fn digest(&self) -> Option<Digest> {
+        let files: Result<Vec<_>, _> = self.files().map(|path| Digest::of_file(path)).collect();
+        Some(Digest::of_value(&(
+            self.file_digest,
+            self.location.line,
+            self.location.column,
+            files.ok()?,
+        )))
     }
 
     pub fn wishes(&self) -> Wishes<'_> {

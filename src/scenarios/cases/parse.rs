@@ -10,6 +10,7 @@ use crate::dispatch::data::Number;
 use crate::dispatch::job::Robustness;
 use crate::scenarios::finding_kind::FindingKind;
 use crate::support::diagnostic::Diagnostic;
+use crate::support::digest::Digest;
 use crate::support::source_file::SourceFile;
 use crate::support::yaml::{self, Value};
 
@@ -45,6 +46,7 @@ const CASE_KEYS: [&str; 27] = [
 const SOURCES: [&str; 3] = ["values", "range", "random"];
 
 pub fn cases_in(file: &SourceFile, find_file: FindFile) -> Result<Vec<Case>> {
+    let file_digest = Digest::of(&file.text);
     let mut cases = Vec::new();
     for value in yaml::parse(file, resolve)?
         .iter()
@@ -61,7 +63,7 @@ pub fn cases_in(file: &SourceFile, find_file: FindFile) -> Result<Vec<Case>> {
             node(value).error("a case file is a list of cases, each starting with `- name:`")
         })?;
         for item in items {
-            cases.push(node(item).case()?);
+            cases.push(node(item).case(file_digest)?);
         }
     }
     if cases.is_empty() {
@@ -72,7 +74,7 @@ pub fn cases_in(file: &SourceFile, find_file: FindFile) -> Result<Vec<Case>> {
 }
 
 impl Node<'_> {
-    fn case(&self) -> Result<Case> {
+    fn case(&self, file_digest: Digest) -> Result<Case> {
         self.allow_only(&CASE_KEYS)?;
         let text = |key| self.get(key).map(|node| node.located_text()).transpose();
         let entries = |key| {
@@ -103,6 +105,7 @@ impl Node<'_> {
             })
         });
         let case = Case {
+            file_digest,
             name: self.require("name")?.text()?,
             location: self.location(),
             variants,

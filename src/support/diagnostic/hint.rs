@@ -25,6 +25,8 @@ pub enum Hint {
     ChooseHeader,
     /// What the Bazel target with this label can include.
     TargetSeesOnlyItsOwn(String),
+    /// For the name of a header that no dependency declares.
+    FindTargetOf(String),
     /// For an include in the Bazel target with this label.
     ChooseHeaderIn(String),
     /// For a profile that builds on one in another file.
@@ -92,6 +94,10 @@ impl Hint {
             }
             Self::TargetSeesOnlyItsOwn(label) => format!(
                 "{label} sees only its own files and the spirv_headers in its `deps`; add the missing header or dependency there"
+            ),
+            Self::FindTargetOf(header) => format!(
+                "this names the target to add: bazel query 'attr(hdrs, \"[:/]{}\\b\", kind(spirv_headers, //...))'",
+                header.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', ".")
             ),
             Self::ChooseHeaderIn(label) => format!(
                 "add its package to the include in {label}, or set `includes` on the target whose header is meant"

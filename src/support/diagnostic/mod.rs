@@ -3,6 +3,8 @@
 mod hint;
 mod location;
 #[cfg(feature = "programs")]
+pub mod message;
+#[cfg(feature = "programs")]
 pub mod render;
 mod wording;
 

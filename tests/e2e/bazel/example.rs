@@ -7,8 +7,8 @@ use super::servers::{RemoteCache, RemoteExecutor};
 use crate::project::{Project, assert_same_files, checkout, files_in, run};
 
 const KERNELS: &str = "//shaders:kernels";
-/// One for each of its two templates, and the spare ones.
-const KERNEL_COMPILES: usize = 10;
+/// One for each of its two templates.
+const KERNEL_COMPILES: usize = 2;
 
 fn everything(version: Version) -> &'static str {
     if version == Version::Seven {
@@ -67,7 +67,7 @@ fn the_example_passes_on_workers(bazel: &Bazel, cache: &RemoteCache) {
     // The kernels are compiled for the checker too, and the effects for each device.
     assert_eq!(
         runners(&spawns, "SpirvCompile"),
-        ["worker"; 2 * KERNEL_COMPILES + 3]
+        ["worker"; 2 * KERNEL_COMPILES + 4]
     );
     for (device, modules) in [
         ("phone", &["fade_float.spv"][..]),
@@ -227,7 +227,7 @@ fn every_action_runs_in_an_empty_sandbox(bazel: &Bazel) {
     let spawns = bazel.spawns(&format!("build {KERNELS} {targets} {hermetic}"));
     assert_eq!(
         spawns.iter().map(|spawn| &spawn.runner).collect::<Vec<_>>(),
-        ["linux-sandbox"; 2 * KERNEL_COMPILES + 7]
+        ["linux-sandbox"; 3 * KERNEL_COMPILES + 7]
     );
     assert_output_equals_the_command_lines(bazel);
 

@@ -15,6 +15,8 @@ pub enum Version {
     /// With a WORKSPACE, and C++.
     Seven,
     /// With Bzlmod. Its C++ rules are a download.
+    Eight,
+    /// Likewise.
     Nine,
 }
 
@@ -26,8 +28,7 @@ const ROOT_FILES: [&str; 6] = [
     "WORKSPACE",
     "WORKSPACE.bzlmod",
 ];
-const UNUSED_MODULES: [&str; 7] = [
-    "apple_support",
+const UNUSED_MODULES: [&str; 6] = [
     "buildozer",
     "protobuf",
     "rules_java",
@@ -90,6 +91,21 @@ impl Bazel {
         bazel.project.spvkiln("init bazel new").succeeds();
         bazel.toolchain(&format!("path = {:?}", dist()));
         bazel
+    }
+
+    /// A workspace with no file yet.
+    pub fn empty(version: Version) -> Self {
+        let mut bazel = Self::at(version, "new");
+        bazel.forget_driver();
+        bazel
+    }
+
+    /// Adds a flag to every command.
+    pub fn always(&self, flag: &str) {
+        self.project.write(
+            "bazelrc",
+            format!("{}common '{flag}'\n", self.project.read("bazelrc")),
+        );
     }
 
     fn at(version: Version, folder: &'static str) -> Self {
@@ -167,9 +183,16 @@ impl Bazel {
                 self.project.path("stand_ins").display()
             ),
             "--lockfile_mode=off".into(),
+            // Bazel 8 would load the rules of other languages from their stand-ins.
+            "--incompatible_autoload_externally=".into(),
         ];
+        let of_version = match self.version {
+            Version::Eight => &["bazel_features", "rules_proto"][..],
+            _ => &["apple_support"],
+        };
         for module in UNUSED_MODULES
             .into_iter()
+            .chain(of_version.iter().copied())
             .chain(["platforms", "rules_cc", "rules_shell"])
         {
             write(
@@ -207,10 +230,10 @@ impl Bazel {
     }
 
     fn prefix(&self) -> PathBuf {
-        tool(if self.version == Version::Seven {
-            "bazel7"
-        } else {
-            "bazel9"
+        tool(match self.version {
+            Version::Seven => "bazel7",
+            Version::Eight => "bazel8",
+            Version::Nine => "bazel9",
         })
     }
 
@@ -218,7 +241,7 @@ impl Bazel {
     pub fn toolchain(&self, arguments: &str) {
         let (file, start) = match self.version {
             Version::Seven => ("WORKSPACE", "spvkiln_register_toolchains("),
-            Version::Nine => ("MODULE.bazel", "spvkiln.toolchain("),
+            Version::Eight | Version::Nine => ("MODULE.bazel", "spvkiln.toolchain("),
         };
         let text = self.read(file);
         let others: Vec<&str> = text
@@ -243,7 +266,7 @@ impl Bazel {
     /// Writes a package. Its BUILD file is `targets`, with every public rule loaded.
     pub fn package(&self, name: &str, targets: &str, files: &[(&str, &str)]) {
         let rules = "cc_registry check_test device device_library executorch_registry headers library lock_test \
-                     rust_registry stats_test test variants";
+                     lock_update rust_library rust_registry stats_test test test_suite variants";
         let rules = Vec::from_iter(
             rules
                 .split_whitespace()

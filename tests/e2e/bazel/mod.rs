@@ -1,5 +1,7 @@
-//! Real Bazel 7 and 9, with no network. A server is slow to start, so each test takes one through several steps.
+//! Real Bazel 7, 8 and 9, with no network. A server is slow to start, so each test takes one through several steps.
 
+mod adoption;
+mod daily;
 mod devices;
 mod example;
 pub mod harness;

@@ -106,8 +106,16 @@ fn libraries_that_share_a_name_are_one_error(bazel: &Bazel) {
         "spirv_library(name = 'ml', srcs = ['a/copy.comp', 'a/fill.comp'])
          spirv_library(name = 'gfx', srcs = ['b/copy.comp', 'b/fill.comp'])
          spirv_rust_registry(name = 'x', deps = [':ml', ':gfx'])",
-        &["a/copy.comp", "a/fill.comp", "b/copy.comp", "b/fill.comp"]
-            .map(|name| (name, "#version 450\nvoid main() {}\n")),
+        &["a/copy.comp", "a/fill.comp", "b/copy.comp", "b/fill.comp"].map(|name| {
+            (
+                name,
+                if name.starts_with('a') {
+                    "#version 450\nvoid main() {}\n"
+                } else {
+                    "#version 460\nvoid main() {}\n"
+                },
+            )
+        }),
     );
     let failure = bazel.run("build //clash:x").fails_with(&[
         "two variants are named `copy`: one in //clash:ml, the other in //clash:gfx",
@@ -135,7 +143,7 @@ fn a_large_template_is_spread_over_several_actions(bazel: &Bazel) {
         ("side1.glslh", &defining(3)),
         ("small.glsl", &shader("")),
     ];
-    let targets = "spirv_library(name = 'x', srcs = glob(['*.glsl']), hdrs = glob(['*.glslh']), variants = ['large.yaml'])";
+    let targets = "spirv_library(name = 'x', srcs = glob(['*.glsl']), hdrs = glob(['*.glslh']), variants = ['large.yaml'], spare_actions = 8)";
     bazel.package("large", targets, &files);
     bazel.run("build //large:x").succeeds();
     let project = Project::with(&files);

@@ -91,7 +91,7 @@ fn a_library_may_be_named_after_the_folder_of_its_cases(bazel: &Bazel) {
 fn the_checker_points_at_the_line_of_the_template(bazel: &Bazel) {
     let racy = shader_with(
         "shared float total;\n",
-        "$if N == 2:\n  total = t_out[0];\nt_out[gl_LocalInvocationID.x] = 1.0;",
+        "$if N == 2:\n  total = 2.0;\nt_out[gl_LocalInvocationID.x] = 1.0;",
     );
     bazel.package(
         "racy",
@@ -111,7 +111,7 @@ fn the_checker_points_at_the_line_of_the_template(bazel: &Bazel) {
     bazel
         .run("test //racy:denies")
         .exits(3)
-        .says("warning[race]")
+        .says("warning[same-value-race]")
         .says("--> racy/sum.glsl:7:3")
         .says("bazel test //racy:denies --test_filter=sum_2")
         .says("FAILED in 1 out of 2");
@@ -165,7 +165,7 @@ fn a_lock_test_fails_until_its_file_is_updated(bazel: &Bazel) {
     bazel.run(test).succeeds();
 }
 
-fn only_the_tests_that_need_a_runner_are_skipped_for_a_phone(bazel: &Bazel) {
+fn no_test_is_skipped_for_a_phone(bazel: &Bazel) {
     let tests = "//filter:a_test //filter:a_check //shaders:kernels_lock";
     bazel
         .run("build //filter/... --platforms=//platforms:phone")
@@ -175,7 +175,7 @@ fn only_the_tests_that_need_a_runner_are_skipped_for_a_phone(bazel: &Bazel) {
             "test {tests} --platforms=//platforms:phone --skip_incompatible_explicit_targets"
         ))
         .succeeds()
-        .says("2 tests pass and 1 was skipped");
+        .says("3 tests pass");
 }
 
 #[test]
@@ -193,6 +193,6 @@ fn the_test_rules_follow_bazels_flags() {
         the_checker_points_at_the_line_of_the_template(&bazel);
         coverage_gives_the_lines_of_templates_and_headers(&bazel);
         a_lock_test_fails_until_its_file_is_updated(&bazel);
-        only_the_tests_that_need_a_runner_are_skipped_for_a_phone(&bazel);
+        no_test_is_skipped_for_a_phone(&bazel);
     }
 }

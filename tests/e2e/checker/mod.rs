@@ -1,6 +1,7 @@
 //! `spvkiln check`, and the simulator as a device.
 
 mod baseline;
+mod cache;
 mod inputs;
 mod kinds;
 mod memory_model;

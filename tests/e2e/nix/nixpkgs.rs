@@ -172,3 +172,18 @@ fn the_package_is_built_from_the_files_of_the_published_crate_alone() {
     project.write("spvkiln/docs/nix.md", "edited");
     assert_eq!(source(), before);
 }
+
+#[test]
+fn the_overlay_of_a_cross_build_runs_the_programs_of_the_machine_that_builds() {
+    let (consumer, _) = with_stand_in("nixpkgs");
+    let expression = r#"let
+        pkgs = import ../nixpkgs { system = builtins.currentSystem; };
+        cross = pkgs // { callPackage = _: _: throw "the other platform's programs"; };
+        final = cross // import ../spvkiln/nix/overlay.nix final cross;
+      in (final.spvkilnLib.buildShaders { name = "s"; src = ../spvkiln/examples/nix/shaders; }).builder"#;
+    run(consumer
+        .command("nix")
+        .args(["eval", "--impure", "--expr", expression]))
+    .succeeds()
+    .says("/bin/spvkiln");
+}

@@ -13,17 +13,6 @@ use crate::manifest::{LeftOut, Manifest, Program};
 use crate::spirv::needs::add_feature;
 use crate::support::diagnostic::{Diagnostic, Failure, Result};
 
-/// In the order in which they run.
-const DRAWING: [Stage; 7] = [
-    Vertex,
-    TessellationControl,
-    TessellationEvaluation,
-    Geometry,
-    Task,
-    Mesh,
-    Fragment,
-];
-
 /// A program of which a profile has left out a stage is left out too.
 pub fn add(manifest: &mut Manifest, memberships: &[Membership]) -> Result<()> {
     let mut named = BTreeMap::<&str, Vec<&Membership>>::new();
@@ -44,17 +33,11 @@ pub fn add(manifest: &mut Manifest, memberships: &[Membership]) -> Result<()> {
             manifest.left_out.push(LeftOut {
                 name: name.to_owned(),
                 reasons: vec!["all of its stages".into()],
+                variant: None,
             });
             continue;
         };
-        members.sort_by_key(|member| {
-            let stage = member.variant.stage;
-            (
-                DRAWING.iter().position(|&other| other == stage),
-                stage,
-                &member.variant.name,
-            )
-        });
+        members.sort_by_key(|member| member.variant.place_in_program());
         members.dedup_by_key(|member| &member.variant.name);
         if let Err(cause) = check_stages(name, &members, manifest) {
             let others = named
@@ -74,7 +57,7 @@ pub fn add(manifest: &mut Manifest, memberships: &[Membership]) -> Result<()> {
         let mut found = resources::disagreements(&members);
         for pair in members
             .windows(2)
-            .filter(|pair| DRAWING.contains(&pair[0].variant.stage))
+            .filter(|pair| Stage::DRAWING.contains(&pair[0].variant.stage))
         {
             let meeting = variables::meet(&pair[0], &pair[1]);
             found.extend(meeting.errors);
@@ -104,12 +87,12 @@ fn check_stages(name: &str, members: &[Member], manifest: &Manifest) -> Result<(
     let has = |stage| stages.contains(&stage);
     let drawing = stages
         .iter()
-        .filter(|stage| DRAWING.contains(stage))
+        .filter(|stage| Stage::DRAWING.contains(stage))
         .count();
     let twice = stages
         .windows(2)
         .find(|pair| pair[0] == pair[1] && drawing > 0);
-    let takes_vertices = DRAWING[..4].iter().any(|&stage| has(stage));
+    let takes_vertices = Stage::DRAWING[..4].iter().any(|&stage| has(stage));
     Err(if manifest.find(name).is_some() {
         "has the name of a variant".into()
     } else if let [only] = stages[..] {

@@ -16,8 +16,12 @@ use crate::build::link::link;
 use crate::build::source::{Declared, Workspace};
 use crate::build::toolchain::ExternalKind;
 use crate::cli::compiler::arguments::SourceFlags;
+use crate::cli::compiler::batches;
 use crate::cli::compiler::checking::compile_with_lines;
+use crate::cli::compiler::expand::write_texts;
 use crate::cli::compiler::packed::{self, store};
+use crate::cli::runner::Batch;
+use crate::manifest::Variant;
 use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Failure, Result};
 use crate::support::files::{Inputs, Reserved};
@@ -73,6 +77,9 @@ pub struct Compile {
     /// Write a part for `step check`, and no fragment
     #[arg(long)]
     with_lines: bool,
+    /// Where to write the batch that is run ahead of a test
+    #[arg(long, value_name = "FILE")]
+    batch: Option<PathBuf>,
     #[arg(long, value_name = "SECONDS")]
     compile_timeout: Option<u32>,
     #[arg(long)]
@@ -87,6 +94,16 @@ pub struct Link {
     /// Fail unless every name in FILE is built
     #[arg(long, value_name = "FILE")]
     require: Vec<PathBuf>,
+    /// Leave out of the manifest what an edit to a comment changes
+    #[arg(long)]
+    for_tests: bool,
+}
+
+#[derive(Args)]
+pub struct Texts {
+    units: Vec<PathBuf>,
+    #[arg(long, value_name = "DIR")]
+    output: PathBuf,
 }
 
 fn new_context(pool: &Pool, seconds: Option<u32>) -> BuildContext<'_> {
@@ -174,19 +191,23 @@ impl Compile {
         let context = new_context(pool, self.compile_timeout);
         let mut unit: Option<Unit> = load(&root.join(&self.unit))?;
         let output = root.join(&self.output);
-        if self.with_lines {
+        let batch = if self.with_lines {
             let fragments = compile_with_lines(unit.as_mut_slice(), &context)?;
             let warnings = context.deniable_warnings();
-            store(
-                &output,
-                &WithLines {
-                    unit,
-                    fragments,
-                    warnings,
-                },
-            )?;
+            let part = WithLines {
+                unit,
+                fragments,
+                warnings,
+            };
+            store(&output, &part)?;
+            batches::for_checks(part.unit.as_slice(), part.fragments)
         } else {
-            store(&output, &compile(unit.as_slice(), &context)?)?;
+            let fragments = compile(unit.as_slice(), &context)?;
+            store(&output, &fragments)?;
+            batches::for_tests(fragments)
+        };
+        if let Some(path) = &self.batch {
+            Batch::store(batch.as_ref(), &root.join(path))?;
         }
         warnings_of(&context, self.deny_warnings)
     }
@@ -199,10 +220,32 @@ impl Link {
         for path in &self.fragments {
             fragments.extend(load::<Vec<Fragment>>(path)?);
         }
-        let build = link(fragments)?;
+        let mut build = link(fragments)?;
+        if self.for_tests {
+            let manifest = &mut build.manifest;
+            let left_out = manifest
+                .left_out
+                .iter_mut()
+                .filter_map(|left_out| left_out.variant.as_deref_mut());
+            manifest
+                .variants
+                .iter_mut()
+                .chain(left_out)
+                .for_each(Variant::forget_comments);
+        }
         let warnings = build.require(&self.require)?;
         build.output().write(&self.output, &Reserved::default())?;
         Ok(warnings)
+    }
+}
+
+impl Texts {
+    pub fn run(&self) -> Result<()> {
+        let mut units = Vec::new();
+        for path in &self.units {
+            units.extend(load::<Option<Unit>>(path)?);
+        }
+        write_texts(&units, &self.output, &Reserved::default()).map(drop)
     }
 }
 

@@ -8,10 +8,11 @@ use clap::Args;
 
 use super::build::{WithLines, deny};
 use crate::build::link::{join, link};
-use crate::cli::compiler::checking::{Check, CheckFlags, name_misfits};
+use crate::cli::compiler::checking::{Check, CheckFlags, gather, name_misfits};
 use crate::cli::compiler::packed;
 use crate::cli::runner::{Reports, TestRequest};
 use crate::scenarios::cases;
+use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::files::Inputs;
 
@@ -24,11 +25,27 @@ pub struct Arguments {
     /// A file in which `step expand` has kept its warnings
     #[arg(long, value_name = "FILE")]
     warnings: Vec<PathBuf>,
+    /// What --gather runs
+    #[arg(long, value_name = "FILE", requires = "gather")]
+    batch: Vec<PathBuf>,
+    /// How many variants it runs at once
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<u16>,
     #[command(flatten)]
     check: CheckFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
+    let once = &arguments.check.suite.once;
+    if let Some(output) = &once.gathering.gather {
+        return gather(
+            once.gathering.batch(&arguments.batch)?,
+            &arguments.check,
+            arguments.jobs,
+            output,
+        );
+    }
+    once.messages.apply();
     let bazel = TestRequest::accept()?;
     let coverage = bazel
         .coverage
@@ -98,9 +115,10 @@ fn check(arguments: &Arguments, bazel: &TestRequest, reports: &Reports) -> Resul
         policy: flags.policy()?,
         units: &units,
         cases: &cases,
-        jobs: None,
+        jobs: arguments.jobs,
         repeat: &|_| String::new(),
         start,
+        cache: &flags.once.gathering.cache_or(|| Ok(Cache::KeepsNothing))?,
     };
     check.run(build, reports, &inputs)
 }

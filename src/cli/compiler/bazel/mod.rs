@@ -5,11 +5,11 @@ mod check;
 pub mod coverage;
 mod persistent;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{Parser, Subcommand};
 
-use self::build::{Compile, Expand, Link};
+use self::build::{Compile, Expand, Link, Texts};
 use self::persistent::WorkRequest;
 use super::{registry, verify};
 use crate::build::context;
@@ -32,6 +32,8 @@ pub enum Step {
     },
     /// Join fragments into a built folder
     Link(Link),
+    /// Write the expanded text of units
+    Texts(Texts),
     /// Generate a registry from built folders
     Registry {
         /// The label of each folder, in order
@@ -44,14 +46,19 @@ pub enum Step {
         arguments: registry::Arguments,
     },
     /// Run the checker
-    Check(check::Arguments),
-    /// Hold a built folder to a lock file, or write that file in the workspace
+    Check(Box<check::Arguments>),
+    /// Hold a built folder to a lock file
     Verify {
         /// The target that writes the lock file
         #[arg(long, value_name = "LABEL")]
         updater: Option<String>,
         #[command(flatten)]
         arguments: verify::Arguments,
+    },
+    /// Write lock files in the workspace
+    Lock {
+        #[arg(long = "lock", num_args = 2, value_names = ["FOLDER", "FILE"], allow_hyphen_values = true)]
+        locks: Vec<PathBuf>,
     },
 }
 
@@ -70,22 +77,28 @@ pub fn run(step: Step) -> Result<()> {
             return Err(Diagnostic::new("`step compile` needs --unit and --output").into());
         }
         Step::Link(step) => terminal::warn(&step.run()?),
+        Step::Texts(step) => step.run()?,
         Step::Registry {
             libraries,
             scope,
             arguments,
         } => registry::run_with(&arguments, libraries, scope)?,
         Step::Check(arguments) => check::run(&arguments)?,
-        Step::Verify {
-            updater,
-            mut arguments,
-        } => {
-            if arguments.update {
-                let workspace = variable("BUILD_WORKSPACE_DIRECTORY")
-                    .ok_or_else(|| Diagnostic::new("only `bazel run` can update a lock file"))?;
-                arguments.lock = arguments.lock.map(|lock| Path::new(&workspace).join(lock));
+        Step::Verify { updater, arguments } => verify::run(&arguments, updater.as_deref())?,
+        Step::Lock { locks } => {
+            let workspace = variable("BUILD_WORKSPACE_DIRECTORY")
+                .ok_or_else(|| Diagnostic::new("only `bazel run` can update a lock file"))?;
+            for [folder, file] in locks.as_chunks().0 {
+                let lock = Some(Path::new(&workspace).join(file));
+                verify::run(
+                    &verify::Arguments {
+                        folder: folder.clone(),
+                        lock,
+                        update: true,
+                    },
+                    None,
+                )?;
             }
-            verify::run(&arguments, updater.as_deref())?;
         }
     }
     Ok(())

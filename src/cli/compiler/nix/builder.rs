@@ -11,20 +11,27 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use crate::support::diagnostic::{Diagnostic, Failure, Result};
-use crate::support::{json, workers};
+use crate::support::{json, terminal, text, workers};
 
 /// Set for the command that is run, so that its advice names Nix's arguments.
 pub const INSIDE_NIX: &str = "SPVKILN_INSIDE_NIX";
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct Plan {
     command: Vec<String>,
     parallel: bool,
     folder: Option<PathBuf>,
     searched: Vec<PathBuf>,
     scripts: BTreeMap<PathBuf, String>,
+    /// Whether a verdict against the shaders is kept in the output, and does not fail the derivation.
+    keeps_failure: bool,
+    /// The output of such a derivation. Its files are copied, unless it has kept a failure.
+    gate: Option<PathBuf>,
 }
+
+/// What a failed command wrote, in the output of a derivation that keeps its failure.
+const FAILURE_FILE: &str = "failure.txt";
 
 /// Makes the output folder, writes the plan's scripts into it, and runs the plan's command.
 pub fn run() -> Result<()> {
@@ -51,6 +58,9 @@ pub fn run() -> Result<()> {
         write_script(&path, script).map_err(|error| Diagnostic::io("write", &path, &error))?;
     }
 
+    if let Some(report) = &plan.gate {
+        return pass_on(report, &out);
+    }
     let Some((program, arguments)) = plan.command.split_first() else {
         return Ok(());
     };
@@ -64,6 +74,12 @@ pub fn run() -> Result<()> {
     }
     // Nix's own HOME cannot be written, and drivers keep caches there.
     command.env("HOME", env::temp_dir());
+    let log = env::temp_dir().join(FAILURE_FILE);
+    if plan.keeps_failure {
+        let streams = fs::File::create(&log).and_then(|file| Ok((file.try_clone()?, file)));
+        let (stdout, stderr) = streams.map_err(|error| Diagnostic::io("write", &log, &error))?;
+        command.stdout(stdout).stderr(stderr);
+    }
     let status = command.status().map_err(|error| {
         let failure = Diagnostic::io("run", Path::new(program), &error);
         if Path::new(program).exists() && error.kind() == io::ErrorKind::NotFound {
@@ -73,11 +89,39 @@ pub fn run() -> Result<()> {
             failure
         }
     })?;
+    if plan.keeps_failure {
+        terminal::say(&text::read(&log)?);
+        if status.code() == Some(1) {
+            return copy(&log, &out);
+        }
+    }
     if status.success() {
         Ok(())
     } else {
         Err(Diagnostic::new(format!("{program} ended with {status}")).into())
     }
+}
+
+fn pass_on(report: &Path, out: &Path) -> Result<()> {
+    if report.join(FAILURE_FILE).exists() {
+        terminal::say(&text::read(&report.join(FAILURE_FILE))?);
+        return Err(Diagnostic::new(format!(
+            "the check has failed; its reports are in {}",
+            report.display()
+        ))
+        .into());
+    }
+    let entries = fs::read_dir(report).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    let entries = entries.map_err(|error| Diagnostic::io("read", report, &error))?;
+    entries
+        .iter()
+        .try_for_each(|entry| copy(&entry.path(), out))
+}
+
+fn copy(file: &Path, folder: &Path) -> Result<()> {
+    fs::copy(file, folder.join(file.file_name().unwrap_or_default()))
+        .map_err(|error| Diagnostic::io("copy", file, &error))?;
+    Ok(())
 }
 
 /// How many cores Nix allows. Its 0 means every one.

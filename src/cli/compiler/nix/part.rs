@@ -16,11 +16,19 @@ use crate::build::expand::SettingFlags;
 use crate::build::expand::expand;
 use crate::build::source::Declared;
 use crate::cli::compiler::arguments::SourceFlags;
-use crate::cli::compiler::packed;
+use crate::cli::compiler::checking::compile_with_lines;
+use crate::cli::compiler::{batches, packed};
+use crate::cli::runner::Batch;
 use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::files::Inputs;
 use crate::support::limits;
+use crate::support::spelling::spelt;
+
+spelt! {
+    /// What a batch is for.
+    Command { Check = "check", Test = "test" }
+}
 
 #[derive(Args)]
 pub struct Part {
@@ -31,6 +39,9 @@ pub struct Part {
     files: Vec<PathBuf>,
     #[arg(long, value_name = "SECONDS")]
     compile_timeout: Option<u32>,
+    /// Write a batch to run ahead of a `check` or a `test`
+    #[arg(long, value_name = "COMMAND")]
+    batch: Option<Command>,
     #[command(flatten)]
     sources: SourceFlags,
     #[command(flatten)]
@@ -61,13 +72,22 @@ impl Part {
             is_part: true,
             ..self.sources.declared(Vec::new())
         };
-        _ = self.sources.settings(&self.settings).and_then(|settings| {
-            compile(
-                &expand(&declared, &settings, &context, &mut Inputs::default())?.units,
-                &context,
-            )
+        let units = self.sources.settings(&self.settings).and_then(|settings| {
+            Ok(expand(&declared, &settings, &context, &mut Inputs::default())?.units)
         });
-        Ok(packed::store(&self.output, &context.cache.into_bundle())?)
+        let mut units = units.unwrap_or_default();
+        let batch = match self.batch {
+            Some(Command::Check) => {
+                let fragments = compile_with_lines(&mut units, &context).ok();
+                fragments.and_then(|fragments| batches::for_checks(&units, fragments))
+            }
+            Some(Command::Test) => compile(&units, &context).ok().and_then(batches::for_tests),
+            None => {
+                _ = compile(&units, &context);
+                return Ok(packed::store(&self.output, &context.cache.into_bundle())?);
+            }
+        };
+        Ok(Batch::store(batch.as_ref(), &self.output)?)
     }
 }
 

@@ -7,6 +7,11 @@ spelt! {
     BuildSystem { Bazel = "bazel", Cmake = "cmake", Nix = "nix" }
 }
 
+spelt! {
+    /// A service that can run a project's job.
+    CiService { Github = "github", Gitlab = "gitlab" }
+}
+
 /// A path within the project, and the file's text.
 type File = (&'static str, &'static str);
 
@@ -54,6 +59,22 @@ impl BuildSystem {
         let filled =
             |&(path, text): &File| (path, text.replace("@VERSION@", env!("CARGO_PKG_VERSION")));
         own.iter().chain(&SHADERS).map(filled).collect()
+    }
+
+    /// The job that builds, checks and tests the project. CMake has no shared cache to make one for.
+    pub fn job(self, service: CiService) -> Option<(&'static str, String)> {
+        let text = match (self, service) {
+            (Self::Bazel, CiService::Github) => include_str!("bazel.github.yml"),
+            (Self::Bazel, CiService::Gitlab) => include_str!("bazel.gitlab.yml"),
+            (Self::Nix, CiService::Github) => include_str!("nix.github.yml"),
+            (Self::Nix, CiService::Gitlab) => include_str!("nix.gitlab.yml"),
+            (Self::Cmake, _) => return None,
+        };
+        let path = match service {
+            CiService::Github => ".github/workflows/shaders.yml",
+            CiService::Gitlab => ".gitlab-ci.yml",
+        };
+        Some((path, text.to_owned()))
     }
 
     /// How to build and test the new project.
