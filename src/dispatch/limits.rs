@@ -15,3 +15,5 @@ pub const EXPRESSION_MEMORY: usize = 3 << 30;
 pub const WORKER_MEMORY: u64 = 4 << 30;
 /// Loading a driver and making a logical device.
 pub const START_TIME: Duration = Duration::from_secs(120);
+/// Of each texel of a multisampled image.
+pub const SAMPLES: u32 = 4;

@@ -16,6 +16,7 @@ use crate::devices::simulator::program::Precision;
 use crate::devices::simulator::{Budget, CASE_BUDGET, Portion};
 use crate::dispatch::data::Contents;
 use crate::dispatch::job::{Work, Written};
+use crate::judge::suspects;
 use crate::manifest::target::Stage;
 use crate::scenarios::cases::{self, Bound, Case, Expectation};
 use crate::scenarios::guesses::{constants, varied};
@@ -23,7 +24,7 @@ use crate::scenarios::plan::Plan;
 use crate::scenarios::scenario::{Aspect, Origin, Origins};
 use crate::scenarios::stop::{Gap, Stop};
 use crate::scenarios::subject::Subject;
-use crate::scenarios::trials::{Pipeline, Sightings, SizePair, Standing, Trial};
+use crate::scenarios::trials::{Pipeline, Sighting, Sightings, SizePair, Standing, Trial};
 
 /// About a second. A case's author vouches for what comes after that.
 const SCREENING_BUDGET: Budget = Budget {
@@ -198,7 +199,7 @@ impl Examination<'_> {
                     harms_a_device(fault, &trial)
                 });
             } else {
-                sightings.add(&pipeline, &trial, standing(&trial));
+                add_real(&pipeline, &trial, &mut sightings, |_| true)?;
                 if trial.ran.stopped.is_none() {
                     pairs = try_other_devices(&pipeline, &trial, &mut sightings)?;
                 }
@@ -211,6 +212,9 @@ impl Examination<'_> {
                 sightings.add(&pipeline, &other, Standing::Plausible);
             }
             let mut all = sightings.finish(bench);
+            if depth == Depth::Shape {
+                all.extend(unwritten_outputs(&mut pipeline, &trial));
+            }
             // A program's fragment stage need not use all that it is given.
             if plan.job.stage == Stage::Vertex && plan.job.has_real_partner() {
                 for sighting in all.iter_mut().filter(|sighting| sighting.is_unset_output) {
@@ -232,6 +236,52 @@ fn standing(trial: &Trial) -> Standing {
     } else {
         Standing::Given
     }
+}
+
+/// Adds the wanted faults, but for an overflow that has made no difference to the results.
+fn add_real(
+    pipeline: &Pipeline,
+    trial: &Rc<Trial>,
+    sightings: &mut Sightings,
+    is_wanted: impl Fn(&Fault) -> bool,
+) -> Result<(), Stop> {
+    let is_hidden = |fault: &Fault| matches!(fault.cause, Cause::HiddenOverflow(_));
+    let matters = trial.log.faults.iter().any(is_hidden) && pipeline.true_results(trial)?.differ;
+    sightings.add_some(pipeline, trial, standing(trial), |fault| {
+        is_wanted(fault) && (matters || !is_hidden(fault))
+    });
+    Ok(())
+}
+
+/// Of the outputs whose sizes a shape gives, and that the shader never reads.
+fn unwritten_outputs(pipeline: &mut Pipeline, trial: &Trial) -> Vec<Sighting> {
+    let mut run = trial.scenario.run.clone();
+    let plan = pipeline.plan.clone();
+    let is_whole = trial.ran.stopped.is_none()
+        && trial.ran.sample.is_none()
+        && plan.job.stage.has_workgroups();
+    let outputs = Vec::from_iter((0..run.contents.len()).filter(|&index| {
+        is_whole
+            && plan.parts[index].is_counted
+            && plan.parts[index].is_touched
+            && run.contents[index] == Contents::marked()
+    }));
+    if outputs.is_empty() {
+        return Vec::new();
+    }
+    for &index in &outputs {
+        run.contents[index] = Contents::default();
+    }
+    let zeroed = pipeline.run(
+        run,
+        trial.scenario.origins,
+        Portion::Whole,
+        budget_beside(trial),
+    );
+    outputs
+        .into_iter()
+        .filter_map(|index| suspects::unwritten(pipeline, [trial, &zeroed], index))
+        .collect()
 }
 
 fn harms_a_device(fault: &Fault, trial: &Trial) -> bool {
@@ -260,7 +310,7 @@ fn budget_beside(trial: &Trial) -> Budget {
     }
 }
 
-/// Runs the same inputs with `mediump` at 16 bits, and with the other subgroup sizes.
+/// Runs the same inputs with `mediump` at 16 bits, in another order, and with the other subgroup sizes.
 fn try_other_devices(
     pipeline: &Pipeline,
     trial: &Rc<Trial>,
@@ -277,19 +327,24 @@ fn try_other_devices(
     if pipeline.bench.has_relaxed_precision() {
         let mut relaxed = pipeline.with(pipeline.program().subgroup_size, Precision::Relaxed)?;
         let theirs = again(&mut relaxed);
-        sightings.add_some(&relaxed, &theirs, standing(trial), |fault| {
+        add_real(&relaxed, &theirs, sightings, |fault| {
             fault.cause.is_non_finite()
-        });
+        })?;
+    }
+    if let Some((other, theirs)) = pipeline.reversed(trial)? {
+        add_real(&other, &theirs, sightings, |_| true)?;
     }
     let mut pairs = Vec::new();
-    for size in pipeline
-        .other_subgroup_sizes()
-        .into_iter()
-        .filter(|_| !constants::is_told_subgroup_size(pipeline.bench))
-    {
+    for size in pipeline.other_subgroup_sizes().into_iter().filter(|_| {
+        !constants::tell_of_subgroups(
+            pipeline.bench,
+            &pipeline.plan,
+            pipeline.program().subgroup_size,
+        )
+    }) {
         if let Ok(mut other) = pipeline.with(size, Precision::Declared) {
             let theirs = again(&mut other);
-            sightings.add(&other, &theirs, standing(trial));
+            add_real(&other, &theirs, sightings, |_| true)?;
             pairs.push(pipeline.pair_with(&other, [trial.clone(), theirs]));
         }
     }

@@ -30,6 +30,12 @@ pub struct Finding {
     pub inputs: String,
     /// The guesses among those inputs that the fault depends on.
     pub needs: Vec<String>,
+    /// The values of one uniform for which it happens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub condition: Option<String>,
+    /// On which devices it bites, and how to mend it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<&'static str>,
     #[serde(flatten)]
     pub accepted: Accepted,
     #[serde(skip)]
@@ -112,10 +118,17 @@ impl Finding {
         )
     }
 
-    /// Which guesses it needs, if any.
-    pub fn needs_in_words(&self) -> Option<String> {
-        (!self.needs.is_empty())
-            .then(|| format!("it depends on what was guessed: {}", self.needs.join("; ")))
+    /// Its condition, the guesses that it needs, and its advice.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let condition = self
+            .condition
+            .as_ref()
+            .map(|condition| format!("it happens {condition}"));
+        let needs = (!self.needs.is_empty())
+            .then(|| format!("it depends on what was guessed: {}", self.needs.join("; ")));
+        [condition, needs, self.advice.map(str::to_owned)]
+            .into_iter()
+            .flatten()
     }
 }
 

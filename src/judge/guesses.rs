@@ -31,13 +31,8 @@ fn runs_in_turn(plan: &Plan, guesses: impl IntoIterator<Item = Guess>) -> Vec<Ru
 /// The trial's run with its workgroups one after another, so that none races with another.
 fn in_turn(trial: &Trial) -> Run {
     let mut run = trial.scenario.run.clone();
-    if let Work::Grid([width, height, depth]) = run.work {
-        let all = || {
-            (0..width * height * depth)
-                .map(|at| [at % width, at / width % height, at / width / height])
-                .collect()
-        };
-        run.work = Work::Groups(trial.ran.sample.clone().unwrap_or_else(all));
+    if let Work::Grid(counts) = run.work {
+        run.work = Work::Groups(trial.ran.groups(counts));
     }
     run
 }
@@ -57,6 +52,9 @@ impl Examination<'_> {
         let as_planned = plan.clone();
         plan.show_all_outputs(entry, has_depth)?;
         if !side.on_simulator() {
+            if let Some(obstacle) = plan.obstacle_for_drivers {
+                return Err(obstacle.into());
+            }
             suit_matrices(&mut plan, side, entry);
             if let Some(cause) = side
                 .device()
@@ -396,6 +394,13 @@ fn unfit(reference: Side, entry: &EntryPoint, plan: &Plan) -> Option<Omission> {
         .is_some_and(|theirs| plan.serves(&theirs))
     {
         return Some(Omission::DifferentInterfaces);
+    }
+    if let Some(obstacle) = plan
+        .obstacle_for_drivers
+        .as_ref()
+        .filter(|_| !reference.on_simulator())
+    {
+        return Some(Omission::ReferenceFailed(obstacle.to_string()));
     }
     let device = reference.device();
     device

@@ -191,6 +191,32 @@ impl Lines {
             .unwrap_or(&self.template)
     }
 
+    /// The first line that has the name of a global variable. No instruction says where it is declared.
+    pub fn declaration(&self, name: &str) -> Option<Line> {
+        let name = name
+            .rsplit('.')
+            .next()
+            .filter(|name| !name.is_empty() && !name.starts_with("gl_"))?;
+        let mut files = Vec::from_iter(
+            [&self.template]
+                .into_iter()
+                .chain(self.lines.iter().flatten())
+                .map(|line| &line.file),
+        );
+        files.dedup_by_key(|file| &file.path);
+        files.into_iter().find_map(|file| {
+            let has_name = |line: &str| {
+                line.split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .any(|word| word == name)
+            };
+            let index = without_comments(&file.text).lines().position(has_name)?;
+            Some(Line {
+                file: file.clone(),
+                number: index as u32 + 1,
+            })
+        })
+    }
+
     /// Each line that has code, and whether one of these stretches of the module holds some of it.
     pub fn coverage(&self, reached: &BTreeSet<(Site, Site)>) -> Vec<(&Line, bool)> {
         let mut is_reached = vec![false; self.lines.len()];

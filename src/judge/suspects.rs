@@ -8,9 +8,10 @@ use super::lines::Lines;
 use super::verdict::Suspect;
 use crate::devices::simulator::hazard::Hazard;
 use crate::devices::simulator::observers::Words;
+use crate::dispatch::data::{Contents, Scalar, Shape};
+use crate::judge::compare::values::place;
 use crate::scenarios::finding_kind::FindingKind;
-use crate::scenarios::scenario::Aspect;
-use crate::scenarios::trials::{Evidence, Nature, Sighting, SizePair, Standing, Trial};
+use crate::scenarios::trials::{Evidence, Nature, Pipeline, Sighting, SizePair, Standing, Trial};
 
 pub fn located(sighting: Sighting, lines: &Lines) -> Suspect {
     let Sighting {
@@ -18,11 +19,16 @@ pub fn located(sighting: Sighting, lines: &Lines) -> Suspect {
         words,
         inputs,
         needs,
+        condition,
         evidence,
         follows,
         ..
     } = sighting;
-    let at = Vec::from_iter(words.labels.iter().map(|&(site, _)| lines.at(site)));
+    let mut at = Vec::from_iter(words.labels.iter().map(|&(site, _)| lines.at(site)));
+    let declaration = (kind == FindingKind::UnwrittenOutput)
+        .then(|| lines.declaration(&words.subject))
+        .flatten();
+    at[0] = declaration.as_ref().unwrap_or(at[0]);
     let mut comments = at
         .iter()
         .flat_map(|line| line.allowed())
@@ -54,6 +60,8 @@ pub fn located(sighting: Sighting, lines: &Lines) -> Suspect {
         related: places.next(),
         inputs,
         needs,
+        condition,
+        advice: words.advice,
         accepted: Accepted(is_allowed.then_some(Acceptance::Comment)),
         fingerprint,
     };
@@ -95,24 +103,75 @@ pub fn difference(pair: &SizePair, has_low_precision: bool) -> Option<Sighting> 
         sizes[1],
         report.lines().next().unwrap_or_default()
     );
-    Some(Sighting {
-        kind: FindingKind::Subgroup,
-        words: Words {
-            message: "the result depends on the subgroup size".into(),
-            labels: vec![(pair.site, label)],
-            subject: String::new(),
-        },
-        inputs: pair.inputs.clone(),
+    let words = Words {
+        message: "the result depends on the subgroup size".into(),
+        labels: vec![(pair.site, label)],
+        subject: String::new(),
+        advice: None,
+    };
+    Some(warning(FindingKind::Subgroup, words, pair.inputs.clone()))
+}
+
+/// The first value of each output that two runs of a shape leave as it was. They differ only in what it held.
+pub fn unwritten(
+    pipeline: &Pipeline,
+    [marked, zeroed]: [&Trial; 2],
+    index: usize,
+) -> Option<Sighting> {
+    let resource = &pipeline.plan.job.resources[index];
+    let part = &pipeline.plan.parts[index];
+    let [first, second] = [marked, zeroed].map(|trial| {
+        trial.scenario.run.contents[index].after(resource.size, &trial.ran.written[index])
+    });
+    let places = part.shape.places(0, resource.size);
+    let is_left = |&(offset, scalar): &(usize, Scalar)| {
+        (offset..offset + scalar.size()).all(|at| (first[at], second[at]) == (Contents::MARK, 0))
+    };
+    let name = match &part.shape {
+        Shape::Struct(fields) if fields.len() == 1 && !fields[0].name.is_empty() => &fields[0].name,
+        _ => &resource.name,
+    };
+    let words = Words {
+        message: format!(
+            "`{}` is never written",
+            place(name, resource, part, places.iter().position(is_left)?)
+        ),
+        labels: vec![(
+            0,
+            format!(
+                "{} of its {} values are left as they were",
+                places.iter().filter(|place| is_left(place)).count(),
+                places.len()
+            ),
+        )],
+        subject: name.clone(),
+        advice: None,
+    };
+    Some(warning(
+        FindingKind::UnwrittenOutput,
+        words,
+        pipeline.describe(&marked.scenario),
+    ))
+}
+
+/// What shows only in the results of several runs, and is no undefined behaviour.
+fn warning(kind: FindingKind, words: Words, inputs: String) -> Sighting {
+    Sighting {
+        kind,
+        words,
+        inputs,
         needs: Vec::new(),
+        condition: None,
         evidence: Evidence {
             nature: Nature::Other,
             is_undefined: false,
             standing: Standing::Expected,
-            guesses: BTreeSet::from([Aspect::SubgroupSize]),
+            guesses: BTreeSet::new(),
             is_avoided: false,
+            has_condition: false,
             has_invented_constants: false,
         },
         is_unset_output: false,
         follows: None,
-    })
+    }
 }

@@ -31,7 +31,7 @@ fn has_outputs(subject: &Subject) -> bool {
         .iter()
         .any(|binding| subject.usage.may_write(binding));
     match subject.variant.stage {
-        Stage::Vertex => false,
+        Stage::Vertex | Stage::Task | Stage::Mesh => false,
         Stage::Compute => writes || subject.usage.follows_addresses,
         _ => true,
     }

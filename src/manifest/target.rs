@@ -41,6 +41,11 @@ impl Stage {
         Self::Fragment,
     ];
 
+    /// Whether it is dispatched as workgroups, and not drawn.
+    pub fn has_workgroups(self) -> bool {
+        matches!(self, Self::Compute | Self::Task | Self::Mesh)
+    }
+
     pub fn of_model(model: ExecutionModel) -> Option<Self> {
         use ExecutionModel as Model;
         Some(match model {

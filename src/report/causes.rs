@@ -89,7 +89,7 @@ impl CommonCause<'_> {
                 .collect(),
             notes: [inputs.clone()]
                 .into_iter()
-                .chain(self.finding.needs_in_words())
+                .chain(self.finding.notes())
                 .chain(elsewhere)
                 .chain(repeat)
                 .collect(),

@@ -98,10 +98,7 @@ fn of_cause(cause: &CommonCause) -> Value {
         finding.accepted,
         Digest::of_value(&finding.fingerprint),
     );
-    let needs = finding
-        .needs_in_words()
-        .map(|needs| format!("; {needs}"))
-        .unwrap_or_default();
+    let needs = String::from_iter(finding.notes().map(|note| format!("; {note}")));
     result["level"] = json!(finding.severity);
     result["message"] = json!({"text": format!("{} ({}){needs}", finding.message, finding.inputs)});
     result["locations"] = json!([location(&finding.place.0)]);

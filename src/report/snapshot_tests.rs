@@ -34,6 +34,8 @@ fn race() -> Finding {
         related: Some(place(9, "written by invocation (3, 0, 0)")),
         inputs: "n=4".into(),
         needs: vec!["n=4".into()],
+        condition: None,
+        advice: None,
         accepted: Accepted(None),
         fingerprint: Fingerprint {
             file: "add.glsl".into(),

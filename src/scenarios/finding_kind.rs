@@ -14,10 +14,14 @@ spelt! {
         DivisionByZero = "division-by-zero",
         OverlongShift = "overlong-shift",
         NonFinite = "non-finite",
+        UndefinedResult = "undefined-result",
+        Derivative = "derivative",
+        NonUniformIndex = "non-uniform-index",
+        UnwrittenOutput = "unwritten-output",
         Subgroup = "subgroup",
         EndlessLoop = "endless-loop",
         Miscompiled = "miscompiled",
-Unchecked = "unchecked",
+        Unchecked = "unchecked",
     }
 }
 
@@ -28,11 +32,22 @@ impl FindingKind {
             Race(race) if race.agrees => Self::SameValueRace,
             Race(_) => Self::Race,
             DivergentBarrier { .. } => Self::DivergentBarrier,
-            FixedIndex { .. } | BeforeResource(_) | PastResource(_) => Self::OutOfRange,
+            FixedIndex { .. } | BeforeResource(_) | PastResource(_) | IdleRead(_) => {
+                Self::OutOfRange
+            }
             Unset(_) => Self::UndefinedValue,
             DivisionByZero { .. } => Self::DivisionByZero,
             OverlongShift { .. } => Self::OverlongShift,
-            Overflow(_) | Pole { .. } | ZeroByZero | Domain(_) => Self::NonFinite,
+            Overflow(_)
+            | Pole { .. }
+            | ZeroByZero
+            | HiddenOverflow(_)
+            | LargeTanh(_)
+            | TinyDivisor(_) => Self::NonFinite,
+            UndefinedResult(_) => Self::UndefinedResult,
+            Derivative { .. } => Self::Derivative,
+            NonUniformIndex(..) => Self::NonUniformIndex,
+            Unwritten { .. } => Self::UnwrittenOutput,
             AbsentLane(_) => Self::Subgroup,
             EndlessLoop { .. } => Self::EndlessLoop,
         }
@@ -50,7 +65,11 @@ impl FindingKind {
 
     /// Whether allowing this kind allows the other.
     pub fn covers(self, other: Self) -> bool {
-        self == other || (self, other) == (Self::Race, Self::SameValueRace)
+        self == other
+            || matches!(
+                (self, other),
+                (Self::Race, Self::SameValueRace) | (Self::UndefinedValue, Self::UnwrittenOutput)
+            )
     }
 
     pub fn meaning(self) -> &'static str {
@@ -76,6 +95,18 @@ impl FindingKind {
             Self::Subgroup => {
                 "A lane that is not there is read, or the result depends on the subgroup size"
             }
+            Self::UndefinedResult => {
+                "An operation outside its domain decides an output, an index or a branch"
+            }
+            Self::Derivative => {
+                "A derivative or an implicit level of detail is taken where part of the quad has left"
+            }
+            Self::NonUniformIndex => {
+                "Invocations index an array of descriptors differently, without NonUniform"
+            }
+            Self::UnwrittenOutput => {
+                "An output of a stage, or part of a buffer or an image, is never written"
+            }
             Self::EndlessLoop => "A loop spends the budget of steps",
             Self::Miscompiled => {
                 "The module that ships gives another result than the unoptimised one"
@@ -96,6 +127,12 @@ impl FindingKind {
             Self::OutOfRange => "Test the index before it is used, or make the array longer.",
             Self::UndefinedValue => "Give the variable a value on every path.",
             Self::DivisionByZero => "Test the divisor first.",
+            Self::UndefinedResult => "Bring the operands into the operation's domain first.",
+            Self::Derivative => {
+                "Take the derivative before the branch, or give the level of detail."
+            }
+            Self::NonUniformIndex => "Put nonuniformEXT around the index.",
+            Self::UnwrittenOutput => "Write all of the output on every path.",
             Self::OverlongShift => {
                 "Keep the amount below the width of the type, or use a wider type."
             }

@@ -45,6 +45,16 @@ pub struct Ran {
 }
 
 impl Ran {
+    /// The workgroups that ran, of a dispatch of this size.
+    pub fn groups(&self, [width, height, depth]: [u32; 3]) -> Vec<[u32; 3]> {
+        let all = || {
+            (0..width * height * depth)
+                .map(|at| [at % width, at / width % height, at / width / height])
+                .collect()
+        };
+        self.sample.clone().unwrap_or_else(all)
+    }
+
     /// What runs the same workgroups again.
     pub fn portion(&self) -> Portion<'_> {
         self.sample
@@ -89,7 +99,7 @@ impl Simulation {
             Shader::new(program, BATCH)
         });
         let width = match job.stage {
-            Stage::Compute => program
+            stage if stage.has_workgroups() => program
                 .local_size
                 .iter()
                 .fold(1usize, |count, &side| count.saturating_mul(side as usize)),

@@ -190,6 +190,14 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], tolerance: Tolera
             };
         }
     }
+    let count = plan.job.resources.len();
+    if sides[0].get(count) != sides[1].get(count) && matches!(tolerance, Tolerance::Exact) {
+        return Agreement::Different {
+            report: "the stage hands on other values".into(),
+            all_involve_non_finite: false,
+            images: Vec::new(),
+        };
+    }
     Agreement::Close
 }
 

@@ -21,7 +21,7 @@ impl Doubt {
     pub fn words(self) -> &'static str {
         match self {
             Self::Consequence => {
-                "it may only follow from a division by zero or a missed barrier earlier in the run"
+                "it may only follow from a division by zero, a missed barrier or an overflow earlier in the run"
             }
             Self::ImplausibleInputs => "its inputs seem to make no sense for this shader",
             Self::UnsuitedPipeline => {
@@ -58,7 +58,8 @@ pub fn weigh(evidence: &Evidence) -> Result<Severity, Doubt> {
         // No budget shows that a loop is endless, and Vulkan defines an infinity.
         (Standing::Expected, EndlessLoop | NonFinite) => Ok(Severity::Warning),
         (_, EndlessLoop) => Err(Doubt::LongLoop),
-        (_, NonFinite) => Err(Doubt::OrdinaryInfinity),
+        (Standing::Expected | Standing::Plausible, Fragile) => Ok(Severity::Warning),
+        (_, NonFinite | Fragile) => Err(Doubt::OrdinaryInfinity),
         _ if guesses.is_empty() => Ok(certain),
         (Standing::Implausible, _) => Err(Doubt::ImplausibleInputs),
         (Standing::Expected, _) | (Standing::Defaults, FixedIndex) => Ok(Severity::Warning),
@@ -66,8 +67,7 @@ pub fn weigh(evidence: &Evidence) -> Result<Severity, Doubt> {
             Err(Doubt::UnsuitedPipeline)
         }
         (_, GroupRace) if guesses.contains(&Aspect::Dispatch) => Err(Doubt::GuessedDispatch),
-        // A shader should be free of these whatever its inputs are.
-        (_, SharedRace | DivergentBarrier | Unset) => Ok(Severity::Warning),
+        _ if nature.is_never_excused() || evidence.has_condition => Ok(Severity::Warning),
         (_, ResourceRace) if evidence.has_invented_constants => Err(Doubt::InventedConstants),
         _ if evidence.is_avoided => Err(Doubt::Avoided),
         _ => Ok(Severity::Warning),

@@ -20,6 +20,7 @@ fn evidence(nature: Nature, standing: Standing, guesses: &[Aspect]) -> Evidence 
         standing,
         guesses: guesses.iter().copied().collect(),
         is_avoided: false,
+        has_condition: false,
         has_invented_constants: false,
     }
 }
@@ -55,6 +56,9 @@ fn a_fault_weighs_by_its_nature_and_by_the_guesses_that_it_needs() {
         (GroupRace, Plausible, &[Dispatch], Err(GuessedDispatch)),
         (GroupRace, Plausible, &[Uniforms], Ok(Warning)),
         (ResourceRace, Plausible, &[Dispatch], Ok(Warning)),
+        (Fragile, Plausible, &[Data], Ok(Warning)),
+        (Fragile, Implausible, &[], Err(OrdinaryInfinity)),
+        (UndefinedResult, Plausible, &[], Ok(Error)),
     ];
     for &(nature, standing, guesses, weight) in table {
         assert_eq!(
@@ -70,7 +74,19 @@ fn a_fault_weighs_by_its_nature_and_by_the_guesses_that_it_needs() {
             ..usual(nature)
         })
     };
-    assert_eq!([Other, ResourceRace].map(avoided), [Err(Avoided); 2]);
+    assert_eq!(
+        [Other, ResourceRace, UndefinedResult].map(avoided),
+        [Err(Avoided); 3]
+    );
+    assert_eq!(avoided(Divergence), Ok(Warning));
+    assert_eq!(
+        weigh(&Evidence {
+            is_avoided: true,
+            has_condition: true,
+            ..usual(FixedIndex)
+        }),
+        Ok(Warning)
+    );
     assert_eq!(
         [SharedRace, DivergentBarrier, Unset].map(avoided),
         [Ok(Warning); 3]
@@ -106,6 +122,8 @@ fn suspect(kind: Kind, line: u32, code: &str, severity: Severity) -> Suspect {
         related: None,
         inputs: String::new(),
         needs: Vec::new(),
+        condition: None,
+        advice: None,
         accepted: Accepted(None),
         fingerprint: Fingerprint {
             file: "a.comp".into(),

@@ -10,7 +10,6 @@ use super::values::{Room, count_of};
 use crate::dispatch::data::{Contents, Number, Scalar};
 use crate::dispatch::job::{Kind, Run, Work};
 use crate::dispatch::limits;
-use crate::manifest::target::Stage;
 use crate::manifest::{Dimension, EntryPoint};
 use crate::scenarios::plan::{Part, Plan};
 use crate::scenarios::scenario::Origins;
@@ -121,7 +120,7 @@ pub fn bind(
         None => Contents::marked(),
     };
     let contents = states.into_iter().zip(&plan.parts).map(contents).collect();
-    let work = if plan.job.stage == Stage::Compute {
+    let work = if plan.job.stage.has_workgroups() {
         Work::Grid(groups)
     } else {
         plan.drawing()
@@ -199,7 +198,7 @@ impl Binder<'_> {
     }
 
     fn dispatch(&self, values: &Values) -> Result<[u32; 3], Fault> {
-        if self.plan.job.stage == Stage::Compute {
+        if self.plan.job.stage.has_workgroups() {
             self.triple(values)
         } else {
             Err(Fault::NotCompute)
@@ -211,6 +210,7 @@ impl Binder<'_> {
             .resource
             .filter(|_| named.shape.open().is_some())
             .ok_or(Fault::FixedSize)?;
+        self.plan.parts[index].is_counted = true;
         match self.plan.job.resources[index].picture() {
             Some(_) => self.set_extent(index, self.triple(values)?),
             None => self.set_length(named, index, count_of(self.one(values)?)?),

@@ -87,7 +87,11 @@ pub fn bound(
     evaluator: &Evaluator,
 ) -> Result<(Subject, Bound), Stop> {
     let (specialised, plan) = planned(case, subject, device, evaluator)?;
-    if let Some(obstacle) = plan.obstacle {
+    let for_drivers = plan
+        .obstacle_for_drivers
+        .as_ref()
+        .filter(|_| device.kind != DeviceKind::Simulator);
+    if let Some(obstacle) = plan.obstacle.as_ref().or(for_drivers).cloned() {
         return Err(obstacle.into());
     } else if subject.usage.follows_addresses
         && plan.job.addresses.is_empty()

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use rspirv::spirv::{Decoration, Op};
+use rspirv::spirv::{Decoration, Op, Scope};
 
-use crate::devices::simulator::SUBGROUP_SIZES;
 use crate::devices::simulator::number::Operation;
 use crate::devices::simulator::program::{Action, Program, Site};
 use crate::dispatch::data::{Number, Scalar};
@@ -21,22 +20,33 @@ const LARGEST_MODE: i128 = 3;
 const LEAST_SIZE: i128 = LARGEST_MODE + 1;
 const LARGEST_SIZE: i128 = 1024;
 
-pub fn is_subgroup_size(constant: &SpecConstant) -> bool {
-    let name = constant.name.to_lowercase().replace('_', "");
-    name.ends_with("subgroupsize") || ["warp", "warpsize", "wavesize"].contains(&name.as_str())
+/// For a matrix that a whole workgroup holds.
+const MATRIX_WORKGROUP: i128 = 128;
+
+fn value_in(plan: &Plan, constant: &SpecConstant) -> Option<i128> {
+    match plan.job.constants.iter().find(|(id, _)| *id == constant.id) {
+        Some((_, bytes)) => Scalar::of(constant.element).read(bytes).whole(),
+        None => default_of(constant).whole(),
+    }
 }
 
-/// Whether the host tells the shader of the device's subgroups, so that its constants suit only one size.
-pub fn is_told_subgroup_size(bench: &Workbench) -> bool {
+/// Whether some constant seems to tell the shader of the device's subgroups, so that it suits only one size: it has
+/// the size of a subgroup, or their number.
+pub fn tell_of_subgroups(bench: &Workbench, plan: &Plan, subgroup_size: u32) -> bool {
+    let invocations: u32 = plan.local_size.into_iter().fold(1, u32::saturating_mul);
+    let count = Some(invocations / subgroup_size).filter(|&count| count > 1);
+    let numbers = numbers(bench);
     let constants = &bench.subject.variant.interface.spec_constants;
-    constants
-        .iter()
-        .any(|constant| is_subgroup_size(constant) || is_subgroup_count(constant))
-}
-
-fn is_subgroup_count(constant: &SpecConstant) -> bool {
-    let name = constant.name.to_lowercase().replace('_', "");
-    ["numsubgroups", "subgroupcount", "numwarps", "numwaves"].contains(&name.as_str())
+    constants.iter().any(|constant| {
+        let value = value_in(plan, constant).and_then(|value| u32::try_from(value).ok());
+        numbers.contains(&constant.id)
+            && !bench
+                .entry(plan)
+                .local_size_ids
+                .contains(&Some(constant.id))
+            && value.is_some()
+            && (value == Some(subgroup_size) || value == count)
+    })
 }
 
 /// The ids of the constants that give a cooperative matrix its rows or columns.
@@ -54,8 +64,8 @@ fn matrix_sides(bench: &Workbench) -> Vec<u32> {
         .collect()
 }
 
-/// Sets what no host leaves at its default, and gives the subgroup size that the constants stand for.
-pub fn settle(bench: &Workbench, plan: &mut Plan) -> u32 {
+/// Sets what no host leaves at its default.
+pub fn settle(bench: &Workbench, plan: &mut Plan) {
     let (sides, constants) = (
         matrix_sides(bench),
         &bench.subject.variant.interface.spec_constants,
@@ -73,10 +83,52 @@ pub fn settle(bench: &Workbench, plan: &mut Plan) -> u32 {
             );
         }
     }
-    let told = constants.iter().find(|constant| is_subgroup_size(constant));
-    let size = told.and_then(|constant| u32::try_from(default_of(constant).whole()?).ok());
-    let is_offered = |size: &u32| bench.may_vary_subgroup_size && SUBGROUP_SIZES.contains(size);
-    size.filter(is_offered).unwrap_or(bench.subgroup_size)
+    let index = &bench.source.index;
+    let mut matrices = index.module.every_global(Op::TypeCooperativeMatrixKHR);
+    let is_of_workgroup = |matrix| matches!(matrix, Instruction::TypeCooperativeMatrixKHR { scope, .. } if index.constant(scope) == Some(Scope::Workgroup as u64));
+    if matrices.any(is_of_workgroup)
+        && bench.subject.spec_set.is_none()
+        && plan.local_size == [1; 3]
+        && let Some(id) = bench.entry(plan).local_size_ids[0]
+    {
+        set(
+            &mut plan.job,
+            id,
+            Scalar::Uint(4),
+            Number::Int(MATRIX_WORKGROUP),
+        );
+    }
+}
+
+/// Plans in which the numbers that default to 1 or 2, as a placeholder does, are larger: each alone, and then all.
+pub fn raised(bench: &Workbench, plan: &Plan) -> Vec<Plan> {
+    let numbers = numbers(bench);
+    let mut small = free(bench, plan);
+    small.retain(|constant| {
+        numbers.contains(&constant.id)
+            && matches!(default_of(constant), Number::Int(1 | 2))
+            && !constant.default.is_boolean()
+    });
+    let mut plans = Vec::new();
+    for value in [4, 16, 64] {
+        for group in small
+            .chunks(1)
+            .chain((small.len() > 1).then_some(&small[..]))
+        {
+            let mut other = plan.clone();
+            for constant in group {
+                set(
+                    &mut other.job,
+                    constant.id,
+                    Scalar::of(constant.element),
+                    Number::Int(value),
+                );
+            }
+            plans.push(other);
+        }
+    }
+    keep_descriptor_counts(bench, plan, &mut plans);
+    plans
 }
 
 /// The constants that nothing has set yet.
@@ -159,7 +211,7 @@ pub fn guesses(bench: &Workbench, plan: &Plan) -> Vec<Plan> {
 pub fn rescaled(bench: &Workbench, plan: &Plan) -> Vec<Plan> {
     let (numbers, mut plans) = (numbers(bench), Vec::new());
     let mut sizes = free(bench, plan);
-    sizes.retain(|constant| numbers.contains(&constant.id) && !is_subgroup_size(constant));
+    sizes.retain(|constant| numbers.contains(&constant.id));
     for scale in [|size| size * 2, |size: i128| size / 2] {
         for constant in &sizes {
             if let Number::Int(size @ LEAST_SIZE..=LARGEST_SIZE) = default_of(constant) {

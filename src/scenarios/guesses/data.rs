@@ -15,11 +15,30 @@ const LONG_ARRAY_BYTES: usize = 64 << 10;
 /// What a depth attachment starts with. It must lie from 0 to 1.
 const FIRST_DEPTH: f32 = 0.8765;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Special {
+    Zero,
+    MinusOne,
+    MinusInfinity,
+    Infinity,
+}
+
+impl Special {
+    fn value(self) -> Number {
+        match self {
+            Self::Zero => Number::Int(0),
+            Self::MinusOne => Number::Int(-1),
+            Self::MinusInfinity => Number::Float(f64::NEG_INFINITY),
+            Self::Infinity => Number::Float(f64::INFINITY),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Data {
     /// Its integers can serve as indexes.
     Small,
-    /// Nothing below or at zero, for roots, logarithms and divisors.
+    /// Floats above zero and up to one, for roots, logarithms and divisors.
     Positive,
     /// Integers of any bits, for packed values.
     Packed,
@@ -28,20 +47,27 @@ pub enum Data {
     LargeNegative,
     /// The sum of three is too much for a 16-bit float.
     Huge,
-    /// This resource holds zeros, and the others small values.
-    Zero(usize),
+    /// This resource holds one value throughout, and the others small values.
+    Filled(usize, Special),
 }
 
 impl Data {
     pub fn words(self, plan: &Plan) -> String {
         match self {
             Self::Small => "floats from -2 to 2, and integers from 0 to 3".into(),
-            Self::Positive => "floats from 0.25 to 2, and integers from 1 to 4".into(),
+            Self::Positive => "floats from 0.125 to 1, and integers from 1 to 4".into(),
             Self::Packed => "floats from -16 to 16, and any integers".into(),
             Self::Large => "floats from 100 to 200".into(),
             Self::LargeNegative => "floats from -200 to -100".into(),
             Self::Huge => "floats near 30000".into(),
-            Self::Zero(index) => format!("zeros in `{}`", plan.job.resources[index].name),
+            Self::Filled(index, Special::Zero) => {
+                format!("zeros in `{}`", plan.job.resources[index].name)
+            }
+            Self::Filled(index, special) => format!(
+                "{} throughout `{}`",
+                special.value(),
+                plan.job.resources[index].name
+            ),
         }
     }
 
@@ -54,13 +80,13 @@ impl Data {
             }
             (Self::Small, Some(_)) => Number::Int(random.between(0, 3)),
             (_, Some(_)) => Number::Int(random.between(1, 4)),
-            (Self::Positive, None) => sixteenths(4, 32),
+            (Self::Positive, None) => sixteenths(2, 16),
             (Self::Packed, None) => sixteenths(-256, 256),
             (Self::Large, None) => sixteenths(1600, 3200),
             (Self::LargeNegative, None) => sixteenths(-3200, -1600),
             (Self::Huge, None) => sixteenths(464_000, 496_000),
             // Never zero, so that two resources do not divide zero by zero.
-            (Self::Small | Self::Zero(_), None) => {
+            (Self::Small | Self::Filled(..), None) => {
                 Number::Float((2 * random.between(-32, 31) + 1) as f64 / 32.0)
             }
         }
@@ -79,11 +105,13 @@ impl Data {
         }
         let filled = |data: Self, shape: &Shape, size: usize, seed: u64| {
             let (mut bytes, mut random) = (vec![0; size], Random::new(&[seed]));
-            if data != Self::Zero(index) {
-                shape.each(0, size, &mut |offset, scalar| {
-                    scalar.write(data.value(scalar, &mut random), &mut bytes[offset..])
-                });
-            }
+            shape.each(0, size, &mut |offset, scalar| {
+                let value = match data {
+                    Self::Filled(filled, special) if filled == index => special.value(),
+                    _ => data.value(scalar, &mut random),
+                };
+                scalar.write(value, &mut bytes[offset..])
+            });
             bytes
         };
         let of_head = if uniform_bytes(resource, part) > 0 {

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::conventions;
+use super::division::Division;
+use super::guess::{Extent, Guess, Sizes};
+use super::roles::Role;
+
 use super::data::Data;
-use super::guess::{Guess, Sizes};
 use super::uniforms::{self, Uniform};
 use super::uses::Uses;
 use crate::devices::simulator::program::Program;
 use crate::dispatch::data::{Contents, Number, Shape};
 use crate::dispatch::job::{Run, Work};
-use crate::manifest::target::Stage;
 use crate::scenarios::plan::Plan;
 use crate::scenarios::random::Random;
 
@@ -34,6 +35,8 @@ const LARGE_SIZE: i128 = 32;
 pub struct Generator {
     pub(super) uniforms: Vec<Uniform>,
     pub(super) uses: Uses,
+    /// For some uniforms, the largest value at which the shader's arrays are long enough.
+    pub(super) limits: HashMap<usize, i128>,
     contents: HashMap<Data, Vec<Contents>>,
 }
 
@@ -48,6 +51,7 @@ impl Generator {
         Self {
             uniforms,
             uses,
+            limits: HashMap::new(),
             contents: HashMap::new(),
         }
     }
@@ -56,27 +60,66 @@ impl Generator {
     pub(super) fn with_many_axes(&self) -> Option<Guess> {
         let mut uniforms = self.uniforms.iter().zip(&self.uses.roles);
         let has_more = uniforms.any(|(uniform, role)| {
-            uniform.component == 4 && uniform.scalar.range().is_some() && role.is_read
+            uniform.component == 4 && uniform.scalar.range().is_some() && *role != Role::Unread
         });
         has_more.then(|| Guess::tensor(&[3, 2, 1, 2, 3, 2], Data::Positive))
     }
 
-    /// `usual` with about half of its integer members at other powers of two.
+    /// `usual` with about half of its members at other powers of two.
     pub(super) fn rescaled(&self, usual: &Guess, seed: u64) -> Guess {
-        let (mut guess, mut random, mut value) = (usual.clone(), Random::new(&[seed]), None);
-        for (index, uniform) in self.uniforms.iter().enumerate() {
-            if uniform.component == 0 {
-                value = [1, 2, 4, 16, 64, 256, 4096]
+        let mut guess = usual.clone();
+        let mut random = Random::new(&[seed]);
+        let mut power = None;
+        for (index, (uniform, role)) in self.uniforms.iter().zip(&self.uses.roles).enumerate() {
+            if uniform.component == 0 || seed % 2 == 1 {
+                power = [0, 1, 2, 4, 6, 8, 12]
                     .get(random.between(0, 13) as usize)
                     .copied();
             }
-            if uniform.scalar.range().is_some() && !self.uses.roles[index].is_index {
-                guess
-                    .steered
-                    .extend(value.map(|value| (index, Number::Int(value))));
-            }
+            guess
+                .steered
+                .extend(power.and_then(|power: i32| match role {
+                    Role::Size(_)
+                    | Role::Total
+                    | Role::Stride(_)
+                    | Role::Scale(_)
+                    | Role::Offset => Some((index, Number::Int(1 << power))),
+                    Role::Factor => Some((index, Number::Float(2f64.powi(power - 6)))),
+                    _ => None,
+                }));
         }
         guess
+    }
+
+    fn usual_value(&self, index: usize, extent: Extent) -> Number {
+        let uniform = &self.uniforms[index];
+        let is_float = uniform.scalar.range().is_none();
+        let float = Number::Float(0.5 + (index % 3) as f64 / 8.0);
+        let whole = match self.uses.roles[index] {
+            Role::LowerBound if is_float => return Number::Float(-1000.0),
+            Role::UpperBound if is_float => return Number::Float(1000.0),
+            Role::Mode if is_float => return self.uses.least_hint(index).unwrap_or(float),
+            _ if is_float => return float,
+            Role::Mode => return self.uses.least_hint(index).unwrap_or(Number::Int(0)),
+            Role::Index(length) => (uniform.component as i128)
+                .min(i128::from(length) - 1)
+                .max(0),
+            Role::Size(axis) => extent.side(axis),
+            Role::Total => extent.stride(usize::MAX),
+            Role::Stride(axis) => extent.stride(axis),
+            Role::Scale(axis) => extent.scale.unwrap_or(extent.stride(axis)),
+            Role::Offset => extent.offset,
+            Role::Shift => (extent.side(0) as u128).next_power_of_two().ilog2().into(),
+            Role::LowerBound => -128,
+            Role::UpperBound => 127,
+            // Other constants may bring in code that reads it.
+            Role::Unread | Role::Factor => extent.side(uniform.component),
+        };
+        Number::Int(
+            self.limits
+                .get(&index)
+                .map_or(whole, |&limit| whole.min(limit)),
+        )
     }
 
     /// One for each uniform.
@@ -85,41 +128,12 @@ impl Generator {
             Sizes::Tensor(extent) => extent,
             Sizes::Between(low, high) => return self.drawn(low, high, guess.data),
         };
-        let usual = |(index, uniform): (usize, &Uniform)| match uniform.scalar.range() {
-            None => {
-                Number::Float(conventions::float(uniform).unwrap_or(0.5 + (index % 3) as f64 / 8.0))
-            }
-            Some(_) => {
-                let is_index = self.uses.roles[index].is_index;
-                let named =
-                    conventions::integer(uniform, extent).filter(|&value| !is_index || value < 4);
-                Number::Int(named.or(self.uses.mode(index)).unwrap_or(extent.0[0]))
-            }
-        };
-        let mut values = Vec::from_iter(self.uniforms.iter().enumerate().map(usual));
+        let mut values =
+            Vec::from_iter((0..self.uniforms.len()).map(|index| self.usual_value(index, extent)));
         for &(index, value) in &guess.steered {
             values[index] = value;
         }
-        for (index, uniform) in self
-            .uniforms
-            .iter()
-            .enumerate()
-            .filter(|(_, uniform)| uniform.scalar.range().is_some())
-        {
-            let value_of = |name: &str| {
-                let other = self.uniforms.iter().position(|other| other.name() == name);
-                values[other.filter(|_| name != uniform.name())?].whole()
-            };
-            let product = || {
-                conventions::product_named(uniform.name(), &value_of)
-                    .filter(|_| uniform.name().contains('_'))
-            };
-            if let Some(derived) =
-                conventions::fast_division(uniform.name(), extent, &value_of).or_else(product)
-            {
-                values[index] = Number::Int(derived);
-            }
-        }
+        Division::settle(&self.uses.divisions, &mut values, extent.side(0) as u64);
         values
     }
 
@@ -167,10 +181,13 @@ impl Generator {
             label: String::new(),
             push: vec![0; plan.job.push_size as usize],
             contents: self.contents.entry(guess.data).or_insert_with(all).clone(),
-            work: if plan.job.stage == Stage::Compute {
-                work
-            } else {
-                plan.drawing()
+            work: match plan.drawing() {
+                _ if plan.job.stage.has_workgroups() => work,
+                Work::Draw { vertices, extent } => Work::Draw {
+                    vertices: vertices.min(self.uses.vertices.unwrap_or(vertices)),
+                    extent,
+                },
+                drawing => drawing,
             },
         };
         for (uniform, &value) in self.uniforms.iter().zip(&values) {
@@ -207,8 +224,11 @@ impl Generator {
     fn label(&self, plan: &Plan, data: Data, values: &[Number]) -> String {
         let indexes = Vec::from_iter(0..values.len());
         let members = indexes.chunk_by(|_, &next| self.uniforms[next].component > 0);
-        let read =
-            members.filter(|member| member.iter().any(|&index| self.uses.roles[index].is_read));
+        let read = members.filter(|member| {
+            member
+                .iter()
+                .any(|&index| self.uses.roles[index] != Role::Unread)
+        });
         let shown = |member: &[usize]| {
             let Uniform { path, offset, .. } = &self.uniforms[member[0]];
             let name = if path.is_empty() {

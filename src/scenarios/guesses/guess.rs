@@ -1,6 +1,5 @@
 //! One guess at a shader's values, and the lists of guesses that are tried.
 
-use super::conventions::Extent;
 use super::data::Data;
 use crate::dispatch::data::Number;
 
@@ -10,6 +9,25 @@ pub struct Guess {
     pub data: Data,
     /// The uniforms that have been given values of their own, to steer the shader down a branch.
     pub steered: Vec<(usize, Number)>,
+}
+
+/// The sides of a tensor, with the innermost first, and how it is walked.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub sides: &'static [i128],
+    pub offset: i128,
+    /// What a coordinate is scaled by. With none, such a scale is taken for a stride.
+    pub scale: Option<i128>,
+}
+
+impl Extent {
+    pub fn side(self, axis: usize) -> i128 {
+        self.sides.get(axis).copied().unwrap_or(1)
+    }
+
+    pub fn stride(self, axis: usize) -> i128 {
+        self.sides.iter().take(axis).product()
+    }
 }
 
 /// How the integers among the uniforms are chosen.
@@ -38,7 +56,11 @@ const RANGES: [(i128, i128); 11] = [
 impl Guess {
     pub(super) fn tensor(sides: &'static [i128], data: Data) -> Self {
         Self {
-            sizes: Sizes::Tensor(Extent(sides)),
+            sizes: Sizes::Tensor(Extent {
+                sides,
+                offset: 0,
+                scale: Some(1),
+            }),
             data,
             steered: Vec::new(),
         }
@@ -52,6 +74,23 @@ impl Guess {
         }
     }
 
+    pub(super) fn walked(mut self, offset: i128, scale: Option<i128>) -> Self {
+        if let Sizes::Tensor(extent) = &mut self.sizes {
+            *extent = Extent {
+                offset,
+                scale,
+                ..*extent
+            };
+        }
+        self
+    }
+
+    pub(super) fn steered_to(&self, uniform: usize, value: Number) -> Self {
+        let mut guess = self.clone();
+        guess.steered.push((uniform, value));
+        guess
+    }
+
     pub(super) fn with_data(&self, data: Data) -> Self {
         Self {
             data,
@@ -63,7 +102,7 @@ impl Guess {
     pub(super) fn usual() -> [Self; 5] {
         [
             Self::tensor(&[8, 8, 8, 4], Data::Small),
-            Self::tensor(&[5, 3, 7, 2], Data::Positive),
+            Self::tensor(&[5, 3, 7, 2], Data::Positive).walked(1, Some(2)),
             Self::tensor(&[256, 2, 2, 1], Data::Small),
             Self::tensor(&[70, 5, 1, 1], Data::Positive),
             Self::tensor(&[1, 1, 1, 1], Data::Positive),

@@ -1,10 +1,12 @@
 //! Guesses what a host would send. One [`Generator`] makes the values, for the checker, for drivers and for comparisons.
 
 pub mod constants;
-mod conventions;
 mod data;
+mod division;
+mod flow;
 mod generator;
 mod guess;
+mod roles;
 mod search;
 mod uniforms;
 mod uses;

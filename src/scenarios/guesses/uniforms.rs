@@ -15,22 +15,24 @@ pub struct Uniform {
     pub scalar: Scalar,
     /// The names of the members that lead to it, joined by dots.
     pub path: String,
-    /// Where the innermost member's name starts in `path`.
-    name_start: usize,
     /// Its place in the vectors and arrays of its member.
     pub component: usize,
 }
 
 impl Uniform {
+    /// For a message.
+    pub fn name(&self) -> String {
+        match (self.path.as_str(), self.component) {
+            ("", _) => format!("byte {}", self.offset),
+            (path, 0) => path.to_owned(),
+            (path, component) => format!("{path}[{component}]"),
+        }
+    }
+
     /// The bytes of its block in a run.
     pub fn bytes_in<'a>(&self, run: &'a mut Run) -> &'a mut [u8] {
         self.holder
             .map_or(&mut run.push, |index| &mut run.contents[index].head)
-    }
-
-    /// That of the innermost member.
-    pub fn name(&self) -> &str {
-        &self.path[self.name_start..]
     }
 }
 
@@ -71,7 +73,7 @@ impl Block {
                     offset,
                     scalar,
                     path: path.to_owned(),
-                    name_start: path.rfind('.').map_or(0, |dot| dot + 1),
+
                     component: *component,
                 });
                 *component += 1;

@@ -4,7 +4,6 @@ use rspirv::spirv::BuiltIn;
 
 use crate::devices::simulator::program::{Program, Wire};
 use crate::dispatch::data::{Number, Scalar};
-use crate::manifest::target::Stage;
 use crate::scenarios::plan::Plan;
 use crate::scenarios::plan::constants::set;
 use crate::scenarios::trials::Workbench;
@@ -78,7 +77,7 @@ pub fn is_set_by_host(bench: &Workbench, plan: &Plan) -> bool {
         .opencl
         .iter()
         .flat_map(|program| &program.kernels);
-    plan.job.stage == Stage::Compute
+    plan.job.stage.has_workgroups()
         && bench.subject.spec_set.is_none()
         && bench.entry(plan).local_size_ids.iter().any(Option::is_some)
         && kernels
@@ -130,7 +129,12 @@ pub fn candidates(bench: &Workbench, plan: &Plan, program: &Program) -> Vec<Plan
             .filter(|sides| sides.iter().product::<u32>().saturating_mul(fixed) <= 1024),
     );
     let own = (has_default || fitting.is_empty()).then(|| plan.clone());
+    // One that never asks which subgroup it is in is likely to be meant for one.
+    let is_one_subgroup = program.uses_subgroups
+        && used == [0]
+        && axes(program, &[BuiltIn::SubgroupId, BuiltIn::NumSubgroups]).is_empty();
     own.into_iter()
+        .chain(is_one_subgroup.then(|| sized(&[program.subgroup_size, 1, 1])))
         .chain(fitting.into_iter().map(sized))
         .collect()
 }

@@ -4,9 +4,11 @@ use super::{Part, Plan};
 use crate::dispatch::data::{Scalar, Shape};
 use crate::dispatch::job::{Kind, Link, Resource};
 use crate::manifest::{Argument, ArgumentKind, ElementType, Interface, Layout, Member};
-use crate::spirv::ir::{Index, Instruction};
+use crate::spirv::binary::Id;
+use crate::spirv::ir::{Index, Instruction, UnaryOp};
 use crate::spirv::reflect::{opencl_types, pointee_at};
 use rspirv::spirv::{Op, StorageClass};
+use std::collections::{BTreeSet, HashMap};
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// Further addresses go round these buffers.
@@ -17,6 +19,7 @@ fn find(
     members: &[Member],
     start: usize,
     arguments: &[&Argument],
+    converted: &BTreeSet<String>,
     found: &mut Vec<(String, usize)>,
 ) {
     for Member {
@@ -29,11 +32,8 @@ fn find(
             .lengths
             .first()
             .map_or(1, |&length| length.clamp(1, MOST_BUFFERS as u32));
-        let is_named_so = ["addr", "ptr", "pointer"]
-            .iter()
-            .any(|part| name.to_lowercase().contains(part));
         let is_address = layout.element == ElementType::Pointer
-            || (layout.element == ElementType::Uint64 && is_named_so)
+            || (layout.element == ElementType::Uint64 && converted.contains(name))
             || arguments.iter().any(|argument| argument.name == *name);
         for at in 0..count as usize {
             let offset = start + *offset as usize + at * layout.stride as usize;
@@ -42,10 +42,85 @@ fn find(
             } else if is_address {
                 found.push((format!("{name}[{at}]"), offset));
             } else if found.len() < MOST_BUFFERS * MOST_BUFFERS {
-                find(&layout.members, offset, arguments, found)
+                find(&layout.members, offset, arguments, converted, found)
             }
         }
     }
+}
+
+/// The names of the members whose integers are made into addresses. Of a sum, the first term is taken for the address.
+fn converted_members(index: &Index) -> BTreeSet<String> {
+    let mut pending = Vec::new();
+    let mut stored = HashMap::<Id, Vec<Id>>::new();
+    let mut parameters = HashMap::<Id, Vec<Id>>::new();
+    let mut calls = Vec::new();
+    let mut function = Id(0);
+    for encoded in index.module.code() {
+        match encoded.decode() {
+            Instruction::Unary {
+                op: UnaryOp::ConvertUToPtr,
+                operand,
+                ..
+            } => pending.push(operand),
+            Instruction::Store {
+                pointer, object, ..
+            } => stored.entry(pointer).or_default().push(object),
+            Instruction::Function { result, .. } => function = result,
+            Instruction::FunctionParameter { result, .. } => {
+                parameters.entry(function).or_default().push(result)
+            }
+            Instruction::FunctionCall {
+                function,
+                arguments,
+                ..
+            } => calls.push((function, arguments)),
+            _ => {}
+        }
+    }
+    for (function, arguments) in calls {
+        for (&parameter, &argument) in parameters
+            .get(&function)
+            .into_iter()
+            .flatten()
+            .zip(arguments)
+        {
+            stored.entry(parameter).or_default().push(argument);
+        }
+    }
+    let mut names = BTreeSet::new();
+    let mut seen = BTreeSet::new();
+    while let Some(id) = pending.pop() {
+        pending.extend(stored.remove(&id).into_iter().flatten());
+        match index.get(id).filter(|_| seen.insert(id)) {
+            Some(
+                Instruction::Load { pointer: from, .. }
+                | Instruction::Binary { left: from, .. }
+                | Instruction::CopyObject { operand: from, .. },
+            ) => pending.push(from),
+            Some(Instruction::Phi { sources, .. }) => {
+                pending.extend(sources.iter().map(|source| source.value))
+            }
+            Some(Instruction::AccessChain { base, indexes, .. }) => {
+                let mut ty = index.pointee(base).map(|(_, ty)| ty);
+                for &step in indexes {
+                    ty = match ty.and_then(|ty| index.get(ty)) {
+                        Some(Instruction::TypeStruct {
+                            result,
+                            member_types,
+                        }) => {
+                            let member = index.constant(step).unwrap_or(0) as usize;
+                            names.insert(index.name(result, Some(member as u32)));
+                            member_types.get(member).copied()
+                        }
+                        Some(Instruction::TypeArray { element_type, .. }) => Some(element_type),
+                        _ => None,
+                    };
+                }
+            }
+            _ => {}
+        }
+    }
+    names
 }
 
 /// As many as there is room for. What has no known type is taken for words.
@@ -83,6 +158,7 @@ impl Plan {
         let first = self.parts.len();
         let module = self.job.module.clone();
         let index = Index::new(&module);
+        let converted = converted_members(&index);
         let kernels = interface.opencl.iter().flat_map(|program| &program.kernels);
         let is_pointer = |argument: &&Argument| {
             matches!(
@@ -108,7 +184,7 @@ impl Plan {
                 .chain(bound),
         ) {
             let mut found = Vec::new();
-            find(members, 0, &arguments, &mut found);
+            find(members, 0, &arguments, &converted, &mut found);
             for (name, offset) in found {
                 let target = first + self.job.addresses.len() % MOST_BUFFERS;
                 self.job.addresses.push(Link {
@@ -167,6 +243,7 @@ impl Plan {
             control: false,
             read: true,
             is_touched: true,
+            is_counted: false,
             seed: 1 << 62 | self.job.addresses.len() as u64,
         });
         self.job

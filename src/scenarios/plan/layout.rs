@@ -21,6 +21,8 @@ pub struct Plan {
     pub local_size: [u32; 3],
     /// Why the pipeline can be created, but not run.
     pub obstacle: Option<Obstacle>,
+    /// Why only the simulator can take it.
+    pub obstacle_for_drivers: Option<Obstacle>,
 }
 
 /// What the runner knows of a resource, beyond what a worker needs.
@@ -35,6 +37,8 @@ pub struct Part {
     pub read: bool,
     /// Whether any instruction reads or writes it.
     pub is_touched: bool,
+    /// Whether a case has said how many values it has.
+    pub is_counted: bool,
     /// Depends on its place alone, since an optimiser may drop other bindings.
     pub seed: u64,
 }

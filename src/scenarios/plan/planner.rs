@@ -65,7 +65,7 @@ impl Plan {
         runtime_resources::adopt(&mut plan, subject);
         constants::unify(&mut plan, interface, entry);
         plan.complete(interface, &subject.usage, wishes);
-        if entry.stage != Stage::Compute {
+        if !entry.stage.has_workgroups() {
             let first = subject
                 .earlier
                 .iter()
@@ -87,7 +87,7 @@ impl Plan {
             .ok_or("the module has no entry point")?;
         let mut plan = Self::of_interface(module, &interface, &usage, entry, &Wishes::default())?;
         plan.complete(&interface, &usage, &Wishes::default());
-        if entry.stage != Stage::Compute {
+        if !entry.stage.has_workgroups() {
             stage_io::add(&mut plan, entry, None)?;
         }
         Ok(plan)
@@ -102,7 +102,7 @@ impl Plan {
     ) -> Result<Self, Obstacle> {
         if !matches!(
             entry.stage,
-            Stage::Compute | Stage::Vertex | Stage::Fragment
+            Stage::Compute | Stage::Vertex | Stage::Fragment | Stage::Task | Stage::Mesh
         ) {
             return Err(Obstacle::Stage(entry.stage));
         }
@@ -130,6 +130,8 @@ impl Plan {
             push,
             local_size: entry.local_size.unwrap_or([1; 3]),
             obstacle: None,
+            obstacle_for_drivers: matches!(entry.stage, Stage::Task | Stage::Mesh)
+                .then_some(Obstacle::Stage(entry.stage)),
         };
         for binding in &interface.bindings {
             plan.bind(binding, usage, wishes)?;
@@ -150,7 +152,7 @@ impl Plan {
         {
             self.supply_addresses(interface);
         }
-        self.obstacle = self.obstacle.take().or_else(|| self.over_limits());
+        self.obstacle = self.over_limits();
     }
 
     fn bind(
@@ -162,14 +164,11 @@ impl Plan {
         use DescriptorType::*;
         let read = usage.reads(binding.slot());
         let compares = usage.compares_depths(binding.slot());
-        if matches!(
-            binding.descriptor_type,
-            InputAttachment | AccelerationStructure | Tensor
-        ) {
-            return Err(Obstacle::Descriptor(
-                binding.descriptor_type,
-                binding.name.clone(),
-            ));
+        let lacking = || Obstacle::Descriptor(binding.descriptor_type, binding.name.clone());
+        match binding.descriptor_type {
+            AccelerationStructure | Tensor => return Err(lacking()),
+            InputAttachment => self.obstacle_for_drivers = Some(lacking()),
+            _ => {}
         }
         if binding.count > limits::DESCRIPTORS {
             return Err(Obstacle::TooManyDescriptors(binding.name.clone()));
@@ -179,7 +178,7 @@ impl Plan {
             .as_ref()
             .is_some_and(|image| image.multisampled)
         {
-            self.obstacle = Some(Obstacle::Multisampled(binding.name.clone()));
+            self.obstacle_for_drivers = Some(Obstacle::Multisampled(binding.name.clone()));
         }
         let last_named = wishes
             .elements
@@ -244,6 +243,7 @@ impl Plan {
                 control,
                 read,
                 is_touched: usage.touches(binding.slot()),
+                is_counted: false,
                 seed,
             });
         }
@@ -317,7 +317,13 @@ fn format_of(image: &Image, compares: bool) -> Option<Format> {
 }
 
 fn picture_of(image: &Image, format: Format) -> Picture {
-    let layers = if image.arrayed { 2 } else { 1 };
+    // Only the simulator runs with a multisampled image, and takes each sample for a layer.
+    let layers = if image.arrayed { 2 } else { 1 }
+        * if image.multisampled {
+            limits::SAMPLES
+        } else {
+            1
+        };
     let extent = match image.dimension {
         Dimension::D1 => [IMAGE_SIDE * IMAGE_SIDE, 1, layers],
         Dimension::D3 => [IMAGE_SIDE; 3],
@@ -326,7 +332,7 @@ fn picture_of(image: &Image, format: Format) -> Picture {
     };
     Picture {
         dimension: image.dimension,
-        arrayed: image.arrayed,
+        arrayed: image.arrayed || image.multisampled,
         format,
         extent,
     }

@@ -84,7 +84,7 @@ impl Plan {
                 .collect::<Result<Vec<_>, _>>()?;
             generated.module = partner::fragment(outputs.iter().flatten(), true)?;
         }
-        if has_depth && entry.stage != Stage::Compute {
+        if has_depth && !entry.stage.has_workgroups() {
             let picture = target(Format::DEPTH);
             let size = (IMAGE_SIDE * IMAGE_SIDE) as usize * Format::DEPTH.size();
             let resource = Resource::new("the depth".into(), Kind::Depth(picture), size, true);
@@ -128,6 +128,7 @@ fn push(plan: &mut Plan, resource: Resource, shape: Shape, location: u32) {
         control: false,
         read,
         is_touched: true,
+        is_counted: false,
         seed: 1 << 63 | u64::from(is_second) << 62 | u64::from(location),
     });
     plan.job.resources.push(resource);

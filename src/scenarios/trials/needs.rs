@@ -7,7 +7,6 @@ use rspirv::spirv::{BuiltIn, Decoration};
 use super::pipeline::Workbench;
 use crate::devices::simulator::observers::{Cause, Fault, Rivals};
 use crate::dispatch::data::Scalar;
-use crate::manifest::target::Stage;
 use crate::scenarios::plan::constants::default_of;
 use crate::scenarios::scenario::{Aspect, Scenario};
 use crate::spirv::analysis::influences::{Answer, Influences, Input, Question};
@@ -29,10 +28,14 @@ pub fn influences_on(fault: &Fault, influences: &Influences) -> Answer {
                 .collect()
         }
         Cause::DivergentBarrier { .. } | Cause::EndlessLoop { .. } => vec![Question::IsRun(site)],
-        Cause::FixedIndex { .. } | Cause::BeforeResource(_) | Cause::PastResource(_) => {
+        Cause::FixedIndex { .. }
+        | Cause::IdleRead(_)
+        | Cause::BeforeResource(_)
+        | Cause::PastResource(_) => {
             vec![Question::Place(site)]
         }
-        Cause::Unset(_) => vec![Question::Route(site)],
+        Cause::Derivative { .. } => vec![Question::IsRun(site)],
+        Cause::Unset(_) | Cause::Unwritten { .. } => vec![Question::Route(site)],
         _ => vec![Question::Operands(site)],
     };
     questions.extend(
@@ -54,7 +57,7 @@ pub fn of(
     for &input in &answer.inputs {
         needs.extend(namer.of_input(input, fault));
     }
-    let is_compute = scenario.plan.job.stage == Stage::Compute;
+    let is_compute = scenario.plan.job.stage.has_workgroups();
     match fault.cause {
         Cause::Race(race) if race.rivals == Rivals::OfTwoGroups || !is_compute => {
             needs.extend([namer.plain(Aspect::Dispatch)])
@@ -72,7 +75,10 @@ pub fn of(
         Cause::AbsentLane(_) => needs.extend(
             [Aspect::WorkgroupSize, Aspect::SubgroupSize].map(|aspect| namer.plain(aspect)),
         ),
-        Cause::PastResource(_) => needs.extend([namer.plain(Aspect::Lengths)]),
+        Cause::Derivative { .. } | Cause::NonUniformIndex(..) if !is_compute => {
+            needs.extend([namer.plain(Aspect::Dispatch)])
+        }
+        Cause::PastResource(_) | Cause::IdleRead(_) => needs.extend([namer.plain(Aspect::Lengths)]),
         _ => {}
     }
     needs.retain(|&(aspect, _)| scenario.origins.is_guessed(aspect));
@@ -102,7 +108,7 @@ impl Namer<'_> {
             Aspect::Constants => "the constants".into(),
             Aspect::WorkgroupSize => format!("a workgroup of {x}x{y}x{z}"),
             Aspect::SubgroupSize => format!("subgroups of {}", self.scenario.subgroup_size),
-            Aspect::Dispatch if self.scenario.plan.job.stage == Stage::Compute => {
+            Aspect::Dispatch if self.scenario.plan.job.stage.has_workgroups() => {
                 "the number of workgroups".into()
             }
             Aspect::Dispatch => "what is drawn".into(),

@@ -6,12 +6,11 @@ use std::rc::Rc;
 
 use rspirv::spirv::{Decoration, Op};
 
-use crate::devices::simulator::observers::Log;
+use crate::devices::simulator::observers::{Fault, Log};
 use crate::devices::simulator::program::{Action, Precision, Program, Site, Source};
 use crate::devices::simulator::{self, Budget, Portion, Ran, SUBGROUP_SIZES, Simulation};
 use crate::dispatch::job::{Run, Work};
 use crate::manifest::EntryPoint;
-use crate::manifest::target::Stage;
 use crate::scenarios::plan::Plan;
 use crate::scenarios::plan::constants::described;
 use crate::scenarios::scenario::{Origins, Scenario};
@@ -111,6 +110,25 @@ pub struct Trial {
     pub budget: Budget,
 }
 
+impl Trial {
+    /// Whether it met the same sort of fault at the same instruction.
+    pub fn has(&self, fault: &Fault) -> bool {
+        self.log
+            .faults
+            .iter()
+            .any(|other| (other.at.site, other.cause.sort()) == (fault.at.site, fault.cause.sort()))
+    }
+}
+
+/// What a run writes if every float has 64 bits until it is stored.
+#[derive(Clone, Copy)]
+pub struct TrueResults {
+    /// The size of the largest float; infinite if any is not finite.
+    pub largest: f64,
+    /// Whether some value is far from that of the run itself.
+    pub differ: bool,
+}
+
 /// One run at the usual subgroup size, and at another.
 pub struct SizePair {
     pub trials: [Rc<Trial>; 2],
@@ -188,12 +206,95 @@ impl<'a> Pipeline<'a> {
         self.bench.pipeline(&self.plan, subgroup_size, precision)
     }
 
+    pub fn true_results(&self, trial: &Trial) -> Result<TrueResults, Stop> {
+        let run = &trial.scenario.run;
+        let mut wide = self.with(self.program().subgroup_size, Precision::Wide)?;
+        let truth = wide.run(
+            run.clone(),
+            trial.scenario.origins,
+            trial.ran.portion(),
+            Budget {
+                run: u64::MAX,
+                ..trial.budget
+            },
+        );
+        let mut results = TrueResults {
+            largest: if truth.log.has_non_finite_output {
+                f64::INFINITY
+            } else {
+                0.0
+            },
+            differ: false,
+        };
+        for (index, (resource, part)) in self
+            .plan
+            .job
+            .resources
+            .iter()
+            .zip(&self.plan.parts)
+            .enumerate()
+            .filter(|(_, (resource, _))| resource.output)
+        {
+            let [before, ours, theirs] = [
+                &[][..],
+                &trial.ran.written[index],
+                &truth.ran.written[index],
+            ]
+            .map(|changes| run.contents[index].after(resource.size, changes));
+            part.shape.each(0, resource.size, &mut |offset, scalar| {
+                let [before, ours, theirs] =
+                    [&before, &ours, &theirs].map(|bytes| scalar.read(&bytes[offset..]).float());
+                if theirs != before && scalar.range().is_none() {
+                    results.largest = results.largest.max(theirs.abs());
+                }
+                results.differ |=
+                    (ours - theirs).abs() > (ours.abs().max(theirs.abs()) / 4.0).max(0.01);
+            });
+        }
+        Ok(results)
+    }
+
+    /// Runs a trial again with the last workgroup and the last invocation first, if atomics could tell the difference.
+    pub fn reversed(&self, trial: &Trial) -> Result<Option<(Self, Rc<Trial>)>, Stop> {
+        let run = &trial.scenario.run;
+        let has_atomics = self
+            .program()
+            .steps
+            .iter()
+            .any(|step| matches!(step.action, Action::Atomic(_)));
+        let (Work::Grid(counts), true) = (&run.work, has_atomics && trial.ran.stopped.is_none())
+        else {
+            return Ok(None);
+        };
+        let mut groups = trial.ran.groups(*counts);
+        groups.reverse();
+        let mut program = self.bench.lower(
+            &self.plan,
+            self.program().subgroup_size,
+            Precision::Declared,
+        )?;
+        program.reverses_atomics = true;
+        let mut other = Self::new(self.bench, &self.plan, program)?;
+        let budget = Budget {
+            group: trial.ran.cost.saturating_mul(4).min(trial.budget.group),
+            ..trial.budget
+        };
+        let trial = other.run(
+            run.clone(),
+            trial.scenario.origins,
+            Portion::These(&groups),
+            budget,
+        );
+        // A workgroup that waits for an earlier one never ends in this order.
+        Ok(trial.ran.stopped.is_none().then_some((other, trial)))
+    }
+
     /// The other subgroup sizes that it may meet on some device.
     pub fn other_subgroup_sizes(&self) -> Vec<u32> {
         let program = self.program();
         let may_meet_any = self.bench.may_vary_subgroup_size
             && program.uses_subgroups
-            && self.plan.job.stage == Stage::Compute
+            && self.plan.job.stage.has_workgroups()
             && self
                 .bench
                 .subject

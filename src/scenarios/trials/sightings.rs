@@ -41,6 +41,11 @@ pub enum Nature {
     Unset,
     FixedIndex,
     NonFinite,
+    /// A value that is finite here, and not on some devices.
+    Fragile,
+    UndefinedResult,
+    /// What only some devices need of the invocations that run together.
+    Divergence,
     EndlessLoop,
     Other,
 }
@@ -54,7 +59,10 @@ impl Nature {
                 Rivals::OfTwoGroups => Self::GroupRace,
             },
             Cause::DivergentBarrier { .. } => Self::DivergentBarrier,
-            Cause::Unset(_) => Self::Unset,
+            Cause::Unset(_) | Cause::Unwritten { .. } => Self::Unset,
+            Cause::LargeTanh(_) | Cause::TinyDivisor(_) => Self::Fragile,
+            Cause::UndefinedResult(_) => Self::UndefinedResult,
+            Cause::Derivative { .. } | Cause::NonUniformIndex(..) => Self::Divergence,
             Cause::FixedIndex { .. } => Self::FixedIndex,
             Cause::EndlessLoop { .. } => Self::EndlessLoop,
             _ if cause.is_non_finite() => Self::NonFinite,
@@ -65,7 +73,23 @@ impl Nature {
     /// Whether the fault can show that one guess suits the shader less than another. Which workgroups write where
     /// depends on the dispatch, and infinities and long loops are looked into by further runs.
     pub fn is_telling(self) -> bool {
-        !matches!(self, Self::GroupRace | Self::NonFinite | Self::EndlessLoop)
+        !matches!(
+            self,
+            Self::GroupRace
+                | Self::NonFinite
+                | Self::Fragile
+                | Self::UndefinedResult
+                | Self::Divergence
+                | Self::EndlessLoop
+        )
+    }
+
+    /// Whether a shader should be free of it whatever its inputs are.
+    pub fn is_never_excused(self) -> bool {
+        matches!(
+            self,
+            Self::SharedRace | Self::DivergentBarrier | Self::Unset | Self::Divergence
+        )
     }
 }
 
@@ -79,6 +103,8 @@ pub struct Evidence {
     pub guesses: BTreeSet<Aspect>,
     /// Whether another trial ran the instruction, with as many invocations, and without the fault.
     pub is_avoided: bool,
+    /// Whether one uniform decides it, at a value that nothing warns the host of.
+    pub has_condition: bool,
     /// Whether constants were given values that their defaults say nothing of.
     pub has_invented_constants: bool,
 }
@@ -89,6 +115,7 @@ pub struct Sighting {
     /// The scenario, and the guesses in it that the fault depends on, in words.
     pub inputs: String,
     pub needs: Vec<String>,
+    pub condition: Option<String>,
     pub evidence: Evidence,
     /// Whether a value that was never set leaves the stage.
     pub is_unset_output: bool,
@@ -107,6 +134,7 @@ struct Seen {
     lanes: u16,
     /// The divisions by zero and the missed barriers before it in its run.
     after: Vec<Fault>,
+    condition: Option<String>,
 }
 
 #[derive(Clone, Default)]
@@ -134,6 +162,12 @@ fn are_alike(a: &Fault, b: &Fault) -> bool {
         }
     };
     a.at.site == b.at.site && family(a) == family(b) && Nature::of(b.cause) != Nature::GroupRace
+}
+
+/// Whether the trial ran the fault's instruction in so many invocations, and without it.
+fn avoids(trial: &Trial, fault: &Fault, lanes: u16) -> bool {
+    trial.reach.lanes_at(fault.at.site) >= lanes.max(1)
+        && !trial.log.faults.iter().any(|other| are_alike(fault, other))
 }
 
 impl Sightings {
@@ -174,8 +208,39 @@ impl Sightings {
                     inputs: pipeline.describe(&trial.scenario),
                     lanes,
                     after,
+                    condition: None,
                 }),
             }
+        }
+    }
+
+    pub fn add_conditional(
+        &mut self,
+        pipeline: &Pipeline,
+        trial: &Rc<Trial>,
+        fault: &Fault,
+        condition: String,
+    ) {
+        self.add_some(pipeline, trial, Standing::Plausible, |other| {
+            are_alike(fault, other)
+        });
+        if let Some(seen) = self
+            .seen
+            .iter_mut()
+            .find(|seen| seen.standing == Standing::Plausible && are_alike(fault, &seen.fault))
+        {
+            seen.condition.get_or_insert(condition);
+        }
+    }
+
+    /// Takes a trial with other constants as proof that the chosen faults come from unsuited ones, if it avoids them.
+    pub fn reject_avoided(&mut self, trial: &Trial, is_chosen: impl Fn(&Fault) -> bool) {
+        for seen in self
+            .seen
+            .iter_mut()
+            .filter(|seen| is_chosen(&seen.fault) && avoids(trial, &seen.fault, seen.lanes))
+        {
+            seen.standing = Standing::Rejected;
         }
     }
 
@@ -191,11 +256,9 @@ impl Sightings {
     }
 
     fn is_avoided(&self, fault: &Fault, lanes: u16) -> bool {
-        let is_clean = |trial: &Rc<Trial>| {
-            trial.reach.lanes_at(fault.at.site) >= lanes.max(1)
-                && !trial.log.faults.iter().any(|other| are_alike(fault, other))
-        };
-        self.witnesses.iter().any(is_clean)
+        self.witnesses
+            .iter()
+            .any(|trial| avoids(trial, fault, lanes))
     }
 
     fn plausible(&self) -> impl Iterator<Item = &Seen> {
@@ -233,18 +296,20 @@ impl Sightings {
             .any(|trial| trial.ran.stopped.is_none() && trial.reach.lanes_at(site) > 0)
     }
 
-    /// Whether there is a fault that no trial has avoided, and for which that matters.
-    pub fn has_unavoided(&self) -> bool {
+    /// The faults that no trial has avoided, and for which that matters.
+    pub fn unavoided(&self) -> impl Iterator<Item = &Fault> {
         let matters = |seen: &&Seen| {
-            seen.standing == Standing::Plausible
+            matches!(seen.standing, Standing::Plausible | Standing::Defaults)
                 && matches!(
                     Nature::of(seen.fault.cause),
-                    Nature::ResourceRace | Nature::FixedIndex | Nature::Other
+                    Nature::ResourceRace
+                        | Nature::FixedIndex
+                        | Nature::UndefinedResult
+                        | Nature::Other
                 )
+                && !self.is_avoided(&seen.fault, seen.lanes)
         };
-        self.plausible()
-            .filter(matters)
-            .any(|seen| !self.is_avoided(&seen.fault, seen.lanes))
+        self.seen.iter().filter(matters).map(|seen| &seen.fault)
     }
 
     pub fn finish(&self, bench: &Workbench) -> Vec<Sighting> {
@@ -259,6 +324,23 @@ impl Sightings {
             .iter()
             .map(|seen| self.sighting(seen, bench, influences.as_ref()))
             .collect()
+    }
+
+    /// The first overflow that reaches the same output. One sum may overflow on each of its lines.
+    fn earlier_overflow(&self, seen: &Seen) -> Option<usize> {
+        let output = |seen: &Seen| {
+            seen.fault
+                .cause
+                .overflowing()
+                .and(seen.fault.consequence)
+                .map(|(_, site)| (site, seen.standing))
+        };
+        let first = self
+            .seen
+            .iter()
+            .position(|other| output(other) == output(seen))?;
+        (output(seen).is_some() && self.seen[first].fault.at.site != seen.fault.at.site)
+            .then_some(first)
     }
 
     fn sighting(
@@ -302,14 +384,21 @@ impl Sightings {
                 standing: *standing,
                 guesses: needs.iter().map(|&(aspect, _)| aspect).collect(),
                 is_avoided: self.is_avoided(fault, seen.lanes),
+                has_condition: seen.condition.is_some(),
                 has_invented_constants: self.has_invented_constants,
             },
+            condition: seen.condition.clone(),
             needs: needs.into_iter().map(|(_, words)| words).collect(),
             is_unset_output: matches!(
                 (fault.cause, fault.consequence),
                 (Cause::Unset(_), Some((Use::Output, _)))
             ),
-            follows: seen.after.iter().find(is_cause).and_then(place_of),
+            follows: seen
+                .after
+                .iter()
+                .find(is_cause)
+                .and_then(place_of)
+                .or_else(|| self.earlier_overflow(seen)),
         }
     }
 }

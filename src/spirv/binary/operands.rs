@@ -33,8 +33,8 @@ pub fn walk<'a>(
     visit: impl FnMut(Operand<'a>),
 ) -> Result<(), Malformation> {
     let mut walker = Walker::new(encoded, wide_switch, visit);
-    if let Some(entry) = encoded.opcode().grammar() {
-        walker.all(entry.operands)?;
+    if let Some(operands) = encoded.opcode().operands() {
+        walker.all(operands)?;
     }
     while !walker.rest.is_empty() {
         walker.take(Operand::Literal)?;
@@ -87,7 +87,7 @@ impl References {
         let length = encoded.words.len();
         let mut bits = 0;
         let mut place = 1;
-        for operand in encoded.opcode().grammar()?.operands {
+        for operand in encoded.opcode().operands()? {
             if place >= length {
                 break;
             }
@@ -108,9 +108,9 @@ impl References {
 
     fn by_walking(encoded: Encoded) -> Self {
         let mut walker = Walker::new(encoded, false, drop);
-        if let Some(entry) = encoded.opcode().grammar() {
+        if let Some(operands) = encoded.opcode().operands() {
             // An instruction that is cut short is the validator's to report.
-            let _ = walker.all(entry.operands);
+            let _ = walker.all(operands);
         }
         Self {
             bits: walker.references,

@@ -16,6 +16,8 @@ mod index;
 mod instruction_set;
 mod integers;
 mod section;
+#[cfg(feature = "programs")]
+mod vendor;
 
 pub use self::editor::{Checkpoint, Editor};
 pub use self::fields::PhiSource;
@@ -29,3 +31,5 @@ pub use self::instruction_set::{
 };
 #[cfg(feature = "compiler")]
 pub use self::integers::Integer;
+#[cfg(feature = "programs")]
+pub use self::vendor::{Tensor, TensorOperation, Vendor};

@@ -2,12 +2,15 @@
 
 mod baseline;
 mod cache;
+mod innocent;
 mod inputs;
 mod kinds;
 mod memory_model;
 mod reports;
 mod shapes;
 mod simulator;
+mod stages;
+mod tensors;
 mod verdicts;
 
 use crate::project::{Project, Run};

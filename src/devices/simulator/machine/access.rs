@@ -38,12 +38,10 @@ impl<'a> Spot<'a> {
             Some(Array {
                 name,
                 start,
-                stride,
+                strides,
             }) => (
                 name,
-                Position::Element(
-                    (self.offset - i64::from(start)).div_euclid(stride.max(1).into()),
-                ),
+                Position::Element(self.offset - i64::from(start), strides),
             ),
             None => (self.access.name, Position::Byte(self.offset)),
         }
@@ -85,9 +83,7 @@ impl Machine<'_> {
     #[cold]
     fn miss(&mut self, lane: usize, spot: &Spot, holder: Holder, writes: bool) -> Mark {
         // What led there has been told of already.
-        if address::region(spot.address.0) == address::region(NOWHERE)
-            || spot.address.1 != Mark::NONE
-        {
+        if address::region(spot.address.0) == address::region(NOWHERE) || spot.address.1.excuses() {
             return spot.address.1;
         }
         let (name, position) = spot.place();
@@ -129,7 +125,12 @@ impl Machine<'_> {
         let (store, size) = (self.memory.at(spot.address.0), spot.primitive.size());
         store.write(offset, size, stored);
         match store.marks.get_mut(offset..offset + size) {
-            Some(marks) => marks.fill(value.1),
+            Some(marks) => {
+                marks.fill(value.1);
+                if store.is_handed_on {
+                    self.hand_out(lane, spot.primitive, value);
+                }
+            }
             None => {
                 self.memory.mirror(spot.address.0, offset, size);
                 self.hand_out(lane, spot.primitive, value);
@@ -189,7 +190,11 @@ impl Machine<'_> {
         lanes: &Lanes,
     ) {
         let registers = self.registers;
-        for lane in lanes.iter() {
+        let mut order = lanes.clone();
+        if self.program.reverses_atomics {
+            order.0.reverse();
+        }
+        for lane in order.iter() {
             let [address, value, comparator] = inputs.map(|input| registers.get(input, lane));
             let spot = Spot {
                 atomic: Some(atomic),

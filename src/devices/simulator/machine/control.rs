@@ -190,13 +190,16 @@ impl Machine<'_> {
                     self.across(across, inputs, outputs, members);
                 }
             }
-            Action::Matrix(action) => {
-                for members in lanes.by_subgroup(program.subgroup_size) {
+            &Action::Matrix(holders, ref action) => {
+                for members in lanes.by_subgroup(holders) {
                     meter.cost += match **action {
                         MatrixAction::Move { rows, columns, .. } => u64::from(4 * rows * columns),
-                        MatrixAction::MulAdd { sizes, .. } => sizes.map(u64::from).iter().product(),
+                        MatrixAction::MulAdd {
+                            sizes: [m, n, k], ..
+                        } => u64::from(m * n) * u64::from(k / 4 + 4),
+                        MatrixAction::Gather => 0,
                     };
-                    self.matrix(action, inputs, outputs, members);
+                    self.matrix(action, holders as usize, inputs, outputs, members);
                 }
             }
             Action::Image(action) => {
@@ -210,10 +213,18 @@ impl Machine<'_> {
             }
             &Action::Emit(primitive) => {
                 for lane in lanes.iter() {
-                    self.hand_out(lane, primitive, registers.get(inputs[0], lane));
+                    match registers.get(inputs[0], lane) {
+                        (_, Mark::UNSET) if !self.helpers[lane] => {
+                            _ = self.tell(lane, Event::UnsetOutput)
+                        }
+                        value => self.hand_out(lane, primitive, value),
+                    }
                     registers.row(outputs[0])[lane].set(registers.value(inputs[0], lane));
                 }
             }
+            &Action::Written(name) => self.require_written(name, inputs, lanes),
+            &Action::WholeQuad { is_sample } => self.require_whole_quads(is_sample, lanes),
+            &Action::SameForAll(name) => self.require_same_for_all(name, inputs[0], lanes),
             Action::Demote => lanes.iter().for_each(|lane| self.helpers[lane] = true),
             Action::IsHelper => {
                 lanes.iter().for_each(|lane| {

@@ -11,20 +11,46 @@ impl Mark {
     pub const NONE: Self = Self(0);
     /// On a variable that has not been set. Reading it asks the observer for another.
     pub(super) const UNSET: Self = Self(u32::MAX);
-    const LASTING: u32 = 1 << 31;
+    const NUMBER_BITS: u32 = 30;
 
-    /// One that does not last stays on a value only while that is an infinity or a NaN.
-    pub fn new(number: usize, lasts: bool) -> Self {
-        Self(number as u32 + 1 + if lasts { Self::LASTING } else { 0 })
+    pub fn new(number: usize, tier: Tier) -> Self {
+        Self((number as u32 + 1) | (tier as u32) << Self::NUMBER_BITS)
     }
 
     pub fn number(self) -> usize {
-        (self.0 % Self::LASTING) as usize - 1
+        (self.0 % (1 << Self::NUMBER_BITS)) as usize - 1
     }
 
-    pub fn lasts(self) -> bool {
-        self.0 >= Self::LASTING
+    /// [`Self::NONE`] has the lowest.
+    #[inline]
+    pub fn tier(self) -> Tier {
+        [Tier::Faint, Tier::Fleeting, Tier::Doubtful, Tier::Undefined]
+            [(self.0 >> Self::NUMBER_BITS) as usize]
     }
+
+    #[inline]
+    pub fn lasts(self) -> bool {
+        self != Self::NONE && self.tier() != Tier::Fleeting
+    }
+
+    /// Whether the value may be anything, so that what it leads to is no fault of its own.
+    #[inline]
+    pub fn excuses(self) -> bool {
+        self.tier() >= Tier::Doubtful
+    }
+}
+
+/// How grave a mark is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    /// The value is finite here, and may be wrong.
+    Faint,
+    /// It stays on a value only while that is an infinity or a NaN.
+    Fleeting,
+    /// The result is undefined, and the simulator has given the natural one.
+    Doubtful,
+    /// There is no value at all.
+    Undefined,
 }
 
 /// An instruction, and an invocation by its index in the workgroup.
@@ -47,7 +73,8 @@ pub enum Holder {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Position {
     Byte(i64),
-    Element(i64),
+    /// The bytes from the start of an array, with its strides and those of the arrays within it.
+    Element(i64, [u32; 3]),
     Texel([i32; 3]),
     Level(i32),
 }
@@ -93,18 +120,34 @@ pub enum Event<'a> {
         operation: Operation,
         operands: [u64; 3],
         result: u64,
-        /// Whether an operand has a lasting mark, which the result then keeps.
+        /// Whether an operand has no value at all, which mark the result then keeps.
         is_inherited: bool,
     },
     /// An integer is written to an image whose format cannot hold it.
     Clamped,
     MisalignedMatrix,
+    /// An infinity or a NaN with this mark has led to a finite float.
+    Absorbed(Mark),
+    /// Of an output's scalars, those with these bits were never set.
+    Unwritten {
+        name: Name,
+        missing: u64,
+        scalars: usize,
+    },
+    /// A scalar that was never set leaves the stage.
+    UnsetOutput,
+    BrokenQuad {
+        is_sample: bool,
+    },
+    /// Two invocations of a subgroup pick these descriptors of an array.
+    MixedDescriptors(Name, [u64; 2]),
     UnsetRead(Name),
     /// An index is outside something whose length the module gives.
     BadIndex {
         name: Name,
         index: i64,
         length: u32,
+        is_scratch: bool,
     },
     /// An access is outside the memory or the image that it names.
     Outside {

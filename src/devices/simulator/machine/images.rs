@@ -123,7 +123,7 @@ impl Machine<'_> {
             .texels
             .filter(|&(_, extent)| holds(extent) && level == 0)
         else {
-            if mark != Mark::NONE || address::region(image) == address::region(NOWHERE) {
+            if mark.excuses() || address::region(image) == address::region(NOWHERE) {
                 return Err(mark);
             }
             let position = if level == 0 {

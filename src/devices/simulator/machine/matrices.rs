@@ -1,4 +1,4 @@
-//! Runs the loads, stores and products of one subgroup's cooperative matrices.
+//! Runs the loads, stores and products of the cooperative matrices that one subgroup or workgroup holds.
 
 use super::access::Spot;
 use super::event::{Event, Mark, Use};
@@ -11,14 +11,15 @@ impl Machine<'_> {
     pub(super) fn matrix(
         &mut self,
         action: &MatrixAction,
+        size: usize,
         inputs: &[Register],
         outputs: &[Register],
         members: &[u16],
     ) {
-        let (registers, size) = (self.registers, self.program.subgroup_size as usize);
+        let registers = self.registers;
         let first = usize::from(members[0]);
         let base = first / size * size;
-        if members.len() < size {
+        if members.len() < size && !matches!(action, MatrixAction::Gather) {
             let absent = (0..)
                 .find(|lane| !members.contains(&((base + lane) as u16)))
                 .unwrap_or(0);
@@ -39,6 +40,14 @@ impl Machine<'_> {
             registers.get(matrix[element / size], base + element % size)
         };
         let results: Vec<Marked> = match *action {
+            MatrixAction::Gather => {
+                for lane in members.iter().map(|&lane| usize::from(lane)) {
+                    let element =
+                        registers.value(inputs[0], lane) as usize % ((inputs.len() - 1) * size);
+                    registers.set(outputs[0], lane, get(&inputs[1..], element));
+                }
+                return;
+            }
             MatrixAction::Move {
                 ref access,
                 stores,
@@ -86,41 +95,67 @@ impl Machine<'_> {
                 let [a, b, c] = [m * k, k * n, m * n].map(|count| {
                     let matrix;
                     (matrix, rest) = rest.split_at(count.div_ceil(size));
-                    Vec::from_iter((0..count).map(|element| get(matrix, element)))
+                    let lanes = matrix.iter().flat_map(|&register| {
+                        (base..base + size).map(move |lane| registers.get(register, lane))
+                    });
+                    Vec::from_iter(lanes.take(count))
                 });
-                let element = |at: usize| {
-                    let product = dot(
-                        add,
-                        a[at / n * k..][..k]
-                            .iter()
-                            .zip(b[at % n..].iter().step_by(n)),
-                    );
-                    self.compute_one(base + at % size, add, [product, c[at], c[at]])
+                let products = products(add, &a, &b, n, k);
+                let element = |at: usize| match add.apply([products[at].0, c[at].0, 0]) {
+                    (sum, false) if products[at].1.max(c[at].1) == Mark::NONE => (sum, Mark::NONE),
+                    _ => self.compute_one(base + at % size, add, [products[at], c[at], c[at]]),
                 };
                 (0..m * n).map(element).collect()
             }
         };
-        for element in 0..outputs.len() * size {
-            let result = results.get(element).copied().unwrap_or_default();
-            registers.set(outputs[element / size], base + element % size, result);
+        let mut results = results.into_iter();
+        for &output in outputs {
+            for lane in base..base + size {
+                registers.set(output, lane, results.next().unwrap_or_default());
+            }
         }
     }
 }
 
-/// In 64 bits, of the kind of number that `add` takes.
-fn dot<'a>(add: Operation, pairs: impl Iterator<Item = (&'a Marked, &'a Marked)>) -> Marked {
-    let (mut float, mut whole, mut mark) = (0.0, 0u64, Mark::NONE);
-    for (a, b) in pairs {
-        float += f64::from_bits(if add.gives_float() { a.0 } else { 0 }) * f64::from_bits(b.0);
-        whole = whole.wrapping_add(a.0.wrapping_mul(b.0));
-        mark = mark.max(a.1).max(b.1);
+/// The product of `a`, with `k` columns, and `b`, with `n`. It has 64 bits of the kind of number that `add` takes.
+fn products(add: Operation, a: &[Marked], b: &[Marked], n: usize, k: usize) -> Vec<Marked> {
+    let of_column = |column: usize| {
+        b[column..]
+            .iter()
+            .step_by(n)
+            .map(|element| element.1)
+            .max()
+            .unwrap_or_default()
+    };
+    let column_marks = Vec::from_iter((0..n).map(of_column));
+    let b = Vec::from_iter(b.iter().map(|element| element.0));
+    let mut all = Vec::with_capacity(a.len() / k * n);
+    let mut sums = vec![0u64; n];
+    for row in a.chunks(k) {
+        sums.fill(0);
+        for (&(factor, _), others) in row.iter().zip(b.chunks(n)) {
+            let pairs = sums.iter_mut().zip(others);
+            if add.gives_float() {
+                for (sum, &other) in pairs {
+                    *sum = (f64::from_bits(*sum) + f64::from_bits(factor) * f64::from_bits(other))
+                        .to_bits();
+                }
+            } else {
+                for (sum, &other) in pairs {
+                    *sum = sum.wrapping_add(factor.wrapping_mul(other));
+                }
+            }
+        }
+        let mark = row
+            .iter()
+            .map(|element| element.1)
+            .max()
+            .unwrap_or_default();
+        all.extend(
+            sums.iter()
+                .zip(&column_marks)
+                .map(|(&sum, &other)| (sum, mark.max(other))),
+        );
     }
-    (
-        if add.gives_float() {
-            float.to_bits()
-        } else {
-            whole
-        },
-        mark,
-    )
+    all
 }

@@ -3,7 +3,7 @@
 use super::event::{Holder, Mark};
 use crate::devices::simulator::address::{self, FIRST_RESOURCE_REGION};
 use crate::devices::simulator::program::{Class, Program};
-use crate::dispatch::data::{Format, changes};
+use crate::dispatch::data::{Change, Format, changes};
 use crate::dispatch::job::{Job, Kind, Run, Sampler, Written};
 
 pub struct Store {
@@ -20,6 +20,8 @@ pub struct Store {
     /// The stores that overlap it, each with what to add to an offset for that one.
     mirrors: Vec<(usize, i64)>,
     pub has_changed: bool,
+    /// Whether it is an output of a mesh or task stage.
+    pub is_handed_on: bool,
     /// The format and the extent of an image or a texel buffer.
     pub texels: Option<(Format, [u32; 3])>,
     pub sampler: Sampler,
@@ -29,6 +31,8 @@ pub struct Memory {
     pub stores: Vec<Store>,
     /// For each region, its store.
     regions: Vec<usize>,
+    /// The outputs of each workgroup of a mesh or task stage.
+    handed_on: Vec<Change>,
 }
 
 impl Store {
@@ -47,6 +51,7 @@ impl Store {
             origin: (holder, 0),
             mirrors: Vec::new(),
             has_changed: false,
+            is_handed_on: false,
             texels: None,
             sampler: Sampler::default(),
         }
@@ -141,10 +146,15 @@ impl Memory {
                 marks: vec![Mark::NONE; variable.size],
                 is_writable: true,
                 is_watched: true,
+                is_handed_on: variable.is_output,
                 ..Store::new(Holder::Shared(index), vec![0; variable.size])
             });
         }
-        Self { stores, regions }
+        Self {
+            stores,
+            regions,
+            handed_on: Vec::new(),
+        }
     }
 
     pub fn forget_shared(&mut self, program: &Program) {
@@ -157,6 +167,14 @@ impl Memory {
                 Mark::UNSET
             });
         }
+    }
+
+    pub fn keep_outputs(&mut self) {
+        let outputs = self.stores.iter().filter(|store| store.is_handed_on);
+        self.handed_on.extend(outputs.map(|store| Change {
+            offset: 0,
+            bytes: store.bytes.clone(),
+        }));
     }
 
     /// The store that an address points into; the empty one if there is none.
@@ -192,6 +210,7 @@ impl Memory {
             .any(|store| store.has_changed && matches!(store.holder, Holder::Resource(_)))
     }
 
+    /// What a mesh or task stage has handed on comes after the resources.
     pub fn written(&self, run: &Run) -> Written {
         let resources = self.stores[FIRST_RESOURCE_REGION..]
             .iter()
@@ -203,6 +222,8 @@ impl Memory {
                 Vec::new()
             }
         });
-        written.collect()
+        written
+            .chain((!self.handed_on.is_empty()).then(|| self.handed_on.clone()))
+            .collect()
     }
 }

@@ -9,6 +9,7 @@ mod lanes;
 mod matrices;
 mod memory;
 mod registers;
+mod requirements;
 mod sampling;
 mod state;
 mod subgroups;
@@ -16,7 +17,7 @@ mod texels;
 mod variables;
 
 pub use self::control::{Meter, Spent};
-pub use self::event::{At, Event, Holder, Mark, Observer, Position, Touch, Unobserved, Use};
+pub use self::event::{At, Event, Holder, Mark, Observer, Position, Tier, Touch, Unobserved, Use};
 pub use self::memory::{Memory, resource_at};
 pub use self::registers::{RegisterFile, Registers};
 pub use self::state::Machine;

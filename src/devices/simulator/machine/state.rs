@@ -1,6 +1,6 @@
 //! One workgroup as it runs.
 
-use super::event::{At, Event, Mark, Observer, Use};
+use super::event::{At, Event, Mark, Observer, Tier, Use};
 use super::lanes::Lanes;
 use super::memory::Memory;
 use super::registers::{Marked, Registers};
@@ -91,14 +91,21 @@ impl<'a> Machine<'a> {
                 operation,
                 operands,
                 result,
-                is_inherited: mark.lasts(),
+                is_inherited: mark.tier() == Tier::Undefined,
             };
             let own = self.tell(lane, event);
-            mark = if mark.lasts() { mark } else { mark.max(own) };
+            // The first cause of its tier stays.
+            if mark == Mark::NONE || own.tier() > mark.tier() || !mark.lasts() {
+                mark = mark.max(own);
+            }
         }
         let may_be_float = operation.gives_float() || operation == Operation::Select;
-        if !mark.lasts() && (!may_be_float || f64::from_bits(result).is_finite()) {
-            mark = Mark::NONE;
+        if mark.tier() == Tier::Fleeting && (!may_be_float || f64::from_bits(result).is_finite()) {
+            mark = if operation.gives_float() {
+                self.tell(lane, Event::Absorbed(mark))
+            } else {
+                Mark::NONE
+            };
         }
         (result, mark)
     }

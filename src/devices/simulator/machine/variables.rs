@@ -75,9 +75,10 @@ impl Machine<'_> {
                         name,
                         index,
                         length,
+                        is_scratch: indexing.is_scratch,
                     },
                 );
-                (moved, mark) = (NOWHERE, if mark == Mark::NONE { own } else { mark });
+                (moved, mark) = (NOWHERE, if mark.excuses() { mark } else { own });
             }
             registers.set(output, lane, (moved, mark.max(base_mark)));
         }

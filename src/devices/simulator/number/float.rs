@@ -2,6 +2,9 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Float {
+    E2M1,
+    E2M3,
+    E3M2,
     E4M3,
     E5M2,
     Bfloat,
@@ -38,7 +41,12 @@ impl Minifloat {
         (1 << (self.exponent - 1)) - 1
     }
 
-    /// The one format here with no infinity: its top exponent holds numbers, and one NaN.
+    /// Whether all its bit patterns are numbers.
+    fn is_all_finite(self) -> bool {
+        self.exponent < 4
+    }
+
+    /// The one format here with a NaN and no infinity: its top exponent holds numbers, and one NaN.
     fn is_e4m3(self) -> bool {
         self.exponent == 4
     }
@@ -50,6 +58,9 @@ impl Minifloat {
         let shifter = 1.5 * power_of_two(exponent - self.fraction as i32 + 52);
         let rounded = (value + shifter) - shifter;
         match rounded.abs() {
+            size if self.is_all_finite() => size
+                .min(self.decode((1 << (self.exponent + self.fraction)) - 1))
+                .copysign(value),
             size if self.is_e4m3() && size > 448.0 => f64::NAN,
             size if !self.is_e4m3() && size >= power_of_two(self.bias() + 1) => {
                 f64::INFINITY.copysign(value)
@@ -62,7 +73,7 @@ impl Minifloat {
         let (top, unit) = ((1 << self.exponent) - 1, 1 << self.fraction);
         let (exponent, fraction) = (bits >> self.fraction & top, bits % unit);
         let sign = (bits >> (self.exponent + self.fraction) & 1) << 63;
-        if exponent == top && (!self.is_e4m3() || fraction == unit - 1) {
+        if exponent == top && !self.is_all_finite() && (!self.is_e4m3() || fraction == unit - 1) {
             // A NaN keeps its payload, since shaders carry integers in floats.
             return f64::from_bits(sign | 0x7ff << 52 | fraction << (52 - self.fraction));
         }
@@ -95,6 +106,9 @@ impl Float {
     #[inline]
     fn fields(self) -> Minifloat {
         let (exponent, fraction) = match self {
+            Self::E2M1 => (2, 1),
+            Self::E2M3 => (2, 3),
+            Self::E3M2 => (3, 2),
             Self::E4M3 => (4, 3),
             Self::E5M2 => (5, 2),
             Self::Bfloat => (8, 7),
@@ -121,10 +135,10 @@ impl Float {
     pub fn largest(self) -> f64 {
         let Minifloat { exponent, fraction } = self.fields();
         let infinity = ((1u64 << exponent) - 1) << fraction;
-        self.decode(if self == Self::E4M3 {
-            0x7e
-        } else {
-            infinity - 1
+        self.decode(match self {
+            Self::E4M3 => 0x7e,
+            _ if self.fields().is_all_finite() => (1 << (exponent + fraction)) - 1,
+            _ => infinity - 1,
         })
     }
 

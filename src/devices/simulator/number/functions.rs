@@ -81,6 +81,7 @@ impl FloatOp {
                 a.clamp(-format.largest(), format.largest())
             }),
             Self::Add => quick(format, kernel, |a, b| a + b),
+            Self::Sub => quick(format, kernel, |a, b| a - b),
             Self::Mul => quick(format, kernel, |a, b| a * b),
             // The product of two narrower floats is exact in an `f64`.
             Self::Fma if format != Float::Double => kernel.run(move |a, b, c| {
@@ -90,14 +91,20 @@ impl FloatOp {
             _ => kernel.run(move |a, b, c| {
                 let [a, b, c] = [a, b, c].map(f64::from_bits);
                 let (result, is_non_finite) = settled(format.round(self.exact(a, b, c)));
-                (result, is_non_finite || self.is_left_to_device(a, b))
+                (
+                    result,
+                    is_non_finite || self.is_left_to_device(format, a, b),
+                )
             }),
         }
     }
 
     /// Whether GLSL leaves the result open, though it is finite here.
-    pub fn is_left_to_device(self, a: f64, b: f64) -> bool {
+    pub fn is_left_to_device(self, format: Float, a: f64, b: f64) -> bool {
         match self {
+            // A device may multiply by the reciprocal, and may work out `tanh` from exponentials.
+            Self::Div => b.abs() < 1.0 / 16384.0 && !format.round(1.0 / b).is_finite(),
+            Self::Tanh => a.abs() > 11.0 && !format.round(libm::exp(a.abs())).is_finite(),
             Self::Round => (a - libm::trunc(a)).abs() == 0.5,
             Self::Pow => a < 0.0 || (a == 0.0 && b <= 0.0),
             Self::Atan2 => a == 0.0 && b == 0.0,

@@ -52,6 +52,14 @@ impl IntegerOp {
         matches!(self, UDiv | SDiv | UMod | SRem | SMod)
     }
 
+    pub fn compares(self) -> bool {
+        use IntegerOp::*;
+        matches!(
+            self,
+            Equal | NotEqual | ULess | ULessOrEqual | SLess | SLessOrEqual
+        )
+    }
+
     pub fn shifts(self) -> bool {
         matches!(
             self,

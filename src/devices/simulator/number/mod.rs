@@ -14,5 +14,5 @@ pub use self::float::{Direction, Float, Minifloat};
 pub use self::functions::FloatOp;
 pub use self::integers::IntegerOp;
 pub use self::kernel::Kernel;
-pub use self::operation::{Operation, Relation};
+pub use self::operation::{Bounded, Operation, Relation, fits_integer};
 pub use self::primitive::{Primitive, mask, signed};

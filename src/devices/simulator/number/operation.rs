@@ -28,8 +28,19 @@ impl Relation {
     }
 }
 
+/// A function that has a lower and an upper bound among its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bounded {
+    Clamp,
+    SmoothStep,
+    IntegerClamp { bits: u32, is_signed: bool },
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
+    /// Of a value and two bounds. It gives the value, and is unusual if the bounds are in the wrong order.
+    Bounds(Bounded),
+
     /// On operands of so many bits.
     Integer(IntegerOp, u32),
     /// Rounded to this format.
@@ -62,6 +73,13 @@ pub enum Operation {
 /// From here on a single float has no fraction, so a device's rounding shows in the integer.
 const EXACT_IN_A_SINGLE: f64 = (1 << 24) as f64;
 
+/// Whether an integer of so many bits can hold the float without its fraction.
+#[inline]
+pub fn fits_integer(value: f64, bits: u32, is_signed: bool) -> bool {
+    let end = (mask(bits) >> u32::from(is_signed)) as f64 + 1.0;
+    value < end && libm::trunc(value) >= if is_signed { -end } else { 0.0 }
+}
+
 impl Operation {
     #[inline]
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
@@ -69,6 +87,20 @@ impl Operation {
         match self {
             Self::Integer(op, bits) => op.run(bits, kernel),
             Self::Float(op, format) => op.run(format, kernel),
+            Self::Bounds(function) => kernel.run(move |a, low, high| {
+                (
+                    a,
+                    match function {
+                        Bounded::Clamp => float(low) > float(high),
+                        Bounded::SmoothStep => float(low) >= float(high),
+                        Bounded::IntegerClamp {
+                            bits,
+                            is_signed: true,
+                        } => signed(low, bits) > signed(high, bits),
+                        Bounded::IntegerClamp { .. } => low > high,
+                    },
+                )
+            }),
             Self::Negate => kernel.run(|a, _, _| (a ^ 1 << 63, false)),
             Self::Absolute => kernel.run(|a, _, _| (a & mask(63), false)),
             Self::Compare(relation) => {
@@ -106,8 +138,10 @@ impl Operation {
                     } else {
                         (value as u64).min(most)
                     };
-                    let fits = value > least as f64 - 1.0 && value < most as f64 + 1.0;
-                    (whole & mask(to), !fits || value.abs() >= EXACT_IN_A_SINGLE)
+                    (
+                        whole & mask(to),
+                        !fits_integer(value, to, is_signed) || value.abs() >= EXACT_IN_A_SINGLE,
+                    )
                 })
             }
             Self::Decode(format) => kernel.run(move |a, _, _| {
@@ -135,7 +169,11 @@ impl Operation {
     pub fn gives_float(self) -> bool {
         matches!(
             self,
-            Self::Float(..) | Self::Negate | Self::Absolute | Self::ToFloat { .. }
+            Self::Float(..)
+                | Self::Bounds(Bounded::Clamp | Bounded::SmoothStep)
+                | Self::Negate
+                | Self::Absolute
+                | Self::ToFloat { .. }
         )
     }
 }

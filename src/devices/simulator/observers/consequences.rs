@@ -2,7 +2,7 @@
 
 use super::fault::Cause;
 use super::log::Log;
-use crate::devices::simulator::machine::{At, Event, Use};
+use crate::devices::simulator::machine::{At, Event, Tier, Use};
 
 pub fn observe(log: &mut Log, at: At, event: &Event) {
     match *event {
@@ -11,6 +11,9 @@ pub fn observe(log: &mut Log, at: At, event: &Event) {
             let (cause, origin) = log.behind(mark);
             // What was read out of range may still pick from a table, and the result be thrown away.
             if how == Use::Index && cause.is_out_of_range() {
+                return;
+            }
+            if mark.tier() == Tier::Faint && how != Use::Output {
                 return;
             }
             let is_its_own_write =

@@ -2,8 +2,8 @@
 
 use std::mem::{Discriminant, discriminant};
 
-use crate::devices::simulator::machine::{At, Position, Use};
-use crate::devices::simulator::number::{Float, FloatOp};
+use crate::devices::simulator::machine::{At, Position, Tier, Use};
+use crate::devices::simulator::number::{Bounded, Float, FloatOp};
 use crate::devices::simulator::program::{Name, Site};
 
 #[derive(Clone, Copy, Debug)]
@@ -28,9 +28,13 @@ pub enum Cause {
         name: Name,
         index: i64,
         length: u32,
+        /// Whether the array is the shader's own working memory.
+        is_scratch: bool,
     },
     BeforeResource(Miss),
     PastResource(Miss),
+    /// A read outside a buffer, whose value need not be used.
+    IdleRead(Miss),
     Unset(Name),
     /// It overflows, if the divisor is not zero.
     DivisionByZero {
@@ -47,11 +51,38 @@ pub enum Cause {
         led_to_nan: bool,
     },
     ZeroByZero,
-    Domain(FloatOp),
+    /// An overflow whose infinity has led to a finite value.
+    HiddenOverflow(Float),
+    LargeTanh(f64),
+    TinyDivisor(Float),
+    UndefinedResult(Undefined),
+    Derivative {
+        is_sample: bool,
+    },
+    NonUniformIndex(Name, [u64; 2]),
+    /// Of an output's scalars, those with these bits.
+    Unwritten {
+        name: Name,
+        missing: u64,
+        scalars: usize,
+    },
     AbsentLane(u64),
     EndlessLoop {
         turns: u64,
     },
+}
+
+/// An operation outside its domain, with its operands.
+#[derive(Clone, Copy, Debug)]
+pub enum Undefined {
+    Remainder([i64; 2]),
+    Conversion {
+        value: f64,
+        bits: u32,
+        is_signed: bool,
+    },
+    Function(FloatOp, [f64; 2]),
+    Bounds(Bounded),
 }
 
 /// Who takes part in a race.
@@ -86,7 +117,11 @@ pub struct Miss {
 }
 
 /// What tells apart the faults of one instruction.
-pub type Sort = (Discriminant<Cause>, Option<(Site, Rivals, bool)>);
+pub type Sort = (
+    Discriminant<Cause>,
+    Option<(Site, Rivals, bool)>,
+    Option<Name>,
+);
 
 impl Cause {
     pub fn sort(&self) -> Sort {
@@ -94,6 +129,11 @@ impl Cause {
             discriminant(self),
             self.race()
                 .map(|race| (race.earlier.site, race.rivals, race.agrees)),
+            if let Self::Unwritten { name, .. } = *self {
+                Some(name)
+            } else {
+                None
+            },
         )
     }
 
@@ -107,8 +147,30 @@ impl Cause {
     pub fn is_non_finite(self) -> bool {
         matches!(
             self,
-            Self::Overflow(_) | Self::Pole { .. } | Self::ZeroByZero | Self::Domain(_)
+            Self::Overflow(_)
+                | Self::Pole { .. }
+                | Self::ZeroByZero
+                | Self::HiddenOverflow(_)
+                | Self::LargeTanh(_)
+                | Self::TinyDivisor(_)
         )
+    }
+
+    pub fn overflowing(self) -> Option<Float> {
+        match self {
+            Self::Overflow(format) | Self::HiddenOverflow(format) => Some(format),
+            _ => None,
+        }
+    }
+
+    /// That of the mark on the value that it makes.
+    pub fn tier(self) -> Tier {
+        match self {
+            Self::HiddenOverflow(_) | Self::LargeTanh(_) | Self::TinyDivisor(_) => Tier::Faint,
+            Self::UndefinedResult(_) => Tier::Doubtful,
+            _ if self.is_undefined() => Tier::Undefined,
+            _ => Tier::Fleeting,
+        }
     }
 
     /// Whether Vulkan leaves what follows undefined. It drops a write outside an image.
@@ -118,6 +180,9 @@ impl Cause {
                 !(miss.writes && matches!(miss.position, Position::Texel(_)))
             }
             Self::Race(race) => !race.agrees,
+            // With one level of detail, no derivative changes a sample.
+            Self::Derivative { is_sample } => !is_sample,
+            Self::IdleRead(_) | Self::Unwritten { .. } => false,
             _ => !self.is_non_finite(),
         }
     }

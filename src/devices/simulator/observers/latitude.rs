@@ -7,6 +7,7 @@ use crate::devices::simulator::number::{FloatOp, IntegerOp, Operation};
 
 pub fn observe(log: &mut Log, event: &Event) {
     log.hazards.add(match *event {
+        Event::UnsetOutput => Hazard::UnsetValue,
         Event::Clamped => Hazard::NarrowTexel,
         Event::MisalignedMatrix => Hazard::MisalignedMatrix,
         Event::Unusual { operation, .. } => match operation {

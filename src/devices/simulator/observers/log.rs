@@ -52,7 +52,7 @@ impl Log {
             .entry((at.site, at.lane, discriminant(&cause)))
             .or_insert_with(|| {
                 self.suspects.push((cause, at));
-                Mark::new(self.suspects.len() - 1, cause.is_undefined())
+                Mark::new(self.suspects.len() - 1, cause.tier())
             })
     }
 

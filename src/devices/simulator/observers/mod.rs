@@ -11,12 +11,14 @@ mod non_finite;
 mod out_of_range;
 mod overlong_shift;
 mod races;
+mod requirements;
 mod stray_address;
 mod subgroup;
+mod undefined_result;
 mod undefined_value;
 mod wording;
 
-pub use self::fault::{Cause, Fault, Rivals};
+pub use self::fault::{Cause, Fault, Rivals, Undefined};
 pub use self::log::Log;
 use self::out_of_range::Bounds;
 use self::races::Races;
@@ -72,11 +74,13 @@ impl Observer for Checks {
         division_by_zero::observe(log, at, &event);
         endless_loop::observe(log, at, &event);
         latitude::observe(log, &event);
+        requirements::observe(log, at, &event);
         stray_address::observe(log, &event, &self.addressed);
         let mark = (out_of_range::observe(log, at, &event, &self.bounds, self.is_strict))
             .or_else(|| undefined_value::observe(log, at, &event))
             .or_else(|| overlong_shift::observe(log, at, &event))
             .or_else(|| subgroup::observe(log, at, &event))
+            .or_else(|| undefined_result::observe(log, at, &event))
             .or_else(|| non_finite::observe(log, at, &event));
         mark.unwrap_or_default()
     }

@@ -1,4 +1,5 @@
-//! Follows an infinity or a NaN that is made from finite values, and reports it if it reaches an output.
+//! Follows an infinity or a NaN that is made from finite values, and reports it if it reaches an output. So it does
+//! with a value that is finite here, but passes through an infinity on some devices.
 
 use super::fault::Cause;
 use super::log::Log;
@@ -12,13 +13,18 @@ pub fn observe(log: &mut Log, at: At, event: &Event) -> Option<Mark> {
             operands,
             result,
             is_inherited: false,
-        } if !f64::from_bits(result).is_finite() => {
+        } => {
             let cause = cause(
                 operation,
                 operands.map(f64::from_bits),
                 f64::from_bits(result),
             )?;
             return Some(log.suspect(cause, at));
+        }
+        Event::Absorbed(mark) => {
+            if let (Cause::Overflow(format), origin) = log.behind(mark) {
+                return Some(log.suspect(Cause::HiddenOverflow(format), origin));
+            }
         }
         Event::NonFiniteOutput { mark, is_nan } => {
             log.has_non_finite_output = true;
@@ -49,10 +55,13 @@ fn cause(operation: Operation, [a, b, c]: [f64; 3], result: f64) -> Option<Cause
         led_to_nan: false,
     };
     Some(match op {
+        Div if result.is_finite() => Cause::TinyDivisor(format),
+        Tanh => Cause::LargeTanh(a),
+        _ if result.is_finite() => return None,
         Div if a == 0.0 && b == 0.0 => Cause::ZeroByZero,
         Div if b == 0.0 => pole,
         Convert | ConvertDirected(_) | Add | Sub | Mul | Div | Fma => Cause::Overflow(format),
-        _ if result.is_nan() => Cause::Domain(op),
+        _ if result.is_nan() => Cause::ZeroByZero,
         Log | Log2 | InverseSqrt | Atanh => pole,
         Pow if a == 0.0 => pole,
         _ => Cause::Overflow(format),

@@ -49,12 +49,14 @@ pub fn observe(
             name,
             index,
             length,
+            is_scratch,
         } => {
             log.hazards.add(Hazard::IndexOutOfRange);
             let cause = Cause::FixedIndex {
                 name,
                 index,
                 length,
+                is_scratch,
             };
             if is_strict {
                 log.report(cause, at, None);
@@ -68,7 +70,8 @@ pub fn observe(
             writes,
         } => {
             let (least, is_buffer) = match position {
-                Position::Byte(at) | Position::Element(at) => (at, true),
+                Position::Byte(at) => (at, true),
+                Position::Element(at, [stride, ..]) => (at.div_euclid(stride.into()), true),
                 Position::Texel(place) => (place.into_iter().min().unwrap_or(0).into(), false),
                 Position::Level(level) => (level.into(), false),
             };
@@ -99,6 +102,12 @@ pub fn observe(
             if writes {
                 log.report(cause, at, None);
                 return None;
+            }
+            // Without robust access, such a read can stall a device.
+            if is_buffer
+                && matches!(holder, Holder::Resource(index) if bounds[index] == Bounds::Exact)
+            {
+                log.report(Cause::IdleRead(miss), at, None);
             }
             Some(log.suspect(cause, at))
         }

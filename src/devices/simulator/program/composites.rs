@@ -70,6 +70,7 @@ impl Lowering<'_> {
             stride: 1,
             length: Some(self.type_of(vector)?.count),
             bits: self.primitive_of(index)?.bits(),
+            is_scratch: false,
         };
         let inputs = [self.constant(address::start(0)), self.scalar(index)?];
         Ok((self.make(Action::Index(indexing), &inputs), indexing))

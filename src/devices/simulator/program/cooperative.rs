@@ -10,12 +10,40 @@ use crate::devices::simulator::number::{FloatOp, IntegerOp, Operation, Primitive
 use crate::devices::simulator::unsupported::Unsupported;
 use crate::spirv::binary::Id;
 
+#[derive(Clone, Copy)]
+pub struct MatrixShape {
+    pub rows: u32,
+    pub columns: u32,
+    /// The invocations that hold it together.
+    pub holders: u32,
+}
+
 impl Lowering<'_> {
-    fn rows_and_columns(&self, ty: &Type) -> Result<(u32, u32)> {
+    pub fn matrix_shape(&self, ty: &Type) -> Result<MatrixShape> {
         match ty.form {
-            Form::Cooperative { rows, columns, .. } => Ok((rows, columns)),
+            Form::Cooperative {
+                rows,
+                columns,
+                holders,
+                ..
+            } => Ok(MatrixShape {
+                rows,
+                columns,
+                holders,
+            }),
             _ => Err(self.malformed()),
         }
+    }
+
+    pub fn emit_for_matrix(
+        &mut self,
+        holders: u32,
+        action: MatrixAction,
+        inputs: &[Register],
+        outputs: &[Register],
+    ) {
+        self.program.uses_subgroups |= holders == self.program.subgroup_size;
+        self.emit(Action::Matrix(holders, action.into()), inputs, outputs);
     }
 
     /// Stores `stored`, or else loads a matrix.
@@ -28,7 +56,12 @@ impl Lowering<'_> {
         stride: Option<Id>,
         operands: MemoryOperands,
     ) -> Result<Vec<Register>> {
-        let (pointer, (rows, columns)) = (self.pointer(pointer)?, self.rows_and_columns(ty)?);
+        let pointer = self.pointer(pointer)?;
+        let MatrixShape {
+            rows,
+            columns,
+            holders,
+        } = self.matrix_shape(ty)?;
         let Place::Memory(address) = pointer.place else {
             return Err(self.malformed());
         };
@@ -62,8 +95,7 @@ impl Lowering<'_> {
                 .map(|()| Vec::new())?,
             None => self.registers(ty.count as usize),
         };
-        self.program.uses_subgroups = true;
-        self.emit(Action::Matrix(action.into()), &inputs, &outputs);
+        self.emit_for_matrix(holders, action, &inputs, &outputs);
         Ok(outputs)
     }
 
@@ -80,7 +112,8 @@ impl Lowering<'_> {
         ];
         let (mut inputs, mut shapes) = (Vec::new(), Vec::new());
         for (matrix, sign) in matrices.into_iter().zip(signs) {
-            shapes.push(self.rows_and_columns(&*self.type_of(matrix)?)?);
+            let shape = self.matrix_shape(&*self.type_of(matrix)?)?;
+            shapes.push((shape.rows, shape.columns, shape.holders));
             let primitive = self.primitive_of(matrix)?;
             inputs.extend(self.each([matrix], |this, [value]| match primitive {
                 Primitive::Integer(bits) => this.resize(value, bits, 64, flags.contains(sign)),
@@ -88,17 +121,21 @@ impl Lowering<'_> {
             })?);
         }
         let (result, k) = (self.ty(ty)?, shapes[0].1);
-        let (m, n) = self.rows_and_columns(&result)?;
-        self.expect((shapes == [(m, k), (k, n), (m, n)]).then_some(()))?;
+        let MatrixShape {
+            rows: m,
+            columns: n,
+            holders,
+        } = self.matrix_shape(&result)?;
+        self.expect((shapes == [(m, k, holders), (k, n, holders), (m, n, holders)]).then_some(()))?;
         let primitive = self.primitive(ty)?;
         let add = match primitive {
             Primitive::Float(_) => Operation::Float(FloatOp::Add, self.rounding(ty)?),
             Primitive::Integer(_) => Operation::Integer(IntegerOp::Add, 64),
         };
         let (sizes, outputs) = ([m, n, k], self.registers(result.count as usize));
-        self.program.uses_subgroups = true;
-        self.emit(
-            Action::Matrix(MatrixAction::MulAdd { sizes, add }.into()),
+        self.emit_for_matrix(
+            holders,
+            MatrixAction::MulAdd { sizes, add },
             &inputs,
             &outputs,
         );

@@ -25,6 +25,7 @@ impl Lowering<'_> {
     pub fn derivative(&mut self, op: UnaryOp, ty: Id, operand: Id) -> Result<Vec<Register>> {
         use UnaryOp::*;
         let format = self.rounding(ty)?;
+        self.emit(Action::WholeQuad { is_sample: false }, &[], &[]);
         let is_coarse = matches!(op, DPdxCoarse | DPdyCoarse | FwidthCoarse);
         self.each([operand], |this, [value]| match op {
             DPdx | DPdxFine | DPdxCoarse => this.slope(format, value, X, is_coarse),

@@ -5,10 +5,13 @@ use rustc_hash::FxHashMap;
 
 use super::lowering::{Lowering, Result, Value};
 use super::steps::{Action, Block, End, Register};
+use crate::devices::simulator::number::IntegerOp;
 use crate::devices::simulator::unsupported::Unsupported;
 use crate::spirv::binary::{Encoded, Id};
-use crate::spirv::ir::{self, Instruction};
+use crate::spirv::ir::{self, Instruction, Vendor};
+use std::ops::Range;
 
+const FIRST_VENDOR_OPCODE: u32 = 4096;
 const DEEPEST_CALL: usize = 64;
 /// Instructions, with a function counted once for each call.
 const MOST_INSTRUCTIONS: usize = 1 << 22;
@@ -115,20 +118,85 @@ impl<'a> Inliner<'a> {
         (block.end, block.site, block.steps.end) = (end, site, steps);
     }
 
+    /// Runs `body` in the invocations in which `condition` holds.
+    pub fn when(&mut self, condition: Register, body: impl FnOnce(&mut Self) -> Result) -> Result {
+        if let Some(holds) = self.lowering.constant_in(condition) {
+            return if holds == 0 { Ok(()) } else { body(self) };
+        }
+        let then = self.label();
+        let after = self.label();
+        self.close(End::Switch {
+            selector: condition,
+            cases: vec![(1, then)],
+            default: after,
+        });
+        self.begin(then, None);
+        body(self)?;
+        self.close(End::Jump(after));
+        self.begin(after, None);
+        Ok(())
+    }
+
+    /// Runs `body` for each number in `turns`.
+    pub fn repeat(
+        &mut self,
+        turns: Range<u32>,
+        body: impl FnOnce(&mut Self, Register) -> Result,
+    ) -> Result {
+        let first = self.lowering.constant(turns.start.into());
+        if turns.len() <= 1 {
+            return if turns.is_empty() {
+                Ok(())
+            } else {
+                body(self, first)
+            };
+        }
+        let counter = self.lowering.make(Action::Copy, &[first]);
+        let head = self.label();
+        let after = self.label();
+        self.close(End::Jump(head));
+        self.begin(head, Some(self.lowering.site));
+        body(self, counter)?;
+        let next = self.lowering.with_constant(IntegerOp::Add, 32, counter, 1);
+        self.lowering.emit(Action::Copy, &[next], &[counter]);
+        let goes_on = self
+            .lowering
+            .with_constant(IntegerOp::ULess, 32, next, turns.end.into());
+        self.close(End::Switch {
+            selector: goes_on,
+            cases: vec![(1, head)],
+            default: after,
+        });
+        self.begin(after, None);
+        Ok(())
+    }
+
+    /// Calls a function that an instruction names, whose result is one scalar.
+    pub fn call_back(&mut self, id: Id, arguments: Vec<Value>) -> Result<Register> {
+        let caller = (self.lowering.site, self.lowering.result);
+        let result = self.call(id, arguments)?;
+        (self.lowering.site, self.lowering.result) = caller;
+        self.lowering.expect(result.first().copied())
+    }
+
     /// Gives the registers of the result.
-    pub fn call(&mut self, id: Id, arguments: &[Id]) -> Result<Vec<Register>> {
+    pub fn call(&mut self, id: Id, arguments: Vec<Value>) -> Result<Vec<Register>> {
         let lowering = &mut self.lowering;
         let function = lowering.expect(lowering.source.functions.get(&id))?;
         if self.depth == DEEPEST_CALL {
             return Err(Unsupported::TooLarge("the depth of calls"));
         }
-        for (&parameter, &argument) in function.parameters.iter().zip(arguments) {
-            let same_type = lowering.index.type_of(parameter) == lowering.index.type_of(argument);
-            lowering.expect(same_type.then_some(()))?;
-            lowering.named.insert(argument);
-            lowering
-                .value(argument)
-                .and_then(|value| lowering.define(parameter, value))?;
+        lowering.expect((function.parameters.len() == arguments.len()).then_some(()))?;
+        for (&parameter, argument) in function.parameters.iter().zip(arguments) {
+            let fits = match &argument {
+                Value::Scalars(scalars) => {
+                    scalars.len() == lowering.count(&*lowering.type_of(parameter)?)?
+                }
+                Value::Pointer(pointer) => pointer.target.id == lowering.target_of(parameter)?.id,
+                Value::Unsupported(_) => true,
+            };
+            lowering.expect(fits.then_some(()))?;
+            lowering.define(parameter, argument)?;
         }
         let result = lowering.registers(lowering.count(&*lowering.type_of(id)?)?);
         let entry = lowering.expect(function.blocks.first())?.label;
@@ -176,6 +244,12 @@ impl<'a> Inliner<'a> {
                 self.close(end);
             } else if encoded.is(Op::Phi) || encoded.is(Op::FunctionCall) {
                 self.phi_or_call(encoded, frame)?;
+            } else if encoded
+                .op()
+                .is_none_or(|op| op as u32 > FIRST_VENDOR_OPCODE)
+                && let Some(instruction) = Vendor::of(encoded.decode())
+            {
+                self.vendor(encoded, instruction)?;
             } else {
                 self.lowering.instruction(encoded)?;
             }
@@ -190,7 +264,14 @@ impl<'a> Inliner<'a> {
                 result,
                 function,
                 arguments,
-            } => (result_type, result, self.call(function, arguments)?),
+            } => {
+                self.lowering.named.extend(arguments);
+                let values = arguments
+                    .iter()
+                    .map(|&argument| self.lowering.value(argument))
+                    .collect::<Result<_>>()?;
+                (result_type, result, self.call(function, values)?)
+            }
             Instruction::Phi {
                 result_type,
                 result,
@@ -283,7 +364,7 @@ impl<'a> Inliner<'a> {
             }
             Return {} => return Ok(End::Jump(frame.exit)),
             Kill {} | TerminateInvocation {} => return Ok(End::Discard),
-            Unreachable {} => return Ok(End::Stop),
+            Unreachable {} | EmitMeshTasksEXT { .. } => return Ok(End::Stop),
             _ => return Err(Unsupported::Instruction(terminator.opcode())),
         };
         let selector = self.lowering.scalar(selector)?;

@@ -10,9 +10,11 @@ use super::types::{Form, ImageType, Type};
 use crate::devices::simulator::address::{self, FIRST_RESOURCE_REGION, NULL_REGION, PUSH_REGION};
 use crate::devices::simulator::number::{Float, Primitive};
 use crate::devices::simulator::unsupported::Unsupported;
+use crate::dispatch::limits::SAMPLES;
 use crate::manifest::Dimension;
+use crate::manifest::target::Stage;
 use crate::spirv::binary::{Encoded, Id};
-use crate::spirv::ir::Instruction;
+use crate::spirv::ir::{Instruction, Vendor};
 
 const DEEPEST_TYPE: u32 = 64;
 /// Of all shared variables; no device has a tenth of it.
@@ -115,16 +117,20 @@ impl Lowering<'_> {
             TypePointer { .. } => Form::Pointer,
             TypeSampler { .. } => Form::Sampler,
             TypeImage {
-                multisampled: 1.., ..
-            } => return Err(Unsupported::Feature("multisampled images")),
-            TypeImage { dim, arrayed, .. } => Form::Image(ImageType {
+                dim,
+                arrayed,
+                multisampled,
+                ..
+            } => Form::Image(ImageType {
+                samples: if multisampled == 0 { 1 } else { SAMPLES },
                 dimension: match dim {
                     Dim::Dim1D => Dimension::D1,
                     Dim::Dim2D => Dimension::D2,
                     Dim::Dim3D => Dimension::D3,
                     Dim::DimCube => Dimension::Cube,
                     Dim::DimBuffer => Dimension::Buffer,
-                    _ => return Err(Unsupported::Feature("input attachments")),
+                    Dim::DimSubpassData => Dimension::Subpass,
+                    _ => return Err(Unsupported::Feature("rectangle and tile images")),
                 },
                 arrayed: arrayed != 0,
             }),
@@ -139,11 +145,14 @@ impl Lowering<'_> {
                 columns,
                 ..
             } => {
-                if self.number(scope)? != Scope::Subgroup as u32 {
-                    return Err(Unsupported::Feature(
-                        "cooperative matrices of a whole workgroup",
-                    ));
-                }
+                let holders = match self.number(scope)? == Scope::Subgroup as u32 {
+                    true => self.program.subgroup_size,
+                    false => self
+                        .local_size(self.entry_function()?)?
+                        .into_iter()
+                        .fold(1, u32::saturating_mul)
+                        .max(1),
+                };
                 let (rows, columns) = (self.number(rows)?, self.number(columns)?);
                 let elements = rows.saturating_mul(columns);
                 if !(1..=MOST_MATRIX_ELEMENTS).contains(&elements) {
@@ -153,10 +162,11 @@ impl Lowering<'_> {
                     element: self.scalar_type(component_type)?,
                     rows,
                     columns,
-                    share: elements.div_ceil(self.program.subgroup_size),
+                    holders,
+                    share: elements.div_ceil(holders),
                 }
             }
-            _ => return Err(unknown),
+            other => self.vendor_type(Vendor::of(other).ok_or(unknown)?)?,
         })
     }
 
@@ -226,14 +236,23 @@ impl Lowering<'_> {
         use StorageClass::*;
         let mut address = Address {
             is_coherent: self.is_coherent(id, None),
-            is_shared: class == Workgroup,
+            is_shared: matches!(class, Workgroup | TaskPayloadWorkgroupEXT | Output),
             ..Address::default()
         };
         let region = match class {
+            Output if self.job.stage == Stage::Mesh => {
+                self.shared_region(id, initialiser.is_some(), true)?
+            }
+            // What a mesh stage is given is taken to be zeros.
+            TaskPayloadWorkgroupEXT => self.shared_region(
+                id,
+                self.job.stage == Stage::Mesh,
+                self.job.stage == Stage::Task,
+            )?,
             Private | Output => return self.local_variable(id, initialiser),
             Input => return self.input(id),
             PushConstant => PUSH_REGION,
-            Workgroup => self.shared_region(id, initialiser.is_some())?,
+            Workgroup => self.shared_region(id, initialiser.is_some(), false)?,
             Uniform | StorageBuffer | UniformConstant => {
                 let (slots, wanted) = (&self.job.slots, self.index.slot(id));
                 let found = slots
@@ -262,9 +281,9 @@ impl Lowering<'_> {
     }
 
     /// Blocks in shared memory all lie on top of each other.
-    fn shared_region(&mut self, id: Id, starts_as_zero: bool) -> Result<usize> {
+    fn shared_region(&mut self, id: Id, starts_as_zero: bool, is_output: bool) -> Result<usize> {
         let target = self.target_of(id)?;
-        let is_block = self.index.is_decorated(target.id, None, Decoration::Block);
+        let is_block = !is_output && self.index.is_decorated(target.id, None, Decoration::Block);
         self.has_shared_blocks |= is_block;
         let size = if is_block {
             self.extent(&target)?
@@ -275,7 +294,10 @@ impl Lowering<'_> {
         if size + shared.iter().map(|variable| variable.size).sum::<usize>() > MOST_SHARED_BYTES {
             return Err(Unsupported::TooLarge("shared memory"));
         }
-        match shared.last_mut().filter(|_| is_block) {
+        match shared
+            .last_mut()
+            .filter(|common| is_block && !common.is_output)
+        {
             Some(common) => {
                 common.size = common.size.max(size);
                 common.starts_as_zero |= starts_as_zero;
@@ -283,6 +305,7 @@ impl Lowering<'_> {
             None => shared.push(SharedVariable {
                 size,
                 starts_as_zero,
+                is_output,
             }),
         }
         Ok(self.region_after(self.job.slots.len()) + self.program.shared.len() - 1)

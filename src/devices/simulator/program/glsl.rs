@@ -4,9 +4,9 @@ use rspirv::spirv::GlslStd450Op as Function;
 
 use super::lowering::{Lowering, Result};
 use super::packing::Normalised;
-use super::steps::Register;
+use super::steps::{Action, Register};
 use crate::devices::simulator::number::{
-    Float, FloatOp, IntegerOp, Operation, Primitive, Relation,
+    Bounded, Float, FloatOp, IntegerOp, Operation, Primitive, Relation,
 };
 use crate::spirv::binary::Id;
 
@@ -99,6 +99,13 @@ impl Lowering<'_> {
                     (SMax, SMin)
                 };
                 self.each([a, least, most], |this, [a, least, most]| {
+                    let a = this.bounded(
+                        Bounded::IntegerClamp {
+                            bits,
+                            is_signed: function == SClamp,
+                        },
+                        [a, least, most],
+                    );
                     let raised = this.integer(max, bits, [a, least]);
                     this.integer(min, bits, [raised, most])
                 })
@@ -115,6 +122,15 @@ impl Lowering<'_> {
                 self.interpolate_at(function, ty, input, operands.get(1).copied())
             }
             _ => self.glsl_formula(function, self.rounding(ty)?, operands),
+        }
+    }
+
+    /// The value, which is undefined if its bounds are in the wrong order.
+    fn bounded(&mut self, function: Bounded, [value, low, high]: [Register; 3]) -> Register {
+        let check = Operation::Bounds(function);
+        match [low, high].map(|bound| self.constant_in(bound)) {
+            [Some(low), Some(high)] if !check.apply([0, low, high]).1 => value,
+            _ => self.make(Action::Compute(check), &[value, low, high]),
         }
     }
 
@@ -168,7 +184,10 @@ impl Lowering<'_> {
                 self.each([a], |this, [a]| f(this, op, a, degree))
             }
             (Function::FClamp | Function::NClamp, &[a, least, most]) => {
-                self.each([a, least, most], clamp)
+                self.each([a, least, most], |this, [a, least, most]| {
+                    let a = this.bounded(Bounded::Clamp, [a, least, most]);
+                    clamp(this, [a, least, most])
+                })
             }
             (Function::FMix, &[from, to, share]) => {
                 self.each([from, to, share], |this, [from, to, share]| {
@@ -184,6 +203,7 @@ impl Lowering<'_> {
             (Function::SmoothStep, &[low, high, a]) => {
                 let [three, minus_two] = [3.0, -2.0].map(|value| self.real(value));
                 self.each([low, high, a], |this, [low, high, a]| {
+                    let a = this.bounded(Bounded::SmoothStep, [a, low, high]);
                     let (along, range) = (f(this, Sub, a, low), f(this, Sub, high, low));
                     let share = f(this, Div, along, range);
                     let share = clamp(this, [share, zero, one]);

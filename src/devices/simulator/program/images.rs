@@ -1,12 +1,12 @@
-//! Lowers the instructions that read, write, sample and measure images. An image has one level and one sample.
+//! Lowers the instructions that read, write, sample and measure images. An image has one level.
 
-use rspirv::spirv::ImageOperands;
+use rspirv::spirv::{BuiltIn, ImageOperands};
 
 use super::lowering::{Address, Lowering, Place, Pointer, Result};
 use super::steps::{Action, ImageAction, ImageUse, Register};
 use super::synchronisation::MemoryOperands;
 use super::types::{Form, ImageType, Type};
-use crate::devices::simulator::number::{Float, FloatOp, IntegerOp, Primitive};
+use crate::devices::simulator::number::{Float, FloatOp, IntegerOp, Operation, Primitive};
 use crate::devices::simulator::unsupported::Unsupported;
 use crate::manifest::Dimension;
 use crate::spirv::binary::Id;
@@ -16,6 +16,7 @@ use crate::spirv::binary::Id;
 pub struct Extras {
     level: Option<Id>,
     offset: Option<Id>,
+    sample: Option<Id>,
     memory: MemoryOperands,
 }
 
@@ -24,6 +25,8 @@ pub struct Sampling {
     pub coordinate: Id,
     pub reference: Option<Id>,
     pub projects: bool,
+    /// Whether the level of detail comes from derivatives.
+    pub is_implicit: bool,
     pub gathers: Option<usize>,
     pub extras: Extras,
 }
@@ -51,7 +54,7 @@ impl Extras {
         let level = take(ImageOperands::LOD);
         take(ImageOperands::GRAD).and(take(ImageOperands::GRAD));
         let offset = take(ImageOperands::CONST_OFFSET).or(take(ImageOperands::OFFSET));
-        take(ImageOperands::SAMPLE);
+        let sample = take(ImageOperands::SAMPLE);
         take(ImageOperands::MIN_LOD);
         let scope =
             take(ImageOperands::MAKE_TEXEL_AVAILABLE).or(take(ImageOperands::MAKE_TEXEL_VISIBLE));
@@ -62,6 +65,7 @@ impl Extras {
         Ok(Self {
             level,
             offset,
+            sample,
             memory,
         })
     }
@@ -124,8 +128,32 @@ impl Lowering<'_> {
                 None => given[axis],
             };
         }
+        if ty.dimension == Dimension::Subpass {
+            for axis in 0..2 {
+                let centre = self.port(
+                    BuiltIn::FragCoord,
+                    axis as u32,
+                    Primitive::Float(Float::Single),
+                );
+                let own = self.compute(
+                    Operation::ToInteger {
+                        to: 32,
+                        is_signed: true,
+                    },
+                    [centre],
+                );
+                place[axis] = self.integer(IntegerOp::Add, 32, [place[axis], own]);
+            }
+        }
         if ty.arrayed && ty.axes() < 3 {
             place[2] = given[ty.axes()];
+        }
+        if ty.samples > 1 {
+            // The host's image may have more samples than ours.
+            let sample = self.words(extras.sample)?[0];
+            let sample = self.with_constant(IntegerOp::UMod, 32, sample, ty.samples.into());
+            let first = self.with_constant(IntegerOp::Mul, 32, place[2], ty.samples.into());
+            place[2] = self.integer(IntegerOp::Add, 32, [first, sample]);
         }
         Ok([&[image][..], &place, &self.words(extras.level)?[..1]].concat())
     }
@@ -172,10 +200,24 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    pub fn texel_pointer(&mut self, result: Id, image: Id, coordinate: Id) -> Result<Pointer> {
+    pub fn texel_pointer(
+        &mut self,
+        result: Id,
+        image: Id,
+        coordinate: Id,
+        sample: Id,
+    ) -> Result<Pointer> {
         let variable = self.pointer(image)?;
         let (ty, handle) = (self.image_type(&variable.target)?, self.load(&variable)?[0]);
-        let inputs = self.texel_inputs(handle, ty, coordinate, &Extras::default())?;
+        let inputs = self.texel_inputs(
+            handle,
+            ty,
+            coordinate,
+            &Extras {
+                sample: Some(sample),
+                ..Extras::default()
+            },
+        )?;
         let action = self.image_action(
             ImageUse::Address,
             image,
@@ -217,15 +259,23 @@ impl Lowering<'_> {
                 IntegerOp::UDiv,
                 32,
                 size[2],
-                if is_cube { 6 } else { 1 },
+                if is_cube { 6 } else { ty.samples.into() },
             ));
         }
         Ok(result)
     }
 
+    pub fn image_samples(&mut self, image: Id) -> Result<Vec<Register>> {
+        let samples = self.image_type(&*self.type_of(image)?)?.samples;
+        Ok(vec![self.constant(samples.into())])
+    }
+
     pub fn sample(&mut self, result: Id, sampling: &Sampling) -> Result<Vec<Register>> {
         let ty = self.image_type(&*self.type_of(sampling.image)?)?;
         let (given, zero) = (self.scalars(sampling.coordinate)?, self.real(0.0));
+        if sampling.is_implicit && given.iter().any(|&one| self.constant_in(one).is_none()) {
+            self.emit(Action::WholeQuad { is_sample: true }, &[], &[]);
+        }
         let after = given.get(ty.axes()).copied().unwrap_or(zero);
         let reference = sampling.reference.map_or(Ok(zero), |id| self.scalar(id))?;
         let mut projected = |value| {

@@ -42,8 +42,11 @@ impl Lowering<'_> {
                 ..
             } => Value::Pointer(self.access_chain(base, Some(element), indexes)?),
             ImageTexelPointer {
-                image, coordinate, ..
-            } => Value::Pointer(self.texel_pointer(id, image, coordinate)?),
+                image,
+                coordinate,
+                sample,
+                ..
+            } => Value::Pointer(self.texel_pointer(id, image, coordinate, sample)?),
             CopyObject { operand, .. } if self.index.type_of(operand) == Some(ty) => {
                 self.value(operand)?
             }
@@ -135,6 +138,7 @@ impl Lowering<'_> {
             | SelectionMerge { .. }
             | LoopMerge { .. }
             | AssumeTrueKHR { .. }
+            | SetMeshOutputsEXT { .. }
             | LifetimeStart { .. }
             | LifetimeStop { .. } => Ok(()),
             _ if opcode == Op::NoLine.into() => Ok(()),
@@ -359,6 +363,13 @@ impl Lowering<'_> {
 
     fn on_images(&mut self, instruction: Instruction, opcode: Opcode) -> Result<Vec<Register>> {
         use Instruction::*;
+        let is_implicit = matches!(
+            instruction,
+            ImageSampleImplicitLod { .. }
+                | ImageSampleDrefImplicitLod { .. }
+                | ImageSampleProjImplicitLod { .. }
+                | ImageSampleProjDrefImplicitLod { .. }
+        );
         // The sampling instructions differ only in a few fields.
         macro_rules! sampling {
             ($($name:ident { $($field:ident)? } => $reference:expr, $projects:expr, $gathers:expr;)*) => {
@@ -369,6 +380,7 @@ impl Lowering<'_> {
                             coordinate,
                             reference: $reference,
                             projects: $projects,
+                            is_implicit,
                             gathers: $gathers,
                             extras: Extras::of(image_operands.into(), parameters)?,
                         };
@@ -419,7 +431,8 @@ impl Lowering<'_> {
             ImageQuerySize { image, .. } | ImageQuerySizeLod { image, .. } => {
                 self.image_size(image)
             }
-            ImageQueryLevels { .. } | ImageQuerySamples { .. } => Ok(vec![self.constant(1)]),
+            ImageQueryLevels { .. } => Ok(vec![self.constant(1)]),
+            ImageQuerySamples { image, .. } => self.image_samples(image),
             _ => self.subgroup(instruction, opcode),
         }
     }

@@ -7,6 +7,7 @@ mod arithmetic;
 mod composites;
 mod cooperative;
 mod derivatives;
+mod exchanges;
 mod functions;
 mod geometry;
 mod globals;
@@ -16,6 +17,7 @@ mod instructions;
 mod layout;
 mod linear_algebra;
 mod lowering;
+mod matrix_elements;
 mod memory_model;
 mod modes;
 mod packing;
@@ -25,8 +27,10 @@ mod source;
 mod steps;
 mod subgroups;
 mod synchronisation;
+mod tensors;
 mod tidy;
 mod types;
+mod vendor;
 
 use self::functions::Inliner;
 use self::lowering::Lowering;
@@ -35,7 +39,6 @@ pub use self::source::Source;
 pub use self::steps::*;
 use super::unsupported::Unsupported;
 use crate::dispatch::job::Job;
-use crate::manifest::target::Stage;
 
 impl Program {
     /// Of `job`, the entry point, the constants and the numbers of resources and descriptors count.
@@ -52,12 +55,13 @@ impl Program {
         lowering.globals()?;
         lowering.program.local_size = lowering.local_size(entry)?;
         let mut inliner = Inliner::new(lowering);
-        inliner.call(entry, &[])?;
+        inliner.call(entry, Vec::new())?;
         inliner.lowering.outputs()?;
         let mut program = inliner.finish()?.program;
         tidy::drop_idle_steps(&mut program);
+        program.exchanges = exchanges::of(&program);
         program.uses_subgroups |=
-            job.stage == Stage::Compute && program.ports.iter().any(Port::is_about_subgroups);
+            job.stage.has_workgroups() && program.ports.iter().any(Port::is_about_subgroups);
         Ok(program)
     }
 

@@ -36,6 +36,11 @@ fn is_served(mode: ExecutionMode) -> bool {
             | DerivativeGroupLinearKHR
             | Shader64BitIndexingEXT
             | Xfb
+            | OutputVertices
+            | OutputPrimitivesEXT
+            | OutputPoints
+            | OutputLinesEXT
+            | OutputTrianglesEXT
     )
 }
 

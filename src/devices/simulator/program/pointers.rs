@@ -6,7 +6,7 @@ use rspirv::spirv::{Decoration, StorageClass};
 
 use super::lowering::{Address, Lowering, Place, Pointer, Result, Value};
 use super::memory_model::{Coherence, Scope};
-use super::steps::{Access, Action, Array, Indexing, Register};
+use super::steps::{Access, Action, Array, Indexing, Name, Register};
 use super::synchronisation::MemoryOperands;
 use super::types::{Form, Type};
 use crate::devices::simulator::address::{self, REGION_STRIDE};
@@ -145,6 +145,7 @@ impl Lowering<'_> {
             Place::Local { .. } => inner.count.into(),
             Place::Memory(address) if address.is_descriptor => {
                 length = length.or(Some(address.descriptors));
+                self.require_same_for_all(pointer.name, index)?;
                 REGION_STRIDE
                     .saturating_mul(descriptors_in(inner))
                     .min(REGION_STRIDE << 20)
@@ -153,16 +154,32 @@ impl Lowering<'_> {
                 let stride = self.stride(&pointer.target, address.strides)?;
                 if let Form::Array(..) = pointer.target.form {
                     let (name, start) = (pointer.name, address.offset);
-                    address.array.get_or_insert(Array {
+                    let array = address.array.get_or_insert(Array {
                         name,
                         start,
-                        stride,
+                        strides: [0; 3],
                     });
+                    if array.name == name
+                        && let Some(free) = array.strides.iter_mut().find(|stride| **stride == 0)
+                    {
+                        *free = stride.max(1);
+                    }
                 }
                 stride.into()
             }
         };
         self.step_by(pointer, index, stride, length)
+    }
+
+    /// An index into an array of descriptors may differ between invocations only if it says so.
+    fn require_same_for_all(&mut self, name: Name, index: Id) -> Result {
+        let says_so = |id| self.index.is_decorated(id, None, Decoration::NonUniform);
+        let may_differ = says_so(index) || self.result.is_some_and(says_so);
+        let index = self.scalar(index)?;
+        if !may_differ && self.constant_in(index).is_none() {
+            self.emit(Action::SameForAll(name), &[index], &[]);
+        }
+        Ok(())
     }
 
     fn step_by(
@@ -179,11 +196,18 @@ impl Lowering<'_> {
             .map(|at| signed(at, bits))
             .filter(within);
         let distance = fixed.and_then(|at| u32::try_from((at as u64).checked_mul(stride)?).ok());
+        let is_own = match pointer.place {
+            // The front end gives this name to its copy of a table.
+            Place::Local { .. } => self.program.name(pointer.name) != "indexable",
+            Place::Memory(address) => address.is_shared,
+        };
+        let is_scratch = is_own && length > Some(4);
         let action = Action::Index(Indexing {
             name: pointer.name,
             stride,
             length,
             bits,
+            is_scratch,
         });
         match (&mut pointer.place, distance) {
             (Place::Local { .. }, _) if length.is_none() => return Err(self.malformed()),

@@ -161,9 +161,13 @@ impl Lowering<'_> {
 
     /// One word of a built-in input that the module need not declare.
     pub fn built_in(&mut self, built_in: BuiltIn, component: u32) -> Register {
+        self.port(built_in, component, Primitive::WORD)
+    }
+
+    pub fn port(&mut self, built_in: BuiltIn, component: u32, primitive: Primitive) -> Register {
         let wire = Wire::BuiltIn(built_in);
         let same = |port: &&Port| {
-            (port.wire, port.component, port.primitive) == (wire, component, Primitive::WORD)
+            (port.wire, port.component, port.primitive) == (wire, component, primitive)
         };
         if let Some(port) = self.program.ports.iter().find(same) {
             return port.register;
@@ -174,7 +178,7 @@ impl Lowering<'_> {
             is_output: false,
             wire,
             component,
-            primitive: Primitive::WORD,
+            primitive,
             interpolation: Interpolation::Flat,
         });
         register
@@ -197,7 +201,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Hands on each output that the code names, and that can change a drawing.
+    /// Hands on each output that the code names, and that can change a drawing. Those of a mesh stage are memory.
     pub fn outputs(&mut self) -> Result {
         for instruction in self.index.module.every_global(Op::Variable) {
             let Instruction::Variable {
@@ -209,21 +213,43 @@ impl Lowering<'_> {
             else {
                 continue;
             };
-            if !self.named.contains(&result) && initializer.is_none() {
-                continue;
+            let is_named = self.named.contains(&result) || initializer.is_some();
+            let (name, first) = match self.pointer(result) {
+                Ok(Pointer {
+                    name,
+                    place: Place::Local { first, .. },
+                    ..
+                }) => (name, first),
+                Err(cause) if is_named => return Err(cause),
+                _ => continue,
+            };
+            let mut ports = self.ports_of(result)?;
+            for (port, register) in ports.iter_mut().zip(first..) {
+                port.register = register;
             }
-            let values = self
-                .pointer(result)
-                .and_then(|pointer| self.load(&pointer))?;
-            for (port, value) in self.ports_of(result)?.into_iter().zip(values) {
-                if self.is_handed_on(port.wire) {
-                    let register = self.make(Action::Emit(port.primitive), &[value]);
-                    self.program.ports.push(Port {
-                        register,
-                        is_output: true,
-                        ..port
-                    });
-                }
+            ports.retain(|port| {
+                self.is_handed_on(port.wire) && (is_named || matches!(port.wire, Wire::Location(_)))
+            });
+            for part in
+                ports.chunk_by(|a, b| a.wire == b.wire || matches!(b.wire, Wire::Location(_)))
+            {
+                let name = match part[0].wire {
+                    Wire::BuiltIn(built_in) => self.name(format!("gl_{built_in:?}")),
+                    Wire::Location(_) => name,
+                };
+                self.emit(
+                    Action::Written(name),
+                    &Vec::from_iter(part.iter().map(|port| port.register)),
+                    &[],
+                );
+            }
+            for port in ports.into_iter().filter(|_| is_named) {
+                let register = self.make(Action::Emit(port.primitive), &[port.register]);
+                self.program.ports.push(Port {
+                    register,
+                    is_output: true,
+                    ..port
+                });
             }
         }
         Ok(())

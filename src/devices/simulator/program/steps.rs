@@ -14,7 +14,7 @@ pub type Register = u32;
 pub type Site = u32;
 
 /// A place in [`Program::names`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Name(pub u32);
 
 /// The width at which floats are computed.
@@ -51,6 +51,10 @@ pub struct Program {
     pub has_incoherent_shared: bool,
     /// Whether a fragment's depth is written before the shader runs.
     pub has_early_depth: bool,
+    /// Each load with a store whose value comes from it through an operation of the subgroup, and so must wait for it.
+    pub exchanges: Vec<(Site, Site)>,
+    /// Whether the last invocation comes first at an atomic operation.
+    pub reverses_atomics: bool,
 }
 
 pub struct Block {
@@ -108,10 +112,19 @@ pub enum Action {
     Atomic(Box<Atomic>),
     Barrier(Barrier),
     Subgroup(Across),
-    Matrix(Box<MatrixAction>),
+    /// For a matrix that so many invocations hold together.
+    Matrix(u32, Box<MatrixAction>),
     Image(Box<ImageAction>),
     /// Its input leaves the stage.
     Emit(Primitive),
+    /// Its inputs are the scalars of an output, which the stage should have set.
+    Written(Name),
+    /// What follows needs all four invocations of a quad.
+    WholeQuad {
+        is_sample: bool,
+    },
+    /// Its input picks a descriptor, and must be the same in all invocations.
+    SameForAll(Name),
     Demote,
     IsHelper,
 }
@@ -123,6 +136,8 @@ pub struct Indexing {
     pub length: Option<u32>,
     /// Of the index.
     pub bits: u32,
+    /// Whether the array is the shader's own working memory, and no table or vector.
+    pub is_scratch: bool,
 }
 
 pub struct Access {
@@ -138,7 +153,8 @@ pub struct Access {
 pub struct Array {
     pub name: Name,
     pub start: u32,
-    pub stride: u32,
+    /// Its own, and those of the arrays directly within it; zero where there is none.
+    pub strides: [u32; 3],
 }
 
 pub struct Atomic {
@@ -191,7 +207,7 @@ pub enum Scan {
     Exclusive,
 }
 
-/// Element `e` of a cooperative matrix, counted by rows, lies with lane `e % size` in its register `e / size`.
+/// Element `e` of a cooperative matrix, counted by rows, lies with lane `e % holders` in its register `e / holders`.
 pub enum MatrixAction {
     /// Of an address and a stride; a store's elements follow.
     Move {
@@ -203,6 +219,8 @@ pub enum MatrixAction {
         /// The bytes that the stride counts in.
         unit: u32,
     },
+    /// Of the number of any element, and the matrix.
+    Gather,
     /// Of A, B and the accumulator. Integers come as 64 bits.
     MulAdd {
         /// M, N and K.
@@ -265,6 +283,8 @@ pub enum Interpolation {
 pub struct SharedVariable {
     pub size: usize,
     pub starts_as_zero: bool,
+    /// Whether a mesh or task stage hands it on.
+    pub is_output: bool,
 }
 
 impl Program {
@@ -294,6 +314,13 @@ impl Program {
 }
 
 impl End {
+    pub fn selector(&self) -> Option<Register> {
+        match self {
+            Self::Switch { selector, .. } => Some(*selector),
+            _ => None,
+        }
+    }
+
     pub fn targets(&self) -> Vec<usize> {
         match self {
             Self::Jump(target) => vec![*target],

@@ -14,13 +14,6 @@ fn is_pure(step: &Step) -> bool {
     }
 }
 
-fn selector(end: &End) -> Option<Register> {
-    match end {
-        End::Switch { selector, .. } => Some(*selector),
-        _ => None,
-    }
-}
-
 pub fn drop_idle_steps(program: &mut Program) {
     let mut readers = vec![0u32; program.registers as usize];
     let inputs = program
@@ -31,7 +24,7 @@ pub fn drop_idle_steps(program: &mut Program) {
     let selectors = program
         .blocks
         .iter()
-        .filter_map(|block| selector(&block.end));
+        .filter_map(|block| block.end.selector());
     inputs
         .chain(selectors)
         .for_each(|register| readers[register as usize] += 1);
@@ -119,7 +112,9 @@ fn lives(program: &Program) -> Vec<Life> {
                 .iter()
                 .for_each(|&output| meet(output, sets));
         }
-        selector(&block.end)
+        block
+            .end
+            .selector()
             .into_iter()
             .for_each(|register| meet(register, false));
     }

@@ -33,8 +33,17 @@ pub enum Form {
         element: Rc<Type>,
         rows: u32,
         columns: u32,
-        /// The elements that one invocation holds.
+        /// The invocations that hold it together, and the elements that each has.
+        holders: u32,
         share: u32,
+    },
+    TensorLayout {
+        dimensions: usize,
+        clamp_mode: TensorClampMode,
+    },
+    TensorView {
+        has_dimensions: bool,
+        permutation: Vec<usize>,
     },
 }
 
@@ -42,6 +51,8 @@ pub enum Form {
 pub struct ImageType {
     pub dimension: Dimension,
     pub arrayed: bool,
+    /// Each sample counts as a layer.
+    pub samples: u32,
 }
 
 impl Type {
@@ -58,6 +69,8 @@ impl Type {
             Form::Scalar(primitive) => (1, primitive.size() as u32, 0),
             Form::Pointer | Form::Image(_) | Form::Sampler => (1, 8, 0),
             Form::SampledImage(_) => (2, 16, 0),
+            Form::TensorLayout { dimensions, .. } => (5 * *dimensions as u32 + 1, 0, 0),
+            Form::TensorView { permutation, .. } => (2 * permutation.len() as u32 + 4, 0, 0),
             Form::Vector(inner, length) | Form::Matrix(inner, length) => repeated(inner, *length),
             Form::Array(inner, length) => repeated(inner, length.unwrap_or(0)),
             Form::Cooperative { element, share, .. } => repeated(element, *share),

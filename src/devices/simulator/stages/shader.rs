@@ -80,6 +80,7 @@ impl Shader {
             .sum::<u64>();
         observer.observe(At { site: 0, lane: 0 }, start);
         Machine::new(program, registers, memory, *observer, helpers).run(meter)?;
+        memory.keep_outputs();
         Ok((program, registers))
     }
 }

@@ -33,7 +33,9 @@ pub fn runnable(
         Ok(program) => return Ok((plan, program)),
         Err(stop) => stop,
     };
-    let mut others = constants::rescaled(bench, &plan).into_iter();
+    let mut others = constants::rescaled(bench, &plan)
+        .into_iter()
+        .chain(constants::raised(bench, &plan));
     others
         .find_map(|other| lower(&other).ok().map(|program| (other, program)))
         .ok_or(stop)

@@ -5,14 +5,14 @@ use crate::devices::simulator::number::{Float, FloatOp, Operation};
 use crate::devices::simulator::observers::{Cause, Fault};
 use crate::devices::simulator::program::{Action, MatrixAction, Precision, Program};
 use crate::scenarios::guesses::Guess;
-use crate::scenarios::guesses::data::{self, Data};
+use crate::scenarios::guesses::data::{self, Data, Special};
 use crate::scenarios::stop::Stop;
-use crate::scenarios::trials::{Pipeline, Standing};
+use crate::scenarios::trials::{Nature, Pipeline, Standing};
 
 fn float_operations(program: &Program) -> impl Iterator<Item = (FloatOp, Float)> {
     program.steps.iter().filter_map(|step| match &step.action {
         Action::Compute(Operation::Float(op, format)) => Some((*op, *format)),
-        Action::Matrix(action) => match **action {
+        Action::Matrix(_, action) => match **action {
             MatrixAction::MulAdd {
                 add: Operation::Float(op, format),
                 ..
@@ -47,10 +47,20 @@ impl<'a> Search<'a> {
         // Any bits reach more of the code that unpacks values. But they may be taken for indexes, so no fault counts.
         let trial = self.run(pipeline, &usual.with_data(Data::Packed))?;
         self.accept_as_witness(pipeline, &trial);
+        for data in self.generator.uses.special_data.clone() {
+            let trial = self.run(pipeline, &usual.with_data(data))?;
+            self.accept_as_witness(pipeline, &trial);
+            self.sightings
+                .add_some(pipeline, &trial, Standing::Plausible, |fault| {
+                    Nature::of(fault.cause).is_never_excused()
+                });
+        }
         let mut kinds = vec![Data::Large, Data::Huge];
         if has_special_cases(pipeline.program()) {
             kinds.insert(1, Data::LargeNegative);
-            kinds.extend(data::holders(&pipeline.plan).map(Data::Zero));
+            kinds.extend(
+                data::holders(&pipeline.plan).map(|index| Data::Filled(index, Special::Zero)),
+            );
         }
         self.look_for_non_finite(pipeline, usual, &kinds)?;
         if self.bench.has_relaxed_precision() {
@@ -67,7 +77,6 @@ impl<'a> Search<'a> {
         usual: &Guess,
         kinds: &[Data],
     ) -> Result<(), Stop> {
-        let mut wide = None;
         for &data in kinds {
             let guess = usual.with_data(data);
             let trial = self.run(pipeline, &guess)?;
@@ -80,22 +89,24 @@ impl<'a> Search<'a> {
                         .then(|| trial.clone()),
                 );
             }
-            // An overflow is the shader's doing only if the true results fit the outputs.
-            let mut true_results_fit = false;
-            if trial.log.faults.iter().any(|fault| {
-                matches!(fault.cause, Cause::Overflow(_)) && !self.sightings.is_expected(fault)
-            }) {
-                let wide = match &mut wide {
-                    Some(wide) => wide,
-                    none => none
-                        .insert(pipeline.with(pipeline.program().subgroup_size, Precision::Wide)?),
-                };
-                true_results_fit = !self.run(wide, &guess)?.log.has_non_finite_output;
-            }
-            let is_avoidable = |fault: &Fault| match fault.cause {
-                Cause::ZeroByZero => true,
-                Cause::Pole { led_to_nan, .. } => led_to_nan,
-                Cause::Overflow(_) => true_results_fit,
+            // An overflow is the shader's doing only if the true results would fit the type in which it happens.
+            let is_open = |fault: &Fault| {
+                fault.cause.overflowing().is_some() && !self.sightings.is_expected(fault)
+            };
+            let truth = trial
+                .log
+                .faults
+                .iter()
+                .any(is_open)
+                .then(|| pipeline.true_results(&trial))
+                .transpose()?;
+            let is_avoidable = |fault: &Fault| match (fault.cause, truth) {
+                (Cause::ZeroByZero | Cause::LargeTanh(_), _) => true,
+                (Cause::Pole { led_to_nan, .. }, _) => led_to_nan,
+                (Cause::Overflow(format), Some(truth)) => truth.largest <= format.largest(),
+                (Cause::HiddenOverflow(format), Some(truth)) => {
+                    truth.largest <= format.largest() && truth.differ
+                }
                 _ => false,
             };
             self.sightings

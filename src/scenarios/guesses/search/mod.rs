@@ -3,6 +3,7 @@
 
 mod calibration;
 mod comparing;
+mod conditions;
 mod hard_data;
 mod pipelines;
 mod sizes;
@@ -47,8 +48,8 @@ impl<'a> Search<'a> {
     /// Fails only if nothing can be run. What ends it later is kept in `stop`.
     pub fn of(bench: &'a Workbench<'a>, plan: &Plan) -> Result<Self, Stop> {
         let mut plan = plan.clone();
-        let subgroup_size = constants::settle(bench, &mut plan);
-        let (plan, program) = calibration::runnable(bench, plan, subgroup_size)?;
+        constants::settle(bench, &mut plan);
+        let (plan, program) = calibration::runnable(bench, plan, bench.subgroup_size)?;
         let mut search = Self {
             bench,
             generator: Generator::new(&plan, Some(&program)),
@@ -57,6 +58,8 @@ impl<'a> Search<'a> {
             chosen: None,
             sound: Vec::new(),
             endless: Default::default(),
+            unexplained: Default::default(),
+            probing: state::PROBING,
             sightings: Default::default(),
             trials: Vec::new(),
             kept: Vec::new(),
@@ -78,12 +81,15 @@ impl<'a> Search<'a> {
             return Err(Stop::Unchecked(Gap::NeedsInputs, cause.into()));
         }
         self.steer(pipeline)?;
+        self.take_other_turnings(pipeline)?;
         if let Some(usual) = self.usual() {
             self.try_hard_data(pipeline, &usual)?;
             self.try_other_constants(pipeline, &usual)?;
             self.try_other_layouts(pipeline)?;
             self.try_other_subgroup_sizes(pipeline, &usual)?;
+            self.try_other_order(pipeline)?;
             self.try_to_avoid_faults(pipeline, &usual)?;
+            self.try_larger_placeholders(pipeline, &usual)?;
         }
         match self
             .endless

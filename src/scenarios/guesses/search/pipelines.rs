@@ -1,7 +1,7 @@
 //! Runs the shader with other specialisation constants, and with other subgroup sizes.
 
 use super::state::Search;
-use crate::devices::simulator::observers::Fault;
+use crate::devices::simulator::observers::{Cause, Fault};
 use crate::devices::simulator::program::{Precision, Program};
 use crate::scenarios::guesses::constants::{self, Alternative};
 use crate::scenarios::guesses::data::Data;
@@ -82,6 +82,40 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    /// A constant that defaults to 1 may be a placeholder. What a larger value avoids is then none of the shader's doing.
+    pub(super) fn try_larger_placeholders(
+        &mut self,
+        pipeline: &Pipeline,
+        usual: &Guess,
+    ) -> Result<(), Stop> {
+        let is_about_room = |fault: &Fault| {
+            matches!(fault.cause, Cause::FixedIndex { length: 1, .. })
+                || Nature::of(fault.cause) == Nature::ResourceRace
+        };
+        for plan in constants::raised(self.bench, &pipeline.plan) {
+            if self.sightings.unavoided().any(is_about_room)
+                && let Ok(mut other) = self.bench.pipeline(
+                    &plan,
+                    pipeline.program().subgroup_size,
+                    Precision::Declared,
+                )
+            {
+                let trial = self.run(&mut other, usual)?;
+                self.sightings.reject_avoided(&trial, is_about_room);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn try_other_order(&mut self, pipeline: &Pipeline) -> Result<(), Stop> {
+        if let Some((_, trial)) = self.sound.first().cloned()
+            && let Some((other, trial)) = pipeline.reversed(&trial)?
+        {
+            self.sightings.add(&other, &trial, Standing::Plausible);
+        }
+        Ok(())
+    }
+
     pub(super) fn try_other_subgroup_sizes(
         &mut self,
         pipeline: &mut Pipeline,
@@ -90,7 +124,14 @@ impl<'a> Search<'a> {
         let is_one_subgroup = workgroup::is_set_by_host(self.bench, &pipeline.plan)
             && workgroup::is_meant_as_one_subgroup(pipeline.program());
         let sizes = pipeline.other_subgroup_sizes();
-        if is_one_subgroup || constants::is_told_subgroup_size(self.bench) || sizes.is_empty() {
+        if is_one_subgroup
+            || constants::tell_of_subgroups(
+                self.bench,
+                &pipeline.plan,
+                pipeline.program().subgroup_size,
+            )
+            || sizes.is_empty()
+        {
             return Ok(());
         }
         let guesses = [usual.clone(), Guess::usual()[3].clone()];

@@ -1,11 +1,15 @@
 //! Runs the usual sizes, and others that might avoid a fault.
 
 use super::state::{Search, stuck_at};
+use crate::devices::simulator::observers::{Cause, Undefined};
 use crate::scenarios::guesses::Guess;
+use crate::scenarios::guesses::data::Data;
 use crate::scenarios::stop::Stop;
 use crate::scenarios::trials::{Nature, Pipeline, Standing};
 
 const TRIES_TO_AVOID: u64 = 24;
+/// A longer row is tried only if the usual runs cost less than this.
+const CHEAP: u64 = 1 << 22;
 
 impl Search<'_> {
     pub(super) fn try_usual_sizes(&mut self, pipeline: &mut Pipeline) -> Result<(), Stop> {
@@ -17,8 +21,17 @@ impl Search<'_> {
             .chain([smallest])
         {
             let trial = self.run(pipeline, &guess)?;
+            let (guess, trial) = self.repaired(pipeline, guess, trial)?;
+            let clamped = &self.generator.uses.clamped_conversions;
+            self.sightings.add_some(pipeline, &trial, Standing::Expected, |fault| matches!(fault.cause, Cause::UndefinedResult(Undefined::Conversion { value, .. }) if value.is_finite() && clamped.contains(&fault.at.site)));
             stuck.extend(stuck_at(&trial).map(|_| (guess.clone(), trial.clone())));
             self.accept_as_sound(pipeline, guess, trial);
+        }
+        if self.generator.uses.has_scratch && self.trials.iter().all(|trial| trial.ran.cost < CHEAP)
+        {
+            let guess = Guess::tensor(&[1100], Data::Positive);
+            let trial = self.run(pipeline, &guess)?;
+            self.repaired(pipeline, guess, trial)?;
         }
         // The last guess is the smallest.
         for (guess, trial) in stuck.iter().rev() {
@@ -48,11 +61,18 @@ impl Search<'_> {
         pipeline: &mut Pipeline,
         usual: &Guess,
     ) -> Result<(), Stop> {
-        for seed in 0..TRIES_TO_AVOID {
-            if self.generator.uniforms.is_empty() || !self.sightings.has_unavoided() {
+        // In a cube, no two places meet, whichever stride is that of which axis.
+        let cubes = [&[8; 6], &[32; 6], &[2; 6]]
+            .map(|sides| Guess::tensor(sides, Data::Positive).walked(0, None));
+        let rescaled = (0..TRIES_TO_AVOID).map(|seed| {
+            self.generator
+                .rescaled(&usual.with_data(Data::Positive), seed)
+        });
+        for guess in Vec::from_iter(cubes.into_iter().chain(rescaled)) {
+            if self.generator.uniforms.is_empty() || self.sightings.unavoided().next().is_none() {
                 break;
             }
-            let trial = self.run(pipeline, &self.generator.rescaled(usual, seed))?;
+            let trial = self.run(pipeline, &guess)?;
             self.accept_as_witness(pipeline, &trial);
         }
         Ok(())

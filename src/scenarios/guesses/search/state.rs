@@ -1,6 +1,6 @@
 //! What the stages of a search share.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::devices::simulator::observers::{Cause, Fault};
@@ -23,6 +23,8 @@ const LAST_BUDGET: Budget = Budget {
     group: 1 << 29,
     ..BUDGET
 };
+/// For the runs that change one uniform at a time, each of which counts for at least a 256th of it.
+pub const PROBING: u64 = 1 << 26;
 /// Of all runs of one search.
 const MOST_COST: u64 = 1 << 33;
 
@@ -37,6 +39,10 @@ pub struct Search<'a> {
     pub(super) sound: Vec<(Guess, Rc<Trial>)>,
     /// The loops in which a plausible run has spent the last budget, each with its turns.
     pub(super) endless: BTreeMap<Site, u64>,
+    /// The instructions with a fault that no one uniform decides.
+    pub(super) unexplained: BTreeSet<Site>,
+    /// What is left of [`PROBING`].
+    pub(super) probing: u64,
     pub sightings: Sightings,
     /// Every trial.
     pub trials: Vec<Rc<Trial>>,
@@ -63,6 +69,22 @@ impl<'a> Search<'a> {
         guess: &Guess,
     ) -> Result<Rc<Trial>, Stop> {
         self.run_within(pipeline, guess, self.budget)
+    }
+
+    /// Runs a guess that differs from another in one uniform, if there are steps left for that.
+    pub(super) fn probe(
+        &mut self,
+        pipeline: &mut Pipeline,
+        guess: &Guess,
+    ) -> Result<Option<Rc<Trial>>, Stop> {
+        if self.probing == 0 {
+            return Ok(None);
+        }
+        let trial = self.run(pipeline, guess)?;
+        self.probing = self
+            .probing
+            .saturating_sub(trial.ran.cost.max(PROBING / 256));
+        Ok(Some(trial))
     }
 
     fn run_within(

@@ -11,10 +11,6 @@ use crate::spirv::optimiser::decorations::{DecorationSet, Decorations};
 use crate::spirv::optimiser::effects::{Effect, effect_of};
 use crate::spirv::optimiser::traits::{RESULT_WORD, SourceLine, Traits};
 
-/// Opcodes that are newer than the grammar, are pure, and have a type, a result and only ids: the extraction of a
-/// narrow float, and the mixed dot products of `SPV_VALVE_mixed_float_dot_product`.
-const NEWER_WITH_IDS: [u16; 4] = [4195, 6916, 6917, 6918];
-
 #[derive(Clone, Copy)]
 pub struct Original<'a> {
     pub encoded: Encoded<'a>,
@@ -31,10 +27,7 @@ impl<'a> Original<'a> {
         all_decorations: &Decorations,
     ) -> Result<Self> {
         let words = encoded.words();
-        let is_newer = NEWER_WITH_IDS.contains(&encoded.opcode().0) && words.len() > RESULT_WORD;
-        let references = if is_newer {
-            References::AFTER_RESULT
-        } else if encoded.is(Op::CooperativeMatrixLoadTensorNV) {
+        let references = if encoded.is(Op::CooperativeMatrixLoadTensorNV) {
             // Its last mask has gained a bit since the grammar. All the parameters of that mask are ids.
             References::of(encoded).with_trailing_ids()
         } else {
@@ -51,15 +44,15 @@ impl<'a> Original<'a> {
         if references.unexplained(words).any(may_change) {
             return Err(Declined::Unknown(encoded.opcode()));
         }
-        let has_result = is_newer || encoded.result().is_some();
-        if has_result && !is_newer && encoded.result_type().is_none() {
+        let has_result = encoded.result().is_some();
+        if has_result && encoded.result_type().is_none() {
             return Err(Declined::Instruction(encoded.opcode()));
         }
         let decorations = match has_result {
             true => all_decorations.of_id(Id(words[RESULT_WORD])),
             false => DecorationSet::NONE,
         };
-        let effect = match is_newer {
+        let effect = match encoded.opcode().is_newer_and_pure() {
             true => Effect::Pure,
             false => effect_of(index, encoded.decode()),
         };

@@ -13,7 +13,7 @@ use super::fault::{Cause, Race, Rivals};
 use super::log::Log;
 use crate::devices::simulator::hazard::Hazard;
 use crate::devices::simulator::machine::{At, Event, Holder, Touch};
-use crate::devices::simulator::program::{Class, Program, Scope};
+use crate::devices::simulator::program::{Class, Program, Scope, Site};
 
 pub struct Races {
     ordering: Ordering,
@@ -22,6 +22,7 @@ pub struct Races {
     /// The width and the height of the dispatch, by which a workgroup is given one number.
     grid: [u32; 2],
     group: u32,
+    exchanges: Vec<(Site, Site)>,
 }
 
 impl Races {
@@ -31,6 +32,7 @@ impl Races {
             shadows: Default::default(),
             grid,
             group: 0,
+            exchanges: program.exchanges.clone(),
         }
     }
 
@@ -85,6 +87,7 @@ impl Races {
         let now = Access::new(self.ordering.now, self.group, at.site, at.lane, manner);
         let mut visit = Visit {
             ordering: &mut self.ordering,
+            exchanges: &self.exchanges,
             touch,
             now,
             rival: None,
@@ -142,6 +145,7 @@ impl Races {
 /// One access, as it meets what is remembered of each part that it covers.
 struct Visit<'a> {
     ordering: &'a mut Ordering,
+    exchanges: &'a [(Site, Site)],
     touch: &'a Touch<'a>,
     now: Access,
     /// An access that it races with, and whether all that they write is one value.
@@ -160,7 +164,10 @@ impl Visit<'_> {
             && ours.is_atomic
             && self.ordering.distance(earlier, now)
                 <= theirs.coherence.scope.min(ours.coherence.scope);
-        !are_atomic_to_each_other && !self.ordering.is_before(earlier, now, class)
+        !are_atomic_to_each_other
+            && !self.ordering.is_before(earlier, now, class)
+            && !(self.ordering.distance(earlier, now) == Scope::Subgroup
+                && self.exchanges.contains(&(earlier.site(), now.site())))
     }
 
     fn note(&mut self, earlier: Access, agrees: bool) {

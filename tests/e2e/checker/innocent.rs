@@ -1,0 +1,138 @@
+//! Right shaders that guessing could blame, and what a finding says beside its line.
+
+use super::{check, findings, findings_in, kernel};
+use crate::project::Project;
+
+fn draws_nothing(name: &str, source: &str) {
+    let project = Project::with(&[(&format!("src/{name}"), &format!("#version 450\n{source}"))]);
+    check(&project, "--deny-warnings").succeeds();
+}
+
+#[test]
+fn the_host_knows_how_many_vertices_a_table_has() {
+    draws_nothing(
+        "a.vert",
+        "const float X[6] = float[](0, 1, 0, 1, 1, 0);\nvoid main() { gl_Position = vec4(X[gl_VertexIndex]); }",
+    );
+}
+
+#[test]
+fn a_float_that_is_only_tested_for_some_values_gets_those() {
+    draws_nothing("a.frag", "layout(push_constant) uniform P { float kind; };
+layout(location = 0) out vec4 colour;
+void main() { float level; if (kind == 1.0) level = 0.2; else if (kind == 2.0) level = 0.7; colour = vec4(level); }");
+}
+
+#[test]
+fn a_placeholder_and_a_workgroup_of_one_subgroup_cause_no_race() {
+    let output = "layout(binding = 0) writeonly buffer Out { float dst[]; };";
+    draws_nothing("a.comp", &format!("layout(local_size_x = 4, local_size_y = 4) in;
+layout(constant_id = 3) const uint PITCH = 1;
+{output}
+void main() {{ dst[gl_GlobalInvocationID.x + PITCH * gl_GlobalInvocationID.y] = gl_LocalInvocationIndex; }}"));
+    draws_nothing("a.comp", &format!("#extension GL_KHR_shader_subgroup_arithmetic : require
+layout(local_size_x_id = 0) in;
+{output}
+void main() {{ float most = subgroupMax(float(gl_LocalInvocationIndex)); if (subgroupElect()) dst[gl_WorkGroupID.x] = most; }}"));
+}
+
+#[test]
+fn a_value_that_the_host_hands_to_a_root_is_its_own_business() {
+    assert!(findings_in(&kernel("", "dst[i] = sqrt(src[i]) + float(uint(src[i]));")).is_empty());
+    assert_eq!(
+        findings_in(&kernel("", "dst[i] = sqrt(src[i] - 0.5);")),
+        ["k.glsl:8 warning undefined-result"]
+    );
+}
+
+#[test]
+fn a_store_waits_for_a_load_whose_value_it_takes_from_another_lane() {
+    let source = |value: &str| {
+        kernel(
+            "shared float tile[2][4];",
+            &format!(
+                "tile[me / 4][me % 4] = src[i];
+barrier();
+float own = tile[me / 4][me % 4];
+float sum = subgroupAdd(own);
+if (me == 4) tile[1][2] = {value};
+dst[i] = sum;"
+            ),
+        )
+    };
+    assert!(findings_in(&source("sum")).is_empty());
+    let project = Project::with(&[("src/k.glsl", &source("own"))]);
+    check(&project, "").says("`tile[1][2]` is written while another invocation reads it");
+}
+
+#[test]
+fn roles_come_from_uses_whatever_the_names_are() {
+    let declarations =
+        "layout(push_constant) uniform P { uint sizes, offset, dim, q, r, magic, bits; };";
+    let body = "if (i >= sizes) return;
+uint high, low;
+umulExtended(i, magic, high, low);
+uint row = (high + i) >> bits;
+uint column = i - row * dim;
+dst[offset + column + row * q] = src[r + i];";
+    let project = Project::with(&[(
+        "src/k.glsl",
+        &kernel(
+            declarations,
+            &format!("{body} float unset; dst[999] += unset;"),
+        ),
+    )]);
+    check(&project, "").says("sizes=2048, offset=0, dim=8, q=8, r=0, magic=1, bits=3");
+}
+
+#[test]
+fn a_finding_gives_its_condition_and_the_devices_that_it_bites_on() {
+    let project = Project::new();
+    project.copy("tests/faults", "src");
+    check(
+        &project,
+        "--env MENDED= --filter capacity --filter rotate --filter varying*",
+    )
+    .says("it happens for any `dim` above 48")
+    .says("it happens for any `by` above 0")
+    .says("NVIDIA's drivers take the operands as unsigned")
+    .says("`uv` is never written")
+    .says("`shade.w` is never written");
+}
+
+#[test]
+fn one_sum_that_overflows_on_several_lines_is_one_finding() {
+    let body = "mediump float a = src[i], sum = 0.0;\nsum += a * a;\nsum += a * a;\nsum += a * a;\ndst[i] = sqrt(sum);";
+    assert_eq!(findings_in(&kernel("", body)).len(), 1);
+}
+
+#[test]
+fn a_shape_shows_an_idle_read_outside_a_buffer_and_an_output_left_unwritten() {
+    let source = "#version 450
+layout(local_size_x = 4) in;
+layout(binding = 0) writeonly buffer Out { uint dst[]; };
+layout(binding = 1) readonly buffer In { uint src[]; };
+void main() {
+  uint i = gl_GlobalInvocationID.x, next = src[i + 1];
+  dst[i] = i < 3 ? next : 0x5a5a5a5a;
+}";
+    let shape = |inputs: u32, outputs: u32| {
+        format!("- {{name: s, variants: k, sizes: {{src: {inputs}, dst: {outputs}}}}}")
+    };
+    let project = Project::with(&[
+        ("src/k.glsl", source),
+        ("a.test.yaml", &shape(4, 6)),
+        ("b.test.yaml", &shape(5, 4)),
+    ]);
+    check(&project, "--cases a.test.yaml")
+        .succeeds()
+        .says("`dst[4]` is never written");
+    assert_eq!(
+        findings(&project),
+        [
+            "k.glsl:3 warning unwritten-output",
+            "k.glsl:6 warning out-of-range"
+        ]
+    );
+    check(&project, "--cases b.test.yaml --deny-warnings").succeeds();
+}
