@@ -230,13 +230,18 @@ impl TargetEnv {
 }
 
 spelt! {
-    /// Which list of optimiser passes a module goes through.
+    /// What optimises a module: nothing, our own optimiser, or one of SPIRV-Tools' two lists of passes.
     Optimization {
         None = "none",
         Fast = "fast",
         Performance = "performance",
         Size = "size",
     }
+}
+
+impl Optimization {
+    /// The level of a build that names none, and what another program's flag to optimise stands for.
+    pub const DEFAULT: Self = Self::Fast;
 }
 
 spelt! {

@@ -29,7 +29,7 @@ pub struct SettingFlags {
     /// Python that runs before each template
     #[arg(long = "prelude", value_name = "FILE.py")]
     pub preludes: Vec<PathBuf>,
-    /// none, fast, performance or size [default: performance]
+    /// none, fast, performance or size [default: fast]
     #[arg(
         short = 'O',
         long = "optimize",
@@ -173,7 +173,7 @@ impl Settings {
     }
 
     pub fn optimization(&self) -> Optimization {
-        self.flags.optimization.unwrap_or(Optimization::Performance)
+        self.flags.optimization.unwrap_or(Optimization::DEFAULT)
     }
 
     pub fn target(&self) -> TargetEnv {

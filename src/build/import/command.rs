@@ -155,7 +155,7 @@ fn read<'a>(
             .macros
             .extend([macro_and_value(value).map_err(|cause| cause.to_string())?]),
         "-x" if ["glsl", "hlsl"].contains(&value) => recipe.language = value.parse().ok(),
-        "-O" => recipe.optimization = Optimization::Performance,
+        "-O" => recipe.optimization = Optimization::DEFAULT,
         "-Os" => recipe.optimization = Optimization::Size,
         "-O0" => recipe.optimization = Optimization::None,
         "-g" => recipe.debug = true,

@@ -53,7 +53,7 @@ pub struct Arguments {
     /// Optimise for size; wins over --optimize
     #[arg(long = "optimize_size")]
     optimize_size: bool,
-    /// Optimise for performance
+    /// Optimise, at the level `fast`
     #[arg(long)]
     optimize: bool,
     /// Keep debug information
@@ -87,7 +87,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     };
     let optimization = match (arguments.optimize_size, arguments.optimize) {
         (true, _) => Optimization::Size,
-        (_, true) => Optimization::Performance,
+        (_, true) => Optimization::DEFAULT,
         _ => Optimization::None,
     };
     build::run(&build::Arguments {
