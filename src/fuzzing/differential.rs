@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::program::RandomProgram;
 use crate::build::toolchain::{self, Finish};
+use crate::devices::simulator::observers::Cause;
 use crate::devices::simulator::program::Precision;
 use crate::devices::simulator::{Budget, Portion, Simulation, Unsupported};
 use crate::dispatch::job::{Job, Run, Work, Written};
@@ -78,6 +79,12 @@ fn simulation(module: &Module, job: &Job, text: &str) -> Result<Simulation, Skip
     })
 }
 
+/// The simulator gives one fixed result for an operation outside its domain and for a derivative in a branch, and
+/// the programs keep those to what no optimiser changes.
+fn is_left_to_optimisers(cause: Cause) -> bool {
+    cause.is_undefined() && !matches!(cause, Cause::UndefinedResult(_) | Cause::Derivative { .. })
+}
+
 /// `None` if a run does not end.
 fn results(
     mut simulation: Simulation,
@@ -90,7 +97,7 @@ fn results(
         let undefined = log
             .faults
             .iter()
-            .find(|fault| fault.cause.is_undefined() && ran.stopped.is_none());
+            .find(|fault| is_left_to_optimisers(fault.cause) && ran.stopped.is_none());
         assert!(undefined.is_none(), "{undefined:?}\n{text}");
         ran.stopped.is_none().then_some(ran.written)
     };

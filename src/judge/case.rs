@@ -223,7 +223,7 @@ impl Examination<'_> {
             }
             examination.judge(bench, all, &pairs);
             if depth != Depth::Screening {
-                examination.try_shipped(bench, std::slice::from_ref(&trial));
+                examination.try_shipped(bench, std::slice::from_ref(&trial))?;
             }
             Ok(trial)
         })

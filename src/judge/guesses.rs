@@ -87,7 +87,7 @@ impl Examination<'_> {
         self.on_workbench(side.subject, side.subgroup_size(), |examination, bench| {
             let mut search = Search::of(bench, plan)?;
             examination.judge(bench, search.sightings.finish(bench), &search.size_pairs);
-            examination.try_shipped(bench, &search.kept);
+
             examination.journal.reached.insert(Step::Created);
             examination
                 .journal
@@ -114,6 +114,7 @@ impl Examination<'_> {
             if let Some(reference) = reference {
                 examination.compare(side, reference, plan, &mut search)?;
             }
+            examination.try_shipped(bench, &search.kept)?;
             search.stop.map_or(Ok(()), Err)
         })
     }

@@ -17,6 +17,7 @@ use crate::manifest::target::Optimization;
 use crate::scenarios::finding_kind::FindingKind;
 use crate::scenarios::plan::constants::described;
 use crate::scenarios::scenario::Scenario;
+use crate::scenarios::stop::{Gap, Stop};
 use crate::scenarios::subject::is_runtimes;
 use crate::scenarios::trials::{Evidence, Nature, Sighting, Standing, Trial, Workbench};
 use crate::spirv::binary::Module;
@@ -212,9 +213,11 @@ fn sighting(
             message: format!("the level `{level}` changes what the shader does"),
             labels: vec![(0, String::new())],
             subject: String::new(),
+            advice: None,
         },
         inputs: format!("{inputs}: {difference}"),
         needs: Vec::new(),
+        condition: None,
         // An optimiser must be right for all inputs, so guessed ones count as much as given ones.
         evidence: Evidence {
             nature: Nature::Other,
@@ -222,6 +225,7 @@ fn sighting(
             standing: Standing::Given,
             guesses: BTreeSet::new(),
             is_avoided: false,
+            has_condition: false,
             has_invented_constants: false,
         },
         is_unset_output: false,
@@ -231,9 +235,9 @@ fn sighting(
 
 impl Examination<'_> {
     /// Repeats trials with the module that ships, if the variant has one beside its own.
-    pub fn try_shipped(&mut self, bench: &Workbench, trials: &[Rc<Trial>]) {
+    pub fn try_shipped(&mut self, bench: &Workbench, trials: &[Rc<Trial>]) -> Result<(), Stop> {
         let Some(shipped) = &bench.subject.variant.shipped else {
-            return;
+            return Ok(());
         };
         let keeps_floats = shipped.level == Optimization::Fast && !shipped.is_by_declared_tool;
         let binding = trials
@@ -251,15 +255,16 @@ impl Examination<'_> {
             }
             .first_difference(trials)?)
         };
-        match compare() {
-            Ok(None) => {}
-            Ok(Some((trial, difference))) => {
-                let found = sighting(bench, &trial.scenario, shipped.level, &difference);
-                self.judge(bench, vec![found], &[]);
-            }
-            Err(cause) => self
-                .journal
-                .remark(format!("the optimised module was not compared: {cause}")),
+        let difference = compare().map_err(|cause| {
+            Stop::Unchecked(
+                Gap::Unsupported,
+                format!("its optimised module could not be run: {cause}"),
+            )
+        })?;
+        if let Some((trial, difference)) = difference {
+            let found = sighting(bench, &trial.scenario, shipped.level, &difference);
+            self.judge(bench, vec![found], &[]);
         }
+        Ok(())
     }
 }

@@ -6,6 +6,7 @@ mod innocent;
 mod inputs;
 mod kinds;
 mod memory_model;
+mod miscompiled;
 mod reports;
 mod shapes;
 mod simulator;

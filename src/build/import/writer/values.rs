@@ -56,7 +56,7 @@ pub fn of(recipe: &Recipe) -> Values {
             Part::BuiltIn,
             "OPTIMIZE",
             // The default is left to `-O`.
-            (recipe.optimization != Optimization::Performance)
+            (recipe.optimization != Optimization::DEFAULT)
                 .then(|| recipe.optimization.to_string()),
         ),
         (

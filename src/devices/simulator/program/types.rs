@@ -1,5 +1,7 @@
 //! A module's types, once its specialisation constants are known.
 
+use rspirv::spirv::TensorClampMode;
+
 use std::rc::Rc;
 
 use crate::devices::simulator::number::Primitive;
