@@ -45,6 +45,8 @@ struct KeptFinding {
     related: Option<KeptPlace>,
     inputs: String,
     needs: Vec<String>,
+    condition: Option<String>,
+    advice: Option<String>,
     accepted: Option<Acceptance>,
     fingerprint: Fingerprint,
 }
@@ -94,6 +96,8 @@ impl Places<'_> {
             related,
             inputs,
             needs,
+            condition,
+            advice,
             accepted,
             fingerprint,
         } = finding.clone();
@@ -110,6 +114,8 @@ impl Places<'_> {
             related,
             inputs,
             needs,
+            condition,
+            advice: advice.map(str::to_owned),
             accepted: accepted.0,
             fingerprint,
         })
@@ -166,6 +172,8 @@ impl KeptCheck {
                 related,
                 inputs,
                 needs,
+                condition,
+                advice,
                 accepted,
                 fingerprint,
             } = kept;
@@ -177,6 +185,8 @@ impl KeptCheck {
                 related: related.map(at),
                 inputs,
                 needs,
+                condition,
+                advice: advice.map(|text| &*text.leak()),
                 accepted: Accepted(accepted),
                 fingerprint,
             }

@@ -140,7 +140,7 @@ impl<'a> Entry<'a> {
         let with_line = |finding: &Finding| {
             let mut shown = json!(finding);
             shown["text"] = finding.place.0.text.as_str().into();
-            shown["needs"] = finding.needs_in_words().into();
+            shown["notes"] = finding.notes().collect();
             shown["code"] = finding.key().3.into();
             shown
         };

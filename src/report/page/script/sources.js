@@ -54,7 +54,7 @@ function causeView(same) {
   const parts = groups.flatMap((group, at) => [
     at > 0 && paragraph(element("b", {}, ["With another second line: "]), group[0].finding.message),
     ...placesView(group[0].finding),
-    group[0].finding.needs && paragraph(group[0].finding.needs),
+    ...group[0].finding.notes.map((note) => paragraph(note)),
     namesView(group.map(({ entry }) => entry)),
   ]);
   const view = findingView(same[0].finding, parts);

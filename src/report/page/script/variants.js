@@ -22,7 +22,7 @@ function runView({ reached, cases }) {
 }
 
 function variantView(entry) {
-  const inputsView = (finding) => [paragraph(finding.inputs), finding.needs && paragraph(finding.needs)];
+  const inputsView = (finding) => [finding.inputs, ...finding.notes].map((text) => paragraph(text));
   return element("div", {}, [
     element("form", { method: "dialog" }, [element("button", {}, ["Close"])]),
     element("h2", { id: "chosen" }, [`${entry.name}: ${RESULTS[entry.result][1]}`]),
