@@ -15,6 +15,7 @@ use crate::devices::simulator::{self, Budget, Simulation, Unsupported};
 use crate::dispatch::job::{Job, Written};
 use crate::manifest::target::Optimization;
 use crate::scenarios::finding_kind::FindingKind;
+use crate::scenarios::guesses::nudged;
 use crate::scenarios::plan::constants::described;
 use crate::scenarios::scenario::Scenario;
 use crate::scenarios::stop::{Gap, Stop};
@@ -163,11 +164,41 @@ impl Shipping<'_> {
         }
         let tolerance = Tolerance::of(self.bench.subject.usage.low_precision);
         match mismatch(scenario, &written, &ran.written, tolerance) {
-            Some(difference) if !self.comes_from_rounding(trial, tolerance)? => {
+            Some(difference)
+                if !self.comes_from_rounding(trial, tolerance)?
+                    && !self.lies_on_an_edge(trial, shipped, tolerance)? =>
+            {
                 Ok(Some(difference))
             }
             _ => Ok(None),
         }
+    }
+
+    /// Whether the modules agree once the data is a little larger. Round data can land just where `floor` or a comparison
+    /// jumps, and a folded constant then decides the side.
+    fn lies_on_an_edge(
+        &self,
+        trial: &Trial,
+        shipped: &mut Simulation,
+        tolerance: Tolerance,
+    ) -> Result<bool, Unsupported> {
+        let plan = trial.scenario.plan.clone();
+        let scenario = Scenario {
+            run: nudged(&plan, &trial.scenario.run),
+            plan,
+            ..trial.scenario
+        };
+        let budget = Budget {
+            run: u64::MAX,
+            ..trial.budget
+        };
+        let mut source = self.simulation(&self.bench.source, &scenario, Precision::Declared)?;
+        let [shipped, source] = [shipped, &mut source].map(|simulation| {
+            simulation
+                .unobserved(&scenario.run, trial.ran.portion(), budget)
+                .written
+        });
+        Ok(mismatch(&scenario, &shipped, &source, tolerance).is_none())
     }
 
     /// Whether the modules agree once floats have 64 bits, or the source's own results hang on how floats are rounded.

@@ -82,7 +82,7 @@ fn opens_whole(project: &Project, modules: &str, profile: &str) {
 fn stored_sources_and_a_stored_profile_describe_the_same_variants() {
     let project = released();
     project
-        .spvkiln("build shaders -o out --profile profile.json --deny-warnings")
+        .spvkiln("build shaders -o out -O performance --profile profile.json --deny-warnings")
         .succeeds();
     let (old, new) = (
         project.json("build/manifest.json"),
@@ -130,7 +130,7 @@ fn stored_cases_pass_on_the_stored_build_and_on_a_new_one() {
 fn a_stored_lock_file_names_the_toolchain_when_bytes_change() {
     let project = released();
     project
-        .spvkiln("build shaders -o out --profile profile.json")
+        .spvkiln("build shaders -o out -O performance --profile profile.json")
         .succeeds();
     // These small shaders may well keep their bytes, so one digest is made to differ.
     let digest = project.json("shaders.lock")["variants"]["gain_float"]["sha256"]
@@ -215,7 +215,7 @@ fn programs_computed_parameters_and_layouts_of_the_second_release_keep_working()
     let arguments = project.read("arguments.txt");
     project
         .spvkiln(&format!(
-            "build {arguments} -o out --deny-warnings --registry cpp --registry rust"
+            "build {arguments} -o out -O performance --deny-warnings --registry cpp --registry rust"
         ))
         .succeeds();
     let [old, new] =

@@ -193,7 +193,9 @@ fn an_optimiser_that_hangs_leaves_the_module_unoptimised_until_it_is_given_more_
     let project = Project::with(&[("slow.glsl", &source)]);
     for (seconds, cached) in [(2, "0 cached"), (2, "1 cached"), (3, "0 cached")] {
         project
-            .spvkiln(&format!("build . -o out --compile-timeout {seconds}"))
+            .spvkiln(&format!(
+                "build . -o out -O performance --compile-timeout {seconds}"
+            ))
             .succeeds()
             .says(&format!(
                 "left unoptimised, because the optimiser ran past the time limit of {seconds} s"

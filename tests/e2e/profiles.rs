@@ -144,10 +144,12 @@ fn misfits_can_be_left_out_and_listed() {
         .succeeds()
         .says("left out t_int64_t: needs the feature shaderInt64")
         .says("built 1 variant");
-    assert_eq!(
-        project.json("out/manifest.json")["left_out"],
-        json!([{"name": "t_int64_t", "reasons": ["the feature shaderInt64"]}])
-    );
+    let manifest = project.json("out/manifest.json");
+    let [left_out] = &manifest["left_out"].as_array().unwrap()[..] else {
+        panic!("{manifest}")
+    };
+    assert_eq!(left_out["name"], "t_int64_t");
+    assert_eq!(left_out["reasons"], json!(["the feature shaderInt64"]));
     project.write("names", "t_int64_t\n");
     project
         .spvkiln(&format!("{BUILD} --leave-out-misfits --require names"))

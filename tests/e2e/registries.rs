@@ -359,6 +359,10 @@ fn registries_of_several_builds_share_a_folder_and_refuse_a_name_used_twice() {
     );
     project
         .spvkiln("registry out-a out-a -o lib --registry c")
+        .succeeds();
+    project.spvkiln("build a -o other -O none").succeeds();
+    project
+        .spvkiln("registry out-a other -o lib --registry c")
         .fails_with(&["two variants are named `a`"]);
 }
 

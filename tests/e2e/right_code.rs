@@ -335,7 +335,7 @@ fn a_module_newer_than_the_validator_is_written_unoptimised_unless_declared_tool
             ))
             .succeeds();
         let (new, old) = (project.variant("new"), project.variant("old"));
-        assert!(old.get("validated").is_none() && old["optimization"] == "performance");
+        assert!(old.get("validated").is_none() && old["optimization"] == "fast");
         (
             outcome,
             new.get("validated").cloned(),
@@ -363,7 +363,7 @@ fn a_module_newer_than_the_validator_is_written_unoptimised_unless_declared_tool
 
     let (outcome, validated, level) = build(&(declared("spirv-val") + &declared("spirv-opt")));
     assert!(!outcome.stderr.contains("warning"), "{}", outcome.stderr);
-    assert_eq!((validated, level.as_str()), (None, "performance"));
+    assert_eq!((validated, level.as_str()), (None, "fast"));
     assert!(project.json("out/manifest.json")["toolchain"]["spirv-opt"].is_string());
 }
 

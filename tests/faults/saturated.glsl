@@ -8,5 +8,5 @@ layout(binding = 1) readonly buffer In { float src[]; };
 void main() {
   ${"float" if MENDED else "float16_t"} sum = 0.0hf;
   for (uint k = 0; k < 1024; k++) sum += float16_t(src[k]); // finds warning non-finite
-  dst[gl_GlobalInvocationID.x] = min(sum / 1024.0hf, 60000.0hf);
+  dst[gl_GlobalInvocationID.x] = min(sum / 1024.0hf, ${"60000.0" if MENDED else "60000.0hf"});
 }

@@ -12,6 +12,7 @@ pub enum Doubt {
     UnsuitedPipeline,
     GuessedDispatch,
     InventedConstants,
+    HarmlessOverlap,
     Avoided,
     OrdinaryInfinity,
     LongLoop,
@@ -21,7 +22,7 @@ impl Doubt {
     pub fn words(self) -> &'static str {
         match self {
             Self::Consequence => {
-                "it may only follow from a division by zero, a missed barrier or an overflow earlier in the run"
+                "it may only follow from a division by zero, a missed barrier, an overrun or an overflow earlier in the run"
             }
             Self::ImplausibleInputs => "its inputs seem to make no sense for this shader",
             Self::UnsuitedPipeline => {
@@ -30,6 +31,9 @@ impl Doubt {
             Self::GuessedDispatch => "it needs a number of workgroups that was guessed",
             Self::InventedConstants => {
                 "it needs constants that have no usable default, and were guessed"
+            }
+            Self::HarmlessOverlap => {
+                "all its writes agree, and guessed sizes may be what makes them meet"
             }
             Self::Avoided => "other guesses run the same instruction without it",
             Self::OrdinaryInfinity => "nothing shows that the shader should cope with such data",
@@ -53,6 +57,7 @@ pub fn weigh(evidence: &Evidence) -> Result<Severity, Doubt> {
     };
     let needs_the_pipeline =
         guesses.contains(&Aspect::WorkgroupSize) || guesses.contains(&Aspect::Constants);
+    let needs_sizes = guesses.contains(&Aspect::Uniforms) || guesses.contains(&Aspect::Constants);
     match (standing, nature) {
         (Standing::Given, _) => Ok(certain),
         // No budget shows that a loop is endless, and Vulkan defines an infinity.
@@ -69,6 +74,7 @@ pub fn weigh(evidence: &Evidence) -> Result<Severity, Doubt> {
         (_, GroupRace) if guesses.contains(&Aspect::Dispatch) => Err(Doubt::GuessedDispatch),
         _ if nature.is_never_excused() || evidence.has_condition => Ok(Severity::Warning),
         (_, ResourceRace) if evidence.has_invented_constants => Err(Doubt::InventedConstants),
+        (_, ResourceRace) if !evidence.is_undefined && needs_sizes => Err(Doubt::HarmlessOverlap),
         _ if evidence.is_avoided => Err(Doubt::Avoided),
         _ => Ok(Severity::Warning),
     }

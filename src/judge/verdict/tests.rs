@@ -91,6 +91,16 @@ fn a_fault_weighs_by_its_nature_and_by_the_guesses_that_it_needs() {
         [SharedRace, DivergentBarrier, Unset].map(avoided),
         [Ok(Warning); 3]
     );
+    let agreeing = |guess| {
+        weigh(&Evidence {
+            is_undefined: false,
+            ..evidence(ResourceRace, Plausible, &[guess])
+        })
+    };
+    assert_eq!(
+        [Uniforms, Constants, Dispatch].map(agreeing),
+        [Err(HarmlessOverlap), Err(HarmlessOverlap), Ok(Warning)]
+    );
     let invented = |nature| {
         weigh(&Evidence {
             has_invented_constants: true,

@@ -100,9 +100,10 @@ pub fn settle(bench: &Workbench, plan: &mut Plan) {
     }
 }
 
-/// Plans in which the numbers that default to 1 or 2, as a placeholder does, are larger: each alone, and then all.
-pub fn raised(bench: &Workbench, plan: &Plan) -> Vec<Plan> {
-    let numbers = numbers(bench);
+/// Plans in which the chosen numbers that default to 1 or 2, as a placeholder does, are larger: each alone, and then all.
+pub fn raised(bench: &Workbench, plan: &Plan, is_chosen: impl Fn(u32) -> bool) -> Vec<Plan> {
+    let mut numbers = numbers(bench);
+    numbers.retain(|&id| is_chosen(id));
     let mut small = free(bench, plan);
     small.retain(|constant| {
         numbers.contains(&constant.id)
@@ -110,7 +111,7 @@ pub fn raised(bench: &Workbench, plan: &Plan) -> Vec<Plan> {
             && !constant.default.is_boolean()
     });
     let mut plans = Vec::new();
-    for value in [4, 16, 64] {
+    for value in [4, 16, 64, LARGEST_SIZE] {
         for group in small
             .chunks(1)
             .chain((small.len() > 1).then_some(&small[..]))

@@ -187,3 +187,24 @@ pub fn varied(plan: &Plan, run: &Run) -> Option<Run> {
     }
     (!open.is_empty()).then_some(varied)
 }
+
+/// The run with each float of its data larger by two steps of a 16-bit float.
+pub fn nudged(plan: &Plan, run: &Run) -> Run {
+    let mut nudged = run.clone();
+    for index in holders(plan) {
+        let size = plan.job.resources[index].size;
+        let mut head = run.contents[index].after(size, &[]);
+        plan.parts[index]
+            .shape
+            .each(0, size, &mut |offset, scalar| {
+                if let Number::Float(value) = scalar.read(&head[offset..]) {
+                    scalar.write(Number::Float(value + value / 512.0), &mut head[offset..]);
+                }
+            });
+        nudged.contents[index] = Contents {
+            head,
+            tile: Vec::new(),
+        };
+    }
+    nudged
+}

@@ -1,6 +1,6 @@
 //! Learns from a program which values of its uniforms and its data would take it down other branches.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -47,8 +47,8 @@ pub struct Uses {
     pub turnings: Vec<Turning>,
     /// The uniforms in each index, divisor and shift.
     pub operands: FxHashMap<Site, Set>,
-    /// Data with the values that it is compared with.
-    pub special_data: BTreeSet<Data>,
+    /// Data with the values that it is compared with, and the first instruction that does so.
+    pub special_data: BTreeMap<Data, Site>,
     /// The conversions whose results are then clamped, so that the author expects floats of any size.
     pub clamped_conversions: BTreeSet<Site>,
     /// Whether it has working memory with an index that varies.
@@ -161,7 +161,7 @@ impl Uses {
                     [(true, inputs[0], inputs[1]), (false, inputs[1], inputs[0])]
                 {
                     if let Some(constant) = flow.constant(other) {
-                        self.with_data(flow, own, operation, constant);
+                        self.with_data(flow, own, operation, constant, step.site);
                         if flow.is_vertex_index(own)
                             && matches!(operation, Operation::Integer(IntegerOp::Equal, _))
                         {
@@ -177,7 +177,14 @@ impl Uses {
         }
     }
 
-    fn with_data(&mut self, flow: &Flow, register: Register, operation: Operation, constant: u64) {
+    fn with_data(
+        &mut self,
+        flow: &Flow,
+        register: Register,
+        operation: Operation,
+        constant: u64,
+        site: Site,
+    ) {
         use IntegerOp::*;
         let past = flow.past(register);
         let special = match operation {
@@ -192,9 +199,11 @@ impl Uses {
             Operation::Integer(SLess | SLessOrEqual, _) if constant == 0 => Special::MinusOne,
             _ => return,
         };
-        let holders = (0..64).filter(|index| past.resources >> index & 1 == 1);
-        self.special_data
-            .extend(holders.map(|index| Data::Filled(index, special)));
+        for index in (0..64).filter(|index| past.resources >> index & 1 == 1) {
+            self.special_data
+                .entry(Data::Filled(index, special))
+                .or_insert(site);
+        }
     }
 
     /// Adds a value for each outcome, if the operation is a comparison or tests bits.

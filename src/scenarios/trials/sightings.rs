@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use rspirv::spirv::Decoration;
+
 use super::needs;
 use super::pipeline::{Pipeline, Trial, Workbench};
 use crate::devices::simulator::machine::Use;
@@ -10,7 +12,7 @@ use crate::devices::simulator::observers::{Cause, Fault, Rivals, Words};
 use crate::devices::simulator::program::Site;
 use crate::scenarios::finding_kind::FindingKind;
 use crate::scenarios::scenario::Aspect;
-use crate::spirv::analysis::influences::Influences;
+use crate::spirv::analysis::influences::{Influences, Input};
 
 /// A race in a resource is avoided only by a run in which so many invocations come there.
 const LANES_THAT_SHOW_A_RACE: u16 = 8;
@@ -132,7 +134,7 @@ struct Seen {
     inputs: String,
     /// The fewest invocations with which it has happened.
     lanes: u16,
-    /// The divisions by zero and the missed barriers before it in its run.
+    /// The divisions by zero, missed barriers and overruns of working memory before it in its run.
     after: Vec<Fault>,
     condition: Option<String>,
 }
@@ -148,7 +150,12 @@ pub struct Sightings {
 fn derails(fault: &Fault) -> bool {
     matches!(
         fault.cause,
-        Cause::DivisionByZero { .. } | Cause::DivergentBarrier { .. }
+        Cause::DivisionByZero { .. }
+            | Cause::DivergentBarrier { .. }
+            | Cause::FixedIndex {
+                is_scratch: true,
+                ..
+            }
     )
 }
 
@@ -231,6 +238,26 @@ impl Sightings {
         {
             seen.condition.get_or_insert(condition);
         }
+    }
+
+    /// The ids of the specialisation constants that the chosen faults depend on, if nothing has avoided those.
+    pub fn constants_behind(
+        &self,
+        bench: &Workbench,
+        is_chosen: impl Fn(&Fault) -> bool,
+    ) -> BTreeSet<u32> {
+        let index = &bench.source.index;
+        let mut faults = self.unavoided().filter(|fault| is_chosen(fault)).peekable();
+        let Some(influences) = faults.peek().and_then(|_| Influences::of(index)) else {
+            return BTreeSet::new();
+        };
+        faults
+            .flat_map(|fault| needs::influences_on(fault, &influences).inputs)
+            .filter_map(|input| match input {
+                Input::Constant(id) => index.decoration(id, None, Decoration::SpecId),
+                _ => None,
+            })
+            .collect()
     }
 
     /// Takes a trial with other constants as proof that the chosen faults come from unsuited ones, if it avoids them.
@@ -365,6 +392,11 @@ impl Sightings {
             .unwrap_or_default();
         let is_cause = |earlier: &&Fault| match earlier.cause {
             Cause::DivergentBarrier { .. } => nature == Nature::Unset && answer.is_some(),
+            // An overrun shows that the constants do not suit each other.
+            Cause::FixedIndex { name, .. } => needs.iter().any(|&(aspect, _)| {
+                aspect == Aspect::Constants
+                    || matches!(fault.cause, Cause::FixedIndex { name: own, .. } if own == name)
+            }),
             _ => answer
                 .as_ref()
                 .is_some_and(|answer| answer.instructions.contains(&(earlier.at.site as usize))),
@@ -388,7 +420,7 @@ impl Sightings {
                 has_invented_constants: self.has_invented_constants,
             },
             condition: seen.condition.clone(),
-            needs: needs.into_iter().map(|(_, words)| words).collect(),
+            needs: needs.iter().map(|(_, words)| words.clone()).collect(),
             is_unset_output: matches!(
                 (fault.cause, fault.consequence),
                 (Cause::Unset(_), Some((Use::Output, _)))

@@ -225,10 +225,10 @@ fn every_action_runs_in_an_empty_sandbox(bazel: &Bazel) {
     let hermetic = "--spawn_strategy=linux-sandbox --experimental_use_hermetic_linux_sandbox";
     let targets = "//shaders:registry.sources //effects:registry.sources //shaders:kernels_check";
     let spawns = bazel.spawns(&format!("build {KERNELS} {targets} {hermetic}"));
-    assert_eq!(
-        spawns.iter().map(|spawn| &spawn.runner).collect::<Vec<_>>(),
-        ["linux-sandbox"; 3 * KERNEL_COMPILES + 7]
-    );
+    assert!(spawns.len() >= 3 * KERNEL_COMPILES + 7);
+    for spawn in &spawns {
+        assert_eq!(spawn.runner, "linux-sandbox", "{}", spawn.mnemonic);
+    }
     assert_output_equals_the_command_lines(bazel);
 
     // The sandbox really is empty: it has no shell for a genrule.

@@ -202,16 +202,23 @@ impl Bazel {
             let folder = self.project.path("stand_ins").join(module);
             flags.push(format!("--override_module={module}={}", folder.display()));
         }
-        for (package, file, rule) in [
-            ("rules_shell/shell", "sh_binary.bzl", "sh_binary"),
-            ("rules_cc/cc", "defs.bzl", "cc_library"),
+        for (package, file, rules) in [
+            ("rules_shell/shell", "sh_binary.bzl", &["sh_binary"][..]),
+            (
+                "rules_cc/cc",
+                "defs.bzl",
+                &["cc_library", "cc_binary", "cc_test"],
+            ),
         ] {
+            let stand_in = |rule| {
+                format!(
+                    "def {rule}(name, srcs, visibility = None, **_):\n    native.filegroup(name = name, srcs = srcs, visibility = visibility)\n"
+                )
+            };
             write(&format!("{package}/BUILD"), "");
             write(
                 &format!("{package}/{file}"),
-                &format!(
-                    "def {rule}(name, srcs, visibility = None, **_):\n    native.filegroup(name = name, srcs = srcs, visibility = visibility)\n"
-                ),
+                &String::from_iter(rules.iter().map(stand_in)),
             );
         }
         let install = fs::read_dir(self.prefix().join("share/bazel/install")).unwrap();

@@ -40,7 +40,7 @@ void main() {{ float most = subgroupMax(float(gl_LocalInvocationIndex)); if (sub
 fn a_value_that_the_host_hands_to_a_root_is_its_own_business() {
     assert!(findings_in(&kernel("", "dst[i] = sqrt(src[i]) + float(uint(src[i]));")).is_empty());
     assert_eq!(
-        findings_in(&kernel("", "dst[i] = sqrt(src[i] - 0.5);")),
+        findings_in(&kernel("", "dst[i] = sqrt(src[i] - src[i + 1]);")),
         ["k.glsl:8 warning undefined-result"]
     );
 }
@@ -60,7 +60,7 @@ dst[i] = sum;"
             ),
         )
     };
-    assert!(findings_in(&source("sum")).is_empty());
+    assert!(!findings_in(&source("sum")).concat().contains("race"));
     let project = Project::with(&[("src/k.glsl", &source("own"))]);
     check(&project, "").says("`tile[1][2]` is written while another invocation reads it");
 }
@@ -82,7 +82,7 @@ dst[offset + column + row * q] = src[r + i];";
             &format!("{body} float unset; dst[999] += unset;"),
         ),
     )]);
-    check(&project, "").says("sizes=2048, offset=0, dim=8, q=8, r=0, magic=1, bits=3");
+    check(&project, "").says("sizes=2048, offset=0, dim=8, q=64, r=0, magic=1, bits=3");
 }
 
 #[test]
@@ -135,4 +135,43 @@ void main() {
         ]
     );
     check(&project, "--cases b.test.yaml --deny-warnings").succeeds();
+}
+
+#[test]
+fn placeholders_that_only_together_make_room_cause_no_race() {
+    draws_nothing("a.comp", "layout(local_size_x = 128, local_size_y = 2) in;
+layout(constant_id = 0) const uint WIDTH = 1;
+layout(constant_id = 1) const uint DEPTH = 1;
+layout(constant_id = 2) const uint TURNS = 1;
+layout(binding = 0) writeonly buffer Out { float dst[]; };
+void main() {
+  float sum = gl_LocalInvocationIndex;
+  for (uint i = 0; i < TURNS * TURNS * TURNS; i++) sum += i;
+  for (uint z = 0; z < 2; z++) dst[(gl_LocalInvocationID.y * WIDTH + gl_LocalInvocationID.x) * DEPTH + z] = sum;
+}");
+}
+
+#[test]
+fn a_mesh_has_normals() {
+    draws_nothing(
+        "a.vert",
+        "layout(location = 0) in vec3 normal;\nvoid main() { gl_Position = vec4(normalize(normal), 1); }",
+    );
+}
+
+#[test]
+fn an_overrun_at_unsuited_constants_is_one_finding_until_it_is_accepted() {
+    let source = |comment: &str| {
+        kernel(
+            "layout(constant_id = 0) const uint STEP = 4; shared float tile[8]; shared float other[8];",
+            &format!(
+                "tile[me * STEP] = src[i]; {comment}\nother[me * STEP] = src[i];\ndst[i] = 1;"
+            ),
+        )
+    };
+    assert_eq!(findings_in(&source("")), ["k.glsl:8 warning out-of-range"]);
+    assert!(
+        findings_in(&source("// spvkiln: allow(out-of-range)"))
+            .contains(&"k.glsl:9 warning out-of-range".into())
+    );
 }

@@ -33,6 +33,24 @@ fn code_that_only_a_long_row_reaches_is_reached() {
 }
 
 #[test]
+fn a_race_on_the_second_turn_over_a_large_tile_is_found() {
+    let source = kernel(
+        "layout(push_constant) uniform A { uint count; }; shared float tile[8];",
+        "float sum = 0; for (uint start = 0; start < count; start += 512) {\ntile[me] = src[start + me];\nbarrier(); sum += tile[7 - me]; }\ndst[i] = sum;",
+    );
+    assert_eq!(findings_in(&source), ["k.glsl:9 warning race"]);
+}
+
+#[test]
+fn special_data_is_tried_in_the_mode_that_looks_for_it() {
+    let source = kernel(
+        "layout(push_constant) uniform A { uint flags; };",
+        "float x;\nif ((flags & 4) == 0 || src[i] > -1e30) x = 1.0;\ndst[i] = x;",
+    );
+    assert_eq!(findings_in(&source), ["k.glsl:10 warning undefined-value"]);
+}
+
+#[test]
 fn one_id_on_two_constants_has_one_value() {
     let source = "#version 450
 layout(local_size_x_id = 0) in;

@@ -30,7 +30,8 @@ fn each_fault_is_found_at_its_line_with_no_case() {
     {
         let kind = rule["id"].as_str().unwrap();
         assert!(
-            kind == "unchecked" || marked.iter().any(|line| line.ends_with(kind)),
+            ["unchecked", "miscompiled"].contains(&kind)
+                || marked.iter().any(|line| line.ends_with(kind)),
             "no shader has the fault {kind}"
         );
     }

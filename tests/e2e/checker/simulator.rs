@@ -95,7 +95,7 @@ fn a_buffer_address_leads_to_memory_that_is_watched() {
 layout(local_size_x = 4) in;
 layout(buffer_reference) buffer Row {{ uint words[]; }};
 layout(push_constant) uniform A {{ Row row; }};
-void main() {{ row.words[{index}] = 77; }}"
+void main() {{ row.words[{index}] = gl_LocalInvocationID.x; }}"
         )
     };
     let project = Project::with(&[
@@ -103,10 +103,7 @@ void main() {{ row.words[{index}] = 77; }}"
         ("src/same.glsl", &writing("gl_LocalInvocationID.x / 2")),
     ]);
     super::check(&project, "").succeeds().says("2 wrote output");
-    assert_eq!(
-        super::findings(&project),
-        ["same.glsl:6 warning same-value-race"]
-    );
+    assert_eq!(super::findings(&project), ["same.glsl:6 warning race"]);
 }
 
 #[test]

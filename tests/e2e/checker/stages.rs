@@ -47,7 +47,7 @@ layout(location = 0) out vec2 colour;
 void main() {
   colour = vec2(subpassLoad(before).r, texelFetch(samples, ivec2(1, 0), textureSamples(samples) - 1).r);
 }";
-    let case = "- {name: values, variants: '*', inputs: {before: 'x + 10 * y', samples: 'x + 100 * z'}, \
+    let case = "- {name: values, variants: '*', sizes: {before: [16, 16], samples: [16, 16, 4]}, inputs: {before: 'x + 10 * y', samples: 'x + 100 * z'}, \
         expect: {colour: '[x + 10 * y, 301][c]'}}";
     let project = Project::with(&[("src/a.frag", source), ("a.test.yaml", case)]);
     check(&project, "--cases a.test.yaml --deny-warnings")

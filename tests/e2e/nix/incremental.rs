@@ -119,7 +119,7 @@ fn an_include_that_the_scan_cannot_see_still_gives_the_right_bytes() {
     let hidden = "$print('#' + 'include \"left.glslh\"', file=OUT_STREAM)\n";
     consumer.project.write(
         "flake/shaders/hidden.glsl",
-        shader_with(hidden, "t_out[0] = VALUE;"),
+        shader_with(hidden, "t_out[0] = VALUE + 77;"),
     );
     consumer
         .nix("build --no-link .#shaders")

@@ -378,5 +378,5 @@ fn an_unset_output_that_the_next_stage_may_ignore_fails_no_case() {
     project
         .spvkiln("check s --cases s --filter sky")
         .succeeds()
-        .says("warning[undefined-value]: `shade`");
+        .says("warning[unwritten-output]: `shade.y`");
 }

@@ -8,6 +8,6 @@ for level in none fast; do
 done
 
 # The general rules hold in such a module.
-listing vectors | sed 's/OpFMul/OpIMul/' >wrong.spvasm
-if spvkiln build wrong.spvasm -o out --target-env vulkan1.3 2>said.txt; then fail "a wrong module builds"; fi
+listing vectors | sed 's/OpFMul/OpIMul/' | spirv-as --target-env vulkan1.3 - -o wrong.spv
+if spvkiln build wrong.spv -o out --target-env vulkan1.3 2>said.txt; then fail "a wrong module builds"; fi
 grep -q 'Expected int scalar or vector type' said.txt || fail "$(cat said.txt)"

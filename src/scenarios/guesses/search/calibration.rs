@@ -35,7 +35,7 @@ pub fn runnable(
     };
     let mut others = constants::rescaled(bench, &plan)
         .into_iter()
-        .chain(constants::raised(bench, &plan));
+        .chain(constants::raised(bench, &plan, |_| true));
     others
         .find_map(|other| lower(&other).ok().map(|program| (other, program)))
         .ok_or(stop)

@@ -4,6 +4,7 @@ use super::state::Search;
 use crate::devices::simulator::number::{Float, FloatOp, Operation};
 use crate::devices::simulator::observers::{Cause, Fault};
 use crate::devices::simulator::program::{Action, MatrixAction, Precision, Program};
+use crate::manifest::target::Stage;
 use crate::scenarios::guesses::Guess;
 use crate::scenarios::guesses::data::{self, Data, Special};
 use crate::scenarios::stop::Stop;
@@ -47,8 +48,9 @@ impl<'a> Search<'a> {
         // Any bits reach more of the code that unpacks values. But they may be taken for indexes, so no fault counts.
         let trial = self.run(pipeline, &usual.with_data(Data::Packed))?;
         self.accept_as_witness(pipeline, &trial);
-        for data in self.generator.uses.special_data.clone() {
-            let trial = self.run(pipeline, &usual.with_data(data))?;
+        for (data, site) in self.generator.uses.special_data.clone() {
+            let start = self.start_for(site);
+            let trial = self.run(pipeline, &start.as_ref().unwrap_or(usual).with_data(data))?;
             self.accept_as_witness(pipeline, &trial);
             self.sightings
                 .add_some(pipeline, &trial, Standing::Plausible, |fault| {
@@ -58,9 +60,12 @@ impl<'a> Search<'a> {
         let mut kinds = vec![Data::Large, Data::Huge];
         if has_special_cases(pipeline.program()) {
             kinds.insert(1, Data::LargeNegative);
-            kinds.extend(
-                data::holders(&pipeline.plan).map(|index| Data::Filled(index, Special::Zero)),
-            );
+            // No mesh has normals or tangents of zero.
+            if pipeline.plan.job.stage != Stage::Vertex {
+                kinds.extend(
+                    data::holders(&pipeline.plan).map(|index| Data::Filled(index, Special::Zero)),
+                );
+            }
         }
         self.look_for_non_finite(pipeline, usual, &kinds)?;
         if self.bench.has_relaxed_precision() {

@@ -92,7 +92,8 @@ impl<'a> Search<'a> {
             matches!(fault.cause, Cause::FixedIndex { length: 1, .. })
                 || Nature::of(fault.cause) == Nature::ResourceRace
         };
-        for plan in constants::raised(self.bench, &pipeline.plan) {
+        let behind = self.sightings.constants_behind(self.bench, is_about_room);
+        for plan in constants::raised(self.bench, &pipeline.plan, |id| behind.contains(&id)) {
             if self.sightings.unavoided().any(is_about_room)
                 && let Ok(mut other) = self.bench.pipeline(
                     &plan,

@@ -31,7 +31,12 @@ impl Search<'_> {
         {
             let guess = Guess::tensor(&[1100], Data::Positive);
             let trial = self.run(pipeline, &guess)?;
-            self.repaired(pipeline, guess, trial)?;
+            let (_, trial) = self.repaired(pipeline, guess, trial)?;
+            // Only a long row takes a second turn of a loop over tiles.
+            self.sightings
+                .add_some(pipeline, &trial, Standing::Plausible, |fault| {
+                    Nature::of(fault.cause) == Nature::SharedRace
+                });
         }
         // The last guess is the smallest.
         for (guess, trial) in stuck.iter().rev() {

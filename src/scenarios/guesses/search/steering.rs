@@ -80,7 +80,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn start_for(&self, site: Site) -> Option<Guess> {
+    pub(super) fn start_for(&self, site: Site) -> Option<Guess> {
         let mut reaching = self
             .sound
             .iter()
