@@ -109,7 +109,7 @@ fn stored_sources_and_a_stored_profile_describe_the_same_variants() {
         .says("0 different");
 
     project
-        .spvkiln("build shaders -o build --profile profile.json")
+        .spvkiln("build shaders -o build -O performance --profile profile.json")
         .succeeds();
     assert_same_files(&project.files("out"), &project.files("build"));
 }

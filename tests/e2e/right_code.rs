@@ -331,11 +331,11 @@ fn a_module_newer_than_the_validator_is_written_unoptimised_unless_declared_tool
     let build = |flags: &str| {
         let outcome = project
             .shell(&format!(
-                "spvkiln build s -o out --target-env vulkan1.3 --deny-warnings {flags}"
+                "spvkiln build s -o out -O performance --target-env vulkan1.3 --deny-warnings {flags}"
             ))
             .succeeds();
         let (new, old) = (project.variant("new"), project.variant("old"));
-        assert!(old.get("validated").is_none() && old["optimization"] == "fast");
+        assert!(old.get("validated").is_none() && old["optimization"] == "performance");
         (
             outcome,
             new.get("validated").cloned(),
@@ -363,7 +363,7 @@ fn a_module_newer_than_the_validator_is_written_unoptimised_unless_declared_tool
 
     let (outcome, validated, level) = build(&(declared("spirv-val") + &declared("spirv-opt")));
     assert!(!outcome.stderr.contains("warning"), "{}", outcome.stderr);
-    assert_eq!((validated, level.as_str()), (None, "fast"));
+    assert_eq!((validated, level.as_str()), (None, "performance"));
     assert!(project.json("out/manifest.json")["toolchain"]["spirv-opt"].is_string());
 }
 

@@ -40,7 +40,7 @@ void main() {{ float most = subgroupMax(float(gl_LocalInvocationIndex)); if (sub
 fn a_value_that_the_host_hands_to_a_root_is_its_own_business() {
     assert!(findings_in(&kernel("", "dst[i] = sqrt(src[i]) + float(uint(src[i]));")).is_empty());
     assert_eq!(
-        findings_in(&kernel("", "dst[i] = sqrt(src[i] - src[i + 1]);")),
+        findings_in(&kernel("", "dst[i] = sqrt(src[i] - src[i + 1] - 0.01);")),
         ["k.glsl:8 warning undefined-result"]
     );
 }
