@@ -176,7 +176,7 @@ pub fn varied(plan: &Plan, run: &Run) -> Option<Run> {
     let open =
         Vec::from_iter(holders(plan).filter(|&index| run.contents[index] == Contents::default()));
     let mut varied = Run {
-        label: format!("{}, with made-up data where it gives none", run.label),
+        label: format!("{}, with guessed data where it gives none", run.label),
         ..run.clone()
     };
     for &index in &open {

@@ -247,7 +247,7 @@ impl Generator {
         };
         let uniforms = Vec::from_iter(read.map(shown)).join(", ");
         let between = if uniforms.is_empty() { "" } else { "; " };
-        format!("{uniforms}{between}made-up data with {}", data.words(plan))
+        format!("{uniforms}{between}guessed data with {}", data.words(plan))
     }
 }
 

@@ -1,4 +1,4 @@
-//! What made-up inputs reach, and what they must not be blamed for.
+//! What guessed inputs reach, and what they must not be blamed for.
 
 use super::{check, findings, findings_in, kernel};
 use crate::project::Project;

@@ -59,7 +59,7 @@ fn findings(project: &Project) -> Vec<String> {
     lines
 }
 
-/// The findings of one shader under made-up inputs.
+/// The findings of one shader under guessed inputs.
 fn findings_in(source: &str) -> Vec<String> {
     let project = Project::with(&[("src/k.glsl", source)]);
     let outcome = check(&project, "");

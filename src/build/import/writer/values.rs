@@ -56,8 +56,7 @@ pub fn of(recipe: &Recipe) -> Values {
             Part::BuiltIn,
             "OPTIMIZE",
             // The default is left to `-O`.
-            (recipe.optimization != Optimization::DEFAULT)
-                .then(|| recipe.optimization.to_string()),
+            (recipe.optimization != Optimization::DEFAULT).then(|| recipe.optimization.to_string()),
         ),
         (
             Part::BuiltIn,

@@ -105,7 +105,7 @@ impl<'a> Search<'a> {
             None if self.has_ended_once() => Ok(()),
             None => Err(Stop::Unchecked(
                 Gap::Budget,
-                "no made-up input ended within the budget of steps".into(),
+                "no guessed input ended within the budget of steps".into(),
             )),
         }
     }
