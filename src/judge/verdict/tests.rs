@@ -335,6 +335,8 @@ enum End {
     Finds(Severity),
     /// It finds an error, and then spends its budget.
     FindsAndStops,
+    /// It finds an error on the simulator, and the driver then lacks something.
+    FindsAndSkips,
     Fails,
     BadInput,
     Skips,
@@ -344,7 +346,7 @@ enum End {
 fn guessed(end: End, policy: &Policy) -> Check {
     let suspects = match end {
         End::Finds(severity) => vec![suspect(Kind::Race, 1, "a", severity)],
-        End::FindsAndStops => vec![suspect(Kind::Race, 1, "a", Error)],
+        End::FindsAndStops | End::FindsAndSkips => vec![suspect(Kind::Race, 1, "a", Error)],
         _ => Vec::new(),
     };
     let end = match end {
@@ -352,7 +354,7 @@ fn guessed(end: End, policy: &Policy) -> Check {
         End::FindsAndStops => Err(Stop::Unchecked(Gap::Budget, "why".into())),
         End::Fails => Err(Stop::Failed("why".into())),
         End::BadInput => Err(Stop::BadInput("why".into())),
-        End::Skips => Err(Stop::Skipped("why".into())),
+        End::Skips | End::FindsAndSkips => Err(Stop::Skipped("why".into())),
         End::Gives(gap) => Err(Stop::Unchecked(gap, "why".into())),
     };
     let judged = judge_suspects(&suspects, "t", &[], policy);
@@ -410,6 +412,7 @@ fn a_variant_has_the_status_of_its_gravest_check() {
         (&[Clean], &[Finds(Error)], [FAILED; 3]),
         (&[Clean], &[Finds(Warning)], [PASSED, FAILED, PASSED]),
         (&[FindsAndStops], &[], [FAILED; 3]),
+        (&[FindsAndSkips], &[Clean], [FAILED; 3]),
         (&[Clean, Fails], &[Clean], [FAILED; 3]),
         (&[Clean], &[BadInput], [FAILED; 3]),
         (&[Skips], &[], [SKIPPED; 3]),
