@@ -73,7 +73,7 @@ fn an_unknown_build_system_is_bad_usage() {
 #[test]
 fn the_jobs_and_the_release_workflow_are_valid() {
     let project = Project::new();
-    for system in ["bazel", "nix"] {
+    for system in ["bazel", "cmake", "nix"] {
         project
             .spvkiln(&format!("init {system} {system} --ci github --ci gitlab"))
             .succeeds();
@@ -97,7 +97,7 @@ fn the_jobs_and_the_release_workflow_are_valid() {
             "{schema:?} --builtin-schema vendor.gitlab-ci */.gitlab-ci.yml"
         ))
         .succeeds();
-    project
-        .spvkiln("init cmake --ci github")
-        .fails_with(&["--ci is for bazel and nix"]);
+    for job in [".github/workflows/shaders.yml", ".gitlab-ci.yml"] {
+        project.shell(&format!("cd cmake; rm -f report.html; grep -o 'spvkiln check.*' {job} | sh && test -s report.html")).succeeds();
+    }
 }

@@ -1,6 +1,6 @@
 //! `spvkiln import`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -48,6 +48,13 @@ pub fn run(Arguments { commands, output }: &Arguments) -> Result<()> {
             .into());
     }
     write_whole(output, imported.text.as_bytes())?;
+    // A build system logs absolute paths, which would not hold in another checkout.
+    let here = std::env::current_dir().unwrap_or_default();
+    for argument in &mut imported.arguments {
+        if let Ok(inner) = Path::new(argument).strip_prefix(&here) {
+            *argument = Path::new(".").join(inner).display().to_string();
+        }
+    }
     imported.arguments.insert(1, output.display().to_string());
     terminal::say(&format!(
         "imported {} of {}; build them with\n  spvkiln build {} -o OUT\n",

@@ -30,14 +30,7 @@ pub fn run(
     }: &Arguments,
 ) -> Result<()> {
     let mut files = build_system.files();
-    for &service in ci {
-        let job = build_system.job(service);
-        files.push(job.ok_or_else(|| {
-            Diagnostic::new(format!(
-                "there is no job for {build_system}; --ci is for bazel and nix"
-            ))
-        })?);
-    }
+    files.extend(ci.iter().map(|&service| build_system.job(service)));
     let taken = files.iter().filter(|(name, text)| {
         let path = folder.join(name);
         path.symlink_metadata().is_ok()

@@ -1,5 +1,6 @@
 //! `spvkiln record`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
@@ -203,24 +204,22 @@ fn summary(recording: &Recording, arguments: &Arguments, builds: &Builds) -> Str
             counted(saved, "module")
         ));
     }
-    let mut idle = Vec::from_iter(
-        builds
-            .variants()
-            .filter(|(variant, _)| {
-                variant.stage == Stage::Compute && !variants.contains(&variant.name)
-            })
-            .map(|(variant, _)| printable(&variant.name)),
-    );
-    idle.sort();
-    idle.dedup();
+    let mut idle = BTreeMap::<_, BTreeSet<_>>::new();
+    for (variant, _) in builds.variants() {
+        if variant.stage == Stage::Compute && !variants.contains(&variant.name) {
+            idle.entry(&variant.template)
+                .or_default()
+                .insert(printable(&variant.name));
+        }
+    }
     if !idle.is_empty() {
+        let count = counted(idle.values().map(BTreeSet::len).sum(), "variant");
+        let rows = idle
+            .into_values()
+            .map(|names| format!("\n  {}", Vec::from_iter(names).join(" ")));
         lines.insert(
             0,
-            format!(
-                "never dispatched ({}): {}",
-                counted(idle.len(), "variant"),
-                idle.join(" ")
-            ),
+            format!("never dispatched ({count}):{}", String::from_iter(rows)),
         );
     }
     lines.join("\n") + "\n"

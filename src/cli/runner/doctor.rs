@@ -49,7 +49,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         "lavapipe",
         listed(
             lavapipe.iter(),
-            "`test` uses it by default; install mesa-vulkan-drivers and libvulkan1, or use --device simulator",
+            "`test` uses it by default; install mesa-vulkan-drivers and libvulkan1, set VK_DRIVER_FILES and LD_LIBRARY_PATH, or use --device simulator",
         ),
     )?;
     tell_of(

@@ -9,7 +9,7 @@ pub enum DriverError {
     /// How its worker ended.
     #[error("the driver {0}")]
     Died(String),
-    #[error("cannot open the Vulkan loader: {}", .0.join("; "))]
+    #[error("cannot open the Vulkan loader: {}; install it, or put its folder on the library path (LD_LIBRARY_PATH)", .0.join("; "))]
     NoLoader(Vec<String>),
     #[error("the Vulkan loader found no driver")]
     NoDriver,

@@ -765,3 +765,17 @@ fn a_run_passes_only_if_no_variant_fails_and_something_was_shown() {
         variants(1, 0, false)
     );
 }
+
+#[test]
+fn a_case_that_fails_beside_an_accepted_error_names_it() {
+    let reason = |end| {
+        let policy = &allowing(Kind::Race);
+        let failed = Check {
+            end: Err(Stop::Failed("why".into())),
+            ..case(end, policy)
+        };
+        judge_variant(facts([failed]), policy).reason
+    };
+    assert!(reason(End::Finds(Error)).contains("by the accepted a.comp:1: error[race]"));
+    assert!(reason(End::Finds(Warning)).ends_with("why"));
+}

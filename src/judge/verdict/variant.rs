@@ -143,13 +143,27 @@ impl Judge<'_> {
         };
         let ending = match (&check.end, error.or(denied)) {
             (Err(Stop::BadInput(cause)), _) => Ending::Failed(Blame::Input, cause.clone()),
-            (Err(Stop::Failed(cause)), _) => Ending::Failed(Blame::Run, cause.clone()),
+            (Err(Stop::Failed(cause)), _) => {
+                Ending::Failed(Blame::Run, with_likely_cause(cause, check))
+            }
             (_, Some(finding)) => Ending::Failed(blame(finding), finding.headline()),
             (Err(Stop::Skipped(cause)), None) => Ending::Skipped(cause.clone()),
             (Err(Stop::Unchecked(gap, cause)), None) => self.unchecked(*gap, cause, &check.allowed),
             (Ok(()), None) => Ending::Passed,
         };
         ending.expecting(check.expected_failure.as_ref())
+    }
+}
+
+/// An accepted error is shown nowhere else, though it may be why a case gives other values than it expects.
+fn with_likely_cause(failure: &str, check: &Check) -> String {
+    let mut findings = check.judged.findings.iter();
+    match findings.find(|finding| finding.is_accepted() && finding.severity == Severity::Error) {
+        Some(error) if check.case.is_some() => format!(
+            "{failure}\nits results may be undefined, by the accepted {}\nif it was recorded, remove its file and record again without --expect",
+            error.headline()
+        ),
+        _ => failure.to_owned(),
     }
 }
 

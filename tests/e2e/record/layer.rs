@@ -109,7 +109,7 @@ fn what_is_not_recorded_is_counted_and_named() {
         .succeeds()
         .says("not recorded: draws: 2\n")
         .says("not recorded: dispatches with a base workgroup: 1\n")
-        .says("never dispatched (3 variants): follow gather paint\n");
+        .says("never dispatched (3 variants):\n  follow\n  gather\n  paint\n");
 }
 
 #[test]

@@ -171,6 +171,15 @@ fn a_compilation_database_gives_only_its_glslc_commands_and_namesakes_keep_apart
 }
 
 #[test]
+fn the_printed_command_holds_in_another_checkout() {
+    let project = Project::with(&[("s/sky.vert", VERTEX), ("inc/unused.h", "")]);
+    project
+        .shell("echo glslc -I$PWD/inc $PWD/s/sky.vert >log.txt; spvkiln import log.txt -o v.yaml")
+        .succeeds()
+        .says("spvkiln build ./s v.yaml -I ./inc -o OUT");
+}
+
+#[test]
 fn the_commands_that_ninja_make_and_a_shells_trace_list_are_imported() {
     let project = Project::with(&[
         ("s/sky.vert", VERTEX),

@@ -61,20 +61,21 @@ impl BuildSystem {
         own.iter().chain(&SHADERS).map(filled).collect()
     }
 
-    /// The job that builds, checks and tests the project. CMake has no shared cache to make one for.
-    pub fn job(self, service: CiService) -> Option<(&'static str, String)> {
+    /// The job that gates the project's pull requests.
+    pub fn job(self, service: CiService) -> (&'static str, String) {
         let text = match (self, service) {
             (Self::Bazel, CiService::Github) => include_str!("bazel.github.yml"),
             (Self::Bazel, CiService::Gitlab) => include_str!("bazel.gitlab.yml"),
             (Self::Nix, CiService::Github) => include_str!("nix.github.yml"),
             (Self::Nix, CiService::Gitlab) => include_str!("nix.gitlab.yml"),
-            (Self::Cmake, _) => return None,
+            (Self::Cmake, CiService::Github) => include_str!("cmake.github.yml"),
+            (Self::Cmake, CiService::Gitlab) => include_str!("cmake.gitlab.yml"),
         };
         let path = match service {
             CiService::Github => ".github/workflows/shaders.yml",
             CiService::Gitlab => ".gitlab-ci.yml",
         };
-        Some((path, text.to_owned()))
+        (path, text.to_owned())
     }
 
     /// How to build and test the new project.

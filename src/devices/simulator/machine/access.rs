@@ -146,18 +146,16 @@ impl Machine<'_> {
         lanes: &Lanes,
     ) {
         let registers = self.registers;
-        let (addresses, first) = (registers.row(address), usize::from(lanes.0[0]));
-        let common = addresses[first].get();
+        let first = usize::from(lanes.0[0]);
         // Settings are read in this way, and they are most of all loads.
-        let is_common = !self.memory.at(common).is_watched
-            && !registers.has_marks(address)
-            && lanes.iter().all(|lane| addresses[lane].get() == common);
+        let is_common = registers
+            .common(address, lanes)
+            .is_some_and(|common| !self.memory.at(common).is_watched);
         for (&field, &output) in access.fields.iter().zip(outputs) {
             self.unmark(output, lanes);
             let spot = |lane| Spot::new(access, registers.get(address, lane), field);
             if is_common && let (value, Mark::NONE) = self.read(first, &spot(first)) {
-                let row = registers.row(output);
-                lanes.iter().for_each(|lane| row[lane].set(value));
+                registers.fill(output, lanes, value);
                 continue;
             }
             for lane in lanes.iter() {

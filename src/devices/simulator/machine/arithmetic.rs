@@ -28,7 +28,8 @@ impl Kernel for Rows<'_> {
         };
         let [a, b, c] = self.inputs;
         if let Some(range) = self.lanes.as_range() {
-            let [output, a, b, c] = [self.output, a, b, c].map(|row| &row[range.clone()]);
+            let output = &self.output[range.clone()];
+            let (a, b, c) = (&a[range.clone()], &b[range.clone()], &c[range]);
             for (((output, a), b), c) in output.iter().zip(a).zip(b).zip(c) {
                 one(output, a, b, c);
             }
@@ -52,30 +53,46 @@ impl Machine<'_> {
         lanes: &Lanes,
     ) {
         let registers = self.registers;
+        let [a, b, c] = inputs;
         self.unmark(output, lanes);
+        // `map` on an array is not inlined, and this is the hottest code.
         let rows = Rows {
-            inputs: inputs.map(|input| registers.row(input)),
+            inputs: [registers.row(a), registers.row(b), registers.row(c)],
             output: registers.row(output),
             lanes,
         };
         let is_unusual = operation.run(rows);
-        if is_unusual
-            || inputs
-                .iter()
-                .any(|&input| registers.is_marked_in(input, lanes))
+        if is_unusual || registers.has_marks(a) || registers.has_marks(b) || registers.has_marks(c)
         {
-            let is_marked = |lane| {
-                inputs
-                    .iter()
-                    .any(|&input| registers.mark(input, lane) != Mark::NONE)
-            };
-            for lane in lanes.iter().filter(|&lane| is_unusual || is_marked(lane)) {
-                let result = self.compute_one(
-                    lane,
-                    operation,
-                    inputs.map(|input| registers.get(input, lane)),
-                );
-                registers.set(output, lane, result);
+            self.follow_marks(operation, inputs, output, lanes, is_unusual);
+        }
+    }
+
+    /// Gives each result its mark. Most lanes only hand on the gravest of their operands' marks.
+    fn follow_marks(
+        &mut self,
+        operation: Operation,
+        [a, b, c]: [Register; 3],
+        output: Register,
+        lanes: &Lanes,
+        is_unusual: bool,
+    ) {
+        let registers = self.registers;
+        let looks_at_values = operation == Operation::Select || operation.can_be_decided();
+        for lane in lanes.iter() {
+            let mark = registers
+                .mark(a, lane)
+                .max(registers.mark(b, lane))
+                .max(registers.mark(c, lane));
+            if is_unusual || (mark != Mark::NONE && (looks_at_values || !mark.lasts())) {
+                let inputs = [
+                    registers.get(a, lane),
+                    registers.get(b, lane),
+                    registers.get(c, lane),
+                ];
+                registers.set(output, lane, self.compute_one(lane, operation, inputs));
+            } else if mark != Mark::NONE {
+                registers.set(output, lane, (registers.value(output, lane), mark));
             }
         }
     }

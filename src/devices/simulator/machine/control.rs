@@ -132,7 +132,9 @@ impl Machine<'_> {
                 .map_or(default, |case| case.1)
         };
         let first = row[usize::from(lanes.0[0])].get();
-        if lanes.iter().any(|lane| row[lane].get() != first) {
+        if registers.common(selector, lanes).is_none()
+            && lanes.iter().any(|lane| row[lane].get() != first)
+        {
             let (others, same): (Vec<u16>, Vec<u16>) = lanes
                 .0
                 .iter()

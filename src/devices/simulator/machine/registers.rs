@@ -108,6 +108,40 @@ impl<'a> Registers<'a> {
                 .any(|lane| self.marks(register)[lane].get() != 0)
     }
 
+    /// The value that all these lanes hold, if they agree and none has a mark.
+    #[inline]
+    pub fn common(self, register: Register, lanes: &Lanes) -> Option<u64> {
+        let row = self.row(register);
+        let first = row[usize::from(lanes.0[0])].get();
+        let agree = match lanes.as_range() {
+            Some(range) => {
+                row[range]
+                    .iter()
+                    .fold(0, |bits, value| bits | value.get() ^ first)
+                    == 0
+            }
+            None => lanes.iter().all(|lane| row[lane].get() == first),
+        };
+        (agree && !self.is_marked_in(register, lanes)).then_some(first)
+    }
+
+    #[inline]
+    pub fn fill(self, register: Register, lanes: &Lanes, value: u64) {
+        let row = self.row(register);
+        match lanes.as_range() {
+            Some(range) => {
+                for cell in &row[range] {
+                    cell.set(value);
+                }
+            }
+            None => {
+                for lane in lanes.iter() {
+                    row[lane].set(value);
+                }
+            }
+        }
+    }
+
     /// `others_matter` says whether any lane but these will read the register.
     #[inline]
     pub fn unmark(self, register: Register, lanes: &Lanes, others_matter: bool) {

@@ -75,7 +75,7 @@ impl<'a> Machine<'a> {
         operation: Operation,
         inputs: [Marked; 3],
     ) -> Marked {
-        let operands = inputs.map(|(value, _)| value);
+        let operands = [inputs[0].0, inputs[1].0, inputs[2].0];
         let (result, is_unusual) = operation.apply(operands);
         let decides =
             |&(value, mark): &Marked| mark == Mark::NONE && operation.is_decided_by(value);

@@ -58,6 +58,21 @@ impl Machine<'_> {
     ) {
         let registers = self.registers;
         self.unmark(output, lanes);
+        // A loop's counter is the same in all lanes, and most indexes are counters.
+        if let Some(index) = registers
+            .common(index, lanes)
+            .map(|index| signed(index, indexing.bits))
+            && indexing
+                .length
+                .is_none_or(|length| (index as u64) < u64::from(length))
+            && let Some(base) = registers.common(base, lanes)
+        {
+            return registers.fill(
+                output,
+                lanes,
+                address::advance(base, index, indexing.stride),
+            );
+        }
         for lane in lanes.iter() {
             let ((base, base_mark), (index, mut mark)) =
                 (registers.get(base, lane), registers.get(index, lane));
@@ -93,6 +108,13 @@ impl Machine<'_> {
         lanes: &Lanes,
     ) {
         let registers = self.registers;
+        if let Some(choice) = registers
+            .common(offset, lanes)
+            .and_then(|offset| chosen(choices, offset))
+            && choice != output
+        {
+            return self.copy(Some(name), choice, output, lanes);
+        }
         self.unmark(output, lanes);
         for lane in lanes.iter() {
             let (offset, offset_mark) = registers.get(offset, lane);
@@ -109,6 +131,13 @@ impl Machine<'_> {
         lanes: &Lanes,
     ) {
         let registers = self.registers;
+        if let Some(choice) = registers
+            .common(offset, lanes)
+            .and_then(|offset| chosen(choices, offset))
+            && choice != value
+        {
+            return self.copy(None, value, choice, lanes);
+        }
         for lane in lanes.iter() {
             let (offset, offset_mark) = registers.get(offset, lane);
             self.used(lane, offset_mark, Use::Destination);

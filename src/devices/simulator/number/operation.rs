@@ -157,6 +157,17 @@ impl Operation {
         self.run(operands)
     }
 
+    /// Whether one operand alone can decide the result.
+    pub fn can_be_decided(self) -> bool {
+        matches!(
+            self,
+            Self::Integer(
+                IntegerOp::And | IntegerOp::Mul | IntegerOp::UMin | IntegerOp::Or,
+                _
+            )
+        )
+    }
+
     /// Whether the result is this, whatever the other operand is.
     pub fn is_decided_by(self, operand: u64) -> bool {
         match self {

@@ -129,7 +129,7 @@ impl Lowering<'_> {
             };
         }
         if ty.dimension == Dimension::Subpass {
-            for axis in 0..2 {
+            for (axis, coordinate) in place.iter_mut().enumerate().take(2) {
                 let centre = self.port(
                     BuiltIn::FragCoord,
                     axis as u32,
@@ -142,7 +142,7 @@ impl Lowering<'_> {
                     },
                     [centre],
                 );
-                place[axis] = self.integer(IntegerOp::Add, 32, [place[axis], own]);
+                *coordinate = self.integer(IntegerOp::Add, 32, [*coordinate, own]);
             }
         }
         if ty.arrayed && ty.axes() < 3 {

@@ -164,10 +164,11 @@ impl Visit<'_> {
             && ours.is_atomic
             && self.ordering.distance(earlier, now)
                 <= theirs.coherence.scope.min(ours.coherence.scope);
-        !are_atomic_to_each_other
-            && !self.ordering.is_before(earlier, now, class)
-            && !(self.ordering.distance(earlier, now) == Scope::Subgroup
-                && self.exchanges.contains(&(earlier.site(), now.site())))
+        if are_atomic_to_each_other || self.ordering.is_before(earlier, now, class) {
+            return false;
+        }
+        self.ordering.distance(earlier, now) != Scope::Subgroup
+            || !self.exchanges.contains(&(earlier.site(), now.site()))
     }
 
     fn note(&mut self, earlier: Access, agrees: bool) {
