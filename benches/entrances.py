@@ -94,17 +94,17 @@ def compare(
     measure(subject.command)
     own, other, idle = [], [], []
     for _ in range(subject.runs):
-        other.append(base.cold().seconds)
+        other.append(base.cold().wall)
         if empty:
             forget()
-            idle.append(measure(empty).seconds)
+            idle.append(measure(empty).wall)
         forget()
-        own.append(measure(subject.command).seconds)
+        own.append(measure(subject.command).wall)
     if (built / "manifest.json").read_bytes() != (base.out / "manifest.json").read_bytes():
         sys.exit(f"{name} gives another manifest than the command line")
     cold, plain = statistics.median(own), statistics.median(other)
     template = files_to_edit(base)[0]
-    edited = subject.after_adding(template, EDIT).seconds
+    edited = subject.timed(lambda run: subject.edit(template, r"\Z", f"\n{EDIT.format(run)}\n")).wall
     print(f"{name}, cold: {cold:.2f} s, {cold / plain:.2f} times the command line's {plain:.2f} s")
     if idle:
         fixed = statistics.median(idle)

@@ -32,5 +32,6 @@ pub use self::connection::{Connection, all_devices};
 pub use self::drivers::{DriverSet, WORKER_FLAG, sources};
 #[cfg(feature = "runner")]
 pub use self::mesa::Gpu;
+#[cfg(feature = "runner")]
 pub use self::profile_file::profile_file;
 pub use self::worker::serve;

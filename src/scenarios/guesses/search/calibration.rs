@@ -119,11 +119,19 @@ impl<'a> Search<'a> {
     ) -> Result<Candidate<'a>, Stop> {
         let [round, _, long, ..] = Guess::usual();
         let (mut trials, mut count) = (Vec::new(), 0);
-        for guess in [round, long] {
-            if count < enough {
-                let trial = self.run(&mut pipeline, &guess)?;
-                count += misfits(&trial);
-                trials.push(trial);
+        // Most candidates lose in their first workgroup.
+        let rounds = [Self::glance, Self::run];
+        for run in &rounds[usize::from(enough == usize::MAX)..] {
+            if count >= enough {
+                break;
+            }
+            (trials, count) = (Vec::new(), 0);
+            for guess in [&round, &long] {
+                if count < enough {
+                    let trial = run(self, &mut pipeline, guess)?;
+                    count += misfits(&trial);
+                    trials.push(trial);
+                }
             }
         }
         Ok(Candidate {

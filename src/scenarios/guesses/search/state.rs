@@ -68,7 +68,16 @@ impl<'a> Search<'a> {
         pipeline: &mut Pipeline,
         guess: &Guess,
     ) -> Result<Rc<Trial>, Stop> {
-        self.run_within(pipeline, guess, self.budget)
+        self.run_within(pipeline, guess, Portion::Sample, self.budget)
+    }
+
+    /// Runs only the first workgroup of a guess.
+    pub(super) fn glance(
+        &mut self,
+        pipeline: &mut Pipeline,
+        guess: &Guess,
+    ) -> Result<Rc<Trial>, Stop> {
+        self.run_within(pipeline, guess, Portion::These(&[[0; 3]]), self.budget)
     }
 
     /// Runs a guess that differs from another in one uniform, if there are steps left for that.
@@ -91,6 +100,7 @@ impl<'a> Search<'a> {
         &mut self,
         pipeline: &mut Pipeline,
         guess: &Guess,
+        portion: Portion,
         budget: Budget,
     ) -> Result<Rc<Trial>, Stop> {
         if self.bench.cost.get() > MOST_COST {
@@ -101,7 +111,7 @@ impl<'a> Search<'a> {
             guess,
             Work::Grid(workgroup::grid(pipeline.program())),
         );
-        let trial = pipeline.run(run, self.origins, Portion::Sample, budget);
+        let trial = pipeline.run(run, self.origins, portion, budget);
         self.trials.push(trial.clone());
         Ok(trial)
     }
@@ -118,7 +128,7 @@ impl<'a> Search<'a> {
         pipeline: &mut Pipeline,
         guess: &Guess,
     ) -> Result<Rc<Trial>, Stop> {
-        let trial = self.run_within(pipeline, guess, LAST_BUDGET)?;
+        let trial = self.run_within(pipeline, guess, Portion::Sample, LAST_BUDGET)?;
         match stuck_at(&trial) {
             Some(&Fault {
                 cause: Cause::EndlessLoop { turns },
