@@ -104,7 +104,10 @@ impl Arguments {
         context: &BuildContext,
     ) -> Result<(Vec<Unit>, Build)> {
         let mut build = link(compile_with_lines(&mut units, context)?)?;
-        name_misfits(&build)?;
+        // If every template has failed, its errors say why nothing is here.
+        if !build.manifest.left_out.is_empty() {
+            name_misfits(&build)?;
+        }
         build
             .manifest
             .left_out

@@ -11,6 +11,7 @@ use crate::manifest::SpecConstant;
 use crate::scenarios::plan::Plan;
 use crate::scenarios::plan::constants::{default_of, set, specialised};
 use crate::scenarios::trials::Workbench;
+use crate::spirv::binary::{Encoded, Id};
 use crate::spirv::ir::Instruction;
 
 /// A side of a cooperative matrix that most devices have.
@@ -146,16 +147,20 @@ fn free<'a>(bench: &Workbench<'a>, plan: &Plan) -> Vec<&'a SpecConstant> {
     interface.spec_constants.iter().filter(is_free).collect()
 }
 
+/// What an instruction does, be it on specialisation constants or not.
+fn op_of(encoded: Encoded) -> Option<Op> {
+    match encoded.decode() {
+        Instruction::SpecConstantOp { opcode, .. } => Some(opcode),
+        _ => encoded.op(),
+    }
+}
+
 /// The ids of the constants that the module computes or indexes with. The others only choose between branches.
 fn numbers(bench: &Workbench) -> BTreeSet<u32> {
     let (index, mut ids) = (&bench.source.index, BTreeSet::new());
     for encoded in index.module.instructions() {
-        let op = match encoded.decode() {
-            Instruction::SpecConstantOp { opcode, .. } => Some(opcode),
-            _ => encoded.op(),
-        };
         let only_chooses = matches!(
-            op,
+            op_of(encoded),
             Some(
                 Op::Name
                     | Op::Decorate
@@ -288,6 +293,31 @@ pub struct Alternative {
     pub plan: Plan,
     /// Whether the constant only chooses between branches, so that any value makes sense.
     pub is_switch: bool,
+    /// Whether the shader tests the constant for several values, and its default is none of them.
+    pub has_stray_default: bool,
+}
+
+/// The values that the module tests a constant for.
+fn tested_values(bench: &Workbench, constant: &SpecConstant) -> BTreeSet<u64> {
+    let index = &bench.source.index;
+    let mut values = BTreeSet::new();
+    for encoded in index.module.instructions() {
+        if op_of(encoded) == Some(Op::IEqual) {
+            let mut operands = Vec::new();
+            index.each_reference(encoded, |id| operands.push(id));
+            let is_own =
+                |&id: &Id| index.decoration(id, None, Decoration::SpecId) == Some(constant.id);
+            if operands.iter().any(is_own) {
+                values.extend(
+                    operands
+                        .iter()
+                        .filter(|id| !is_own(id))
+                        .filter_map(|&id| index.constant(id)),
+                );
+            }
+        }
+    }
+    values
 }
 
 /// Plans that each differ from `plan` in one switch or mode.
@@ -310,11 +340,18 @@ pub fn alternatives(bench: &Workbench, plan: &Plan) -> Vec<Alternative> {
         let mut plans = Vec::from_iter(values.into_iter().map(with_value));
         keep_descriptor_counts(bench, plan, &mut plans);
         let is_switch = constant.default.is_boolean() || !numbers.contains(&constant.id);
-        all.extend(
-            plans
-                .into_iter()
-                .map(|plan| Alternative { plan, is_switch }),
-        );
+        let tested = if plans.is_empty() {
+            BTreeSet::new()
+        } else {
+            tested_values(bench, constant)
+        };
+        let has_stray_default =
+            tested.len() > 1 && !tested.iter().any(|&value| constant.default == value);
+        all.extend(plans.into_iter().map(|plan| Alternative {
+            plan,
+            is_switch,
+            has_stray_default,
+        }));
     }
     all
 }

@@ -271,6 +271,21 @@ impl Sightings {
         }
     }
 
+    /// The same for unset values. The read of a value that is surely set has no step, so what it leads to must be run.
+    pub fn reject_values_set_in(&mut self, trial: &Trial) {
+        for Seen {
+            fault, standing, ..
+        } in &mut self.seen
+        {
+            if let (Cause::Unset(_), Some((_, site))) = (fault.cause, fault.consequence)
+                && trial.reach.lanes_at(site) > 0
+                && !trial.has(fault)
+            {
+                *standing = Standing::Rejected;
+            }
+        }
+    }
+
     /// For when it turns out that no scenario so far made sense.
     pub fn doubt_all(&mut self) {
         for seen in &mut self.seen {

@@ -175,3 +175,36 @@ fn an_overrun_at_unsuited_constants_is_one_finding_until_it_is_accepted() {
             .contains(&"k.glsl:9 warning out-of-range".into())
     );
 }
+
+#[test]
+fn a_template_that_fails_is_not_blamed_on_a_profile() {
+    let project = Project::with(&[("src/k.glsl", "${1 / 0}")]);
+    let run = check(&project, "").fails_with(&["ZeroDivisionError"]);
+    assert!(!run.stderr.contains("profile"), "{}", run.stderr);
+}
+
+#[test]
+fn a_default_that_is_none_of_the_modes_is_a_placeholder() {
+    let source = |first: u32| {
+        kernel(
+            "layout(constant_id = 0) const int RANK = 0;",
+            &format!(
+                "float x; if (RANK == {first}) dst[i] = 0; if (RANK == 1) x = src[i]; if (RANK == 2) x = -src[i];\ndst[i] = x;"
+            ),
+        )
+    };
+    assert!(findings_in(&source(1)).is_empty());
+    assert_eq!(
+        findings_in(&source(0)),
+        ["k.glsl:9 warning undefined-value"]
+    );
+}
+
+#[test]
+fn an_axis_may_be_counted_from_one() {
+    let source = kernel(
+        "layout(push_constant) uniform P { int rank; };",
+        "dst[i] = src[gl_GlobalInvocationID[rank - 1]];",
+    );
+    assert!(findings_in(&source).is_empty());
+}

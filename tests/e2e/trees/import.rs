@@ -174,7 +174,9 @@ fn a_compilation_database_gives_only_its_glslc_commands_and_namesakes_keep_apart
 fn the_printed_command_holds_in_another_checkout() {
     let project = Project::with(&[("s/sky.vert", VERTEX), ("inc/unused.h", "")]);
     project
-        .shell("echo glslc -I$PWD/inc $PWD/s/sky.vert >log.txt; spvkiln import log.txt -o v.yaml")
+        .shell(
+            "echo glslc -I$PWD/inc $PWD/s/sky.vert -c >log.txt; spvkiln import log.txt -o v.yaml",
+        )
         .succeeds()
         .says("spvkiln build ./s v.yaml -I ./inc -o OUT");
 }

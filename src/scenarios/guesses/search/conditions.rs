@@ -149,6 +149,8 @@ impl Search<'_> {
                 self.generator.uses.roles[uniform],
                 Role::Offset | Role::Index(_) | Role::Shift
             ));
+            // An index of 0 that is out of range may be counted from 1.
+            let least = least.max(i128::from(faulty == 0));
             for clean in [least, (4 * faulty).max(64)]
                 .into_iter()
                 .filter(|&value| value != faulty)

@@ -26,7 +26,12 @@ impl<'a> Search<'a> {
             )
         };
         let mut live = std::collections::BTreeSet::from_iter(stretches(pipeline.program()));
-        for Alternative { plan, is_switch } in constants::alternatives(self.bench, &pipeline.plan) {
+        for Alternative {
+            plan,
+            is_switch,
+            has_stray_default,
+        } in constants::alternatives(self.bench, &pipeline.plan)
+        {
             let Ok(program) =
                 self.bench
                     .lower(&plan, pipeline.program().subgroup_size, Precision::Declared)
@@ -51,6 +56,9 @@ impl<'a> Search<'a> {
                 {
                     self.sightings.add(&other, &trial, Standing::Implausible);
                     break;
+                }
+                if has_stray_default {
+                    self.sightings.reject_values_set_in(&trial);
                 }
                 self.accept(&other, &trial);
                 self.kept.push(trial);
