@@ -51,6 +51,15 @@ fn special_data_is_tried_in_the_mode_that_looks_for_it() {
 }
 
 #[test]
+fn awkward_sizes_are_tried_in_the_mode_in_which_the_shader_writes() {
+    let source = kernel(
+        "layout(push_constant) uniform A { int rows, count; }; shared float tile[8];",
+        "if (0 >= rows || i >= count) return;\ntile[me] = src[i]; barrier();\ndst[i] = tile[0];",
+    );
+    assert_eq!(findings_in(&source), ["k.glsl:9 warning divergent-barrier"]);
+}
+
+#[test]
 fn one_id_on_two_constants_has_one_value() {
     let source = "#version 450
 layout(local_size_x_id = 0) in;

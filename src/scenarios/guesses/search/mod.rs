@@ -83,6 +83,7 @@ impl<'a> Search<'a> {
         self.steer(pipeline)?;
         self.take_other_turnings(pipeline)?;
         if let Some(usual) = self.usual() {
+            self.try_sizes_with_the_steering_of(pipeline, &usual)?;
             self.try_hard_data(pipeline, &usual)?;
             self.try_other_constants(pipeline, &usual)?;
             self.try_other_layouts(pipeline)?;

@@ -4,6 +4,7 @@ use super::state::{Search, stuck_at};
 use crate::devices::simulator::observers::{Cause, Undefined};
 use crate::scenarios::guesses::Guess;
 use crate::scenarios::guesses::data::Data;
+use crate::scenarios::guesses::roles::Role;
 use crate::scenarios::stop::Stop;
 use crate::scenarios::trials::{Nature, Pipeline, Standing};
 
@@ -56,6 +57,29 @@ impl Search<'_> {
         {
             let trial = self.run_long(pipeline, round)?;
             self.accept_as_sound(pipeline, round.clone(), trial);
+        }
+        Ok(())
+    }
+
+    /// If the shader wrote only once it was steered, the usual sizes have shown nothing of that code.
+    pub(super) fn try_sizes_with_the_steering_of(
+        &mut self,
+        pipeline: &mut Pipeline,
+        usual: &Guess,
+    ) -> Result<(), Stop> {
+        let modes = usual
+            .steered
+            .iter()
+            .filter(|&&(uniform, _)| self.generator.uses.roles[uniform] == Role::Mode);
+        let steered = Vec::from_iter(modes.copied());
+        for guess in Guess::usual().into_iter().filter(|_| !steered.is_empty()) {
+            let guess = Guess {
+                steered: steered.clone(),
+                ..guess
+            };
+            let trial = self.run(pipeline, &guess)?;
+            let (guess, trial) = self.repaired(pipeline, guess, trial)?;
+            self.accept_as_sound(pipeline, guess, trial);
         }
         Ok(())
     }
