@@ -26,11 +26,14 @@ pub fn print(rustc: &str, program: &[String]) -> Result<()> {
             "--crate-name=spvkiln_layer",
             "--crate-type=cdylib",
             "-Cstrip=symbols",
+            // The loader passes over a layer with a missing symbol, unless the application happens to have it.
+            "-Clink-arg=-Wl,-z,defs",
             "-o",
         ])
         .arg(&library);
     for [flag, value] in program.array_windows() {
-        let is_linking = flag == "-C" && value.starts_with("linker=");
+        let is_linking =
+            flag == "-C" && (value.starts_with("linker=") || value.starts_with("link-arg=-l"));
         if PASSED_ON.contains(&flag.as_str())
             || is_linking
             || (flag == "--extern" && value.starts_with("spvkiln="))

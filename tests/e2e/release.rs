@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::project::{Project, assert_same_files, checkout, dist, run, tool};
+use crate::record::with_vulkan;
 
 /// The files that `cargo package` takes from the checkout.
 pub fn published_files() -> BTreeSet<String> {
@@ -155,6 +156,25 @@ fn the_archive_and_the_wheel_are_whole_and_reproducible_and_build_and_test_the_e
             .succeeds();
         }
     }
+}
+
+/// The application is in C, so it lends the layer no C++ library.
+#[test]
+fn the_released_program_records_an_application() {
+    let project = Project::with(&[(
+        "reverse_float_64.comp",
+        "#version 450\nlayout(local_size_x = 64) in;\nlayout(binding = 0) buffer Data { float values[]; };\n\
+        void main() { values[gl_LocalInvocationID.x] = 1; }",
+    )]);
+    project.copy("examples/application", "application");
+    let spvkiln = dist().join("spvkiln");
+    project
+        .shell(&with_vulkan(&format!(
+            "cc application/reverse.c -lvulkan -o reverse\n\
+             {spvkiln:?} build reverse_float_64.comp -o out\n\
+             {spvkiln:?} record -o recorded --build out --check -- ./reverse 60"
+        )))
+        .fails_with(&["saw 1 dispatch", "error[out-of-range]"]);
 }
 
 #[test]
