@@ -7,19 +7,64 @@ use crate::manifest::{Argument, ArgumentKind, ElementType, Interface, Layout, Me
 use crate::spirv::binary::Id;
 use crate::spirv::ir::{Index, Instruction, UnaryOp};
 use crate::spirv::reflect::{opencl_types, pointee_at};
-use rspirv::spirv::{Op, StorageClass};
+use rspirv::spirv::{Decoration, Op, StorageClass};
 use std::collections::{BTreeSet, HashMap};
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// Further addresses go round these buffers.
 const MOST_BUFFERS: usize = 16;
 
+/// The members whose integers are made into addresses.
+#[derive(Default)]
+struct Converted {
+    /// An unoptimised module may read them from a local copy of their struct, which has only their names.
+    names: BTreeSet<String>,
+    /// An optimised one has no names. Each has its block's set and binding, and its offset in the first of any elements.
+    places: BTreeSet<(Option<(u32, u32)>, usize)>,
+}
+
+impl Converted {
+    /// Adds the member that `pointer` and then the indexes `further` lead to.
+    fn add(&mut self, index: &Index, mut pointer: Id, further: &[u32]) {
+        let mut steps = further.to_vec();
+        while let Some(Instruction::AccessChain { base, indexes, .. }) = index.get(pointer) {
+            let number = |&step| index.constant(step).unwrap_or(0) as u32;
+            steps.splice(..0, indexes.iter().map(number));
+            pointer = base;
+        }
+        let Some((class, mut ty)) = index.pointee(pointer) else {
+            return;
+        };
+        let mut offset = 0;
+        for step in steps {
+            match index.get(ty) {
+                Some(Instruction::TypeStruct { member_types, .. }) => {
+                    self.names.insert(index.name(ty, Some(step)));
+                    let own = index.decoration(ty, Some(step), Decoration::Offset);
+                    offset += own.unwrap_or(0) as usize;
+                    match member_types.get(step as usize) {
+                        Some(&member) => ty = member,
+                        None => return,
+                    }
+                }
+                Some(Instruction::TypeArray { element_type, .. }) => ty = element_type,
+                _ => break,
+            }
+        }
+        let slot = index.slot(pointer);
+        if slot.is_some() || class == StorageClass::PushConstant {
+            self.places.insert((slot, offset));
+        }
+    }
+}
+
 /// Adds the name and the offset of each address. A shader that follows addresses may also hold them as integers.
+/// `first_start` is where the members start in the first of any elements.
 fn find(
     members: &[Member],
-    start: usize,
+    [start, first_start]: [usize; 2],
     arguments: &[&Argument],
-    converted: &BTreeSet<String>,
+    is_converted: &dyn Fn(&str, usize) -> bool,
     found: &mut Vec<(String, usize)>,
 ) {
     for Member {
@@ -32,8 +77,9 @@ fn find(
             .lengths
             .first()
             .map_or(1, |&length| length.clamp(1, MOST_BUFFERS as u32));
+        let first = first_start + *offset as usize;
         let is_address = layout.element == ElementType::Pointer
-            || (layout.element == ElementType::Uint64 && converted.contains(name))
+            || (layout.element == ElementType::Uint64 && is_converted(name, first))
             || arguments.iter().any(|argument| argument.name == *name);
         for at in 0..count as usize {
             let offset = start + *offset as usize + at * layout.stride as usize;
@@ -42,14 +88,20 @@ fn find(
             } else if is_address {
                 found.push((format!("{name}[{at}]"), offset));
             } else if found.len() < MOST_BUFFERS * MOST_BUFFERS {
-                find(&layout.members, offset, arguments, converted, found)
+                find(
+                    &layout.members,
+                    [offset, first],
+                    arguments,
+                    is_converted,
+                    found,
+                )
             }
         }
     }
 }
 
-/// The names of the members whose integers are made into addresses. Of a sum, the first term is taken for the address.
-fn converted_members(index: &Index) -> BTreeSet<String> {
+/// Of a sum, the first term is taken for the address.
+fn converted_members(index: &Index) -> Converted {
     let mut pending = Vec::new();
     let mut stored = HashMap::<Id, Vec<Id>>::new();
     let mut parameters = HashMap::<Id, Vec<Id>>::new();
@@ -87,7 +139,7 @@ fn converted_members(index: &Index) -> BTreeSet<String> {
             stored.entry(parameter).or_default().push(argument);
         }
     }
-    let mut names = BTreeSet::new();
+    let mut converted = Converted::default();
     let mut seen = BTreeSet::new();
     while let Some(id) = pending.pop() {
         pending.extend(stored.remove(&id).into_iter().flatten());
@@ -100,27 +152,21 @@ fn converted_members(index: &Index) -> BTreeSet<String> {
             Some(Instruction::Phi { sources, .. }) => {
                 pending.extend(sources.iter().map(|source| source.value))
             }
-            Some(Instruction::AccessChain { base, indexes, .. }) => {
-                let mut ty = index.pointee(base).map(|(_, ty)| ty);
-                for &step in indexes {
-                    ty = match ty.and_then(|ty| index.get(ty)) {
-                        Some(Instruction::TypeStruct {
-                            result,
-                            member_types,
-                        }) => {
-                            let member = index.constant(step).unwrap_or(0) as usize;
-                            names.insert(index.name(result, Some(member as u32)));
-                            member_types.get(member).copied()
-                        }
-                        Some(Instruction::TypeArray { element_type, .. }) => Some(element_type),
-                        _ => None,
-                    };
+            Some(Instruction::Select {
+                if_true, if_false, ..
+            }) => pending.extend([if_true, if_false]),
+            Some(Instruction::AccessChain { .. }) => converted.add(index, id, &[]),
+            Some(Instruction::CompositeExtract {
+                composite, indexes, ..
+            }) => {
+                if let Some(Instruction::Load { pointer, .. }) = index.get(composite) {
+                    converted.add(index, pointer, indexes);
                 }
             }
             _ => {}
         }
     }
-    names
+    converted
 }
 
 /// As many as there is room for. What has no known type is taken for words.
@@ -184,7 +230,11 @@ impl Plan {
                 .chain(bound),
         ) {
             let mut found = Vec::new();
-            find(members, 0, &arguments, &converted, &mut found);
+            let is_converted = |name: &str, offset| {
+                (!name.is_empty() && converted.names.contains(name))
+                    || converted.places.contains(&(slot, offset))
+            };
+            find(members, [0; 2], &arguments, &is_converted, &mut found);
             for (name, offset) in found {
                 let target = first + self.job.addresses.len() % MOST_BUFFERS;
                 self.job.addresses.push(Link {
