@@ -39,6 +39,8 @@ pub struct Ran {
     pub stopped: Option<Spent>,
     /// The workgroups that ran, if they were not all.
     pub sample: Option<Vec<[u32; 3]>>,
+    /// The workgroups that it started, unless it was to run a whole dispatch or a draw.
+    pub started: Option<Vec<[u32; 3]>>,
     /// For each block of the program, the most lanes that ran it at once.
     pub reached: Vec<u16>,
     pub cost: u64,
@@ -181,13 +183,17 @@ impl Simulation {
             meter: &mut meter,
             observer,
         };
+        let mut started = None;
         let end = match (&run.work, partner) {
-            (&Work::Grid(counts), _) => sample::run(
-                counts,
-                portion,
-                &mut own,
-                &mut stages::workgroups(shader, counts, false),
-            ),
+            (&Work::Grid(counts), _) => {
+                let mut run_group = stages::workgroups(shader, counts, false);
+                sample::run(counts, portion, &mut own, &mut |group, own| {
+                    if !matches!(portion, Portion::Whole) {
+                        started.get_or_insert_with(Vec::new).push(group);
+                    }
+                    run_group(group, own)
+                })
+            }
             (Work::Groups(groups), _) => {
                 let mut run_group = stages::workgroups(shader, [1; 3], true);
                 groups
@@ -216,6 +222,7 @@ impl Simulation {
             has_written: memory.has_written(),
             stopped: end.as_ref().err().copied(),
             sample: end.unwrap_or_default(),
+            started,
             reached: meter.reached,
             cost: meter.cost,
         }

@@ -40,15 +40,16 @@ pub fn of_run(
             limit.saturating_mul(SLOWER_BY)
         }
     };
+    // A run that was stopped is held against the same workgroups, since others may have nothing to do.
+    let (portion, for_run) = match (tested.stopped, &tested.started) {
+        (None, _) => (tested.portion(), u64::MAX),
+        (Some(_), Some(started)) => (Portion::These(started), u64::MAX),
+        (Some(_), None) => (Portion::Whole, budget.run),
+    };
     let budget = Budget {
         turns: more(budget.turns),
         group: more(budget.group),
-        run: u64::MAX,
-    };
-    let portion = if tested.stopped.is_some() {
-        Portion::These(&[[0; 3]])
-    } else {
-        tested.portion()
+        run: for_run,
     };
     if forbidding.is_none() {
         let theirs = reference.unobserved(run, portion, budget);

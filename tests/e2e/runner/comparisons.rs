@@ -264,6 +264,27 @@ fn a_loop_that_does_not_end_is_a_difference_and_no_hang() {
 }
 
 #[test]
+fn a_fault_that_both_builds_have_only_in_a_later_workgroup_is_no_difference() {
+    let later = |fault| {
+        shader_with(
+            SETTINGS,
+            &format!(
+                "uint i = gl_GlobalInvocationID.x; t_out[i] = 1.0; float few[3] = float[](0, 0, 0);\n\
+                 int step = 1; if (n > 200) {{ step = 0; t_out[i] = 2.0; }}\n\
+                 if (gl_WorkGroupID.x > 0) for (int turn = 0; turn < 3; turn += step) {fault};"
+            ),
+        )
+    };
+    let project = pairs(&[
+        same("endless", later("t_out[i] += 1.0")),
+        same("overrun", later("t_out[i] += few[n > 200 ? i : 0]")),
+    ]);
+    test(&project, "--against old --device simulator")
+        .succeeds()
+        .says("2 equal, 0 within tolerance, 0 different");
+}
+
+#[test]
 fn a_reference_that_uses_an_unset_value_proves_no_difference() {
     let storing = |start| {
         shader(&format!(
