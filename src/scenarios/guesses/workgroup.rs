@@ -85,14 +85,19 @@ pub fn is_set_by_host(bench: &Workbench, plan: &Plan) -> bool {
             .all(|kernel| kernel.required_local_size.is_none())
 }
 
+/// Whether the host can set the size, and the author has chosen a default above 1. `program` is that of `plan`.
+pub fn has_default(bench: &Workbench, plan: &Plan, program: &Program) -> bool {
+    let ids = bench.entry(plan).local_size_ids;
+    (0..3).any(|axis| ids[axis].is_some() && program.local_size[axis] > 1)
+}
+
 /// Plans with sizes that a host might set, with the likeliest first. `program` is that of `plan`.
 pub fn candidates(bench: &Workbench, plan: &Plan, program: &Program) -> Vec<Plan> {
     if !is_set_by_host(bench, plan) {
         return vec![plan.clone()];
     }
     let ids = bench.entry(plan).local_size_ids;
-    // A default above 1 was chosen by the shader's author.
-    let has_default = (0..3).any(|axis| ids[axis].is_some() && program.local_size[axis] > 1);
+    let has_default = has_default(bench, plan, program);
     let mut used = axes(program, &[BuiltIn::LocalInvocationId]);
     if used.is_empty() {
         used = axes(program, &[BuiltIn::GlobalInvocationId]);

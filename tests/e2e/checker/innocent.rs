@@ -152,6 +152,29 @@ void main() {
 }
 
 #[test]
+fn one_row_is_no_placeholder_beside_a_default_for_the_workgroup_size() {
+    let source = |size: &str| {
+        format!(
+            "#version 450
+layout(local_size_x_id = 0) in; {size}
+layout(constant_id = 1) const uint ROWS = 1;
+layout(binding = 0) writeonly buffer Out {{ float dst[]; }};
+shared float rows[ROWS];
+void main() {{
+  if (gl_LocalInvocationID.x % 2 == 0) rows[gl_LocalInvocationID.x / 2] = 1;
+  barrier();
+  dst[gl_GlobalInvocationID.x] = rows[0];
+}}"
+        )
+    };
+    assert!(findings_in(&source("")).is_empty());
+    assert_eq!(
+        findings_in(&source("layout(local_size_x = 128) in;")),
+        ["k.glsl:7 warning out-of-range"]
+    );
+}
+
+#[test]
 fn a_mesh_has_normals() {
     draws_nothing(
         "a.vert",

@@ -54,6 +54,7 @@ impl<'a> Search<'a> {
             bench,
             generator: Generator::new(&plan, Some(&program)),
             origins: origins(bench, &plan),
+            has_default_size: workgroup::has_default(bench, &plan, &program),
             budget: state::BUDGET,
             chosen: None,
             sound: Vec::new(),

@@ -91,13 +91,15 @@ impl<'a> Search<'a> {
     }
 
     /// A constant that defaults to 1 may be a placeholder. What a larger value avoids is then none of the shader's doing.
+    /// But an author who gave the workgroup size a default has sized the arrays for it.
     pub(super) fn try_larger_placeholders(
         &mut self,
         pipeline: &Pipeline,
         usual: &Guess,
     ) -> Result<(), Stop> {
+        let has_default_size = self.has_default_size;
         let is_about_room = |fault: &Fault| {
-            matches!(fault.cause, Cause::FixedIndex { length: 1, .. })
+            (!has_default_size && matches!(fault.cause, Cause::FixedIndex { length: 1, .. }))
                 || Nature::of(fault.cause) == Nature::ResourceRace
         };
         let behind = self.sightings.constants_behind(self.bench, is_about_room);

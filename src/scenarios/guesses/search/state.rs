@@ -32,6 +32,8 @@ pub struct Search<'a> {
     pub(super) bench: &'a Workbench<'a>,
     pub(super) generator: Generator,
     pub(super) origins: Origins,
+    /// Whether the workgroup size is a constant with a default of the author's.
+    pub(super) has_default_size: bool,
     pub(super) budget: Budget,
     /// The pipeline that suits the shader best, once the search has chosen it.
     pub(super) chosen: Option<Pipeline<'a>>,
