@@ -22,8 +22,6 @@ pub enum Skip {
     TooSlow,
     /// With its calls inlined, it is over the simulator's limits or would take too long to optimise.
     TooLarge,
-    /// SPIRV-Tools leaves a dead end in a loop's continue construct, so a build keeps the unoptimised module.
-    DeadEndInContinue,
 }
 
 /// Calls within loops within calls can multiply to any size.
@@ -114,7 +112,7 @@ pub fn optimiser(bytes: &[u8]) -> bool {
 }
 
 /// As a build makes it, with all of a build's checks.
-fn finished(module: Module, level: Optimization, program: &RandomProgram) -> Result<Module, Skip> {
+fn finished(module: Module, level: Optimization, program: &RandomProgram) -> Module {
     let text = &program.text;
     let how = Finish {
         target: program.target,
@@ -127,18 +125,10 @@ fn finished(module: Module, level: Optimization, program: &RandomProgram) -> Res
     };
     let finished = toolchain::finish(module, &how, Duration::ZERO);
     let finished = finished.unwrap_or_else(|cause| panic!("{cause}\n{text}"));
-    match finished.remarks.fallback {
-        None => Ok(finished.module),
-        Some(fallback)
-            if level != Optimization::Fast
-                && fallback
-                    .reason
-                    .contains("not structurally post dominated by the back-edge block") =>
-        {
-            Err(Skip::DeadEndInContinue)
-        }
-        Some(fallback) => panic!("{}\n{text}", fallback.reason),
+    if let Some(fallback) = finished.remarks.fallback {
+        panic!("{}\n{text}", fallback.reason);
     }
+    finished.module
 }
 
 /// Gives what a level makes of a module, and what it makes of that again. The second round starts from phis, which
@@ -147,19 +137,19 @@ fn optimised(
     module: &Module,
     level: Optimization,
     program: &RandomProgram,
-) -> Result<Vec<(&'static str, Module)>, Skip> {
-    let once = finished(module.clone(), level, program)?;
-    let twice = finished(once.clone(), level, program)?;
+) -> Vec<(&'static str, Module)> {
+    let once = finished(module.clone(), level, program);
+    let twice = finished(once.clone(), level, program);
     let mut all = vec![("the first round", once), ("the second round", twice)];
     if level == Optimization::Fast {
         let small = optimise(&Index::new(module), false, SMALL_BUDGET);
         let small = small.unwrap_or_else(|cause| panic!("{cause}\n{}", program.text));
         all.push((
             "the small budget",
-            finished(small, Optimization::None, program)?,
+            finished(small, Optimization::None, program),
         ));
     }
-    Ok(all)
+    all
 }
 
 /// Panics if the program that `choices` make is invalid once optimised, gives other results, or does not end.
@@ -183,7 +173,7 @@ pub fn compare(choices: &[u8], level: Optimization) -> Result<(), Skip> {
         return Err(Skip::TooLarge);
     }
     let expected = results(reference, &runs, BUDGET, text).ok_or(Skip::TooSlow)?;
-    for (how, module) in optimised(&module, level, program)? {
+    for (how, module) in optimised(&module, level, program) {
         let found = results(
             simulation(&module, &job, text)?,
             &runs,
