@@ -27,7 +27,9 @@ impl Converted {
     /// Adds the member that `pointer` and then the indexes `further` lead to.
     fn add(&mut self, index: &Index, mut pointer: Id, further: &[u32]) {
         let mut steps = further.to_vec();
-        while let Some(Instruction::AccessChain { base, indexes, .. }) = index.get(pointer) {
+        while let Some(Instruction::AccessChain { base, indexes, .. }) = index.get(pointer)
+            && index.is_defined_before(base, pointer)
+        {
             let number = |&step| index.constant(step).unwrap_or(0) as u32;
             steps.splice(..0, indexes.iter().map(number));
             pointer = base;
