@@ -136,7 +136,7 @@ impl Examination<'_> {
     }
 
     fn note_end(&mut self, case: &Case, trial: &Trial) -> Result<(), Stop> {
-        if let (Some(sample), Work::Grid(counts)) = (&trial.ran.sample, &trial.scenario.run.work) {
+        if let (Some(sample), Work::Grid(counts)) = (trial.ran.sample(), &trial.scenario.run.work) {
             let all: u64 = counts.iter().copied().map(u64::from).product();
             self.journal.remark(format!(
                 "case `{}` was checked on {} of its {all} workgroups: the corners, and a sample",
@@ -258,7 +258,7 @@ fn unwritten_outputs(pipeline: &mut Pipeline, trial: &Trial) -> Vec<Sighting> {
     let mut run = trial.scenario.run.clone();
     let plan = pipeline.plan.clone();
     let is_whole = trial.ran.stopped.is_none()
-        && trial.ran.sample.is_none()
+        && trial.ran.sample().is_none()
         && plan.job.stage.has_workgroups();
     let outputs = Vec::from_iter((0..run.contents.len()).filter(|&index| {
         is_whole

@@ -84,7 +84,7 @@ pub fn difference(pair: &SizePair, has_low_precision: bool) -> Option<Sighting> 
                 .iter()
                 .any(|fault| fault.cause.is_undefined())
     };
-    if !is_sound(usual) || !is_sound(other) || usual.ran.sample != other.ran.sample {
+    if !is_sound(usual) || !is_sound(other) || usual.ran.sample() != other.ran.sample() {
         return None;
     }
     let written = [&other.ran.written, &usual.ran.written];

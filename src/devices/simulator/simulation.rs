@@ -37,16 +37,20 @@ pub struct Ran {
     /// Whether it wrote to a resource, even if that changed no byte.
     pub has_written: bool,
     pub stopped: Option<Spent>,
-    /// The workgroups that ran, if they were not all.
-    pub sample: Option<Vec<[u32; 3]>>,
-    /// The workgroups that it started, unless it was to run a whole dispatch or a draw.
-    pub started: Option<Vec<[u32; 3]>>,
+    /// The workgroups that it started. None are listed if it was to run a whole dispatch or a draw.
+    pub started: Vec<[u32; 3]>,
+    is_sample: bool,
     /// For each block of the program, the most lanes that ran it at once.
     pub reached: Vec<u16>,
     pub cost: u64,
 }
 
 impl Ran {
+    /// The workgroups that ran, if they were not all.
+    pub fn sample(&self) -> Option<&[[u32; 3]]> {
+        self.is_sample.then_some(&self.started)
+    }
+
     /// The workgroups that ran, of a dispatch of this size.
     pub fn groups(&self, [width, height, depth]: [u32; 3]) -> Vec<[u32; 3]> {
         let all = || {
@@ -54,14 +58,12 @@ impl Ran {
                 .map(|at| [at % width, at / width % height, at / width / height])
                 .collect()
         };
-        self.sample.clone().unwrap_or_else(all)
+        self.sample().map_or_else(all, Vec::from)
     }
 
     /// What runs the same workgroups again.
     pub fn portion(&self) -> Portion<'_> {
-        self.sample
-            .as_deref()
-            .map_or(Portion::Whole, Portion::These)
+        self.sample().map_or(Portion::Whole, Portion::These)
     }
 }
 
@@ -183,23 +185,21 @@ impl Simulation {
             meter: &mut meter,
             observer,
         };
-        let mut started = None;
+        let mut started = Vec::new();
         let end = match (&run.work, partner) {
-            (&Work::Grid(counts), _) => {
-                let mut run_group = stages::workgroups(shader, counts, false);
-                sample::run(counts, portion, &mut own, &mut |group, own| {
-                    if !matches!(portion, Portion::Whole) {
-                        started.get_or_insert_with(Vec::new).push(group);
-                    }
-                    run_group(group, own)
-                })
-            }
+            (&Work::Grid(counts), _) => sample::run(
+                counts,
+                portion,
+                &mut own,
+                &mut started,
+                &mut stages::workgroups(shader, counts, false),
+            ),
             (Work::Groups(groups), _) => {
                 let mut run_group = stages::workgroups(shader, [1; 3], true);
                 groups
                     .iter()
                     .try_for_each(|&group| run_group(group, &mut own))
-                    .map(|()| None)
+                    .map(|()| false)
             }
             (&Work::Draw { vertices, extent }, Some(partner)) => {
                 let drawn = stages::draw(job, vertices, extent, &mut |is_vertex_stage, work| {
@@ -213,16 +213,16 @@ impl Simulation {
                     };
                     work(partner, &mut theirs)
                 });
-                drawn.map(|()| None)
+                drawn.map(|()| false)
             }
-            (Work::Draw { .. }, None) => Ok(None),
+            (Work::Draw { .. }, None) => Ok(false),
         };
         Ran {
             written: memory.written(run),
             has_written: memory.has_written(),
             stopped: end.as_ref().err().copied(),
-            sample: end.unwrap_or_default(),
             started,
+            is_sample: end.unwrap_or_default(),
             reached: meter.reached,
             cost: meter.cost,
         }

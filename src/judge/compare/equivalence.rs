@@ -41,10 +41,10 @@ pub fn of_run(
         }
     };
     // A run that was stopped is held against the same workgroups, since others may have nothing to do.
-    let (portion, for_run) = match (tested.stopped, &tested.started) {
+    let (portion, for_run) = match (tested.stopped, tested.started.as_slice()) {
         (None, _) => (tested.portion(), u64::MAX),
-        (Some(_), Some(started)) => (Portion::These(started), u64::MAX),
-        (Some(_), None) => (Portion::Whole, budget.run),
+        (Some(_), []) => (Portion::Whole, budget.run),
+        (Some(_), started) => (Portion::These(started), u64::MAX),
     };
     let budget = Budget {
         turns: more(budget.turns),

@@ -20,13 +20,15 @@ const TRIAL_SHARE: u64 = 64;
 
 type RunGroup<'a, 'b> = &'a mut dyn FnMut([u32; 3], &mut Surroundings<'b>) -> Result<(), Spent>;
 
-/// Runs the portion in the usual order. Gives the workgroups that it chose, if it left any out.
+/// Runs the portion in the usual order. Unless that is `Whole`, it lists in `started` each workgroup that it starts.
+/// Says whether they are only a sample.
 pub fn run<'b>(
     counts: [u32; 3],
     portion: Portion,
     surroundings: &mut Surroundings<'b>,
+    started: &mut Vec<[u32; 3]>,
     run_group: RunGroup<'_, 'b>,
-) -> Result<Option<Vec<[u32; 3]>>, Spent> {
+) -> Result<bool, Spent> {
     let [width, height, depth] = counts.map(u64::from);
     let total = (width * height).saturating_mul(depth);
     let group_at = |number: u64| {
@@ -40,10 +42,11 @@ pub fn run<'b>(
     let budget = surroundings.meter.most_for_run;
     match portion {
         Portion::These(groups) => {
-            groups
-                .iter()
-                .try_for_each(|&group| run_group(group, surroundings))?;
-            Ok(Some(groups.to_vec()))
+            for &group in groups {
+                started.push(group);
+                run_group(group, surroundings)?;
+            }
+            Ok(true)
         }
         _ if total > u64::from(u32::MAX) => Err(Spent::Run),
         Portion::Whole => {
@@ -61,7 +64,7 @@ pub fn run<'b>(
                 run_group(group_at(number), surroundings)?;
                 cheapest = cheapest.min(surroundings.meter.cost - before);
             }
-            Ok(None)
+            Ok(false)
         }
         Portion::Sample => {
             let ends = |length: u64| [0, length.saturating_sub(1)];
@@ -71,20 +74,20 @@ pub fn run<'b>(
                     .flat_map(|z| ends(height).map(|y| (z * height + y) * width))
                     .flat_map(|row| ends(width).map(|x| row + x)),
             );
-            let (mut chosen, mut number) = (Vec::new(), 0);
+            let mut number = 0;
             while number < total {
+                started.push(group_at(number));
                 run_group(group_at(number), surroundings)?;
-                chosen.push(group_at(number));
                 number = next(
                     number,
                     total,
-                    chosen.len() as u64,
+                    started.len() as u64,
                     surroundings.meter.cost,
                     budget,
                     &corners,
                 );
             }
-            Ok(((chosen.len() as u64) < total).then_some(chosen))
+            Ok((started.len() as u64) < total)
         }
     }
 }
