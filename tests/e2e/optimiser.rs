@@ -69,6 +69,32 @@ void main() { colour = texture(sampler2D(picture, nearest), bent(uv)); }";
 }
 
 #[test]
+fn a_break_keeps_its_selection_and_its_block_and_a_loops_test_needs_neither() {
+    let listing = optimised(
+        "",
+        "for (uint i = 0; i < 9; i++) { if (t_out[i] > 0) break; t_out[i] = 1; }",
+    );
+    assert_counts(
+        &listing,
+        &[
+            ("OpBranchConditional", 2),
+            ("OpSelectionMerge", 1),
+            ("OpLabel", 7),
+        ],
+    );
+}
+
+#[test]
+fn the_phi_that_is_needed_first_stands_last_as_with_glslc() {
+    let body = "float second = 1; int third = 2; uint first = 0;
+        for (; first < 9; first++) { t_out[0] *= second; t_out[third] = 1; second++; third++; }";
+    let listing = optimised("", body);
+    let types = listing.split("OpPhi ").skip(1);
+    let types = Vec::from_iter(types.filter_map(|rest| rest.split(' ').next()));
+    assert_eq!(types, ["%int", "%float", "%uint"], "{listing}");
+}
+
+#[test]
 fn debug_information_keeps_the_lines_of_inlined_code_and_the_names_of_phis() {
     let source = shader_with(
         "float twice(float x) {\n  return x + x;\n}\n",

@@ -18,6 +18,8 @@ pub struct Globals {
     pub private_variables: Vec<PrivateVariable>,
     /// The variables that are uniform buffers, which nothing can write.
     pub uniform_buffers: FxHashSet<Id>,
+    /// The variables that are storage buffers which the shader says that it does not write.
+    pub read_only_buffers: FxHashSet<Id>,
     /// Whether some memory is volatile or coherent, so that a read must be made even if nothing uses its result.
     pub has_volatile_memory: bool,
     /// Whether some input of the shader can change while it runs.
@@ -62,6 +64,11 @@ impl Globals {
                 storage_class: StorageClass::Uniform,
                 ..
             } if holds_block(index, result) => _ = self.uniform_buffers.insert(result),
+            Instruction::Variable {
+                result,
+                storage_class: StorageClass::Uniform | StorageClass::StorageBuffer,
+                ..
+            } if is_read_only(index, result) => _ = self.read_only_buffers.insert(result),
             Instruction::Decorate {
                 decoration,
                 parameters,
@@ -89,6 +96,16 @@ impl Globals {
 pub fn holds_block(index: &Index, variable: Id) -> bool {
     let is_block = |ty| index.is_decorated(index.without_arrays(ty), None, Decoration::Block);
     index.pointee(variable).is_some_and(|(_, ty)| is_block(ty))
+}
+
+fn is_read_only(index: &Index, variable: Id) -> bool {
+    let has_it = |id, member| index.is_decorated(id, member, Decoration::NonWritable);
+    let all_members_have_it = |(_, ty)| {
+        let block = index.without_arrays(ty);
+        matches!(index.get(block), Some(Instruction::TypeStruct { member_types, .. })
+            if (0..member_types.len() as u32).all(|member| has_it(block, Some(member))))
+    };
+    has_it(variable, None) || index.pointee(variable).is_some_and(all_members_have_it)
 }
 
 /// Whether a built-in input can change while an invocation runs, though it need not be decorated as volatile.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::layout::{BlockName, BlockOrder, Ending, Heading, LaidBlock};
 use super::names::Renamer;
+use super::phi_order::PhiOrder;
 use crate::spirv::binary::{Encoded, Id, Module};
 use crate::spirv::ir::{Instruction, PhiSource};
 use crate::spirv::optimiser::declined::{Declined, Result};
@@ -91,6 +92,7 @@ impl FunctionWriter<'_> {
     fn function(&mut self, function: &SsaFunction) -> Result {
         let ssa = self.names.ssa;
         let order = BlockOrder::of(ssa, &function.body);
+        let phi_order = PhiOrder::of(ssa, &order);
         self.labels.clear();
         let declaration = ssa
             .definition(function.id)
@@ -105,7 +107,7 @@ impl FunctionWriter<'_> {
             self.emit(Instruction::Label { result });
             self.line = None;
             if let BlockName::Join(join) = block.name {
-                self.phis(join, &order)?;
+                self.phis(join, &order, &phi_order)?;
             }
             for &variable in std::mem::take(&mut variables) {
                 self.names.append(variable, &mut self.words);
@@ -121,13 +123,14 @@ impl FunctionWriter<'_> {
         Ok(())
     }
 
-    fn phis(&mut self, key: JoinKey, order: &BlockOrder) -> Result {
+    fn phis(&mut self, key: JoinKey, order: &BlockOrder, phi_order: &PhiOrder) -> Result {
         let ssa = self.names.ssa;
         let join = &ssa.joins[key];
         if join.edges.len() > MOST_EDGES {
             return Err(Declined::TooLarge);
         }
-        for (position, &parameter) in join.parameters.iter().enumerate().rev() {
+        for position in phi_order.positions(ssa, key) {
+            let parameter = join.parameters[position];
             let source = |(edge, argument)| PhiSource {
                 value: self.names.id(argument),
                 block: self.label(order.starts_of_edges[edge]),

@@ -1,4 +1,4 @@
-//! Lays a tree out in blocks. A block ends only where control parts or meets, so none is left to be merged.
+//! Lays a tree out in blocks. A block ends only where control parts or meets, or with a jump out of a selection.
 
 use rspirv::spirv::{LoopControl, SelectionControl};
 use rustc_hash::FxHashMap;
@@ -152,18 +152,25 @@ impl<'a> BlockOrder<'a> {
                 control,
                 ref arms,
             } => {
-                let direct = self.direct_edges(arms);
-                let leads_to = |join| {
-                    direct
-                        .iter()
-                        .flatten()
-                        .any(|&edge| self.ssa.edges[edge].join == join)
-                };
-                // A test that only leaves its loop or goes on needs no selection.
-                if !(loop_exit.is_some_and(leads_to) && leads_to(exit)) {
+                let edges = arms.each_ref().map(|arm| match arm[..] {
+                    [Statement::Jump(edge)] => Some(edge),
+                    _ => None,
+                });
+                let joins = edges.map(|edge| edge.map(|edge| self.ssa.edges[edge].join));
+                // The test of a loop, which goes on or else leaves, needs no selection.
+                let direct = if loop_exit.is_some() && joins == [Some(exit), loop_exit] {
+                    edges
+                } else {
                     self.leave_header();
                     self.block().heading = Some(Heading::Selection { exit, control });
-                }
+                    // One arm may lead straight to the exit, since a phi tells its edges apart by their blocks. A
+                    // `break` or `continue` keeps its block: without one, NVIDIA's driver makes slower code.
+                    match joins.map(|join| join == Some(exit)) {
+                        [_, true] => [None, edges[1]],
+                        [true, false] => [edges[0], None],
+                        [false, false] => [None, None],
+                    }
+                };
                 let targets = direct.map(|edge| match edge {
                     Some(edge) => self.take(edge),
                     None => self.plain_name(),
@@ -216,20 +223,5 @@ impl<'a> BlockOrder<'a> {
             }
         }
         self.start(BlockName::Join(exit));
-    }
-
-    /// Gives the edge of each arm that needs no block, since it only jumps.
-    fn direct_edges(&self, arms: &[Statements; 2]) -> [Option<EdgeKey>; 2] {
-        let edges = arms.each_ref().map(|arm| match arm[..] {
-            [Statement::Jump(edge)] => Some(edge),
-            _ => None,
-        });
-        let joins = edges.map(|edge| edge.map(|edge| self.ssa.edges[edge].join));
-        // A phi tells its edges apart by their blocks.
-        if joins[0] == joins[1] {
-            [None, edges[1]]
-        } else {
-            edges
-        }
     }
 }

@@ -4,5 +4,6 @@ mod functions;
 mod globals;
 mod layout;
 mod names;
+mod phi_order;
 
 pub use self::functions::write_module;

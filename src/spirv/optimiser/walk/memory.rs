@@ -2,9 +2,10 @@
 //!
 //! A load is left out if the same one was made before, with no store to that kind of memory, no other effect and no
 //! start of a loop in between. All buffers count as one kind, since any two may overlap. A stored value is never taken
-//! for a later load, so that a shader with a race reads what it would have read unoptimised.
+//! for a later load, so that a shader with a race reads what it would have read unoptimised. Only a load of a read-only
+//! buffer also outlasts a barrier for shared memory.
 
-use rspirv::spirv::StorageClass;
+use rspirv::spirv::{MemorySemantics, StorageClass};
 
 use super::walker::Walker;
 use crate::spirv::binary::{Encoded, Id};
@@ -55,6 +56,9 @@ impl Walker<'_, '_> {
                     Some(version) => *version = fresh,
                     None => self.clobber_memory(),
                 }
+                if self.versions.buffers == fresh {
+                    self.versions.read_only_buffers = fresh;
+                }
                 self.out.add(words, traits)
             }
             other => {
@@ -62,10 +66,28 @@ impl Walker<'_, '_> {
                     unrolling.has_barrier |= matches!(other, Instruction::ControlBarrier { .. });
                 }
                 if traits.effect == Effect::Any {
+                    let read_only = self.versions.read_only_buffers;
                     self.clobber_memory();
+                    if self.concerns_only_shared_memory(other) {
+                        self.versions.read_only_buffers = read_only;
+                    }
                 }
                 self.out.add(words, traits)
             }
+        }
+    }
+
+    fn concerns_only_shared_memory(&self, instruction: Instruction) -> bool {
+        let ssa = &*self.out.ssa;
+        let of_barrier = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
+        match instruction {
+            Instruction::ControlBarrier { semantics, .. } => ssa
+                .scalar(semantics)
+                .is_some_and(|it| it.unsigned() == u64::from(of_barrier.bits())),
+            Instruction::Load { pointer, .. } | Instruction::Store { pointer, .. } => {
+                ssa.storage_class(pointer) == Some(StorageClass::Workgroup)
+            }
+            _ => false,
         }
     }
 
@@ -86,6 +108,7 @@ impl Walker<'_, '_> {
     pub fn clobber_memory(&mut self) {
         let fresh = self.out.new_version();
         self.versions.buffers = fresh;
+        self.versions.read_only_buffers = fresh;
         self.versions.workgroup = fresh;
         self.versions.others = fresh;
     }
@@ -119,11 +142,17 @@ impl Walker<'_, '_> {
             Some(StorageClass::Input) => unchanging.filter(|_| !globals.has_volatile_input),
             Some(StorageClass::Uniform) if self.is_in_uniform_buffer(pointer) => unchanging,
             _ if globals.has_volatile_memory => None,
+            _ if self.is_in_read_only_buffer(pointer) => Some(self.versions.read_only_buffers),
             _ => {
                 let known = self.version_of(pointer).copied();
                 Some(known.unwrap_or_else(|| self.out.new_version()))
             }
         }
+    }
+
+    pub fn is_in_read_only_buffer(&self, pointer: Id) -> bool {
+        let variable = self.out.ssa.variable_of(pointer);
+        variable.is_some_and(|it| self.input.globals.read_only_buffers.contains(&it))
     }
 
     pub fn is_in_uniform_buffer(&self, pointer: Id) -> bool {

@@ -72,7 +72,10 @@ impl Walker<'_, '_> {
                         MemoryVersion::UNCHANGING
                     }
                     StorageClass::Uniform | StorageClass::StorageBuffer if is_single => {
-                        self.versions.buffers
+                        match self.is_in_read_only_buffer(pointer) {
+                            true => self.versions.read_only_buffers,
+                            false => self.versions.buffers,
+                        }
                     }
                     StorageClass::Workgroup => self.versions.workgroup,
                     _ => return None,

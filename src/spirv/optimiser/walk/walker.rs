@@ -111,6 +111,8 @@ pub struct Destination {
 #[derive(Clone, Copy, Default)]
 pub struct Versions {
     pub buffers: MemoryVersion,
+    /// It changes with `buffers`, but for effects that concern only shared memory.
+    pub read_only_buffers: MemoryVersion,
     pub workgroup: MemoryVersion,
     pub others: MemoryVersion,
     /// An image has to be loaded in the block that uses it, so this changes with the block.
