@@ -70,3 +70,26 @@ fn a_release_covers_only_the_writes_of_its_own_invocation() {
     let body = "if (me == 0) data = 7;\nif (me == 1) RAISE(0, gl_ScopeDevice);\nif (me == 2 && IS_RAISED(0, gl_ScopeDevice)) seen[me] = data;";
     assert!(races("devicecoherent", body));
 }
+
+#[test]
+fn what_is_available_travels_on_through_flags_and_barriers_for_another_class() {
+    let with_relay = |ends: &str, relay: &str| {
+        let body = format!(
+            "#define SHARED gl_StorageSemanticsShared
+#define LOOK(n, classes, more) (atomicLoad(flags[n], gl_ScopeDevice, classes, more) == 1u)
+#define SET(n, classes, more) atomicStore(flags[n], 1u, gl_ScopeDevice, classes, more)
+if (me == 0) {{ data = 7; SET(0, {ends}, gl_SemanticsRelease | gl_SemanticsMakeAvailable); }}
+{relay} SET(1, SHARED, gl_SemanticsRelease);
+if (me == 2 && LOOK(1, {ends}, gl_SemanticsAcquire | gl_SemanticsMakeVisible)) seen[me] = data;"
+        );
+        races("nonprivate", &body)
+    };
+    let by_flag = "if (me == 1 && LOOK(0, SHARED, gl_SemanticsAcquire))";
+    let by_barrier =
+        "controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, SHARED, gl_SemanticsAcquireRelease);
+if (me == 1)";
+    for relay in [by_flag, by_barrier] {
+        assert!(!with_relay("BUFFER | SHARED", relay), "{relay}");
+        assert!(with_relay("BUFFER", relay), "{relay}");
+    }
+}

@@ -15,8 +15,9 @@ pub struct NodeId(pub u32);
 
 #[derive(Clone)]
 pub enum Operation {
-    MakeAvailable(Scope),
-    MakeVisible(Scope),
+    /// Each has all the classes of its semantics.
+    MakeAvailable(Scope, Classes),
+    MakeVisible(Scope, Classes),
     /// A fence, with the classes of the atomics through which it can synchronise.
     Release(Scope, Classes),
     Acquire(Scope, Classes),
@@ -38,8 +39,8 @@ pub enum Operation {
 pub struct Flag {
     pub scope: Scope,
     pub class: Class,
-    /// Whether it acquires or releases the graph's class of memory itself, with no fence.
-    pub is_ordering: bool,
+    /// The classes of memory that it acquires or releases itself, with no fence.
+    pub orders: Classes,
 }
 
 #[derive(Clone)]

@@ -4,7 +4,9 @@ use super::access::Access;
 use super::history::{Flag, History, Node, Operation};
 use super::path::{Query, Searcher};
 use crate::devices::simulator::machine::Touch;
-use crate::devices::simulator::program::{Barrier, Class, Program, Scope, Semantics, Update};
+use crate::devices::simulator::program::{
+    Barrier, Class, Classes, Program, Scope, Semantics, Update,
+};
 
 #[derive(Default)]
 pub struct Ordering {
@@ -79,15 +81,17 @@ impl Ordering {
             }
             let history = &mut self.histories[class as usize];
             let (scope, classes) = (semantics.scope, semantics.classes);
+            // What has been made available can travel on through the fences of another class.
+            let may_link = applies || !(self.is_older_model || history.is_empty());
             let add = |history: &mut History, is_wanted: bool, operation: Operation| {
-                if applies && is_wanted {
+                if may_link && is_wanted {
                     history.extend(arrived, size, when, operation);
                 }
             };
             add(
                 history,
-                semantics.makes_available,
-                Operation::MakeAvailable(scope),
+                applies && semantics.makes_available,
+                Operation::MakeAvailable(scope, classes),
             );
             add(
                 history,
@@ -109,30 +113,30 @@ impl Ordering {
             );
             add(
                 history,
-                semantics.makes_visible,
-                Operation::MakeVisible(scope),
+                applies && semantics.makes_visible,
+                Operation::MakeVisible(scope, classes),
             );
         }
     }
 
-    fn flag(touch: &Touch, semantics: Semantics, class: Class, is_ordering: bool) -> Flag {
+    fn flag(touch: &Touch, semantics: Semantics, is_ordering: bool) -> Flag {
         Flag {
             scope: semantics.scope,
             class: touch.class,
-            is_ordering: is_ordering && semantics.classes.has(class),
+            orders: Classes(semantics.classes.0.map(|has| has && is_ordering)),
         }
     }
 
     /// This comes before the read itself is judged.
     pub fn atomic_read(&mut self, touch: &Touch, semantics: Semantics, lane: u16) {
+        let atomic = Self::flag(touch, semantics, semantics.acquires);
         for class in Class::ALL {
-            let atomic = Self::flag(touch, semantics, class, semantics.acquires);
             let write = self.histories[class as usize]
                 .writes
                 .get(&(touch.holder, touch.offset));
             let read = write.map(|&write| Operation::Read { write, atomic });
-            let visible = (atomic.is_ordering && semantics.makes_visible)
-                .then_some(Operation::MakeVisible(semantics.scope));
+            let visible = (atomic.orders.has(class) && semantics.makes_visible)
+                .then_some(Operation::MakeVisible(semantics.scope, semantics.classes));
             for operation in read.into_iter().chain(visible) {
                 let when = self.tick();
                 self.histories[class as usize].extend(&[lane], self.subgroup_size, when, operation);
@@ -143,19 +147,19 @@ impl Ordering {
     /// This comes after the write itself has been judged.
     pub fn atomic_write(&mut self, touch: &Touch, semantics: Semantics, update: Update, lane: u16) {
         let place = (touch.holder, touch.offset);
+        let atomic = Self::flag(touch, semantics, semantics.releases);
         for class in Class::ALL {
-            let atomic = Self::flag(touch, semantics, class, semantics.releases);
-            if !atomic.is_ordering && self.histories[class as usize].is_empty() {
+            if !atomic.orders.has(class) && self.histories[class as usize].is_empty() {
                 continue;
             }
             let when @ [time, group_start] = self.tick();
             let history = &mut self.histories[class as usize];
-            if atomic.is_ordering && semantics.makes_available {
+            if atomic.orders.has(class) && semantics.makes_available {
                 history.extend(
                     &[lane],
                     self.subgroup_size,
                     when,
-                    Operation::MakeAvailable(semantics.scope),
+                    Operation::MakeAvailable(semantics.scope, semantics.classes),
                 );
             }
             let older = history
@@ -163,7 +167,7 @@ impl Ordering {
                 .remove(&place)
                 .filter(|_| update != Update::Store);
             let previous = history.latest(lane);
-            let own = (atomic.is_ordering || previous.is_some()).then(|| {
+            let own = (atomic.orders.has(class) || previous.is_some()).then(|| {
                 history.add(Node {
                     time,
                     group_start,
@@ -218,6 +222,7 @@ impl Ordering {
     fn has_path(&mut self, earlier: &Access, now: &Access, class: Class) -> bool {
         let query = Query {
             history: &self.histories[class as usize],
+            class,
             earlier,
             now,
             group_start: self.group_start,

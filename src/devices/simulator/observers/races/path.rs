@@ -2,7 +2,8 @@
 //!
 //! By Vulkan's memory model, that takes a chain of releases and acquires whose scopes hold both of their ends. A write
 //! must also have been made available, and for a read visible, in a scope that holds both invocations. Either may
-//! happen in stages, with a nearer invocation passing it on to a wider scope.
+//! happen in stages, with a nearer invocation passing it on to a wider scope. Each stretch between two such
+//! stages may be ordered for any class of memory that both its ends name.
 
 use std::ops::Range;
 
@@ -10,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::access::Access;
 use super::history::{History, Node, NodeId, Operation};
-use crate::devices::simulator::program::{Class, Scope};
+use crate::devices::simulator::program::{Class, Classes, Scope};
 
 /// Invocations of one subgroup.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -35,6 +36,8 @@ struct Position {
     node: NodeId,
     party: Party,
     phase: Phase,
+    /// The class of memory that the releases and acquires of this stretch must name.
+    via: Class,
     /// The widest scope from which the present access sees what is available.
     sees: Scope,
     /// The scope in which the earlier access has yet to be made available.
@@ -44,6 +47,7 @@ struct Position {
 /// The question, and what holds for the whole run.
 pub struct Query<'a> {
     pub history: &'a History,
+    pub class: Class,
     pub earlier: &'a Access,
     pub now: &'a Access,
     pub group_start: u32,
@@ -59,7 +63,7 @@ pub struct Searcher {
     pending: Vec<Position>,
     seen: FxHashSet<Position>,
     /// The control barriers that have been entered, each from a subgroup and with what decides where that leads.
-    entered: FxHashSet<(u32, u16, [Scope; 4])>,
+    entered: FxHashSet<(u32, u16, Class, [Scope; 4])>,
     /// Of all searches.
     steps: u64,
 }
@@ -91,6 +95,7 @@ impl Searcher {
         let mut next = Some(Position {
             node,
             phase: NO_ACQUIRE,
+            via: query.class,
             sees: if must_see {
                 now.manner().coherence.scope
             } else {
@@ -154,6 +159,7 @@ impl Query<'_> {
             Scope::Device
         };
         self.distance_to_earlier(&at.party) == Scope::Invocation
+            && at.via == self.class
             && at.sees >= at.needs
             && own >= at.needs
     }
@@ -173,6 +179,31 @@ impl Query<'_> {
                 Some(previous) => at.node = previous,
                 None => return false,
             }
+        }
+    }
+
+    /// Goes on from a node that makes a write available or visible, once for each class that it names.
+    fn start_stretch(
+        &self,
+        node: &Node,
+        classes: Classes,
+        at: &mut Position,
+        branches: &mut Vec<Position>,
+    ) {
+        if at.via != self.class {
+            (at.via, at.phase) = (self.class, NO_ACQUIRE);
+        }
+        let is_wanted = self.earlier.manner().writes && !self.is_older_model;
+        if let Some(previous) = node.previous.filter(|_| is_wanted) {
+            let others = Class::ALL
+                .into_iter()
+                .filter(|&via| via != self.class && classes.has(via));
+            branches.extend(others.map(|via| Position {
+                node: previous,
+                via,
+                phase: NO_ACQUIRE,
+                ..at.clone()
+            }));
         }
     }
 
@@ -201,18 +232,25 @@ impl Query<'_> {
                 }
             };
         match (&node.operation, at.phase) {
-            (&Operation::MakeVisible(scope), Phase::Ordered(_))
-                if self.distance_to_now(&at.party) <= at.sees =>
+            (&Operation::MakeVisible(scope, classes), Phase::Ordered(_))
+                if classes.has(at.via) && self.distance_to_now(&at.party) <= at.sees =>
             {
-                at.sees = at.sees.max(scope);
+                // A node that widens nothing is no stage, and the stretch goes on through it.
+                if scope > at.sees {
+                    at.sees = scope;
+                    self.start_stretch(node, classes, at, branches);
+                }
             }
-            (&Operation::MakeAvailable(scope), Phase::Ordered(_))
-                if scope.min(at.sees) >= at.needs =>
+            (&Operation::MakeAvailable(scope, classes), Phase::Ordered(_))
+                if classes.has(at.via) && scope.min(at.sees) >= at.needs =>
             {
                 at.needs = at.needs.min(self.distance_to_earlier(&at.party));
+                self.start_stretch(node, classes, at, branches);
                 return true;
             }
-            (&Operation::Acquire(scope, classes), Phase::Ordered(mut acquired)) => {
+            (&Operation::Acquire(scope, classes), Phase::Ordered(mut acquired))
+                if classes.has(at.via) =>
+            {
                 for (place, widest) in acquired.iter_mut().enumerate() {
                     if self.is_older_model
                         || Class::ALL
@@ -226,6 +264,7 @@ impl Query<'_> {
             }
             (&Operation::Release(scope, classes), Phase::Seeking(distance, class))
                 if scope >= distance
+                    && classes.has(at.via)
                     && (self.is_older_model || class.is_none_or(|class| classes.has(class))) =>
             {
                 at.phase = NO_ACQUIRE;
@@ -247,6 +286,7 @@ impl Query<'_> {
                 if entered.insert((
                     peers.start,
                     at.party.lanes.start / self.subgroup_size,
+                    at.via,
                     [reach, least, at.sees, at.needs],
                 )) {
                     // The earlier access's own invocation is the likeliest, so it is tried first.
@@ -263,7 +303,7 @@ impl Query<'_> {
                 }
             }
             (&Operation::Read { write, atomic }, Phase::Ordered(acquired)) => {
-                let reach = if atomic.is_ordering {
+                let reach = if atomic.orders.has(at.via) {
                     atomic.scope
                 } else {
                     acquired[atomic.class as usize].min(atomic.scope)
@@ -293,10 +333,10 @@ impl Query<'_> {
             }
             // A write is in no chain, so the search has come to it from a read.
             (&Operation::Write { atomic, .. }, Phase::Seeking(..)) => {
-                if atomic.is_ordering {
+                if atomic.orders.has(at.via) {
                     at.phase = NO_ACQUIRE;
                 }
-                return atomic.is_ordering
+                return atomic.orders.has(at.via)
                     || (self.is_older_model && self.earlier.manner().is_atomic);
             }
             _ => {}
