@@ -19,9 +19,9 @@ use crate::dispatch::job::{Work, Written};
 use crate::judge::suspects;
 use crate::manifest::target::Stage;
 use crate::scenarios::cases::{self, Bound, Case, Expectation};
-use crate::scenarios::guesses::{constants, varied};
+use crate::scenarios::guesses::{constants, varied, with_positive};
 use crate::scenarios::plan::Plan;
-use crate::scenarios::scenario::{Aspect, Origin, Origins};
+use crate::scenarios::scenario::{Aspect, Origin};
 use crate::scenarios::stop::{Gap, Stop};
 use crate::scenarios::subject::Subject;
 use crate::scenarios::trials::{Pipeline, Sighting, Sightings, SizePair, Standing, Trial};
@@ -159,7 +159,7 @@ impl Examination<'_> {
 
     /// Looks for faults in each stage, and gives the trial of the last.
     fn inspect(&mut self, side: Side, bound: &Bound, depth: Depth) -> Result<Rc<Trial>, Stop> {
-        let Bound { plan, origins, .. } = bound;
+        let plan = &bound.plan;
         if let (Some(vertex), Some(job)) = (side.subject.earlier.first(), plan.job.for_partner()) {
             self.inspect_stage(
                 vertex,
@@ -167,22 +167,23 @@ impl Examination<'_> {
                     job,
                     ..plan.clone()
                 },
-                *origins,
+                bound,
                 side.subgroup_size(),
                 depth,
             )?;
         }
-        self.inspect_stage(side.subject, plan, *origins, side.subgroup_size(), depth)
+        self.inspect_stage(side.subject, plan, bound, side.subgroup_size(), depth)
     }
 
     fn inspect_stage(
         &mut self,
         subject: &Subject,
         plan: &Plan,
-        origins: Origins,
+        bound: &Bound,
         subgroup_size: u32,
         depth: Depth,
     ) -> Result<Rc<Trial>, Stop> {
+        let origins = bound.origins;
         self.on_workbench(subject, subgroup_size, |examination, bench| {
             let mut pipeline = bench.pipeline(plan, subgroup_size, Precision::Declared)?;
             pipeline.simulation.is_strict = depth == Depth::Screening;
@@ -204,12 +205,17 @@ impl Examination<'_> {
                     pairs = try_other_devices(&pipeline, &trial, &mut sightings)?;
                 }
             }
-            if let Some(run) = varied(plan, &trial.scenario.run)
+            let (mut last, mut guessed) = (trial.clone(), bound.unknown.clone());
+            if let Some((run, open)) = varied(plan, &trial.scenario.run)
                 .filter(|_| depth == Depth::Shape && trial.ran.stopped.is_none())
             {
                 let origins = origins.with(Aspect::Data, Origin::Guessed);
-                let other = pipeline.run(run, origins, trial.ran.portion(), budget_beside(&trial));
-                sightings.add(&pipeline, &other, Standing::Plausible);
+                last = pipeline.run(run, origins, trial.ran.portion(), budget_beside(&trial));
+                sightings.add(&pipeline, &last, Standing::Plausible);
+                guessed.extend(open);
+            }
+            if depth != Depth::Screening && !guessed.is_empty() {
+                try_positive_data(&mut pipeline, &last, &guessed, &mut sightings);
             }
             let mut all = sightings.finish(bench);
             if depth == Depth::Shape {
@@ -251,6 +257,21 @@ fn add_real(
         is_wanted(fault) && (matters || !is_hidden(fault))
     });
     Ok(())
+}
+
+/// A root or a logarithm of data that was only guessed to be negative is no fault of the shader.
+fn try_positive_data(
+    pipeline: &mut Pipeline,
+    trial: &Trial,
+    guessed: &[usize],
+    sightings: &mut Sightings,
+) {
+    let is_outside_a_domain = |fault: &Fault| matches!(fault.cause, Cause::UndefinedResult(_));
+    if trial.log.faults.iter().any(is_outside_a_domain) {
+        let run = with_positive(&pipeline.plan, &trial.scenario.run, guessed);
+        let (origins, portion) = (trial.scenario.origins, trial.ran.portion());
+        sightings.add_witness(&pipeline.run(run, origins, portion, budget_beside(trial)));
+    }
 }
 
 /// Of the outputs whose sizes a shape gives, and that the shader never reads.

@@ -22,6 +22,8 @@ pub struct Bound {
     pub expectations: Vec<Expectation>,
     pub tolerance: Tolerance,
     pub origins: Origins,
+    /// The indexes of the resources whose contents are guessed.
+    pub unknown: Vec<usize>,
 }
 
 pub(super) fn blame<T>(
@@ -106,7 +108,7 @@ pub fn bind(
     })?;
 
     binder.join_overlaps()?;
-    let origins = binder.guess_unknown()?;
+    let (origins, unknown) = binder.guess_unknown()?;
     binder.link_addresses()?;
     let Binder {
         mut plan,
@@ -133,6 +135,7 @@ pub fn bind(
     }];
     plan.job.robustness = case.robustness;
     Ok(Bound {
+        unknown,
         plan,
         expectations,
         tolerance,

@@ -110,8 +110,8 @@ impl Binder<'_> {
     }
 
     /// Gives every resource that overlaps another its contents, and guesses those that the case does not know. Gives
-    /// where each part of the run comes from.
-    pub(super) fn guess_unknown(&mut self) -> Result<Origins, CaseError> {
+    /// where each part of the run comes from, and the indexes of the guessed resources.
+    pub(super) fn guess_unknown(&mut self) -> Result<(Origins, Vec<usize>), CaseError> {
         let mut origins = Origins::all(Origin::Given);
         let mut guessed = vec![false; self.states.len()];
         for name in &self.case.layout.unknown {
@@ -174,7 +174,8 @@ impl Binder<'_> {
                 self.states[sharer.0].bytes = Some(memory[range(sharer)].to_vec());
             }
         }
-        Ok(origins)
+        let indexes = (0..guessed.len()).filter(|&index| guessed[index]);
+        Ok((origins, indexes.collect()))
     }
 
     /// Finds the addresses among the inputs, which each device replaces with its own.

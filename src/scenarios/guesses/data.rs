@@ -171,8 +171,9 @@ pub fn unknown_contents(plan: &Plan, index: usize) -> Vec<u8> {
         .after(plan.job.resources[index].size, &[])
 }
 
-/// A shape's run with guessed data wherever the shape gives none. `None` if it leaves nothing to guess.
-pub fn varied(plan: &Plan, run: &Run) -> Option<Run> {
+/// A shape's run with guessed data wherever the shape gives none, and the indexes of those resources. `None` if it
+/// leaves nothing to guess.
+pub fn varied(plan: &Plan, run: &Run) -> Option<(Run, Vec<usize>)> {
     let open =
         Vec::from_iter(holders(plan).filter(|&index| run.contents[index] == Contents::default()));
     let mut varied = Run {
@@ -185,7 +186,20 @@ pub fn varied(plan: &Plan, run: &Run) -> Option<Run> {
             [..uniform_bytes(&plan.job.resources[index], &plan.parts[index])]
             .fill(0);
     }
-    (!open.is_empty()).then_some(varied)
+    (!open.is_empty()).then_some((varied, open))
+}
+
+/// The run with positive data in the resources that were guessed, and with the same uniforms.
+pub fn with_positive(plan: &Plan, run: &Run, guessed: &[usize]) -> Run {
+    let mut positive = run.clone();
+    for &index in guessed {
+        let kept = uniform_bytes(&plan.job.resources[index], &plan.parts[index]);
+        let mut contents = Data::Positive.contents(plan, index);
+        let bytes = contents.head.iter_mut().zip(&run.contents[index].head);
+        bytes.take(kept).for_each(|(new, old)| *new = *old);
+        positive.contents[index] = contents;
+    }
+    positive
 }
 
 /// The run with each float of its data larger by two steps of a 16-bit float.

@@ -12,7 +12,7 @@ mod uniforms;
 mod uses;
 mod workgroup;
 
-pub use self::data::{nudged, unknown_contents, varied};
+pub use self::data::{nudged, unknown_contents, varied, with_positive};
 pub use self::generator::Generator;
 pub use self::guess::Guess;
 pub use self::search::Search;

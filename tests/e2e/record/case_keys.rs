@@ -124,6 +124,19 @@ fn a_fault_that_needs_unknown_contents_is_a_warning_and_any_other_an_error() {
 }
 
 #[test]
+fn a_root_of_guessed_data_is_a_finding_only_if_the_shader_makes_it_negative() {
+    let floats = "layout(binding = 2) readonly buffer Floats { float x[]; };";
+    for case in ["unknown: [x]", "dispatch: [1, 1, 1]"] {
+        let case = format!("sizes: {{dst: 64, src: 64, x: 64}}, {case}");
+        let root = |of| format!("dst[i] = floatBitsToUint(sqrt({of}));");
+        checked(floats, &root("x[i]"), &case).1.succeeds();
+        checked(floats, &root("x[i] * (x[i] - 3)"), &case)
+            .1
+            .fails_with(&["warning[undefined-result]"]);
+    }
+}
+
+#[test]
 fn what_is_written_to_one_resource_is_read_from_another_that_overlaps_it() {
     let case = |offset| {
         format!(
