@@ -428,6 +428,15 @@ const std::map<std::string, std::function<void()>> WAYS = {
        s.prepare();
        s.run();
      }},
+    {"late-overrun", [] {
+       Scale s;
+       s.prepare();
+       s.run();
+       s.ranges[0] = {s.gpu.buffer(2048, 10).handle, 0, 4096};
+       ((uint32_t *)s.settings.values)[3] = 1020;
+       vkUpdateDescriptorSets(s.gpu.device, 2, s.writes(s.set).data(), 0, nullptr);
+       s.gpu.run(s.record());
+     }},
     {"hang", [] {
        Scale s;
        s.prepare();

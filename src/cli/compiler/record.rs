@@ -34,7 +34,7 @@ pub struct Arguments {
     /// Check the cases on the simulator at once
     #[arg(long)]
     check: bool,
-    /// The most that the cases of one recording may take; past it, each pipeline keeps one case without large contents
+    /// The most that one recording may take; past it, fewer cases are kept, and without large contents
     #[arg(long, value_name = "MIB", default_value_t = 80)]
     budget: u32,
     /// The application, and its arguments

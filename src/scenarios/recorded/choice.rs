@@ -124,25 +124,40 @@ fn tried(draft: &Draft, subject: &Subject, evaluator: &Evaluator) -> Option<Seen
     })
 }
 
-/// Keeps the first, and gives the others that are worth keeping, with those that show a fault before the rest.
-/// The drafts lack their files, which `with_files` reads.
+/// Why a dispatch is kept. The earlier reasons get their contents first when a budget is short.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Merit {
+    /// It shows a fault that none before it does.
+    Fault,
+    First,
+    /// It reaches more code, and so many were kept before it for that.
+    Reach(usize),
+}
+
+/// Keeps the first, and the others that are worth it. The drafts lack their files, which `with_files` reads.
 pub fn chosen<'a>(
     ordered: Vec<(Candidate<'a>, Draft)>,
     with_files: impl Fn(Candidate<'a>) -> Option<Draft>,
     subject: &Subject,
     evaluator: &Evaluator,
-) -> Vec<(Candidate<'a>, Draft)> {
-    if ordered.len() <= 1 {
-        return ordered;
-    }
+) -> Vec<(Merit, Candidate<'a>, Draft)> {
+    let has_choice = ordered.len() > 1;
     let mut left = STEPS + STEPS_FOR_EACH * ordered.len() as u64;
     let (mut blocks, mut faults) = (HashSet::new(), HashSet::new());
-    let (mut reaching, mut faulty) = (Vec::new(), Vec::new());
+    let (mut reaching, mut faulty) = (0, 0);
+    let mut kept = Vec::new();
     for (candidate, draft) in ordered {
-        let Some(seen) = with_files(candidate).and_then(|whole| tried(&whole, subject, evaluator))
-        else {
-            reaching.extend((reaching.len() < 2).then_some((candidate, draft)));
-            if reaching.len() >= 2 && blocks.is_empty() {
+        let for_reach = match reaching {
+            0 => Merit::First,
+            _ => Merit::Reach(reaching),
+        };
+        let whole = has_choice.then(|| with_files(candidate)).flatten();
+        let Some(seen) = whole.and_then(|whole| tried(&whole, subject, evaluator)) else {
+            if reaching < 2 {
+                kept.push((for_reach, candidate, draft));
+                reaching += 1;
+            }
+            if reaching >= 2 && blocks.is_empty() {
                 break;
             }
             continue;
@@ -150,16 +165,20 @@ pub fn chosen<'a>(
         let known = (blocks.len(), faults.len());
         blocks.extend(seen.blocks);
         faults.extend(seen.faults);
-        if !reaching.is_empty() && faults.len() > known.1 && faulty.len() < MOST_FOR_FAULTS {
-            faulty.push((candidate, draft));
-        } else if reaching.is_empty() || (blocks.len() > known.0 && reaching.len() < MOST_CASES) {
-            reaching.push((candidate, draft));
+        if faults.len() > known.1 && faulty < MOST_FOR_FAULTS {
+            kept.push((Merit::Fault, candidate, draft));
+            match reaching {
+                0 => reaching += 1,
+                _ => faulty += 1,
+            }
+        } else if reaching == 0 || (blocks.len() > known.0 && reaching < MOST_CASES) {
+            kept.push((for_reach, candidate, draft));
+            reaching += 1;
         }
         match left.checked_sub(seen.cost) {
             Some(rest) => left = rest,
             None => break,
         }
     }
-    reaching.splice(1..1, faulty);
-    reaching
+    kept
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::choice::{Candidate, chosen, ordered};
+use super::choice::{Candidate, Merit, chosen, ordered};
 use super::draft::{Draft, Drafter};
 use super::modules::{Known, Target};
 use crate::manifest::Interface;
@@ -20,7 +20,7 @@ use crate::support::workers;
 
 /// The folder for modules that no build holds.
 pub const SAVED_MODULES: &str = "modules";
-/// Past the budget, a pipeline's first case keeps the contents only of resources as small as this.
+/// Past the budget, a case that must be kept has the contents only of resources as small as this.
 const SMALL_BYTES: usize = 1024;
 
 #[derive(Default)]
@@ -51,9 +51,10 @@ struct Group<'a> {
 struct Kept<'a> {
     group: &'a Group<'a>,
     candidate: Candidate<'a>,
-    /// Its place among those of its pipeline.
-    rank: usize,
+    merit: Merit,
     cost: usize,
+    /// What it takes with only small contents, if it must be kept. Otherwise it is 0.
+    least_cost: usize,
     body: String,
 }
 
@@ -100,17 +101,22 @@ impl<'a> Group<'a> {
         }
         let with_files = |candidate| self.draft(candidate, usize::MAX).ok()?.ok();
         let chosen = chosen(ordered(drafts), with_files, &self.target.subject, evaluator);
-        let kept = chosen
-            .into_iter()
-            .enumerate()
-            .map(|(rank, (candidate, draft))| Kept {
+        let mut kept = Vec::new();
+        for (merit, candidate, draft) in chosen {
+            let least_cost = match merit {
+                Merit::Reach(_) => 0,
+                _ => self.draft(candidate, SMALL_BYTES)?.map_or(0, |it| it.cost),
+            };
+            kept.push(Kept {
                 group: self,
                 candidate,
-                rank,
+                merit,
                 cost: draft.cost,
+                least_cost,
                 body: draft.body,
             });
-        Ok((kept.collect(), tally))
+        }
+        Ok((kept, tally))
     }
 }
 
@@ -181,17 +187,22 @@ impl Recording {
             kept.extend(more);
             recording.tally.add(&tally);
         }
-        kept.sort_by(|a, b| (a.rank, a.cost, &a.body).cmp(&(b.rank, b.cost, &b.body)));
-        recording.store(&kept, folder, budget)?;
+        kept.sort_by(|a, b| (a.merit, a.cost, &a.body).cmp(&(b.merit, b.cost, &b.body)));
+        let modules = targets.values().flatten().flat_map(|it| &it.saved);
+        let least = kept.iter().map(|case| case.least_cost);
+        let taken = modules.map(Vec::len).chain(least).sum();
+        recording.store(&kept, folder, budget.saturating_sub(taken))?;
         Ok(recording)
     }
 
-    fn store(&mut self, kept: &[Kept], folder: &Path, budget: usize) -> Result<(), Diagnostic> {
-        let mut spent = 0;
+    /// `room` is what the budget leaves for contents, and for the cases that may be left out.
+    fn store(&mut self, kept: &[Kept], folder: &Path, mut room: usize) -> Result<(), Diagnostic> {
         let mut namesakes = BTreeMap::<Digest, usize>::new();
         for case in kept {
-            let fits = spent + case.cost <= budget;
-            if !fits && case.rank > 0 {
+            let rest = room.checked_sub(case.cost.saturating_sub(case.least_cost));
+            let fits = rest.is_some();
+            room = rest.unwrap_or(room);
+            if !fits && matches!(case.merit, Merit::Reach(_)) {
                 self.over_budget += 1;
                 continue;
             }
@@ -200,7 +211,6 @@ impl Recording {
                 .group
                 .draft(case.candidate, if fits { usize::MAX } else { SMALL_BYTES })?
             {
-                spent += draft.cost;
                 let count = namesakes
                     .entry(draft.signature)
                     .and_modify(|count| *count += 1)

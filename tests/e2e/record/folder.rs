@@ -139,6 +139,13 @@ fn past_the_budget_a_pipeline_keeps_its_sizes_and_its_small_contents() {
 }
 
 #[test]
+fn a_dispatch_that_shows_a_fault_is_kept_whatever_the_budget() {
+    let project = with_host();
+    record(&project, "--build out --budget 0 --check", "late-overrun")
+        .fails_with(&["wrote 2 cases", "error[out-of-range]"]);
+}
+
+#[test]
 fn a_finding_in_a_module_from_glslc_shows_its_line_if_the_module_holds_it() {
     let project = Project::with(&[(
         "reverse.comp",
