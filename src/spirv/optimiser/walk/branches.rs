@@ -67,11 +67,13 @@ impl<'a> Walker<'a, '_> {
             return Ok(past(it.exit, self.walk(&it.arms[usize::from(!value)])?));
         }
         let exit = self.open_destination(it.exit);
-        let before = self.held.clone();
+        let (before, versions) = (self.held.clone(), self.versions);
         let if_true = self.nested(&it.arms[0], Some((condition, true)))?;
         let edges_if_true = self.out.ssa.joins[exit].edges.len();
         self.held = before;
+        let versions_if_true = std::mem::replace(&mut self.versions, versions);
         let if_false = self.nested(&it.arms[1], Some((condition, false)))?;
+        self.versions.take_changes(versions, versions_if_true);
         if self.out.ssa.joins[exit].edges.len() == 1 {
             self.out.assume(condition, edges_if_true == 1);
         }

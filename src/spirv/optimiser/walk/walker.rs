@@ -119,6 +119,25 @@ pub struct Versions {
     pub images: MemoryVersion,
 }
 
+impl Versions {
+    /// Adds what has changed on another path, which led from `start` to `end`.
+    pub fn take_changes(&mut self, start: Self, end: Self) {
+        let take = |own: &mut MemoryVersion, start, end| {
+            if start != end {
+                *own = end;
+            }
+        };
+        take(&mut self.buffers, start.buffers, end.buffers);
+        take(
+            &mut self.read_only_buffers,
+            start.read_only_buffers,
+            end.read_only_buffers,
+        );
+        take(&mut self.workgroup, start.workgroup, end.workgroup);
+        take(&mut self.others, start.others, end.others);
+    }
+}
+
 /// How much of the budget the walks over a module have used.
 #[derive(Clone, Copy)]
 pub struct Spending {
