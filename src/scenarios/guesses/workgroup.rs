@@ -101,11 +101,12 @@ pub fn candidates(bench: &Workbench, plan: &Plan, program: &Program) -> Vec<Plan
     let mut used = axes(program, &[BuiltIn::LocalInvocationId]);
     if used.is_empty() {
         used = axes(program, &[BuiltIn::GlobalInvocationId]);
-    }
-    if used.is_empty() {
         let tells_lanes_apart =
             program.uses_subgroups || !axes(program, &[BuiltIn::LocalInvocationIndex]).is_empty();
-        used.extend(tells_lanes_apart.then_some(0));
+        // Its lanes then lie along the first axis, and the global id of another only numbers workgroups.
+        if tells_lanes_apart && !used.contains(&0) {
+            used = vec![0];
+        }
     }
     used.retain(|&axis| ids[axis].is_some());
     let fixed: u32 = (0..3)

@@ -37,6 +37,49 @@ void main() {{ float most = subgroupMax(float(gl_LocalInvocationIndex)); if (sub
 }
 
 #[test]
+fn the_lanes_of_a_workgroup_do_not_lie_along_an_axis_that_numbers_batches() {
+    draws_nothing(
+        "a.comp",
+        "layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;
+layout(constant_id = 3) const uint BATCHES = 1;
+layout(binding = 0) buffer Data { float data[]; };
+shared float first;
+void main() {
+  if (gl_GlobalInvocationID.z >= BATCHES) return;
+  if (gl_LocalInvocationIndex == 0) first = data[0];
+  barrier();
+  if (gl_LocalInvocationIndex == 0) data[1 + gl_GlobalInvocationID.z] = first;
+}",
+    );
+}
+
+#[test]
+fn other_sizes_are_tried_for_a_fault_that_only_another_mode_reaches() {
+    let source = |mode: &str, index: &str| {
+        format!(
+            "layout(local_size_x = 4, local_size_y = 4) in;
+layout(constant_id = 0) const int FIXED_MODE = 0;
+layout(binding = 0) writeonly buffer Out {{ float dst[]; }};
+layout(push_constant) uniform P {{ int mode; uint pitch; }};
+void main() {{
+  uvec2 at = gl_GlobalInvocationID.xy;
+  if ({mode} == 0) dst[at.y * 64 + at.x] = 1;
+  if ({mode} == 2) dst[{index}] = at.x;
+}}"
+        )
+    };
+    for mode in ["FIXED_MODE", "mode"] {
+        draws_nothing("a.comp", &source(mode, "at.y * (pitch / 64) + at.x"));
+        let racing = format!("#version 450\n{}", source(mode, "at.y * pitch"));
+        check(
+            &Project::with(&[("src/a.comp", &racing)]),
+            "--deny-warnings",
+        )
+        .fails_with(&["[race]"]);
+    }
+}
+
+#[test]
 fn a_value_that_the_host_hands_to_a_root_is_its_own_business() {
     assert!(findings_in(&kernel("", "dst[i] = sqrt(src[i]) + float(uint(src[i]));")).is_empty());
     assert_eq!(

@@ -1,6 +1,7 @@
 //! Searches for inputs that reach a shader's code: a workgroup size and constants first, then the usual sizes, other
 //! branches, hard data, other constants and other subgroup sizes.
 
+mod avoidance;
 mod calibration;
 mod comparing;
 mod conditions;

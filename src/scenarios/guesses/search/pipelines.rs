@@ -61,6 +61,7 @@ impl<'a> Search<'a> {
                     self.sightings.reject_values_set_in(&trial);
                 }
                 self.accept(&other, &trial);
+                self.try_to_avoid_new_faults(&mut other, guess, &trial)?;
                 self.kept.push(trial);
                 live.extend(&new);
             }

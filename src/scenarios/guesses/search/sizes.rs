@@ -4,11 +4,9 @@ use super::state::{Search, stuck_at};
 use crate::devices::simulator::observers::{Cause, Undefined};
 use crate::scenarios::guesses::Guess;
 use crate::scenarios::guesses::data::Data;
-use crate::scenarios::guesses::roles::Role;
 use crate::scenarios::stop::Stop;
 use crate::scenarios::trials::{Nature, Pipeline, Standing};
 
-const TRIES_TO_AVOID: u64 = 24;
 /// A longer row is tried only if the usual runs cost less than this.
 const CHEAP: u64 = 1 << 22;
 
@@ -67,11 +65,7 @@ impl Search<'_> {
         pipeline: &mut Pipeline,
         usual: &Guess,
     ) -> Result<(), Stop> {
-        let modes = usual
-            .steered
-            .iter()
-            .filter(|&&(uniform, _)| self.generator.uses.roles[uniform] == Role::Mode);
-        let steered = Vec::from_iter(modes.copied());
+        let steered = self.modes_of(usual);
         for guess in Guess::usual().into_iter().filter(|_| !steered.is_empty()) {
             let guess = Guess {
                 steered: steered.clone(),
@@ -80,29 +74,6 @@ impl Search<'_> {
             let trial = self.run(pipeline, &guess)?;
             let (guess, trial) = self.repaired(pipeline, guess, trial)?;
             self.accept_as_sound(pipeline, guess, trial);
-        }
-        Ok(())
-    }
-
-    /// The usual guesses give every tensor the same sides, and a shader may count on one being a multiple of another.
-    pub(super) fn try_to_avoid_faults(
-        &mut self,
-        pipeline: &mut Pipeline,
-        usual: &Guess,
-    ) -> Result<(), Stop> {
-        // In a cube, no two places meet, whichever stride is that of which axis.
-        let cubes = [&[8; 6], &[32; 6], &[2; 6]]
-            .map(|sides| Guess::tensor(sides, Data::Positive).walked(0, None));
-        let rescaled = (0..TRIES_TO_AVOID).map(|seed| {
-            self.generator
-                .rescaled(&usual.with_data(Data::Positive), seed)
-        });
-        for guess in Vec::from_iter(cubes.into_iter().chain(rescaled)) {
-            if self.generator.uniforms.is_empty() || self.sightings.unavoided().next().is_none() {
-                break;
-            }
-            let trial = self.run(pipeline, &guess)?;
-            self.accept_as_witness(pipeline, &trial);
         }
         Ok(())
     }

@@ -80,6 +80,15 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// The part of a guess's steering that chooses between modes, and so suits any sizes.
+    pub(super) fn modes_of(&self, guess: &Guess) -> Vec<(usize, Number)> {
+        let roles = &self.generator.uses.roles;
+        let steered = guess.steered.iter().copied();
+        steered
+            .filter(|&(uniform, _)| roles[uniform] == Role::Mode)
+            .collect()
+    }
+
     pub(super) fn start_for(&self, site: Site) -> Option<Guess> {
         let mut reaching = self
             .sound
