@@ -223,3 +223,24 @@ fn random_matrices_give_the_product_of_their_axes() {
     written.retain(|name, _| !name.starts_with('.'));
     crate::project::assert_same_files(&written, &expected.into_iter().collect());
 }
+
+#[test]
+fn a_template_that_several_workers_share_keeps_its_order_its_errors_and_its_limit() {
+    let values = Vec::from_iter((1000..1200).map(|value| value.to_string()));
+    let entry = format!(
+        "t: {{generate_variant_forall: {{N: [{}]}}}}",
+        values.join(", ")
+    );
+    let expected = Vec::from_iter(values.iter().map(|value| format!("t_{value}")));
+    assert_eq!(names(&entry), expected);
+    let refuses = |template: &str, texts: &[&str]| {
+        Project::with(&[("t.glsl", template), ("t.yaml", &entry)])
+            .spvkiln("list .")
+            .fails_with(texts);
+    };
+    refuses(
+        "${1 // (N - 1070)}\n${1 // (N - 1199)}\n",
+        &["t_1070", "t_1199"],
+    );
+    refuses("${' ' * (3 << 20)}\n", &["MiB in all"]);
+}

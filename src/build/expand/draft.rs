@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::entry_points::{for_each_entry_point, marked_in};
 use super::plan::Plan;
-use super::render::{Rendered, Renderer, Role};
+use super::render::{Rendered, Renderer, Role, Spent};
 use super::unit::Text;
+use crate::build::context::BuildContext;
 use crate::build::source::{Language, Shader, identifiers};
 use crate::build::template::{ExpandError, ExpandFault, Expansion};
 use crate::build::variants::{Entry, Variant};
@@ -15,6 +16,9 @@ use crate::support::diagnostic::{Diagnostic, Location};
 use crate::support::digest::Digest;
 use crate::support::source_file::{SourceFile, file_name};
 use crate::support::workers::Worker;
+
+/// A template with more variants is shared among the workers.
+const VARIANTS_FOR_A_WORKER: usize = 64;
 
 pub struct Draft<'a> {
     pub shader: &'a Shader,
@@ -26,16 +30,65 @@ pub struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(
-        worker: &mut Worker,
-        shader: &'a Shader,
+    /// One for each shader, in order.
+    pub fn of_all(
+        shaders: &'a [Shader],
         plan: &'a Plan,
         renderer: &Renderer,
+        context: &BuildContext,
+    ) -> Vec<Self> {
+        let spent = Vec::from_iter(shaders.iter().map(|_| Spent::default()));
+        let mut pieces = Vec::new();
+        for (shader, spent) in shaders.iter().zip(&spent) {
+            let all = plan
+                .of(&shader.path)
+                .map_or(&[][..], |(_, variants)| variants);
+            let chunks = all.chunks(VARIANTS_FOR_A_WORKER);
+            pieces.extend(
+                chunks
+                    .chain(all.is_empty().then_some(all))
+                    .map(|it| (shader, it, spent)),
+            );
+        }
+        context.timeline.begin("expanding", pieces.len());
+        let mut drafts = context
+            .pool
+            .map(&pieces, |worker, &(shader, variants, spent)| {
+                let entry = plan.of(&shader.path).map(|(entry, _)| entry);
+                let variants =
+                    entry.map_or_else(|| vec![Variant::only(&shader.name)], |_| variants.to_vec());
+                let draft = Self::new(worker, shader, entry, variants, renderer, spent);
+                context.timeline.advance();
+                draft
+            });
+        drafts.dedup_by(|later, first| {
+            let is_same = std::ptr::eq(later.shader, first.shader);
+            if is_same {
+                first.append(later);
+            }
+            is_same
+        });
+        drafts
+    }
+
+    fn append(&mut self, later: &mut Self) {
+        self.variants.append(&mut later.variants);
+        if let Some(errors) = later.errors.take() {
+            self.errors.get_or_insert_default().extend(errors);
+        }
+        if self.errors.is_some() {
+            self.variants.clear();
+        }
+    }
+
+    fn new(
+        worker: &mut Worker,
+        shader: &'a Shader,
+        entry: Option<&'a Entry>,
+        variants: Vec<Variant>,
+        renderer: &Renderer,
+        spent: &Spent,
     ) -> Self {
-        let (entry, variants) = plan.of(&shader.path).map_or_else(
-            || (None, vec![Variant::only(&shader.name)]),
-            |(entry, variants)| (Some(entry), variants.clone()),
-        );
         let mut draft = Self {
             shader,
             entry,
@@ -57,6 +110,7 @@ impl<'a> Draft<'a> {
                         Role::Shader(shader.language),
                         entry,
                         &variants,
+                        spent,
                     )
                 }),
         };

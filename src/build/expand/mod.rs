@@ -25,7 +25,7 @@ use self::assemble::Assembler;
 use self::draft::Draft;
 use self::headers::Headers;
 use self::plan::{Plan, same_name, same_template_name};
-use self::render::{Renderer, Role};
+use self::render::{Renderer, Role, Spent};
 pub use self::settings::{BadValue, Fit, SettingFlags, Settings, key_and_value};
 pub use self::spread::spread;
 use self::unit::Text;
@@ -33,7 +33,7 @@ pub use self::unit::{Listed, ResolvedText, Unit, VariantSources};
 use self::unread::Readers;
 use super::context::BuildContext;
 use super::output::Output;
-use super::source::{self, Declared, Includable, Includes, Shader, stem};
+use super::source::{self, Declared, Includable, Includes, stem};
 use super::variants::Variant;
 use crate::manifest::SourceDigest;
 use crate::manifest::profile::Profile;
@@ -111,15 +111,13 @@ pub fn expand(
     );
     let renderer = Renderer::new(settings, declared, &device, context)?;
 
-    context.timeline.begin("expanding", tree.shaders.len());
-    let shaders: Vec<&Shader> = tree.shaders.iter().collect();
-    let mut drafts = context.pool.map(&shaders, |worker, shader| {
-        let draft = Draft::new(worker, shader, &plan, &renderer);
-        context.timeline.advance();
-        draft
-    });
+    let mut drafts = Draft::of_all(&tree.shaders, &plan, &renderer, context);
 
-    let shader_paths: HashSet<&Path> = shaders.iter().map(|shader| shader.path.as_path()).collect();
+    let shader_paths: HashSet<&Path> = tree
+        .shaders
+        .iter()
+        .map(|shader| shader.path.as_path())
+        .collect();
     let includes = Includes::new(&tree, declared, |path| {
         let (_, variants) = plan.of(path).filter(|_| !shader_paths.contains(path))?;
         Some(
@@ -245,6 +243,7 @@ fn expand_header(
         Role::Header,
         entry,
         std::slice::from_ref(&variant),
+        &Spent::default(),
     );
     let text = rendered
         .map_err(|errors| Vec::from_iter(errors.into_iter().map(|error| *error.report)))?

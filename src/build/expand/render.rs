@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -41,6 +42,40 @@ pub struct Renderer<'a> {
     pub entry_point: Option<String>,
     /// The first time-out, which then stands for every template: a prelude that runs away would do so for each.
     gave_up: OnceLock<ExpandError>,
+}
+
+/// What one file's variants have used of their limits. Several workers may add to it.
+#[derive(Default)]
+pub struct Spent {
+    bytes: AtomicUsize,
+    microseconds_on_errors: AtomicU64,
+}
+
+impl Spent {
+    fn add_text(
+        &self,
+        file: &Arc<SourceFile>,
+        expansion: &Option<Expansion>,
+    ) -> Result<(), Vec<ExpandError>> {
+        let bytes = expansion.as_ref().map_or(0, |it| it.text.len());
+        if self.bytes.fetch_add(bytes, Relaxed) + bytes <= limits::TEMPLATE_OUTPUT_BYTES {
+            return Ok(());
+        }
+        let message = format!(
+            "the template's variants are over the limit of {} MiB in all",
+            limits::TEMPLATE_OUTPUT_BYTES >> 20
+        );
+        Err(vec![Diagnostic::new(message).at(file.line(0)).into()])
+    }
+
+    fn add_error(&self, took: Duration) {
+        self.microseconds_on_errors
+            .fetch_add(took.as_micros() as u64, Relaxed);
+    }
+
+    fn on_errors(&self) -> Duration {
+        Duration::from_micros(self.microseconds_on_errors.load(Relaxed))
+    }
 }
 
 /// A variant's text; `None` when `skip_if` leaves the variant out.
@@ -116,6 +151,7 @@ impl<'a> Renderer<'a> {
         role: Role,
         entry: Option<&Entry>,
         variants: &[Variant],
+        spent: &Spent,
     ) -> Result<Vec<Rendered>, Vec<ExpandError>> {
         let text_digest = Digest::of(&file.text);
         let of_entry = entry.map(|entry| {
@@ -147,15 +183,20 @@ impl<'a> Renderer<'a> {
             of_entry,
             of_variants,
         ));
-        let expansions = match self.context.cache.get(key) {
-            Some(expansions) => expansions,
+        let expansions = match self.context.cache.get::<Vec<_>>(key) {
+            Some(expansions) => {
+                expansions
+                    .iter()
+                    .try_for_each(|it| spent.add_text(file, it))?;
+                expansions
+            }
             None => {
                 let number = Some(worker.number);
                 let expansions =
                     self.context
                         .timeline
                         .record("expand", &file.name, number, || {
-                            self.expand_all(worker, file, role, entry, variants)
+                            self.expand_all(worker, file, role, entry, variants, spent)
                         })?;
                 self.context.cache.put(key, &expansions);
                 expansions
@@ -185,6 +226,7 @@ impl<'a> Renderer<'a> {
         role: Role,
         entry: Option<&Entry>,
         variants: &[Variant],
+        spent: &Spent,
     ) -> Result<Vec<Option<Expansion>>, Vec<ExpandError>> {
         let skip_if = entry.and_then(|entry| entry.skip_if.as_ref());
         let texts = self
@@ -202,10 +244,9 @@ impl<'a> Renderer<'a> {
         let with_device = texts
             .into_iter()
             .any(|text| text.contains("DEVICE") || text.contains("device_"));
-        let (mut expansions, mut errors, mut bytes) = (Vec::new(), Vec::new(), 0);
-        let mut spent_on_errors = Duration::ZERO;
+        let (mut expansions, mut errors) = (Vec::new(), Vec::new());
         for variant in variants {
-            if spent_on_errors > MOST_TIME_ON_ERRORS {
+            if spent.on_errors() > MOST_TIME_ON_ERRORS {
                 return Err(errors);
             } else if let Some(cause) = self.gave_up.get() {
                 // Its variant is counted where it happened.
@@ -216,9 +257,7 @@ impl<'a> Renderer<'a> {
             let started = Instant::now();
             match self.expand_one(worker, file, role, entry, variant.clone(), with_device) {
                 Ok(expansion) => {
-                    bytes += expansion
-                        .as_ref()
-                        .map_or(0, |expansion| expansion.text.len());
+                    spent.add_text(file, &expansion)?;
                     expansions.push(expansion);
                 }
                 Err(mut error) => {
@@ -227,15 +266,8 @@ impl<'a> Renderer<'a> {
                         self.gave_up.get_or_init(|| error.clone());
                     }
                     errors.push(error);
-                    spent_on_errors += started.elapsed();
+                    spent.add_error(started.elapsed());
                 }
-            }
-            if bytes > limits::TEMPLATE_OUTPUT_BYTES {
-                let message = format!(
-                    "the template's variants are over the limit of {} MiB in all",
-                    limits::TEMPLATE_OUTPUT_BYTES >> 20
-                );
-                return Err(vec![Diagnostic::new(message).at(file.line(0)).into()]);
             }
         }
         if errors.is_empty() {
