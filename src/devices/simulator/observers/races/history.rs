@@ -63,6 +63,8 @@ pub struct History {
     pub writes: FxHashMap<(Holder, usize), NodeId>,
     /// Whether anything has happened since all invocations last waited for each other.
     pub has_news: bool,
+    /// Whether this workgroup has read an atomic write. Nothing else leads back to an earlier workgroup.
+    pub has_reads: bool,
 }
 
 impl History {
@@ -88,6 +90,7 @@ impl History {
     pub fn start_group(&mut self) {
         self.latest.clear();
         self.has_news = false;
+        self.has_reads = false;
         if self.writes.is_empty() {
             self.nodes.clear();
         }
@@ -111,6 +114,7 @@ impl History {
         if self.latest.len() < count {
             self.latest.resize(count, None);
         }
+        self.has_reads |= matches!(operation, Operation::Read { .. });
         let first = self.nodes.len();
         let are_alike = |&a: &u16, &b: &u16| {
             b == a + 1

@@ -220,8 +220,12 @@ impl Ordering {
     }
 
     fn has_path(&mut self, earlier: &Access, now: &Access, class: Class) -> bool {
+        let history = &self.histories[class as usize];
+        if self.is_of_earlier_group(earlier) && !history.has_reads {
+            return false;
+        }
         let query = Query {
-            history: &self.histories[class as usize],
+            history,
             class,
             earlier,
             now,
