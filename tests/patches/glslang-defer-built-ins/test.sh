@@ -14,5 +14,5 @@ shader 450 'void main() { subgroupElect(); }'
 refused bad.comp GL_KHR_shader_subgroup_basic
 shader '310 es' 'float sin(int x) { return 0.0; } void main() {}'
 refused bad.comp sin
-shader 450 'void main() { dFdx(1.0); }'
+shader 450 'void main() { EmitVertex(); }'
 refused bad.comp 'no matching overloaded function'
