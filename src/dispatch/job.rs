@@ -238,7 +238,8 @@ pub enum Work {
     },
 }
 
-/// What one run changed in each resource.
+/// What one run changed in each resource. For a mesh or task stage, the integers and then the floats that it hands on
+/// follow, each widened to 64 bits.
 pub type Written = Vec<Vec<Change>>;
 
 #[derive(Default, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Compares what two runs of the same inputs wrote.
 
-use crate::dispatch::data::{Contents, Number, Scalar};
+use crate::dispatch::data::{Change, Contents, Number, Scalar};
 use crate::dispatch::job::{Resource, Run, Written};
 use crate::judge::thumbnail::Thumbnail;
 use crate::scenarios::plan::{Part, Plan};
@@ -131,6 +131,21 @@ fn scale_of_written(part: &Part, before: &[u8], after: &[u8]) -> f64 {
     sizes.into_iter().rfind(|&size| size <= most).unwrap_or(0.0)
 }
 
+/// `sides` are what two runs of a mesh or task stage have handed on.
+fn hands_on_alike(sides: [&[Vec<Change>]; 2], tolerance: Tolerance) -> bool {
+    let [[our_integers, ours], [their_integers, theirs]] = sides else {
+        return sides[0] == sides[1];
+    };
+    let is_close = |(ours, theirs): (&Change, &Change)| {
+        let double = Scalar::Float(8);
+        let [a, b] = [ours, theirs].map(|value| double.read(&value.bytes));
+        ours.offset == theirs.offset && close(double, a, b, tolerance, 1.0)
+    };
+    our_integers == their_integers
+        && ours.len() == theirs.len()
+        && ours.iter().zip(theirs).all(is_close)
+}
+
 /// `sides` are the variant under test and its reference.
 pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], tolerance: Tolerance) -> Agreement {
     if sides[0] == sides[1] {
@@ -191,7 +206,7 @@ pub fn agreement(plan: &Plan, run: &Run, sides: [&Written; 2], tolerance: Tolera
         }
     }
     let count = plan.job.resources.len();
-    if sides[0].get(count) != sides[1].get(count) && matches!(tolerance, Tolerance::Exact) {
+    if !hands_on_alike(sides.map(|side| &side[count..]), tolerance) {
         return Agreement::Different {
             report: "the stage hands on other values".into(),
             all_involve_non_finite: false,

@@ -39,6 +39,31 @@ fn the_outputs_of_mesh_and_task_stages_are_watched() {
 }
 
 #[test]
+fn what_mesh_and_task_stages_hand_on_is_compared() {
+    let mesh = MESH.replace("vec4(1.0)", "vec4(gl_LocalInvocationIndex + 1.0)");
+    for (name, source, old, new, verdict) in [
+        ("a.mesh", &*mesh, "+ 1.0", "+ 2.0", "1 different"),
+        ("a.mesh", &mesh, "+ 1.0", "+ 1.000001", "1 within tolerance"),
+        ("a.mesh", &mesh, "(0, 1, 2)", "(0, 2, 1)", "1 different"),
+        ("a.mesh", &mesh, "EXT(3, 1)", "EXT(4, 1)", "1 different"),
+        ("a.task", TASK, "(4, 1, 1)", "(4, 2, 1)", "1 different"),
+        ("a.task", TASK, "Index;", "Index + 1;", "1 different"),
+    ] {
+        let project = Project::new();
+        project.write(&format!("old/{name}"), source);
+        project.write(&format!("new/{name}"), &source.replace(old, new));
+        for side in ["old", "new"] {
+            let build = format!("build {side} -o {side}.out --target-env vulkan1.3 -D COUNT=4");
+            project.spvkiln(&build).succeeds();
+        }
+        project
+            .spvkiln("test new.out --against old.out --device simulator")
+            .exits(i32::from(verdict == "1 different"))
+            .says(verdict);
+    }
+}
+
+#[test]
 fn a_fragment_reads_its_own_texel_of_an_attachment_and_each_sample_of_an_image() {
     let source = "#version 450
 layout(binding = 0, input_attachment_index = 0) uniform subpassInput before;

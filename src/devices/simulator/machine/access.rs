@@ -127,7 +127,8 @@ impl Machine<'_> {
         match store.marks.get_mut(offset..offset + size) {
             Some(marks) => {
                 marks.fill(value.1);
-                if store.is_handed_on {
+                if let Some(handed_on) = &mut store.handed_on {
+                    handed_on.insert(offset, spot.primitive);
                     self.hand_out(lane, spot.primitive, value);
                 }
             }

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use super::event::{Event, Mark, Use};
 use super::lanes::Lanes;
 use super::state::Machine;
+use crate::devices::simulator::number::Primitive;
 use crate::devices::simulator::program::{Action, Block, End, MatrixAction, Register, Step};
 
 /// What a step costs beside its lanes, counted in lanes.
@@ -227,6 +228,12 @@ impl Machine<'_> {
             &Action::Written(name) => self.require_written(name, inputs, lanes),
             &Action::WholeQuad { is_sample } => self.require_whole_quads(is_sample, lanes),
             &Action::SameForAll(name) => self.require_same_for_all(name, inputs[0], lanes),
+            Action::Counts => {
+                for &input in inputs {
+                    let count = registers.value(input, lanes.0[0].into());
+                    self.memory.hand_on(0, Primitive::WORD, count);
+                }
+            }
             Action::Demote => lanes.iter().for_each(|lane| self.helpers[lane] = true),
             Action::IsHelper => {
                 lanes.iter().for_each(|lane| {

@@ -2,9 +2,11 @@
 
 use super::event::{Holder, Mark};
 use crate::devices::simulator::address::{self, FIRST_RESOURCE_REGION};
+use crate::devices::simulator::number::Primitive;
 use crate::devices::simulator::program::{Class, Program};
 use crate::dispatch::data::{Change, Format, changes};
 use crate::dispatch::job::{Job, Kind, Run, Sampler, Written};
+use std::collections::BTreeMap;
 
 pub struct Store {
     pub holder: Holder,
@@ -20,8 +22,8 @@ pub struct Store {
     /// The stores that overlap it, each with what to add to an offset for that one.
     mirrors: Vec<(usize, i64)>,
     pub has_changed: bool,
-    /// Whether it is an output of a mesh or task stage.
-    pub is_handed_on: bool,
+    /// For an output of a mesh or task stage, what was stored at each offset.
+    pub handed_on: Option<BTreeMap<usize, Primitive>>,
     /// The format and the extent of an image or a texel buffer.
     pub texels: Option<(Format, [u32; 3])>,
     pub sampler: Sampler,
@@ -31,8 +33,8 @@ pub struct Memory {
     pub stores: Vec<Store>,
     /// For each region, its store.
     regions: Vec<usize>,
-    /// The outputs of each workgroup of a mesh or task stage.
-    handed_on: Vec<Change>,
+    /// The integers and the floats that the workgroups of a mesh or task stage have handed on.
+    handed_on: [Vec<Change>; 2],
 }
 
 impl Store {
@@ -51,7 +53,7 @@ impl Store {
             origin: (holder, 0),
             mirrors: Vec::new(),
             has_changed: false,
-            is_handed_on: false,
+            handed_on: None,
             texels: None,
             sampler: Sampler::default(),
         }
@@ -146,14 +148,14 @@ impl Memory {
                 marks: vec![Mark::NONE; variable.size],
                 is_writable: true,
                 is_watched: true,
-                is_handed_on: variable.is_output,
+                handed_on: variable.is_output.then(BTreeMap::new),
                 ..Store::new(Holder::Shared(index), vec![0; variable.size])
             });
         }
         Self {
             stores,
             regions,
-            handed_on: Vec::new(),
+            handed_on: Default::default(),
         }
     }
 
@@ -170,11 +172,20 @@ impl Memory {
     }
 
     pub fn keep_outputs(&mut self) {
-        let outputs = self.stores.iter().filter(|store| store.is_handed_on);
-        self.handed_on.extend(outputs.map(|store| Change {
-            offset: 0,
-            bytes: store.bytes.clone(),
-        }));
+        for index in 0..self.stores.len() {
+            let stored = self.stores[index].handed_on.as_mut().map(std::mem::take);
+            for (offset, primitive) in stored.into_iter().flatten() {
+                let value = self.stores[index].read(offset, primitive.size());
+                self.hand_on(offset, primitive, primitive.decode(value));
+            }
+        }
+    }
+
+    pub fn hand_on(&mut self, offset: usize, primitive: Primitive, value: u64) {
+        self.handed_on[usize::from(matches!(primitive, Primitive::Float(_)))].push(Change {
+            offset,
+            bytes: value.to_le_bytes().into(),
+        });
     }
 
     /// The store that an address points into; the empty one if there is none.
@@ -210,7 +221,6 @@ impl Memory {
             .any(|store| store.has_changed && matches!(store.holder, Holder::Resource(_)))
     }
 
-    /// What a mesh or task stage has handed on comes after the resources.
     pub fn written(&self, run: &Run) -> Written {
         let resources = self.stores[FIRST_RESOURCE_REGION..]
             .iter()
@@ -222,8 +232,8 @@ impl Memory {
                 Vec::new()
             }
         });
-        written
-            .chain((!self.handed_on.is_empty()).then(|| self.handed_on.clone()))
-            .collect()
+        let has_handed_on = self.handed_on.iter().any(|values| !values.is_empty());
+        let handed_on = has_handed_on.then(|| self.handed_on.clone());
+        written.chain(handed_on.into_iter().flatten()).collect()
     }
 }

@@ -364,7 +364,13 @@ impl<'a> Inliner<'a> {
             }
             Return {} => return Ok(End::Jump(frame.exit)),
             Kill {} | TerminateInvocation {} => return Ok(End::Discard),
-            Unreachable {} | EmitMeshTasksEXT { .. } => return Ok(End::Stop),
+            Unreachable {} => return Ok(End::Stop),
+            EmitMeshTasksEXT {
+                group_count_x: x,
+                group_count_y: y,
+                group_count_z: z,
+                ..
+            } => return self.lowering.hand_on_counts(&[x, y, z]).map(|()| End::Stop),
             _ => return Err(Unsupported::Instruction(terminator.opcode())),
         };
         let selector = self.lowering.scalar(selector)?;

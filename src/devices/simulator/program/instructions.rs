@@ -128,6 +128,10 @@ impl Lowering<'_> {
                 self.move_matrix(&ty, Some(object), pointer, memory_layout, stride, operands)
                     .map(drop)
             }
+            SetMeshOutputsEXT {
+                vertex_count,
+                primitive_count,
+            } => self.hand_on_counts(&[vertex_count, primitive_count]),
             DemoteToHelperInvocation {} => {
                 self.emit(Action::Demote, &[], &[]);
                 Ok(())
@@ -138,12 +142,18 @@ impl Lowering<'_> {
             | SelectionMerge { .. }
             | LoopMerge { .. }
             | AssumeTrueKHR { .. }
-            | SetMeshOutputsEXT { .. }
             | LifetimeStart { .. }
             | LifetimeStop { .. } => Ok(()),
             _ if opcode == Op::NoLine.into() => Ok(()),
             _ => Err(Unsupported::Instruction(opcode)),
         }
+    }
+
+    pub fn hand_on_counts(&mut self, counts: &[Id]) -> Result<()> {
+        let counts = counts.iter().map(|&count| self.scalar(count));
+        let counts = counts.collect::<Result<Vec<_>>>()?;
+        self.emit(Action::Counts, &counts, &[]);
+        Ok(())
     }
 
     /// An instruction whose result is no pointer.

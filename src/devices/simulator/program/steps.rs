@@ -125,6 +125,8 @@ pub enum Action {
     },
     /// Its input picks a descriptor, and must be the same in all invocations.
     SameForAll(Name),
+    /// Its inputs say how many vertices, primitives or workgroups a mesh or task stage hands on.
+    Counts,
     Demote,
     IsHelper,
 }
