@@ -51,7 +51,7 @@ fn what_mesh_and_task_stages_hand_on_is_compared() {
     ] {
         let project = Project::new();
         project.write(&format!("old/{name}"), source);
-        project.write(&format!("new/{name}"), &source.replace(old, new));
+        project.write(&format!("new/{name}"), source.replace(old, new));
         for side in ["old", "new"] {
             let build = format!("build {side} -o {side}.out --target-env vulkan1.3 -D COUNT=4");
             project.spvkiln(&build).succeeds();

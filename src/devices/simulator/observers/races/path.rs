@@ -232,14 +232,14 @@ impl Query<'_> {
                 }
             };
         match (&node.operation, at.phase) {
+            // A node that widens nothing is no stage, and the stretch goes on through it.
             (&Operation::MakeVisible(scope, classes), Phase::Ordered(_))
-                if classes.has(at.via) && self.distance_to_now(&at.party) <= at.sees =>
+                if classes.has(at.via)
+                    && scope > at.sees
+                    && self.distance_to_now(&at.party) <= at.sees =>
             {
-                // A node that widens nothing is no stage, and the stretch goes on through it.
-                if scope > at.sees {
-                    at.sees = scope;
-                    self.start_stretch(node, classes, at, branches);
-                }
+                at.sees = scope;
+                self.start_stretch(node, classes, at, branches);
             }
             (&Operation::MakeAvailable(scope, classes), Phase::Ordered(_))
                 if classes.has(at.via) && scope.min(at.sees) >= at.needs =>
