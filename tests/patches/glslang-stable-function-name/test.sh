@@ -3,4 +3,4 @@
 . common.sh
 
 build none
-count 1 sized 'OpName .*"last\(struct-Row-i1\[s\]1;"'
+count 1 sized 'OpName .*"last\(struct-Row-i1\[e4\]1;"'

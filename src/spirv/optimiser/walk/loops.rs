@@ -160,7 +160,11 @@ impl<'a> Walker<'a, '_> {
     /// Builds the continue construct, every path through which must come to its end.
     fn end_turn(&mut self, it: &Loop<'a>, header: JoinKey, slots: &[SlotKey]) -> Walked<()> {
         let start = self.out.statements.len();
-        let test = match self.walk(&it.continuing)? {
+        let flow = self.walk(&it.continuing)?;
+        for statement in &mut self.out.statements[start..] {
+            open_exits(self.out.ssa, statement);
+        }
+        let test = match flow {
             Flow::Latch(test) if !has_dead_end(self.out.ssa, &self.out.statements[start..]) => test,
             _ => {
                 let mut functions = Vec::new();
@@ -198,6 +202,26 @@ fn drop_unchanged_parameters(ssa: &mut Ssa, header: JoinKey, entry: EdgeKey) {
             .all(|it| it == parameter || it == first)
         {
             ssa.values[parameter].origin = Origin::Same(first);
+        }
+    }
+}
+
+/// Where both arms of an inner selection jump past its exit, moves the second arm behind that exit.
+fn open_exits(ssa: &mut Ssa, outer: &mut Statement) {
+    let Statement::Construct(outer) = outer else {
+        return;
+    };
+    for body in outer.form.bodies_mut() {
+        while let Some(Statement::Construct(last)) = body.last_mut()
+            && ssa.joins[last.exit].edges.is_empty()
+            && let Form::If { arms, .. } = &mut last.form
+        {
+            let onward = Statement::Jump(ssa.new_edge(last.exit, Vec::new()));
+            let second = std::mem::replace(&mut arms[1], vec![onward]);
+            body.extend(second);
+        }
+        for inner in body {
+            open_exits(ssa, inner);
         }
     }
 }
