@@ -40,21 +40,21 @@ impl<'a> Draft<'a> {
         let spent = Vec::from_iter(shaders.iter().map(|_| Spent::default()));
         let mut pieces = Vec::new();
         for (shader, spent) in shaders.iter().zip(&spent) {
-            let all = plan
-                .of(&shader.path)
-                .map_or(&[][..], |(_, variants)| variants);
+            let (entry, all) = match plan.of(&shader.path) {
+                Some((entry, variants)) => (Some(entry), &variants[..]),
+                None => (None, &[][..]),
+            };
             let chunks = all.chunks(VARIANTS_FOR_A_WORKER);
             pieces.extend(
                 chunks
                     .chain(all.is_empty().then_some(all))
-                    .map(|it| (shader, it, spent)),
+                    .map(|it| (shader, entry, it, spent)),
             );
         }
         context.timeline.begin("expanding", pieces.len());
         let mut drafts = context
             .pool
-            .map(&pieces, |worker, &(shader, variants, spent)| {
-                let entry = plan.of(&shader.path).map(|(entry, _)| entry);
+            .map(&pieces, |worker, &(shader, entry, variants, spent)| {
                 let variants =
                     entry.map_or_else(|| vec![Variant::only(&shader.name)], |_| variants.to_vec());
                 let draft = Self::new(worker, shader, entry, variants, renderer, spent);

@@ -113,10 +113,7 @@ pub struct Trial {
 impl Trial {
     /// Whether it met the same sort of fault at the same instruction.
     pub fn has(&self, fault: &Fault) -> bool {
-        self.log
-            .faults
-            .iter()
-            .any(|other| (other.at.site, other.cause.sort()) == (fault.at.site, fault.cause.sort()))
+        self.log.faults.iter().any(|other| other.is_like(fault))
     }
 }
 

@@ -226,6 +226,18 @@ impl<'a> Index<'a> {
             .is_some()
     }
 
+    /// Whether a variable has a decoration, or every member of its block has it.
+    pub fn is_wholly_decorated(&self, variable: Id, decoration: Decoration) -> bool {
+        let all_members_are = |(_, ty)| {
+            let block = self.without_arrays(ty);
+            let has_it = |member| self.is_decorated(block, Some(member), decoration);
+            matches!(self.get(block), Some(Instruction::TypeStruct { member_types, .. })
+                if !member_types.is_empty() && (0..member_types.len() as u32).all(has_it))
+        };
+        self.is_decorated(variable, None, decoration)
+            || self.pointee(variable).is_some_and(all_members_are)
+    }
+
     /// The parameter of a decoration that has one.
     pub fn decoration(&self, id: Id, member: Option<u32>, decoration: Decoration) -> Option<u32> {
         self.annotations

@@ -23,11 +23,7 @@ pub fn binding(layouts: &Layouts, variable: Encoded) -> Result<Option<Binding>, 
     let image = image(index, inner)?;
     let descriptor_type = descriptor_type(index, class, inner)
         .ok_or_else(|| variable.damage(Unreflectable::UnknownDescriptor))?;
-    let forbids = |decoration| {
-        let on_member = |number: usize| index.is_decorated(inner, Some(number as u32), decoration);
-        index.is_decorated(id, None, decoration)
-            || (!layout.members.is_empty() && (0..layout.members.len()).all(on_member))
-    };
+    let forbids = |decoration| index.is_wholly_decorated(id, decoration);
     let readable = !forbids(Decoration::NonReadable);
     let writable = matches!(
         descriptor_type,

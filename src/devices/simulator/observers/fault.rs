@@ -15,6 +15,13 @@ pub struct Fault {
     pub consequence: Option<(Use, Site)>,
 }
 
+impl Fault {
+    /// Whether both are of one sort, and at one place of the program.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.at.site, self.cause.sort()) == (other.at.site, other.cause.sort())
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Cause {
     Race(Race),

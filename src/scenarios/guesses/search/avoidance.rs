@@ -39,10 +39,10 @@ impl Search<'_> {
         start: &Guess,
         trial: &Trial,
     ) -> Result<(), Stop> {
-        let sound = self.sound.clone();
         let is_new =
-            |fault: &Fault| trial.has(fault) && sound.iter().all(|(_, own)| !own.has(fault));
-        self.try_to_avoid(other, start, is_new)
+            |fault: &&Fault| trial.has(fault) && self.sound.iter().all(|(_, own)| !own.has(fault));
+        let new = Vec::from_iter(self.sightings.unavoided().filter(is_new).copied());
+        self.try_to_avoid(other, start, |fault| new.iter().any(|it| it.is_like(fault)))
     }
 
     fn try_to_avoid(

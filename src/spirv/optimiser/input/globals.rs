@@ -68,7 +68,9 @@ impl Globals {
                 result,
                 storage_class: StorageClass::Uniform | StorageClass::StorageBuffer,
                 ..
-            } if is_read_only(index, result) => _ = self.read_only_buffers.insert(result),
+            } if index.is_wholly_decorated(result, Decoration::NonWritable) => {
+                _ = self.read_only_buffers.insert(result)
+            }
             Instruction::Decorate {
                 decoration,
                 parameters,
@@ -96,16 +98,6 @@ impl Globals {
 pub fn holds_block(index: &Index, variable: Id) -> bool {
     let is_block = |ty| index.is_decorated(index.without_arrays(ty), None, Decoration::Block);
     index.pointee(variable).is_some_and(|(_, ty)| is_block(ty))
-}
-
-fn is_read_only(index: &Index, variable: Id) -> bool {
-    let has_it = |id, member| index.is_decorated(id, member, Decoration::NonWritable);
-    let all_members_have_it = |(_, ty)| {
-        let block = index.without_arrays(ty);
-        matches!(index.get(block), Some(Instruction::TypeStruct { member_types, .. })
-            if (0..member_types.len() as u32).all(|member| has_it(block, Some(member))))
-    };
-    has_it(variable, None) || index.pointee(variable).is_some_and(all_members_have_it)
 }
 
 /// Whether a built-in input can change while an invocation runs, though it need not be decorated as volatile.
