@@ -82,7 +82,13 @@ impl<'a> Walker<'a, '_> {
             control: it.control,
             arms: [if_true, if_false],
         };
-        Ok(self.close(form, it.line))
+        let flow = self.close(form, it.line);
+        // With no `else`, glslc's phis name the header first. Given the other order for `&&`, NVIDIA's driver takes a
+        // fifth more registers for some kernels.
+        if matches!(it.arms[1][..], [Node::Jump(label)] if label == it.exit) {
+            self.out.ssa.joins[exit].edges.rotate_right(1);
+        }
+        Ok(flow)
     }
 
     pub fn switch(&mut self, it: &Switch<'a>) -> Walked<Flow> {
