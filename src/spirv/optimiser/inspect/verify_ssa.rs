@@ -133,8 +133,10 @@ impl SsaVerifier<'_> {
     fn close(&mut self, join: JoinKey) -> Verdict<Option<Stretch>> {
         let arrivals = self.open.remove(&join).unwrap_or_default();
         let mut found = Vec::from_iter(arrivals.iter().map(|it| it.edge));
+        let mut listed = self.ssa.joins[join].edges.clone();
         found.sort_unstable();
-        if found != self.ssa.joins[join].edges {
+        listed.sort_unstable();
+        if found != listed {
             return Err(BrokenSsa::EdgesOfJoin);
         }
         Ok(arrivals
