@@ -1,4 +1,5 @@
-//! Replaces the load of a whole structure or array by loads of the parts that are used, if nothing can write it.
+//! Replaces the load of a whole structure or array by loads of the parts that are used. NVIDIA's driver does not
+//! merge two loads of a whole array, and so repeats all the work that follows from them.
 //!
 //! A vector or a matrix is still loaded whole, since a driver can read that at once.
 
@@ -12,8 +13,14 @@ use crate::spirv::optimiser::effects::Effect;
 use crate::spirv::optimiser::ssa::{OpKey, Shape, Ssa, Statement, Statements};
 use crate::spirv::optimiser::traits::Traits;
 
-/// The pointer that each aggregate was loaded from.
-type Aggregates = FxHashMap<Id, Id>;
+struct Aggregate {
+    pointer: Id,
+    /// If nothing can write it, each part is loaded where it is taken out. Otherwise all are loaded where the whole was.
+    is_unchanging: bool,
+    extractions: Vec<OpKey>,
+}
+
+type Aggregates = FxHashMap<Id, Aggregate>;
 
 /// `uniform_buffers` are the variables of the storage class `Uniform` that cannot be written. Gives whether it has
 /// changed anything, which leaves the whole loads dead.
@@ -36,12 +43,16 @@ fn find(ssa: &Ssa, body: &Statements, uniform_buffers: &FxHashSet<Id>, found: &m
     for statement in body {
         match *statement {
             Statement::Op(op) | Statement::Stop(op) => {
-                if !found.is_empty() && !ssa.encoded(op).is(Op::CompositeExtract) {
+                if !found.is_empty() {
                     for operand in ssa.operands(op) {
-                        found.remove(&operand);
+                        if !ssa.encoded(op).is(Op::CompositeExtract) {
+                            found.remove(&operand);
+                        } else if let Some(aggregate) = found.get_mut(&operand) {
+                            aggregate.extractions.push(op);
+                        }
                     }
                 }
-                found.extend(unchanging_aggregate(ssa, op, uniform_buffers));
+                found.extend(loaded_aggregate(ssa, op, uniform_buffers));
             }
             Statement::Jump(edge) => pass_on(edge, found),
             Statement::Latch { back, test } => {
@@ -61,8 +72,12 @@ fn find(ssa: &Ssa, body: &Statements, uniform_buffers: &FxHashSet<Id>, found: &m
     }
 }
 
-/// Gives the result and the pointer of a load that may be narrowed.
-fn unchanging_aggregate(ssa: &Ssa, op: OpKey, uniform_buffers: &FxHashSet<Id>) -> Option<(Id, Id)> {
+/// Gives the result of a load that may be narrowed.
+fn loaded_aggregate(
+    ssa: &Ssa,
+    op: OpKey,
+    uniform_buffers: &FxHashSet<Id>,
+) -> Option<(Id, Aggregate)> {
     let load = Some(ssa.encoded(op)).filter(|it| it.is(Op::Load))?;
     let is_aggregate = matches!(
         ssa.shape(load.result_type()?),
@@ -78,19 +93,40 @@ fn unchanging_aggregate(ssa: &Ssa, op: OpKey, uniform_buffers: &FxHashSet<Id>) -
         return None;
     };
     let variable = ssa.variable_of(pointer)?;
-    let is_unchanging = ssa.storage_class(pointer) == Some(StorageClass::PushConstant)
-        || uniform_buffers.contains(&variable);
+    let is_unchanging = match ssa.storage_class(pointer)? {
+        StorageClass::PushConstant => true,
+        _ if uniform_buffers.contains(&variable) => true,
+        StorageClass::StorageBuffer | StorageClass::Uniform
+            if ssa.traits(op).effect == Effect::Reads =>
+        {
+            false
+        }
+        _ => return None,
+    };
     // A pointer into an array of buffers may have to say that it is not uniform.
     let is_single = matches!(ssa.shape(ssa.pointee(variable)?), Shape::Structure { .. });
-    (is_unchanging && is_single).then_some((result, pointer))
+    let aggregate = Aggregate {
+        pointer,
+        is_unchanging,
+        extractions: Vec::new(),
+    };
+    is_single.then_some((result, aggregate))
 }
 
 fn replace(ssa: &mut Ssa, body: &mut Statements, aggregates: &Aggregates) {
     for mut statement in std::mem::replace(body, Vec::with_capacity(body.len())) {
         match &mut statement {
             &mut Statement::Op(op) => {
-                if let Some(ops) = load_of_part(ssa, op, aggregates) {
-                    body.extend(ops.map(Statement::Op));
+                let loaded = ssa.result(op).and_then(|it| aggregates.get(&it));
+                let taken_apart = ssa.operands(op).find_map(|it| aggregates.get(&it));
+                if let Some(whole) = loaded.filter(|it| !it.is_unchanging) {
+                    for &extraction in &whole.extractions {
+                        body.extend(load_of_part(ssa, extraction, whole.pointer));
+                    }
+                } else if let Some(whole) = taken_apart {
+                    if whole.is_unchanging {
+                        body.extend(load_of_part(ssa, op, whole.pointer));
+                    }
                     continue;
                 }
             }
@@ -106,22 +142,24 @@ fn replace(ssa: &mut Ssa, body: &mut Statements, aggregates: &Aggregates) {
 }
 
 /// Gives the access chain and the load that take the place of an extraction.
-fn load_of_part(ssa: &mut Ssa, op: OpKey, aggregates: &Aggregates) -> Option<[OpKey; 2]> {
-    let extraction = Some(ssa.encoded(op)).filter(|it| it.is(Op::CompositeExtract))?;
+fn load_of_part(ssa: &mut Ssa, op: OpKey, whole: Id) -> [Statement; 2] {
     let Instruction::CompositeExtract {
         result_type,
         result,
-        composite,
         indexes,
-    } = extraction.decode()
+        ..
+    } = ssa.encoded(op).decode()
     else {
-        return None;
+        unreachable!("an aggregate with any other use is not narrowed");
     };
-    let &whole = aggregates.get(&ssa.resolved(composite))?;
     let positions = indexes.to_vec();
     let path = Vec::from_iter(positions.into_iter().map(|position| ssa.uint(position)));
     let (base, indexes) = ssa.joined_chain(whole, &path);
-    let pointer_type = ssa.pointer_type(ssa.storage_class(base)?, result_type);
+    let pointer_type = ssa.pointer_type(
+        ssa.storage_class(base)
+            .expect("a chain starts at a pointer"),
+        result_type,
+    );
     let traits = ssa.traits(op);
     let with_traits = |instruction: Instruction, effect, decorations| {
         let mut words = Vec::new();
@@ -154,5 +192,5 @@ fn load_of_part(ssa: &mut Ssa, op: OpKey, aggregates: &Aggregates) -> Option<[Op
     let (words, chain_traits) = with_traits(chain, Effect::Pure, DecorationSet::NONE);
     let chain = ssa.add_op(&words, chain_traits);
     let (words, load_traits) = with_traits(load, Effect::Reads, traits.decorations);
-    Some([chain, ssa.redefine(result, &words, load_traits)])
+    [chain, ssa.redefine(result, &words, load_traits)].map(Statement::Op)
 }
