@@ -1,11 +1,12 @@
 //! Runs loads, stores and atomic operations. A read outside a resource gives zero, and such a write is dropped.
 
-use super::event::{At, Event, Holder, Mark, Position, Touch, Use};
+use super::event::{At, Event, Holder, Mark, Position, Reader, Touch, Use};
 use super::lanes::Lanes;
+use super::memory::Store;
 use super::registers::Marked;
 use super::state::Machine;
 use crate::devices::simulator::address::{self, NOWHERE};
-use crate::devices::simulator::number::{FloatOp, Operation, Primitive};
+use crate::devices::simulator::number::{Float, FloatOp, Operation, Primitive};
 use crate::devices::simulator::program::{Access, Array, Atomic, Name, Register, Update};
 
 /// One scalar of an access.
@@ -46,6 +47,25 @@ impl<'a> Spot<'a> {
             None => (self.access.name, Position::Byte(self.offset)),
         }
     }
+
+    /// It must lie inside the store.
+    #[inline]
+    fn read_in(&self, store: &Store) -> Touch<'a> {
+        let (name, position) = self.place();
+        Touch {
+            holder: store.origin.0,
+            offset: store.origin.1 + self.offset as usize,
+            size: self.primitive.size(),
+            name,
+            position,
+            writes: false,
+            is_unchanged: false,
+            class: store.class,
+            coherence: self.access.coherence,
+            atomic: self.atomic,
+            is_collective: self.is_collective,
+        }
+    }
 }
 
 impl Machine<'_> {
@@ -59,19 +79,10 @@ impl Machine<'_> {
             return Err(self.miss(lane, spot, holder, writes));
         };
         if store.is_watched {
-            let (name, position) = spot.place();
             let touch = Touch {
-                holder: store.origin.0,
-                offset: store.origin.1 + offset,
-                size,
-                name,
-                position,
                 writes,
                 is_unchanged: written.is_some_and(|bits| bits == store.read(offset, size)),
-                class: store.class,
-                coherence: spot.access.coherence,
-                atomic: spot.atomic,
-                is_collective: spot.is_collective,
+                ..spot.read_in(store)
             };
             let site = self.site;
             self.observer
@@ -104,12 +115,77 @@ impl Machine<'_> {
         };
         let (store, size) = (self.memory.at(spot.address.0), spot.primitive.size());
         let value = spot.primitive.decode(store.read(offset, size));
-        let mark = match store.marks.get(offset..offset + size) {
-            Some(marks) => marks[0].max(marks[size - 1]),
-            None => Mark::NONE,
-        };
+        let mark = store.mark(offset, size);
         let (value, mark) = self.noticed(lane, spot.access.name, (value, mark));
         (value, mark.max(spot.address.1))
+    }
+
+    /// Tells of many reads at once, whose distances count from `start`, the first byte of a store. Gives false, and
+    /// tells nothing, if one of them is outside it.
+    #[inline]
+    pub(super) fn reach_all(
+        &mut self,
+        start: &Spot,
+        readers: impl Iterator<Item = Reader>,
+    ) -> bool {
+        self.readers.clear();
+        self.readers.extend(readers);
+        let store = self.memory.at(start.address.0);
+        let furthest = self.readers.iter().map(|reader| reader.distance).max();
+        let are_inside = furthest <= store.bytes.len().checked_sub(start.primitive.size());
+        if are_inside && store.is_watched {
+            let at = At {
+                site: self.site,
+                lane: 0,
+            };
+            self.observer
+                .observe(at, Event::ReadByMany(start.read_in(store), &self.readers));
+        }
+        are_inside
+    }
+
+    /// After [`Self::reach_all`], gives `take` each reader's number, its lane and what it reads.
+    #[inline]
+    pub(super) fn read_values(&mut self, start: &Spot, mut take: impl FnMut(usize, usize, u64)) {
+        let store = self.memory.at(start.address.0);
+        macro_rules! each_of {
+            ($primitive:expr) => {
+                for (number, reader) in self.readers.iter().enumerate() {
+                    let stored = store.read(reader.distance, $primitive.size());
+                    take(number, reader.lane, $primitive.decode(stored));
+                }
+            };
+        }
+        // The common types get a loop of their own.
+        match start.primitive {
+            Primitive::WORD => each_of!(Primitive::WORD),
+            Primitive::Float(Float::Single) => each_of!(Primitive::Float(Float::Single)),
+            Primitive::Float(Float::Half) => each_of!(Primitive::Float(Float::Half)),
+            other => each_of!(other),
+        }
+    }
+
+    /// The same for those that read a mark.
+    #[inline]
+    pub(super) fn read_marks(&mut self, start: &Spot, mut take: impl FnMut(usize, usize, Mark)) {
+        let (store, size) = (self.memory.at(start.address.0), start.primitive.size());
+        if store.marks.is_empty()
+            || self
+                .readers
+                .iter()
+                .all(|it| store.mark(it.distance, size) == Mark::NONE)
+        {
+            return;
+        }
+        for number in 0..self.readers.len() {
+            let Reader { lane, distance } = self.readers[number];
+            let mark = self.memory.at(start.address.0).mark(distance, size);
+            take(
+                number,
+                lane,
+                self.noticed(lane, start.access.name, (0, mark)).1,
+            );
+        }
     }
 
     #[inline]
@@ -139,6 +215,7 @@ impl Machine<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn load(
         &mut self,
         access: &Access,
@@ -153,18 +230,37 @@ impl Machine<'_> {
             .common(address, lanes)
             .is_some_and(|common| !self.memory.at(common).is_watched);
         for (&field, &output) in access.fields.iter().zip(outputs) {
-            self.unmark(output, lanes);
             let spot = |lane| Spot::new(access, registers.get(address, lane), field);
             if is_common && let (value, Mark::NONE) = self.read(first, &spot(first)) {
-                registers.fill(output, lanes, value);
+                self.fill(output, lanes, value);
                 continue;
             }
+            if !registers.has_marks(address) {
+                let addresses = registers.row(address);
+                let start = address::start(address::region(addresses[first].get()));
+                let origin = start.wrapping_sub(field.0.into());
+                let reader = |lane: usize| Reader {
+                    lane,
+                    distance: addresses[lane].get().wrapping_sub(origin) as usize,
+                };
+                let start = Spot::new(access, (start, Mark::NONE), (0, field.1));
+                if self.reach_all(&start, lanes.iter().map(reader)) {
+                    let row = self.output(output, lanes);
+                    self.read_values(&start, |_, lane, value| row[lane].set(value));
+                    self.read_marks(&start, |_, lane, mark| {
+                        registers.set(output, lane, (row[lane].get(), mark))
+                    });
+                    continue;
+                }
+            }
+            self.unmark(output, lanes);
             for lane in lanes.iter() {
                 registers.set(output, lane, self.read(lane, &spot(lane)));
             }
         }
     }
 
+    #[inline(never)]
     pub(super) fn store(
         &mut self,
         access: &Access,
@@ -181,6 +277,7 @@ impl Machine<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn atomic(
         &mut self,
         atomic: &Atomic,

@@ -44,7 +44,7 @@ impl Kernel for Rows<'_> {
 
 impl Machine<'_> {
     /// No input is the output.
-    #[inline]
+    #[inline(always)]
     pub(super) fn compute(
         &mut self,
         operation: Operation,
@@ -54,11 +54,29 @@ impl Machine<'_> {
     ) {
         let registers = self.registers;
         let [a, b, c] = inputs;
-        self.unmark(output, lanes);
+        if let (Some(a), Some(b), Some(c)) =
+            (registers.same(a), registers.same(b), registers.same(c))
+            && let (result, false) = operation.apply([a, b, c])
+        {
+            return self.fill(output, lanes, result);
+        }
+        self.compute_rows(operation, inputs, output, lanes);
+    }
+
+    #[inline(never)]
+    fn compute_rows(
+        &mut self,
+        operation: Operation,
+        inputs: [Register; 3],
+        output: Register,
+        lanes: &Lanes,
+    ) {
+        let registers = self.registers;
+        let [a, b, c] = inputs;
         // `map` on an array is not inlined, and this is the hottest code.
         let rows = Rows {
             inputs: [registers.row(a), registers.row(b), registers.row(c)],
-            output: registers.row(output),
+            output: self.output(output, lanes),
             lanes,
         };
         let is_unusual = operation.run(rows);
@@ -69,6 +87,7 @@ impl Machine<'_> {
     }
 
     /// Gives each result its mark. Most lanes only hand on the gravest of their operands' marks.
+    #[inline(never)]
     fn follow_marks(
         &mut self,
         operation: Operation,
@@ -79,20 +98,21 @@ impl Machine<'_> {
     ) {
         let registers = self.registers;
         let looks_at_values = operation == Operation::Select || operation.can_be_decided();
+        for input in [a, b, c] {
+            registers.hand_on_marks(input, output, lanes);
+        }
+        let needs_a_look = |mark: Mark| mark != Mark::NONE && (looks_at_values || !mark.lasts());
+        if !is_unusual && !registers.has_mark_that(output, lanes, needs_a_look) {
+            return;
+        }
         for lane in lanes.iter() {
-            let mark = registers
-                .mark(a, lane)
-                .max(registers.mark(b, lane))
-                .max(registers.mark(c, lane));
-            if is_unusual || (mark != Mark::NONE && (looks_at_values || !mark.lasts())) {
+            if is_unusual || needs_a_look(registers.mark(output, lane)) {
                 let inputs = [
                     registers.get(a, lane),
                     registers.get(b, lane),
                     registers.get(c, lane),
                 ];
                 registers.set(output, lane, self.compute_one(lane, operation, inputs));
-            } else if mark != Mark::NONE {
-                registers.set(output, lane, (registers.value(output, lane), mark));
             }
         }
     }

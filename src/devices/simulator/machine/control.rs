@@ -125,17 +125,18 @@ impl Machine<'_> {
                 .iter()
                 .for_each(|lane| self.used(lane, registers.mark(selector, lane), Use::Branch));
         }
-        let row = registers.row(selector);
         let target = |value: u64| {
             cases
                 .iter()
                 .find(|case| case.0 == value)
                 .map_or(default, |case| case.1)
         };
+        if let Some(value) = registers.common(selector, lanes) {
+            return Some(target(value));
+        }
+        let row = registers.row(selector);
         let first = row[usize::from(lanes.0[0])].get();
-        if registers.common(selector, lanes).is_none()
-            && lanes.iter().any(|lane| row[lane].get() != first)
-        {
+        if lanes.iter().any(|lane| row[lane].get() != first) {
             let (others, same): (Vec<u16>, Vec<u16>) = lanes
                 .0
                 .iter()
@@ -153,7 +154,7 @@ impl Machine<'_> {
         Some(target(first))
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, step: &Step, lanes: &Lanes, meter: &mut Meter) {
         let (program, registers) = (self.program, self.registers);
         let (inputs, outputs) = (program.inputs(step), program.outputs(step));
@@ -222,7 +223,8 @@ impl Machine<'_> {
                         }
                         value => self.hand_out(lane, primitive, value),
                     }
-                    registers.row(outputs[0])[lane].set(registers.value(inputs[0], lane));
+                    registers.row_to_set(outputs[0], true)[lane]
+                        .set(registers.value(inputs[0], lane));
                 }
             }
             &Action::Written(name) => self.require_written(name, inputs, lanes),

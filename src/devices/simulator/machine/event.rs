@@ -24,8 +24,12 @@ impl Mark {
     /// [`Self::NONE`] has the lowest.
     #[inline]
     pub fn tier(self) -> Tier {
-        [Tier::Faint, Tier::Fleeting, Tier::Doubtful, Tier::Undefined]
-            [(self.0 >> Self::NUMBER_BITS) as usize]
+        match self.0 >> Self::NUMBER_BITS {
+            0 => Tier::Faint,
+            1 => Tier::Fleeting,
+            2 => Tier::Doubtful,
+            _ => Tier::Undefined,
+        }
     }
 
     #[inline]
@@ -77,6 +81,24 @@ pub enum Position {
     Element(i64, [u32; 3]),
     Texel([i32; 3]),
     Level(i32),
+}
+
+impl Position {
+    pub fn moved(self, bytes: i64) -> Self {
+        match self {
+            Self::Byte(at) => Self::Byte(at + bytes),
+            Self::Element(at, strides) => Self::Element(at + bytes, strides),
+            other => other,
+        }
+    }
+}
+
+/// One of many reads that differ only in this.
+#[derive(Clone, Copy)]
+pub struct Reader {
+    pub lane: usize,
+    /// How many bytes further on it reads.
+    pub distance: usize,
 }
 
 /// An access to memory that some invocation may write.
@@ -157,6 +179,8 @@ pub enum Event<'a> {
         writes: bool,
     },
     Touched(Touch<'a>),
+    /// Stands for one [`Event::Touched`] for each reader.
+    ReadByMany(Touch<'a>, &'a [Reader]),
     Barrier {
         barrier: Barrier,
         arrived: &'a [u16],

@@ -14,6 +14,7 @@ use crate::dispatch::data::Format;
 const TEXEL_INPUTS: usize = 5;
 
 impl Machine<'_> {
+    #[inline(never)]
     pub(super) fn image(
         &mut self,
         action: &ImageAction,

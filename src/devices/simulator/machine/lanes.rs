@@ -20,6 +20,14 @@ impl Lanes {
         (usize::from(last - first) + 1 == self.0.len()).then(|| first.into()..usize::from(last) + 1)
     }
 
+    #[inline]
+    pub fn each(&self, visit: impl FnMut(usize)) {
+        match self.as_range() {
+            Some(range) => range.for_each(visit),
+            None => self.iter().for_each(visit),
+        }
+    }
+
     /// The active lanes of each subgroup that has any.
     pub fn by_subgroup(&self, size: u32) -> impl Iterator<Item = &[u16]> {
         (self.0).chunk_by(move |a, b| u32::from(*a) / size == u32::from(*b) / size)

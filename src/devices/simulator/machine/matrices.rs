@@ -1,13 +1,14 @@
 //! Runs the loads, stores and products of the cooperative matrices that one subgroup or workgroup holds.
 
 use super::access::Spot;
-use super::event::{Event, Mark, Use};
+use super::event::{Event, Mark, Reader, Use};
 use super::registers::Marked;
 use super::state::Machine;
 use crate::devices::simulator::number::Operation;
 use crate::devices::simulator::program::{MatrixAction, Register};
 
 impl Machine<'_> {
+    #[inline(never)]
     pub(super) fn matrix(
         &mut self,
         action: &MatrixAction,
@@ -70,24 +71,37 @@ impl Machine<'_> {
                 if start.offset % alignment != 0 || pitch % alignment != 0 {
                     self.tell(first, Event::MisalignedMatrix);
                 }
-                let move_one = |(element, (row, column)): (usize, (i64, i64))| {
-                    let (far, near) = if is_column_major {
-                        (column, row)
-                    } else {
-                        (row, column)
-                    };
-                    let spot = Spot {
-                        offset: start.offset + far * pitch + near * start.primitive.size() as i64,
-                        is_collective: true,
-                        ..start
-                    };
-                    if stores {
-                        self.write(first, &spot, get(&inputs[2..], element));
-                        return Marked::default();
-                    }
-                    self.read(first, &spot)
+                let size_of_one = start.primitive.size() as i64;
+                let offsets = places.map(|(row, column)| match is_column_major {
+                    true => start.offset + column * pitch + row * size_of_one,
+                    false => start.offset + row * pitch + column * size_of_one,
+                });
+                let spot = |offset| Spot {
+                    offset,
+                    is_collective: true,
+                    ..start
                 };
-                places.enumerate().map(move_one).collect()
+                let reader = |offset| Reader {
+                    lane: first,
+                    distance: offset as usize,
+                };
+                if stores {
+                    for (element, offset) in offsets.enumerate() {
+                        self.write(first, &spot(offset), get(&inputs[2..], element));
+                    }
+                    Vec::new()
+                } else if address.1 == Mark::NONE
+                    && self.reach_all(&spot(0), offsets.clone().map(reader))
+                {
+                    let mut all = vec![Marked::default(); (rows * columns) as usize];
+                    self.read_values(&spot(0), |element, _, value| all[element].0 = value);
+                    self.read_marks(&spot(0), |element, _, mark| all[element].1 = mark);
+                    all
+                } else {
+                    offsets
+                        .map(|offset| self.read(first, &spot(offset)))
+                        .collect()
+                }
             }
             MatrixAction::MulAdd { sizes, add } => {
                 let [m, n, k] = sizes.map(|side| side as usize);

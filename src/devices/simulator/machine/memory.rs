@@ -71,10 +71,17 @@ impl Store {
     pub fn read(&self, offset: usize, size: usize) -> u64 {
         match self.bytes[offset..][..size] {
             [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+            [a, b] => u16::from_le_bytes([a, b]).into(),
             ref bytes => bytes
                 .iter()
                 .rfold(0, |sum, &byte| sum << 8 | u64::from(byte)),
         }
+    }
+
+    #[inline]
+    pub fn mark(&self, offset: usize, size: usize) -> Mark {
+        let marks = self.marks.get(offset..offset + size);
+        marks.map_or(Mark::NONE, |marks| marks[0].max(marks[size - 1]))
     }
 
     #[inline]

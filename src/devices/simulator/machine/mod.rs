@@ -17,7 +17,9 @@ mod texels;
 mod variables;
 
 pub use self::control::{Meter, Spent};
-pub use self::event::{At, Event, Holder, Mark, Observer, Position, Tier, Touch, Unobserved, Use};
+pub use self::event::{
+    At, Event, Holder, Mark, Observer, Position, Reader, Tier, Touch, Unobserved, Use,
+};
 pub use self::memory::{Memory, resource_at};
 pub use self::registers::{RegisterFile, Registers};
 pub use self::state::Machine;

@@ -1,6 +1,8 @@
 //! One workgroup as it runs.
 
-use super::event::{At, Event, Mark, Observer, Tier, Use};
+use std::cell::Cell;
+
+use super::event::{At, Event, Mark, Observer, Reader, Tier, Use};
 use super::lanes::Lanes;
 use super::memory::Memory;
 use super::registers::{Marked, Registers};
@@ -17,6 +19,8 @@ pub struct Machine<'a> {
     /// The invocations that have not ended.
     pub(super) living: usize,
     pub(super) site: Site,
+    /// Those of the load that is being run.
+    pub(super) readers: Vec<Reader>,
 }
 
 impl<'a> Machine<'a> {
@@ -35,6 +39,7 @@ impl<'a> Machine<'a> {
             living: helpers.len(),
             helpers,
             site: 0,
+            readers: Vec::new(),
         }
     }
 
@@ -61,11 +66,35 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Before a step sets a register in all of `lanes`.
+    /// Whether any lane but these will read the register.
+    #[inline]
+    fn others_matter(&self, register: Register, lanes: &Lanes) -> bool {
+        register < self.program.first_temporary && lanes.0.len() < self.living
+    }
+
+    /// Before a step sets a register in all of `lanes`, one by one.
     #[inline]
     pub(super) fn unmark(&self, register: Register, lanes: &Lanes) {
-        let others_matter = register < self.program.first_temporary && lanes.0.len() < self.living;
-        self.registers.unmark(register, lanes, others_matter);
+        self.registers
+            .unmark(register, lanes, self.others_matter(register, lanes));
+    }
+
+    /// The row in which a step gives all of `lanes` values that have no marks.
+    #[inline]
+    pub(super) fn output(&self, register: Register, lanes: &Lanes) -> &'a [Cell<u64>] {
+        self.unmark(register, lanes);
+        self.registers
+            .row_to_set(register, self.others_matter(register, lanes))
+    }
+
+    #[inline]
+    pub(super) fn fill(&self, register: Register, lanes: &Lanes, value: u64) {
+        if self.others_matter(register, lanes) && self.registers.same(register) != Some(value) {
+            let row = self.output(register, lanes);
+            lanes.each(|lane| row[lane].set(value));
+        } else {
+            self.registers.set_all(register, value);
+        }
     }
 
     /// One operation for one lane, with all that marks and observers need.

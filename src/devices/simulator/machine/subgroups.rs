@@ -7,6 +7,7 @@ use crate::devices::simulator::number::Operation;
 use crate::devices::simulator::program::{Across, Register, Scan};
 
 impl Machine<'_> {
+    #[inline(never)]
     pub(super) fn across(
         &mut self,
         across: Across,

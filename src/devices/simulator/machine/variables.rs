@@ -29,26 +29,28 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn copy(&mut self, name: Option<Name>, from: Register, to: Register, lanes: &Lanes) {
         let registers = self.registers;
-        self.unmark(to, lanes);
-        if registers.is_marked_in(from, lanes) {
-            for lane in lanes.iter() {
-                let value = registers.get(from, lane);
-                registers.set(
-                    to,
-                    lane,
-                    name.map_or(value, |name| self.noticed(lane, name, value)),
-                );
-            }
-            return;
+        if let Some(value) = registers.same(from) {
+            return self.fill(to, lanes, value);
         }
-        let (from, to) = (registers.row(from), registers.row(to));
+        let (source, row) = (registers.row(from), self.output(to, lanes));
         match lanes.as_range() {
-            Some(range) => (to[range.clone()].iter().zip(&from[range]))
+            Some(range) => (row[range.clone()].iter().zip(&source[range]))
                 .for_each(|(to, from)| to.set(from.get())),
-            None => lanes.iter().for_each(|lane| to[lane].set(from[lane].get())),
+            None => lanes
+                .iter()
+                .for_each(|lane| row[lane].set(source[lane].get())),
+        }
+        registers.hand_on_marks(from, to, lanes);
+        if let Some(name) = name
+            && registers.has_mark_that(to, lanes, |mark| mark == Mark::UNSET)
+        {
+            for lane in lanes.iter() {
+                registers.set(to, lane, self.noticed(lane, name, registers.get(to, lane)));
+            }
         }
     }
 
+    #[inline(never)]
     pub(super) fn index(
         &mut self,
         indexing: Indexing,
@@ -57,22 +59,29 @@ impl Machine<'_> {
         lanes: &Lanes,
     ) {
         let registers = self.registers;
-        self.unmark(output, lanes);
-        // A loop's counter is the same in all lanes, and most indexes are counters.
-        if let Some(index) = registers
-            .common(index, lanes)
-            .map(|index| signed(index, indexing.bits))
-            && indexing
+        let fits = |index| {
+            let index = signed(index, indexing.bits) as u64;
+            indexing
                 .length
-                .is_none_or(|length| (index as u64) < u64::from(length))
-            && let Some(base) = registers.common(base, lanes)
+                .is_none_or(|length| index < u64::from(length))
+        };
+        let moved =
+            |base, index| address::advance(base, signed(index, indexing.bits), indexing.stride);
+        // A loop's counter is the same in all lanes, and most indexes are counters.
+        if let Some(base) = registers.common(base, lanes)
+            && let Some(index) = registers.common(index, lanes).filter(|&it| fits(it))
         {
-            return registers.fill(
-                output,
-                lanes,
-                address::advance(base, index, indexing.stride),
-            );
+            return self.fill(output, lanes, moved(base, index));
         }
+        if !registers.has_marks(base) && !registers.has_marks(index) {
+            let (bases, indexes) = (registers.row(base), registers.row(index));
+            if indexing.length.is_none() || lanes.iter().all(|lane| fits(indexes[lane].get())) {
+                let row = self.output(output, lanes);
+                return lanes
+                    .each(|lane| row[lane].set(moved(bases[lane].get(), indexes[lane].get())));
+            }
+        }
+        self.unmark(output, lanes);
         for lane in lanes.iter() {
             let ((base, base_mark), (index, mut mark)) =
                 (registers.get(base, lane), registers.get(index, lane));

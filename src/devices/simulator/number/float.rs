@@ -51,7 +51,7 @@ impl Minifloat {
         self.exponent == 4
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn round(self, value: f64) -> f64 {
         let exponent = exponent_of(value).clamp(1 - self.bias(), 200);
         // Adding this pushes the unwanted bits off the end, where the host rounds them to even.
@@ -69,6 +69,7 @@ impl Minifloat {
         }
     }
 
+    #[inline]
     pub fn decode(self, bits: u64) -> f64 {
         let (top, unit) = ((1 << self.exponent) - 1, 1 << self.fraction);
         let (exponent, fraction) = (bits >> self.fraction & top, bits % unit);
@@ -82,6 +83,7 @@ impl Minifloat {
         f64::from_bits(sign | (significand as f64 * scale).to_bits())
     }
 
+    #[inline(always)]
     pub fn encode(self, value: f64) -> u64 {
         let (top, unit) = ((1 << self.exponent) - 1, 1u64 << self.fraction);
         let sign = (value.to_bits() >> 63) << (self.exponent + self.fraction);
@@ -123,7 +125,7 @@ impl Float {
         1 + self.fields().exponent + self.fields().fraction
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn round(self, value: f64) -> f64 {
         match self {
             Self::Double => value,
@@ -178,6 +180,7 @@ impl Float {
         match self {
             Self::Double => value.to_bits(),
             Self::Single if !value.is_nan() => (value as f32).to_bits().into(),
+            Self::Half => Self::Half.fields().encode(value),
             _ => self.fields().encode(value),
         }
     }

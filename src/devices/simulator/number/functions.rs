@@ -61,12 +61,12 @@ fn settled(value: f64) -> (u64, bool) {
 
 /// The common operations get a loop of their own for each common format.
 #[inline]
-fn quick<K: Kernel>(format: Float, kernel: K, exact: impl Fn(f64, f64) -> f64) -> K::Output {
-    let exact = move |a, b| exact(f64::from_bits(a), f64::from_bits(b));
+fn quick<K: Kernel>(format: Float, kernel: K, exact: impl Fn(f64, f64, f64) -> f64) -> K::Output {
+    let exact = move |a, b, c| exact(f64::from_bits(a), f64::from_bits(b), f64::from_bits(c));
     match format {
-        Float::Single => kernel.run(move |a, b, _| settled(Float::Single.round(exact(a, b)))),
-        Float::Half => kernel.run(move |a, b, _| settled(Float::Half.round(exact(a, b)))),
-        _ => kernel.run(move |a, b, _| settled(format.round(exact(a, b)))),
+        Float::Single => kernel.run(move |a, b, c| settled(Float::Single.round(exact(a, b, c)))),
+        Float::Half => kernel.run(move |a, b, c| settled(Float::Half.round(exact(a, b, c)))),
+        _ => kernel.run(move |a, b, c| settled(format.round(exact(a, b, c)))),
     }
 }
 
@@ -74,20 +74,17 @@ impl FloatOp {
     #[inline]
     pub(super) fn run<K: Kernel>(self, format: Float, kernel: K) -> K::Output {
         match self {
-            Self::Convert => quick(format, kernel, |a, _| a),
+            Self::Convert => quick(format, kernel, |a, _, _| a),
             Self::ConvertDirected(direction) => kernel
                 .run(move |a, _, _| settled(format.round_towards(f64::from_bits(a), direction))),
-            Self::ConvertSaturated => quick(format, kernel, move |a, _| {
+            Self::ConvertSaturated => quick(format, kernel, move |a, _, _| {
                 a.clamp(-format.largest(), format.largest())
             }),
-            Self::Add => quick(format, kernel, |a, b| a + b),
-            Self::Sub => quick(format, kernel, |a, b| a - b),
-            Self::Mul => quick(format, kernel, |a, b| a * b),
+            Self::Add => quick(format, kernel, |a, b, _| a + b),
+            Self::Sub => quick(format, kernel, |a, b, _| a - b),
+            Self::Mul => quick(format, kernel, |a, b, _| a * b),
             // The product of two narrower floats is exact in an `f64`.
-            Self::Fma if format != Float::Double => kernel.run(move |a, b, c| {
-                let [a, b, c] = [a, b, c].map(f64::from_bits);
-                settled(format.round(a * b + c))
-            }),
+            Self::Fma if format != Float::Double => quick(format, kernel, |a, b, c| a * b + c),
             _ => kernel.run(move |a, b, c| {
                 let [a, b, c] = [a, b, c].map(f64::from_bits);
                 let (result, is_non_finite) = settled(format.round(self.exact(a, b, c)));

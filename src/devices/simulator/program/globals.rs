@@ -26,8 +26,9 @@ impl Lowering<'_> {
     pub fn globals(&mut self) -> Result {
         for encoded in self.index.module.globals() {
             (self.site, self.result) = (encoded.offset as u32, None);
-            let instruction = encoded.decode();
-            if let Instruction::TypeForwardPointer { pointer_type, .. } = instruction {
+            if encoded.is(Op::TypeForwardPointer)
+                && let Instruction::TypeForwardPointer { pointer_type, .. } = encoded.decode()
+            {
                 let ty = Type::new(pointer_type, Form::Pointer);
                 self.types.insert(pointer_type, Ok(ty.into()));
             }

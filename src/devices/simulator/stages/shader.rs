@@ -54,7 +54,10 @@ impl Shader {
         let (program, registers) = (&self.program, self.registers.open());
         let count = helpers.len();
         for port in program.ports.iter().filter(|port| !port.is_output) {
-            for (lane, value) in registers.row(port.register)[..count].iter().enumerate() {
+            for (lane, value) in registers.row_to_set(port.register, false)[..count]
+                .iter()
+                .enumerate()
+            {
                 value.set(match port.wire {
                     Wire::BuiltIn(built_in) if port.is_about_subgroups() => about_subgroups(
                         built_in,

@@ -12,7 +12,7 @@ use self::shadow::{Page, Shadow, Witnesses};
 use super::fault::{Cause, Race, Rivals};
 use super::log::Log;
 use crate::devices::simulator::hazard::Hazard;
-use crate::devices::simulator::machine::{At, Event, Holder, Touch};
+use crate::devices::simulator::machine::{At, Event, Holder, Reader, Touch};
 use crate::devices::simulator::program::{Class, Program, Scope, Site};
 
 pub struct Races {
@@ -44,7 +44,14 @@ impl Races {
     #[inline]
     pub fn observe(&mut self, log: &mut Log, at: At, event: &Event) {
         match *event {
-            Event::Touched(ref touch) => self.touch(log, at, touch),
+            Event::Touched(ref touch) => {
+                let only = Reader {
+                    lane: at.lane,
+                    distance: 0,
+                };
+                self.touch(log, at, touch, &[only]);
+            }
+            Event::ReadByMany(ref touch, readers) => self.touch(log, at, touch, readers),
             Event::Start {
                 group: [x, y, z],
                 follows_others,
@@ -64,8 +71,7 @@ impl Races {
         }
     }
 
-    #[inline]
-    fn touch(&mut self, log: &mut Log, at: At, touch: &Touch) {
+    fn touch(&mut self, log: &mut Log, at: At, touch: &Touch, readers: &[Reader]) {
         let (shadows, index) = match touch.holder {
             Holder::Shared(index) => (&mut self.shadows[0], index),
             Holder::Resource(index) => (&mut self.shadows[1], index),
@@ -84,19 +90,32 @@ impl Races {
             is_collective: touch.is_collective,
             coherence: touch.coherence,
         };
-        let now = Access::new(self.ordering.now, self.group, at.site, at.lane, manner);
-        let mut visit = Visit {
-            ordering: &mut self.ordering,
-            exchanges: &self.exchanges,
-            touch,
-            now,
-            rival: None,
-        };
-        shadows[index].each(touch.offset, touch.size, |page, place| {
-            visit.part(page, place)
-        });
-        if let Some((earlier, agrees)) = visit.rival {
-            self.report(log, at, touch, &earlier, agrees);
+        let mut races = Vec::new();
+        for &reader in readers {
+            let now = Access::new(self.ordering.now, self.group, at.site, reader.lane, manner);
+            let mut visit = Visit {
+                ordering: &mut self.ordering,
+                exchanges: &self.exchanges,
+                touch,
+                now,
+                rival: None,
+            };
+            shadows[index].each(touch.offset + reader.distance, touch.size, |page, place| {
+                visit.part(page, place)
+            });
+            if let Some(rival) = visit.rival {
+                races.push((reader, rival));
+            }
+        }
+        for (Reader { lane, distance }, (earlier, agrees)) in races {
+            let position = touch.position.moved(distance as i64);
+            self.report(
+                log,
+                At { lane, ..at },
+                &Touch { position, ..*touch },
+                &earlier,
+                agrees,
+            );
         }
         if let Some(atomic) = touch.atomic.filter(|_| touch.writes) {
             self.ordering
@@ -153,7 +172,7 @@ struct Visit<'a> {
 }
 
 impl Visit<'_> {
-    #[inline]
+    #[inline(always)]
     fn races_with(&mut self, earlier: &Access) -> bool {
         let (class, now) = (self.touch.class, &self.now);
         if self.ordering.is_settled(earlier, class) {
@@ -177,11 +196,14 @@ impl Visit<'_> {
         }
     }
 
-    #[inline]
-    fn meet(&mut self, witnesses: Option<Witnesses>) {
-        for earlier in witnesses.into_iter().flatten() {
-            if self.races_with(&earlier) {
-                self.note(earlier, false);
+    #[inline(always)]
+    fn meet(&mut self, witnesses: Option<&Witnesses>) {
+        let Some(witnesses) = witnesses else {
+            return;
+        };
+        for earlier in witnesses {
+            if self.races_with(earlier) {
+                self.note(*earlier, false);
             }
         }
     }
@@ -189,13 +211,13 @@ impl Visit<'_> {
     #[inline]
     fn part(&mut self, page: &mut Page, place: usize) {
         let (write, writes) = (page.writes[place], self.touch.writes);
-        let reads = page.reads.as_ref().map(|row| row[place]);
+        let reads = page.reads.as_ref().map(|row| &row[place]);
         // An invocation that has read the place since then has been judged, and has what it read.
         let relies_on_others = !writes && self.touch.coherence.scope == Scope::Invocation;
         let has_read_it = reads.is_some_and(|[read, _]| {
             relies_on_others
                 && read.time > write.time
-                && self.ordering.distance(&read, &self.now) == Scope::Invocation
+                && self.ordering.distance(read, &self.now) == Scope::Invocation
         });
         let mut first_lane = self.now.lane;
         if !has_read_it && self.races_with(&write) {
@@ -212,7 +234,7 @@ impl Visit<'_> {
                 first_lane = write.first_lane.min(first_lane);
             }
         }
-        self.meet(page.atomic_writes.as_ref().map(|row| row[place]));
+        self.meet(page.atomic_writes.as_ref().map(|row| &row[place]));
         if !writes {
             return self.witness(&mut shadow::row(&mut page.reads)[place]);
         }
@@ -226,7 +248,7 @@ impl Visit<'_> {
     }
 
     /// Of the two earlier accesses, keeps the one from further away, since fewer barriers order it.
-    #[inline]
+    #[inline(always)]
     fn witness(&mut self, [latest, other]: &mut Witnesses) {
         let (class, now) = (self.touch.class, &self.now);
         let ordering = &mut *self.ordering;

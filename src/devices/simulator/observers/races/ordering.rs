@@ -11,6 +11,7 @@ use crate::devices::simulator::program::{
 #[derive(Default)]
 pub struct Ordering {
     pub now: u32,
+    /// A power of two.
     subgroup_size: u16,
     is_older_model: bool,
     has_incoherent_shared: bool,
@@ -196,7 +197,7 @@ impl Ordering {
             && earlier.manner().is_collective == now.manner().is_collective
         {
             Scope::Invocation
-        } else if earlier.lane / self.subgroup_size == now.lane / self.subgroup_size {
+        } else if earlier.lane ^ now.lane < self.subgroup_size {
             Scope::Subgroup
         } else {
             Scope::Workgroup
