@@ -88,7 +88,7 @@ def spirv_cc_registry(*, name, deps, identifier = None, storage = "array", data_
 
     Args:
       name: The target's name.
-      deps: The `spirv_library` targets. No two may have a template or a variant of one name.
+      deps: The `spirv_library` targets. Two may share a name only for the very same template.
       identifier: What the headers and functions are named after. By default, `name`.
       storage: `array`, `embed` or `compressed`.
       data_files: How many C files share the arrays.
