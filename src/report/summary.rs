@@ -37,6 +37,22 @@ pub fn failure(record: &Record) -> String {
     )
 }
 
+/// Without a case, the lengths of a variant's buffers are guesses, so an overrun of them is not found.
+pub fn cases(variants: usize, caseless: &[&str]) -> String {
+    let others = caseless.first().map(|first| {
+        let names = causes::and_more(first, caseless.len());
+        printable(&format!(
+            ", and no overrun of a buffer can be found in {names}"
+        ))
+    });
+    format!(
+        "cases cover {} of {}{}\n",
+        variants - caseless.len(),
+        counted(variants, "variant"),
+        others.unwrap_or_default()
+    )
+}
+
 pub fn totals(report: &Report) -> String {
     let mut remarks: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
     for record in report

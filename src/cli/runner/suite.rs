@@ -190,8 +190,17 @@ impl Suite<'_> {
         let none_applies = !selection.has_filters()
             && (self.flags.cases_only || self.cases.iter().any(Case::runs))
             && !cases_of.values().flatten().any(|case| case.runs());
+        let variants = work.iter().map(|&(_, (variant, _))| variant);
+        let caseless = variants.filter(|it| !cases_for(it).iter().any(|case| case.runs()));
+        let caseless = Vec::from_iter(caseless.map(|variant| variant.name.as_str()));
         let complaint = judge_run(&results, none_applies, is_given_elsewhere)
-            .map(|complaint| self.in_words(complaint));
+            .map(|complaint| self.in_words(complaint))
+            .or_else(|| {
+                self.flags
+                    .require_cases
+                    .then(|| lack_of_cases(&caseless))
+                    .flatten()
+            });
         let report = Report {
             device: Some(tested.device()),
             reference: tester.reference_executor.map(|executor| executor.device()),
@@ -202,6 +211,9 @@ impl Suite<'_> {
         };
         show_findings(&report);
         announce_failures(&report, self.sources.is_some());
+        if self.cases.iter().any(Case::runs) {
+            terminal::say(&report::summary::cases(work.len(), &caseless));
+        }
         printer.print(&report::summary::totals(&report));
         errors.extend(
             self.settle_baseline(
@@ -468,4 +480,10 @@ fn announce_failures(report: &Report, knows_paths: bool) {
             terminal::announce(&error, Some(kind), true);
         }
     }
+}
+
+fn lack_of_cases(variants: &[&str]) -> Option<Diagnostic> {
+    let names = report::causes::and_more(variants.first()?, variants.len());
+    let error = Diagnostic::new(format!("no case runs {names}"));
+    Some(error.note("write one, or record the application again"))
 }

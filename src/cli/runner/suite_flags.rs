@@ -22,6 +22,9 @@ pub struct SuiteFlags {
     /// Run the cases and nothing else: no guessed inputs, and no variant that has no case
     #[arg(long, requires = "cases")]
     pub cases_only: bool,
+    /// Fail if a variant has no case that runs it
+    #[arg(long, conflicts_with = "cases_only")]
+    pub require_cases: bool,
     /// Fail on a warning too
     #[arg(long)]
     pub deny_warnings: bool,

@@ -108,3 +108,19 @@ fn on_a_driver_a_shape_runs_but_does_not_count_as_checked() {
         .succeeds()
         .says("1 wrote output, 0 compared, 0 checked by a case");
 }
+
+#[test]
+fn a_variant_with_no_case_is_named_and_can_fail_the_run() {
+    let source = kernel("", "dst[i] = 1.0;");
+    let project = with_case(&source, "sizes: {dst: 8}");
+    let run = |flags: &str| project.spvkiln(&format!("check src --cases k.test.yaml {flags}"));
+    run("--require-cases")
+        .succeeds()
+        .says("cases cover 1 of 1 variant\n");
+    project.write("src/new.glsl", &source);
+    run("")
+        .succeeds()
+        .says("cases cover 1 of 2 variants, and no overrun of a buffer can be found in new\n");
+    run("--require-cases").fails_with(&["no case runs new", "record the application again"]);
+    run("--require-cases --filter k").succeeds();
+}
