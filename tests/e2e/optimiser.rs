@@ -95,6 +95,17 @@ fn the_phi_that_is_needed_first_stands_last_as_with_glslc() {
 }
 
 #[test]
+fn the_phi_of_a_short_circuit_names_its_left_operand_first_as_with_glslc() {
+    let listing = optimised("", "if (t_out[0] < 1 && t_out[1] > 2) t_out[2] = 3;");
+    let result_of = |opcode: &str| {
+        let (before, _) = listing.split_once(&format!(" = {opcode} ")).unwrap();
+        before.split_whitespace().last().unwrap()
+    };
+    let phi = format!("OpPhi %bool {} ", result_of("OpFOrdLessThan"));
+    assert!(listing.contains(&phi), "{listing}");
+}
+
+#[test]
 fn debug_information_keeps_the_lines_of_inlined_code_and_the_names_of_phis() {
     let source = shader_with(
         "float twice(float x) {\n  return x + x;\n}\n",
