@@ -76,7 +76,7 @@ fn tidy(input: &Input, ssa: &mut Ssa, functions: &mut [SsaFunction]) {
         }
     };
     verify("the walk", ssa, functions);
-    tidy::remove_dead_code(ssa, functions);
+    tidy::remove_dead_code(ssa, functions, &input.globals);
     verify("removing dead code", ssa, functions);
     let mut has_changed = false;
     for function in functions.iter_mut() {
@@ -84,7 +84,7 @@ fn tidy(input: &Input, ssa: &mut Ssa, functions: &mut [SsaFunction]) {
         has_changed |= tidy::narrow_loads(ssa, &mut function.body, &input.globals.uniform_buffers);
     }
     if has_changed {
-        tidy::remove_dead_code(ssa, functions);
+        tidy::remove_dead_code(ssa, functions, &input.globals);
         verify("removing copies and narrowing loads", ssa, functions);
     }
     for function in functions.iter_mut() {

@@ -1,6 +1,6 @@
 //! What the optimiser must know of the module's entry points and global variables.
 
-use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, StorageClass};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, Scope, StorageClass};
 use rustc_hash::FxHashSet;
 
 use crate::spirv::binary::Id;
@@ -24,6 +24,8 @@ pub struct Globals {
     pub has_volatile_memory: bool,
     /// Whether some input of the shader can change while it runs.
     pub has_volatile_input: bool,
+    invocation_index: Option<Id>,
+    has_workgroup_matrices: bool,
 }
 
 impl Globals {
@@ -34,6 +36,7 @@ impl Globals {
             Op::Variable,
             Op::Decorate,
             Op::MemberDecorate,
+            Op::TypeCooperativeMatrixKHR,
         ];
         for encoded in index.module.globals() {
             if wanted.iter().any(|&op| encoded.is(op)) {
@@ -43,8 +46,28 @@ impl Globals {
         globals
     }
 
+    /// Gives the input whose load stays even if nothing uses it.
+    ///
+    /// A driver needs the invocation's index to share a matrix out among a workgroup. NVIDIA's makes faster code, with
+    /// fewer registers, if the shader has already loaded it.
+    pub fn input_for_the_driver(&self) -> Option<Id> {
+        self.invocation_index
+            .filter(|_| self.has_workgroup_matrices)
+    }
+
     fn note(&mut self, index: &Index, instruction: Instruction) {
         match instruction {
+            Instruction::TypeCooperativeMatrixKHR { scope, .. } => {
+                self.has_workgroup_matrices |=
+                    index.constant(scope) == Some(Scope::Workgroup as u64)
+            }
+            Instruction::Decorate {
+                target,
+                decoration: Decoration::BuiltIn,
+                parameters,
+            } if parameters == [BuiltIn::LocalInvocationIndex as u32] => {
+                self.invocation_index = Some(target)
+            }
             Instruction::EntryPoint { entry_point, .. }
                 if !self.entry_points.contains(&entry_point) =>
             {

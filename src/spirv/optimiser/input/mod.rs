@@ -10,6 +10,6 @@ mod prepared;
 mod returns;
 pub mod tree;
 
-pub use self::globals::holds_block;
+pub use self::globals::{Globals, holds_block};
 pub use self::original::{Original, can_be_carried};
 pub use self::prepared::Input;

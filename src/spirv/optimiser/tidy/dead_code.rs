@@ -5,8 +5,9 @@ use rspirv::spirv::{Decoration, StorageClass};
 use rustc_hash::FxHashMap;
 
 use crate::spirv::binary::Id;
+use crate::spirv::ir::Instruction;
 use crate::spirv::optimiser::effects::Effect;
-use crate::spirv::optimiser::input::holds_block;
+use crate::spirv::optimiser::input::{Globals, holds_block};
 use crate::spirv::optimiser::ssa::{
     Construct, JoinKey, OpKey, Origin, Ssa, SsaFunction, Statement, Statements,
 };
@@ -23,6 +24,7 @@ enum Needed {
 
 struct Liveness<'a, 'b> {
     ssa: &'b mut Ssa<'a>,
+    input_for_the_driver: Option<Id>,
     waiting: Vec<Needed>,
     /// The construct that each instruction lies in, and the one that each join belongs to.
     op_owners: Table<OpKey, Option<JoinKey>>,
@@ -37,8 +39,9 @@ struct Liveness<'a, 'b> {
 }
 
 /// Takes all functions at once, since one may read a global variable that another writes.
-pub fn remove_dead_code(ssa: &mut Ssa, functions: &mut [SsaFunction]) {
+pub fn remove_dead_code(ssa: &mut Ssa, functions: &mut [SsaFunction], globals: &Globals) {
     let mut liveness = Liveness {
+        input_for_the_driver: globals.input_for_the_driver(),
         waiting: Vec::new(),
         op_owners: Table::filled(ssa.op_count(), None),
         join_owners: Table::filled(ssa.joins.len(), None),
@@ -85,6 +88,8 @@ impl Liveness<'_, '_> {
                             Some(variable) => self.stores.entry(variable).or_default().push(op),
                             None => self.waiting.push(Needed::Op(op)),
                         }
+                    } else if self.is_for_the_driver(op) {
+                        self.require(owner, Needed::Op(op));
                     }
                 }
                 Statement::Jump(edge) => {
@@ -122,6 +127,12 @@ impl Liveness<'_, '_> {
         for inner in construct.form.bodies() {
             self.survey(inner, own);
         }
+    }
+
+    fn is_for_the_driver(&self, op: OpKey) -> bool {
+        self.input_for_the_driver.is_some_and(|input| {
+            matches!(self.ssa.encoded(op).decode(), Instruction::Load { pointer, .. } if pointer == input)
+        })
     }
 
     /// Gives the variable that an instruction does nothing but write, if only this module could read it.
