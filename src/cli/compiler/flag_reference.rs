@@ -1,5 +1,7 @@
 //! Writes `docs/reference/flags.md` from the definitions of both programs' command lines.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
 use clap::{Arg, Command};
 
 const INTRODUCTION: &str = "# Commands and flags\n\n\
@@ -17,8 +19,7 @@ pub fn markdown(program: &Command) -> String {
         let about = command.get_about().unwrap_or_default();
         page += &format!("| [`{0}`](#{0}) | {about} |\n", command.get_name());
     }
-    // Each group that has a heading, with the first command that has it.
-    let mut told = Vec::new();
+    let mut told = Told::new();
     for command in commands {
         let name = command.get_name();
         let usage = command
@@ -27,50 +28,45 @@ pub fn markdown(program: &Command) -> String {
             .render_usage()
             .to_string();
         page += &format!("\n## {name}\n\n`{}`\n", usage.trim_start_matches("Usage: "));
-        let mut shared = Vec::new();
-        for (heading, table) in groups(command) {
-            let Some(heading) = heading else {
-                page += &table;
-                continue;
-            };
-            match told.iter().find(|(known, _)| *known == table) {
-                Some((_, first)) => {
-                    shared.push(format!("- \"{heading}\", as for [`{first}`](#{first})\n"))
-                }
-                None => {
-                    page += &format!("\n### {heading}\n{table}");
-                    told.push((table, name));
-                }
-            }
-        }
-        if !shared.is_empty() {
-            page += &format!(
-                "\nIt also takes these groups of flags:\n\n{}",
-                shared.concat()
-            );
-        }
+        page += &arguments(command, &mut told);
     }
     page
 }
 
-/// A table for each heading of the command's help, starting with the arguments that have none.
-fn groups(command: &Command) -> Vec<(Option<&str>, String)> {
-    let mut groups: Vec<(Option<&str>, String)> = Vec::new();
-    for argument in command
-        .get_arguments()
-        .filter(|argument| !argument.is_hide_set())
-    {
+/// The row of each flag that has been described, with the first command that has it.
+type Told<'a> = HashMap<String, &'a str>;
+
+/// Gives a table for each heading of the command's help, and only names the flags that an earlier command has.
+fn arguments<'a>(command: &'a Command, told: &mut Told<'a>) -> String {
+    let mut tables = vec![(None, String::new())];
+    let mut shared = BTreeMap::<_, BTreeSet<_>>::new();
+    for argument in command.get_arguments().filter(|it| !it.is_hide_set()) {
+        let row = row(argument);
         let heading = argument.get_help_heading();
-        match groups.iter_mut().find(|(known, _)| *known == heading) {
-            Some((_, table)) => *table += &row(argument),
-            None => groups.push((
-                heading,
-                format!("\n| Argument | Meaning |\n|---|---|\n{}", row(argument)),
-            )),
+        match argument.get_long().zip(told.get(&row)) {
+            Some((flag, &first)) => {
+                let name = heading.map_or(format!("`--{flag}`"), |group| format!("\"{group}\""));
+                shared.entry(first).or_default().insert(name);
+            }
+            None => {
+                match tables.iter_mut().find(|(known, _)| *known == heading) {
+                    Some((_, rows)) => *rows += &row,
+                    None => tables.push((heading, row.clone())),
+                }
+                told.insert(row, command.get_name());
+            }
         }
     }
-    groups.sort_by_key(|(heading, _)| heading.is_some());
-    groups
+    let mut text = String::new();
+    for (heading, rows) in tables.iter().filter(|(_, rows)| !rows.is_empty()) {
+        text.extend(heading.map(|heading| format!("\n### {heading}\n")));
+        text += &format!("\n| Argument | Meaning |\n|---|---|\n{rows}");
+    }
+    for (first, names) in shared {
+        let names = Vec::from_iter(names).join(", ");
+        text += &format!("\nIt shares these with [`{first}`](#{first}): {names}.\n");
+    }
+    text
 }
 
 fn row(argument: &Arg) -> String {

@@ -18,7 +18,7 @@ use crate::judge::lines::SourceLines;
 use crate::judge::recall::Recall;
 use crate::judge::record::{Record, Status};
 use crate::judge::tester::Tester;
-use crate::judge::verdict::{Complaint, Policy, Proof, judge_run};
+use crate::judge::verdict::{CaseGaps, Complaint, Policy, Proof, judge_run};
 use crate::manifest::Variant;
 use crate::report::page::{self, Entry, Page};
 use crate::report::{self, Report, Time};
@@ -105,6 +105,7 @@ impl Suite<'_> {
                 .get(variant.name.as_str())
                 .map_or(&[][..], Vec::as_slice)
         };
+        let has_case = |variant: &Variant| cases_for(variant).iter().any(|case| case.runs());
         let tested: &dyn Executor = &*self.devices.tested;
         let tester = self.tester(
             evaluator,
@@ -112,8 +113,7 @@ impl Suite<'_> {
         );
         let recall = self.recall();
         let selected = self.builds.variants().filter(|(variant, _)| {
-            selection.matches(&variant.name)
-                && (!self.flags.cases_only || cases_for(variant).iter().any(|case| case.runs()))
+            selection.matches(&variant.name) && (!self.flags.cases_only || has_case(variant))
         });
         let (work, elsewhere): (Vec<_>, Vec<_>) = selected
             .enumerate()
@@ -178,9 +178,9 @@ impl Suite<'_> {
 
         // A shard that shows nothing tries the variants of the others, so that it has the verdict of the whole run.
         let is_given_elsewhere = |proof: Proof| {
-            let mut candidates = elsewhere.iter().filter(|(_, (variant, _))| {
-                proof != Proof::RanCase || cases_for(variant).iter().any(|case| case.runs())
-            });
+            let mut candidates = elsewhere
+                .iter()
+                .filter(|(_, (variant, _))| proof != Proof::RanCase || has_case(variant));
             candidates.any(|&(_, (variant, stored))| {
                 let (record, _) = recall.test(&tester, variant, stored, cases_for(variant));
                 record.verdict.fails() || proof.is_given_by(&record)
@@ -191,16 +191,17 @@ impl Suite<'_> {
             && (self.flags.cases_only || self.cases.iter().any(Case::runs))
             && !cases_of.values().flatten().any(|case| case.runs());
         let variants = work.iter().map(|&(_, (variant, _))| variant);
-        let caseless = variants.filter(|it| !cases_for(it).iter().any(|case| case.runs()));
+        let caseless = variants.filter(|it| !has_case(it));
         let caseless = Vec::from_iter(caseless.map(|variant| variant.name.as_str()));
-        let complaint = judge_run(&results, none_applies, is_given_elsewhere)
-            .map(|complaint| self.in_words(complaint))
-            .or_else(|| {
-                self.flags
-                    .require_cases
-                    .then(|| lack_of_cases(&caseless))
-                    .flatten()
-            });
+        let gaps = CaseGaps {
+            none_applies,
+            caseless: if self.flags.require_cases {
+                &caseless
+            } else {
+                &[]
+            },
+        };
+        let complaint = judge_run(&results, gaps, is_given_elsewhere).map(|it| self.in_words(it));
         let report = Report {
             device: Some(tested.device()),
             reference: tester.reference_executor.map(|executor| executor.device()),
@@ -345,6 +346,11 @@ impl Suite<'_> {
             Complaint::Lacks(Proof::RanCase) => {
                 return Diagnostic::new("cases were given, and none could be run");
             }
+            Complaint::Caseless(variants) => {
+                let names = report::causes::and_more(&variants[0], variants.len());
+                return Diagnostic::new(format!("no case runs {names}"))
+                    .note("write one, or record the application again");
+            }
         };
         let parts = [(failed, "failed"), (unchecked, "could not be checked")]
             .into_iter()
@@ -480,10 +486,4 @@ fn announce_failures(report: &Report, knows_paths: bool) {
             terminal::announce(&error, Some(kind), true);
         }
     }
-}
-
-fn lack_of_cases(variants: &[&str]) -> Option<Diagnostic> {
-    let names = report::causes::and_more(variants.first()?, variants.len());
-    let error = Diagnostic::new(format!("no case runs {names}"));
-    Some(error.note("write one, or record the application again"))
 }

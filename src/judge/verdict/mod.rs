@@ -8,5 +8,5 @@ mod tests;
 mod variant;
 
 pub use self::findings::{Judged, Policy, Suspect, judge_suspects};
-pub use self::run::{Complaint, Proof, judge_run};
+pub use self::run::{CaseGaps, Complaint, Proof, judge_run};
 pub use self::variant::{Check, Facts, judge_variant};

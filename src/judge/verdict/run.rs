@@ -49,12 +49,23 @@ pub enum Complaint {
         has_only_guessed_errors: bool,
     },
     Lacks(Proof),
+    /// Each variant must have a case, and these have none.
+    Caseless(Vec<String>),
+}
+
+/// What the run's cases leave undone.
+#[derive(Clone, Copy, Default)]
+pub struct CaseGaps<'a> {
+    /// Whether cases were asked for, and none names a variant of the run.
+    pub none_applies: bool,
+    /// The variants that must have a case, and have none.
+    pub caseless: &'a [&'a str],
 }
 
 /// `is_given_elsewhere` says whether another shard gives a proof.
 pub fn judge_run(
     records: &[Record],
-    no_case_applies: bool,
+    gaps: CaseGaps,
     is_given_elsewhere: impl Fn(Proof) -> bool,
 ) -> Option<Complaint> {
     let failing = |status| {
@@ -75,14 +86,15 @@ pub fn judge_run(
         });
     }
     let is_missing = |&proof: &Proof| {
-        let is_called_for = (no_case_applies && proof == Proof::RanCase)
+        let is_called_for = (gaps.none_applies && proof == Proof::RanCase)
             || records.iter().any(|record| proof.is_called_for_by(record));
         is_called_for
             && !records.iter().any(|record| proof.is_given_by(record))
             && !is_given_elsewhere(proof)
     };
-    Proof::ALL
-        .into_iter()
-        .find(is_missing)
-        .map(Complaint::Lacks)
+    if let Some(proof) = Proof::ALL.into_iter().find(is_missing) {
+        return Some(Complaint::Lacks(proof));
+    }
+    let caseless = Vec::from_iter(gaps.caseless.iter().map(|&name| name.to_owned()));
+    (!caseless.is_empty()).then_some(Complaint::Caseless(caseless))
 }

@@ -740,28 +740,48 @@ fn a_run_passes_only_if_no_variant_fails_and_something_was_shown() {
             None,
         ),
     ];
+    let no_gaps = CaseGaps::default();
+    let none_applies = CaseGaps {
+        none_applies: true,
+        ..no_gaps
+    };
+    let one_caseless = CaseGaps {
+        caseless: &["new"],
+        ..no_gaps
+    };
+    assert_eq!(
+        judge_run(&[plain(Clean)], one_caseless, |_| false),
+        Some(Complaint::Caseless(vec!["new".into()]))
+    );
+    assert_eq!(
+        judge_run(&[plain(Fails)], one_caseless, |_| false),
+        variants(1, 0, false)
+    );
     for (row, (records, complaint)) in table.iter().enumerate() {
         assert_eq!(
-            &judge_run(records, false, |_| false),
+            &judge_run(records, no_gaps, |_| false),
             complaint,
             "row {row}"
         );
     }
-    assert_eq!(judge_run(&[], true, |_| false), lacks(Proof::RanCase));
     assert_eq!(
-        judge_run(&[plain(Clean)], true, |_| false),
+        judge_run(&[], none_applies, |_| false),
         lacks(Proof::RanCase)
     );
     assert_eq!(
-        judge_run(&[plain(Skips)], false, |proof| proof == Proof::Ran),
+        judge_run(&[plain(Clean)], none_applies, |_| false),
+        lacks(Proof::RanCase)
+    );
+    assert_eq!(
+        judge_run(&[plain(Skips)], no_gaps, |proof| proof == Proof::Ran),
         None
     );
     assert_eq!(
-        judge_run(&[plain(Skips)], false, |proof| proof != Proof::Ran),
+        judge_run(&[plain(Skips)], no_gaps, |proof| proof != Proof::Ran),
         lacks(Proof::Ran)
     );
     assert_eq!(
-        judge_run(&[plain(Fails)], false, |_| true),
+        judge_run(&[plain(Fails)], no_gaps, |_| true),
         variants(1, 0, false)
     );
 }

@@ -17,6 +17,8 @@ use crate::support::source_file::SourceFile;
 /// Of one pipeline, beside those that show a new fault.
 const MOST_CASES: usize = 4;
 const MOST_FOR_FAULTS: usize = 4;
+/// A dispatch that the simulator cannot run is kept only while there are fewer cases than this.
+const MOST_UNTRIED: usize = 2;
 /// The first and the last workgroup are run whatever they cost.
 const BUDGET: Budget = Budget {
     turns: 1 << 20,
@@ -37,8 +39,15 @@ fn feature(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
+/// Adds features to those that are known, and gives whether one was new.
+fn grows(known: &mut HashSet<u64>, features: &[u64]) -> bool {
+    let count = known.len();
+    known.extend(features);
+    known.len() > count
+}
+
 /// What may set a dispatch apart, without running it: which of its numbers are 0, 1, or multiples of which power of two.
-fn outward_features(dispatch: &Dispatch) -> HashSet<u64> {
+fn outward_features(dispatch: &Dispatch) -> Vec<u64> {
     let class = |number: u64| (number.min(2), number.trailing_zeros().min(8));
     let words = dispatch
         .push
@@ -63,11 +72,9 @@ pub fn ordered<'a>(mut candidates: Vec<(Candidate<'a>, Draft)>) -> Vec<(Candidat
     });
     candidates.dedup_by(|(_, a), (_, b)| a.body == b.body);
     let mut seen = HashSet::new();
-    let (new, others): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|((_, dispatch), _)| {
-        let known = seen.len();
-        seen.extend(outward_features(dispatch));
-        seen.len() > known
-    });
+    let (new, others): (Vec<_>, Vec<_>) = candidates
+        .into_iter()
+        .partition(|((_, dispatch), _)| grows(&mut seen, &outward_features(dispatch)));
     new.into_iter().chain(others).collect()
 }
 
@@ -125,13 +132,37 @@ fn tried(draft: &Draft, subject: &Subject, evaluator: &Evaluator) -> Option<Seen
 }
 
 /// Why a dispatch is kept. The earlier reasons get their contents first when a budget is short.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Merit {
     /// It shows a fault that none before it does.
     Fault,
     First,
     /// It reaches more code, and so many were kept before it for that.
     Reach(usize),
+}
+
+/// What a dispatch shows that none before it does.
+#[derive(Clone, Copy)]
+struct News {
+    has_fault: bool,
+    has_block: bool,
+}
+
+/// Gives the reason to keep one more dispatch, if there is one. It has no `news` if the simulator cannot run it.
+fn merit(kept: &[Merit], news: Option<News>) -> Option<Merit> {
+    // The first is kept anyway, so it counts for its reach even if it shows a fault.
+    let for_faults = kept
+        .iter()
+        .skip(1)
+        .filter(|&&it| it == Merit::Fault)
+        .count();
+    let for_reach = kept.len() - for_faults;
+    match news {
+        Some(news) if news.has_fault && for_faults < MOST_FOR_FAULTS => Some(Merit::Fault),
+        _ if kept.is_empty() => Some(Merit::First),
+        Some(news) => (news.has_block && for_reach < MOST_CASES).then_some(Merit::Reach(for_reach)),
+        None => (for_reach < MOST_UNTRIED).then_some(Merit::Reach(for_reach)),
+    }
 }
 
 /// Keeps the first, and the others that are worth it. The drafts lack their files, which `with_files` reads.
@@ -143,42 +174,59 @@ pub fn chosen<'a>(
 ) -> Vec<(Merit, Candidate<'a>, Draft)> {
     let has_choice = ordered.len() > 1;
     let mut left = STEPS + STEPS_FOR_EACH * ordered.len() as u64;
-    let (mut blocks, mut faults) = (HashSet::new(), HashSet::new());
-    let (mut reaching, mut faulty) = (0, 0);
+    let mut blocks = HashSet::new();
+    let mut faults = HashSet::new();
+    let mut merits = Vec::new();
     let mut kept = Vec::new();
     for (candidate, draft) in ordered {
-        let for_reach = match reaching {
-            0 => Merit::First,
-            _ => Merit::Reach(reaching),
-        };
         let whole = has_choice.then(|| with_files(candidate)).flatten();
-        let Some(seen) = whole.and_then(|whole| tried(&whole, subject, evaluator)) else {
-            if reaching < 2 {
-                kept.push((for_reach, candidate, draft));
-                reaching += 1;
-            }
-            if reaching >= 2 && blocks.is_empty() {
-                break;
-            }
-            continue;
-        };
-        let known = (blocks.len(), faults.len());
-        blocks.extend(seen.blocks);
-        faults.extend(seen.faults);
-        if faults.len() > known.1 && faulty < MOST_FOR_FAULTS {
-            kept.push((Merit::Fault, candidate, draft));
-            match reaching {
-                0 => reaching += 1,
-                _ => faulty += 1,
-            }
-        } else if reaching == 0 || (blocks.len() > known.0 && reaching < MOST_CASES) {
-            kept.push((for_reach, candidate, draft));
-            reaching += 1;
+        let seen = whole.and_then(|whole| tried(&whole, subject, evaluator));
+        let news = seen.as_ref().map(|seen| News {
+            has_fault: grows(&mut faults, &seen.faults),
+            has_block: grows(&mut blocks, &seen.blocks),
+        });
+        if let Some(merit) = merit(&merits, news) {
+            merits.push(merit);
+            kept.push((merit, candidate, draft));
         }
-        match left.checked_sub(seen.cost) {
-            Some(rest) => left = rest,
-            None => break,
+        match seen {
+            Some(seen) if seen.cost > left => break,
+            Some(seen) => left -= seen.cost,
+            None if blocks.is_empty() && kept.len() == MOST_UNTRIED => break,
+            None => {}
         }
     }
     kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Merit::*;
+    use super::*;
+
+    #[test]
+    fn a_dispatch_is_kept_for_what_is_new_until_its_kind_is_full() {
+        let news = |has_fault, has_block| {
+            Some(News {
+                has_fault,
+                has_block,
+            })
+        };
+        let reaching = [First, Reach(1), Reach(2), Reach(3)];
+        let table: [(&[Merit], _, _); 10] = [
+            (&[], news(false, false), Some(First)),
+            (&[], news(true, true), Some(Fault)),
+            (&[], None, Some(First)),
+            (&[First], news(false, false), None),
+            (&[Fault, Fault], news(false, true), Some(Reach(1))),
+            (&[Fault; 5], news(true, false), None),
+            (&reaching, news(false, true), None),
+            (&reaching, news(true, true), Some(Fault)),
+            (&[First], None, Some(Reach(1))),
+            (&[First, Reach(1)], None, None),
+        ];
+        for (row, (kept, news, expected)) in table.into_iter().enumerate() {
+            assert_eq!(merit(kept, news), expected, "row {row}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Runs loads, stores and atomic operations. A read outside a resource gives zero, and such a write is dropped.
 
-use super::event::{At, Event, Holder, Mark, Position, Reader, Touch, Use};
+use super::event::{At, Event, Holder, Mark, Position, Touch, Use, Visitor};
 use super::lanes::Lanes;
 use super::memory::Store;
 use super::registers::Marked;
@@ -85,8 +85,10 @@ impl Machine<'_> {
                 ..spot.read_in(store)
             };
             let site = self.site;
-            self.observer
-                .observe(At { site, lane }, Event::Touched(touch));
+            self.observer.observe(
+                At { site, lane },
+                Event::Touched(touch, &Visitor::alone(lane)),
+            );
         }
         Ok(offset)
     }
@@ -126,7 +128,7 @@ impl Machine<'_> {
     pub(super) fn reach_all(
         &mut self,
         start: &Spot,
-        readers: impl Iterator<Item = Reader>,
+        readers: impl Iterator<Item = Visitor>,
     ) -> bool {
         self.readers.clear();
         self.readers.extend(readers);
@@ -139,7 +141,7 @@ impl Machine<'_> {
                 lane: 0,
             };
             self.observer
-                .observe(at, Event::ReadByMany(start.read_in(store), &self.readers));
+                .observe(at, Event::Touched(start.read_in(store), &self.readers));
         }
         are_inside
     }
@@ -178,7 +180,7 @@ impl Machine<'_> {
             return;
         }
         for number in 0..self.readers.len() {
-            let Reader { lane, distance } = self.readers[number];
+            let Visitor { lane, distance } = self.readers[number];
             let mark = self.memory.at(start.address.0).mark(distance, size);
             take(
                 number,
@@ -235,29 +237,47 @@ impl Machine<'_> {
                 self.fill(output, lanes, value);
                 continue;
             }
-            if !registers.has_marks(address) {
-                let addresses = registers.row(address);
-                let start = address::start(address::region(addresses[first].get()));
-                let origin = start.wrapping_sub(field.0.into());
-                let reader = |lane: usize| Reader {
-                    lane,
-                    distance: addresses[lane].get().wrapping_sub(origin) as usize,
-                };
-                let start = Spot::new(access, (start, Mark::NONE), (0, field.1));
-                if self.reach_all(&start, lanes.iter().map(reader)) {
-                    let row = self.output(output, lanes);
-                    self.read_values(&start, |_, lane, value| row[lane].set(value));
-                    self.read_marks(&start, |_, lane, mark| {
-                        registers.set(output, lane, (row[lane].get(), mark))
-                    });
-                    continue;
-                }
+            if self.load_at_once(access, address, field, output, lanes) {
+                continue;
             }
             self.unmark(output, lanes);
             for lane in lanes.iter() {
                 registers.set(output, lane, self.read(lane, &spot(lane)));
             }
         }
+    }
+
+    /// Gives false, and does nothing, unless all lanes read inside one store by addresses that have no mark.
+    #[inline]
+    fn load_at_once(
+        &mut self,
+        access: &Access,
+        address: Register,
+        (offset, primitive): (u32, Primitive),
+        output: Register,
+        lanes: &Lanes,
+    ) -> bool {
+        let registers = self.registers;
+        if registers.has_marks(address) {
+            return false;
+        }
+        let addresses = registers.row(address);
+        let start = address::start(address::region(addresses[usize::from(lanes.0[0])].get()));
+        let origin = start.wrapping_sub(offset.into());
+        let reader = |lane: usize| Visitor {
+            lane,
+            distance: addresses[lane].get().wrapping_sub(origin) as usize,
+        };
+        let start = Spot::new(access, (start, Mark::NONE), (0, primitive));
+        if !self.reach_all(&start, lanes.iter().map(reader)) {
+            return false;
+        }
+        let row = self.output(output, lanes);
+        self.read_values(&start, |_, lane, value| row[lane].set(value));
+        self.read_marks(&start, |_, lane, mark| {
+            registers.set(output, lane, (row[lane].get(), mark))
+        });
+        true
     }
 
     #[inline(never)]

@@ -136,21 +136,19 @@ impl Machine<'_> {
         }
         let row = registers.row(selector);
         let first = row[usize::from(lanes.0[0])].get();
-        if lanes.iter().any(|lane| row[lane].get() != first) {
-            let (others, same): (Vec<u16>, Vec<u16>) = lanes
+        let (others, same): (Vec<u16>, Vec<u16>) = lanes
+            .0
+            .iter()
+            .partition(|&&lane| row[usize::from(lane)].get() != first);
+        let target_of = |lane: u16| target(row[usize::from(lane)].get());
+        for part in others.chunk_by(|a, b| target_of(*a) == target_of(*b)) {
+            waiting
+                .entry(target_of(part[0]))
+                .or_default()
                 .0
-                .iter()
-                .partition(|&&lane| row[usize::from(lane)].get() != first);
-            let target_of = |lane: u16| target(row[usize::from(lane)].get());
-            for part in others.chunk_by(|a, b| target_of(*a) == target_of(*b)) {
-                waiting
-                    .entry(target_of(part[0]))
-                    .or_default()
-                    .0
-                    .extend(part);
-            }
-            lanes.0 = same;
+                .extend(part);
         }
+        lanes.0 = same;
         Some(target(first))
     }
 

@@ -93,12 +93,18 @@ impl Position {
     }
 }
 
-/// One of many reads that differ only in this.
+/// One of several accesses that differ only in this.
 #[derive(Clone, Copy)]
-pub struct Reader {
+pub struct Visitor {
     pub lane: usize,
-    /// How many bytes further on it reads.
+    /// How many bytes further on it reaches.
     pub distance: usize,
+}
+
+impl Visitor {
+    pub fn alone(lane: usize) -> [Self; 1] {
+        [Self { lane, distance: 0 }]
+    }
 }
 
 /// An access to memory that some invocation may write.
@@ -178,9 +184,8 @@ pub enum Event<'a> {
         position: Position,
         writes: bool,
     },
-    Touched(Touch<'a>),
-    /// Stands for one [`Event::Touched`] for each reader.
-    ReadByMany(Touch<'a>, &'a [Reader]),
+    /// Each visitor makes the access, at its own distance.
+    Touched(Touch<'a>, &'a [Visitor]),
     Barrier {
         barrier: Barrier,
         arrived: &'a [u16],

@@ -1,6 +1,6 @@
 //! Runs the steps on images. A texel outside an image reads as zeros, and a write to it is dropped.
 
-use super::event::{Event, Mark, Position, Touch, Use};
+use super::event::{Event, Mark, Position, Touch, Use, Visitor};
 use super::registers::Marked;
 use super::sampling::{Point, sample};
 use super::state::Machine;
@@ -171,7 +171,7 @@ impl Machine<'_> {
                 atomic: None,
                 is_collective: false,
             };
-            self.tell(lane, Event::Touched(touch));
+            self.tell(lane, Event::Touched(touch, &Visitor::alone(lane)));
         }
     }
 

@@ -28,6 +28,21 @@ impl Lanes {
         }
     }
 
+    /// Visits the elements of two rows, for each of the lanes.
+    #[inline]
+    pub fn each_pair<T>(&self, first: &[T], second: &[T], mut visit: impl FnMut(&T, &T)) {
+        match self.as_range() {
+            Some(range) => {
+                for (a, b) in first[range.clone()].iter().zip(&second[range]) {
+                    visit(a, b);
+                }
+            }
+            None => self
+                .iter()
+                .for_each(|lane| visit(&first[lane], &second[lane])),
+        }
+    }
+
     /// The active lanes of each subgroup that has any.
     pub fn by_subgroup(&self, size: u32) -> impl Iterator<Item = &[u16]> {
         (self.0).chunk_by(move |a, b| u32::from(*a) / size == u32::from(*b) / size)

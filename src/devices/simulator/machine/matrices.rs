@@ -1,7 +1,7 @@
 //! Runs the loads, stores and products of the cooperative matrices that one subgroup or workgroup holds.
 
 use super::access::Spot;
-use super::event::{Event, Mark, Reader, Use};
+use super::event::{Event, Mark, Use, Visitor};
 use super::registers::Marked;
 use super::state::Machine;
 use crate::devices::simulator::number::Operation;
@@ -81,7 +81,7 @@ impl Machine<'_> {
                     is_collective: true,
                     ..start
                 };
-                let reader = |offset| Reader {
+                let reader = |offset| Visitor {
                     lane: first,
                     distance: offset as usize,
                 };

@@ -18,7 +18,7 @@ mod variables;
 
 pub use self::control::{Meter, Spent};
 pub use self::event::{
-    At, Event, Holder, Mark, Observer, Position, Reader, Tier, Touch, Unobserved, Use,
+    At, Event, Holder, Mark, Observer, Position, Tier, Touch, Unobserved, Use, Visitor,
 };
 pub use self::memory::{Memory, resource_at};
 pub use self::registers::{RegisterFile, Registers};

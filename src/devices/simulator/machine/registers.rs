@@ -166,14 +166,9 @@ impl<'a> Registers<'a> {
         if !self.is_marked_in(from, lanes) {
             return;
         }
-        let (from, to) = (self.marks(from), self.marks_to_set(to));
-        let hand_on = |(to, from): (&Cell<u32>, &Cell<u32>)| to.set(to.get().max(from.get()));
-        match lanes.as_range() {
-            Some(range) => to[range.clone()].iter().zip(&from[range]).for_each(hand_on),
-            None => lanes
-                .iter()
-                .for_each(|lane| hand_on((&to[lane], &from[lane]))),
-        }
+        lanes.each_pair(self.marks_to_set(to), self.marks(from), |to, from| {
+            to.set(to.get().max(from.get()))
+        });
     }
 
     /// Whether one of these lanes has a mark that is wanted. It looks at all, which can be vectorised.

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::event::{At, Event, Mark, Observer, Reader, Tier, Use};
+use super::event::{At, Event, Mark, Observer, Tier, Use, Visitor};
 use super::lanes::Lanes;
 use super::memory::Memory;
 use super::registers::{Marked, Registers};
@@ -20,7 +20,7 @@ pub struct Machine<'a> {
     pub(super) living: usize,
     pub(super) site: Site,
     /// Those of the load that is being run.
-    pub(super) readers: Vec<Reader>,
+    pub(super) readers: Vec<Visitor>,
 }
 
 impl<'a> Machine<'a> {
@@ -82,9 +82,9 @@ impl<'a> Machine<'a> {
     /// The row in which a step gives all of `lanes` values that have no marks.
     #[inline]
     pub(super) fn output(&self, register: Register, lanes: &Lanes) -> &'a [Cell<u64>] {
-        self.unmark(register, lanes);
-        self.registers
-            .row_to_set(register, self.others_matter(register, lanes))
+        let others_matter = self.others_matter(register, lanes);
+        self.registers.unmark(register, lanes, others_matter);
+        self.registers.row_to_set(register, others_matter)
     }
 
     #[inline]

@@ -32,14 +32,9 @@ impl Machine<'_> {
         if let Some(value) = registers.same(from) {
             return self.fill(to, lanes, value);
         }
-        let (source, row) = (registers.row(from), self.output(to, lanes));
-        match lanes.as_range() {
-            Some(range) => (row[range.clone()].iter().zip(&source[range]))
-                .for_each(|(to, from)| to.set(from.get())),
-            None => lanes
-                .iter()
-                .for_each(|lane| row[lane].set(source[lane].get())),
-        }
+        let source = registers.row(from);
+        let row = self.output(to, lanes);
+        lanes.each_pair(row, source, |to, from| to.set(from.get()));
         registers.hand_on_marks(from, to, lanes);
         if let Some(name) = name
             && registers.has_mark_that(to, lanes, |mark| mark == Mark::UNSET)

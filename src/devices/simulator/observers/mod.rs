@@ -66,7 +66,7 @@ impl Observer for Checks {
     fn observe(&mut self, at: At, event: Event) -> Mark {
         let log = &mut self.log;
         self.races.observe(log, at, &event);
-        if let Event::Touched(_) | Event::ReadByMany(..) = event {
+        if let Event::Touched(..) = event {
             return Mark::NONE;
         }
         consequences::observe(log, at, &event);

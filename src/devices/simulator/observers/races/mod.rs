@@ -12,7 +12,7 @@ use self::shadow::{Page, Shadow, Witnesses};
 use super::fault::{Cause, Race, Rivals};
 use super::log::Log;
 use crate::devices::simulator::hazard::Hazard;
-use crate::devices::simulator::machine::{At, Event, Holder, Reader, Touch};
+use crate::devices::simulator::machine::{At, Event, Holder, Touch, Visitor};
 use crate::devices::simulator::program::{Class, Program, Scope, Site};
 
 pub struct Races {
@@ -44,14 +44,7 @@ impl Races {
     #[inline]
     pub fn observe(&mut self, log: &mut Log, at: At, event: &Event) {
         match *event {
-            Event::Touched(ref touch) => {
-                let only = Reader {
-                    lane: at.lane,
-                    distance: 0,
-                };
-                self.touch(log, at, touch, &[only]);
-            }
-            Event::ReadByMany(ref touch, readers) => self.touch(log, at, touch, readers),
+            Event::Touched(ref touch, visitors) => self.touch(log, at, touch, visitors),
             Event::Start {
                 group: [x, y, z],
                 follows_others,
@@ -71,7 +64,7 @@ impl Races {
         }
     }
 
-    fn touch(&mut self, log: &mut Log, at: At, touch: &Touch, readers: &[Reader]) {
+    fn touch(&mut self, log: &mut Log, at: At, touch: &Touch, visitors: &[Visitor]) {
         let (shadows, index) = match touch.holder {
             Holder::Shared(index) => (&mut self.shadows[0], index),
             Holder::Resource(index) => (&mut self.shadows[1], index),
@@ -91,8 +84,8 @@ impl Races {
             coherence: touch.coherence,
         };
         let mut races = Vec::new();
-        for &reader in readers {
-            let now = Access::new(self.ordering.now, self.group, at.site, reader.lane, manner);
+        for &visitor in visitors {
+            let now = Access::new(self.ordering.now, self.group, at.site, visitor.lane, manner);
             let mut visit = Visit {
                 ordering: &mut self.ordering,
                 exchanges: &self.exchanges,
@@ -100,14 +93,16 @@ impl Races {
                 now,
                 rival: None,
             };
-            shadows[index].each(touch.offset + reader.distance, touch.size, |page, place| {
-                visit.part(page, place)
-            });
+            shadows[index].each(
+                touch.offset + visitor.distance,
+                touch.size,
+                |page, place| visit.part(page, place),
+            );
             if let Some(rival) = visit.rival {
-                races.push((reader, rival));
+                races.push((visitor, rival));
             }
         }
-        for (Reader { lane, distance }, (earlier, agrees)) in races {
+        for (Visitor { lane, distance }, (earlier, agrees)) in races {
             let position = touch.position.moved(distance as i64);
             self.report(
                 log,
