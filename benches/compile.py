@@ -213,25 +213,28 @@ class Benchmark:
     def share(self, result: Result, cold: Result) -> str:
         return f"{self.seconds(result) / self.seconds(cold):.1%} of cold"
 
+    def release(self, name: str, flags: str) -> dict[str, Result]:
+        """A cold build by the earlier spvkiln, if there is one."""
+        program = self.options.release
+        return {"the release": self.ours(f"release-{name}", flags, program).cold()} if program else {}
+
     def builds(self) -> None:
         options = self.options
         peers = {"the peer": self.peer.cold()} if self.peer else {}
-        if options.release:
-            peers["the release"] = self.ours("release", "-O fast", options.release).cold()
         if options.glslc and not options.one_glslc:
             lines = glslc_commands(options.spvkiln, self.usual, self.folder / "texts").values()
             commands = self.folder / "commands.txt"
             commands.write_text("\n".join(lines))
             glslc = f"xargs -P {options.cores} -L 1 {shlex.quote(options.glslc)}"
             peers["glslc"] = measure(f"{glslc} < {shlex.quote(str(commands))}")
-        self.row("cold", self.cold, peers, f"{len(self.usual.manifest())} variants")
+        self.row("cold", self.cold, peers | self.release("usual", ""), f"{len(self.usual.manifest())} variants")
         for level in options.levels:
             other = self.ours(level, f"-O {level}")
             result = other.cold()
             self.row(
                 f"cold, -O {level}",
                 result,
-                peers,
+                peers | self.release(level, f"-O {level}"),
                 f"modules {other.module_bytes() / self.usual.module_bytes() - 1:+.1%}",
             )
 
@@ -336,7 +339,7 @@ def parse_options() -> argparse.Namespace:
     add("--peer", help="a command to compare with")
     add("--glslc", help="a glslc, to be run with -O once for each variant")
     add("--one-glslc", action="store_true", help="run that glslc only on the one small shader")
-    add("--release", help="an earlier spvkiln, to be run with -O fast")
+    add("--release", help="an earlier spvkiln, to be run with the same flags")
     add("--levels", nargs="+", default=[], metavar="LEVEL", help="also build at each of these")
     add("--function", help="the function of the most included header to edit (default: a typical one)")
     add("--check", nargs="+", metavar="GLOB", help="also time `check` on these variants")

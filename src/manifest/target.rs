@@ -241,7 +241,7 @@ spelt! {
 
 impl Optimization {
     /// The level of a build that names none, and what another program's flag to optimise stands for.
-    pub const DEFAULT: Self = Self::Fast;
+    pub const DEFAULT: Self = Self::Performance;
 }
 
 spelt! {

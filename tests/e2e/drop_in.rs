@@ -76,7 +76,10 @@ fn executorchs_cmake_line_gives_its_registry() {
         registered(&project),
         "blur_spv_fast 10300 SIZE layout 7 1 tile 21 0000100\nblur1 blur_spv_fast\nblur0 blur_spv_fast\n"
     );
-    assert_eq!(project.variant("blur_spv_fast")["optimization"], "fast");
+    assert_eq!(
+        project.variant("blur_spv_fast")["optimization"],
+        "performance"
+    );
     project.spvkiln(line).succeeds().says("(1 cached");
     project
         .spvkiln(&format!("{line} -f"))

@@ -336,7 +336,7 @@ fn when_the_optimiser_fails_the_module_is_kept_unoptimised_with_a_warning_every_
         [&variant["optimization"], &variant["fallback"]],
         [
             &json!("none"),
-            &json!({"requested": "fast", "reason": "the optimiser failed: cannot cope"})
+            &json!({"requested": "performance", "reason": "the optimiser failed: cannot cope"})
         ]
     );
 }

@@ -157,7 +157,7 @@ fn an_edited_variant_file_shows_as_parameters_and_as_added_and_removed_variants(
 #[test]
 fn a_changed_option_is_given_with_both_values() {
     let project = locked();
-    let level = "changed one: option optimization was \"fast\", is \"none\"\n";
+    let level = "changed one: option optimization was \"performance\", is \"none\"\n";
     assert!(differences(&project, "-O none").contains(level));
     assert!(
         differences(&project, "-g").contains("changed one: option debug was not set, is true\n")

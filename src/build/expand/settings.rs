@@ -29,7 +29,7 @@ pub struct SettingFlags {
     /// Python that runs before each template
     #[arg(long = "prelude", value_name = "FILE.py")]
     pub preludes: Vec<PathBuf>,
-    /// none, fast, performance or size [default: fast]
+    /// none, fast, performance or size [default: performance]
     #[arg(
         short = 'O',
         long = "optimize",

@@ -53,7 +53,7 @@ pub struct Arguments {
     /// Optimise for size; wins over --optimize
     #[arg(long = "optimize_size")]
     optimize_size: bool,
-    /// Optimise, at the level `fast`
+    /// Optimise, at the level `performance`
     #[arg(long)]
     optimize: bool,
     /// Keep debug information

@@ -9,7 +9,7 @@ fn the_store_that_stock_spirv_tools_loses_is_found() {
     let project = Project::new();
     project.copy("tests/patches/spirv-tools-ssa-last-store", "src");
     check(&project, "-O performance").succeeds();
-    check(&project, "").succeeds();
+    check(&project, "-O fast").succeeds();
     project.edit("src/overwritten.comp", "#version 460", "#version 460\n#extension GL_EXT_spirv_intrinsics : require\n\
         spirv_instruction(extensions = [\"SPV_INTEL_rounded_divide_sqrt\"], capabilities = [6265], id = 83) int same(int value);");
     project.edit("src/overwritten.comp", "v[0] = total", "v[0] = same(total)");

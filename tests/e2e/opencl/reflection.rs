@@ -97,7 +97,7 @@ fn kernels_that_share_a_binding_each_see_their_own_name_and_type() {
 fn an_optimised_module_still_says_the_same_of_its_kernels() {
     let project = example();
     let first = reflection(&project, "");
-    assert_eq!(project.variant("kernels")["optimization"], "fast");
+    assert_eq!(project.variant("kernels")["optimization"], "performance");
     project.write("again/kernels.spv", project.bytes("out/spv/kernels.spv"));
     project.spvkiln("build again/kernels.spv -o out").succeeds();
     assert_eq!(project.variant("kernels")["opencl"], first);

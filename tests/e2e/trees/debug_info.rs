@@ -39,7 +39,7 @@ fn each_level_adds_to_the_one_before_and_all_give_the_same_results() {
             .succeeds();
     }
     project.spvkiln("build t.glsl -o out -g").succeeds();
-    assert_eq!(project.files("out"), project.files("source-fast"));
+    assert_eq!(project.files("out"), project.files("source-performance"));
 }
 
 #[test]

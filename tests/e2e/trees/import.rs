@@ -60,7 +60,7 @@ fn shared_values_become_defaults_and_the_printed_command_gives_glslcs_modules() 
     }
     for (name, expected) in [
         ("2d", ["vertex", "vulkan1.0", "size"]),
-        ("mul_i32", ["compute", "vulkan1.2", "fast"]),
+        ("mul_i32", ["compute", "vulkan1.2", "performance"]),
         ("mul_odd", ["compute", "vulkan1.3", "none"]),
     ] {
         assert_eq!(
