@@ -57,6 +57,7 @@ impl Examination<'_> {
             subject: &subject,
             ..side
         };
+        self.journal.note_lengths(&bound.plan);
         let job = &bound.plan.job;
         let depth = match case.has_expectations() {
             true if side.on_simulator() => Some(Depth::Whole),

@@ -1,6 +1,6 @@
 //! Keeps track of how far one variant has got.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::compare::{Comparison, Likeness};
 use super::lines::Line;
@@ -8,7 +8,8 @@ use super::record::{Printout, Step};
 use super::thumbnail::Thumbnail;
 use crate::dispatch::device::DeviceKind;
 use crate::dispatch::executor::Executor;
-use crate::dispatch::job::{Job, Outcome};
+use crate::dispatch::job::{Job, Kind, Outcome};
+use crate::scenarios::plan::Plan;
 use crate::scenarios::stop::{Gap, Stop};
 use crate::spirv::specialised::has_empty_array;
 
@@ -30,6 +31,8 @@ pub struct Journal {
     pub remarks: Vec<String>,
     /// For each use of the simulator, the lines that have code, and whether it reached them.
     pub coverage: Vec<(Line, bool)>,
+    /// For each buffer of open length that the shader uses, whether some case has given that length.
+    pub known_lengths: BTreeMap<String, bool>,
 }
 
 /// Why a job may not be sent to a device.
@@ -83,6 +86,19 @@ impl Journal {
         } else {
             Stop::Failed(cause)
         })
+    }
+
+    /// An array of descriptors counts as one buffer, since a host need not bind all of it.
+    pub fn note_lengths(&mut self, of_case: &Plan) {
+        for (resource, part) in of_case.job.resources.iter().zip(&of_case.parts) {
+            if matches!(resource.kind, Kind::Buffer)
+                && part.is_touched
+                && part.shape.open().is_some()
+            {
+                let name = resource.name.split('[').next().unwrap_or_default();
+                *self.known_lengths.entry(name.into()).or_default() |= resource.is_exact;
+            }
+        }
     }
 
     pub fn note_runs(&mut self, ran: bool, wrote: bool) {

@@ -23,6 +23,7 @@ pub struct Kept {
     reached: BTreeSet<Step>,
     printed: Vec<Printout>,
     coverage: BTreeMap<usize, bool>,
+    known_lengths: BTreeMap<String, bool>,
     /// The job itself is not kept.
     pub has_failed_job: bool,
 }
@@ -220,6 +221,7 @@ impl Kept {
             printed,
             remarks: _,
             coverage,
+            known_lengths,
         } = journal
         else {
             return None;
@@ -258,6 +260,7 @@ impl Kept {
             reached: reached.clone(),
             printed: printed.clone(),
             coverage: covered,
+            known_lengths: known_lengths.clone(),
             has_failed_job: failed_job.is_some(),
         })
     }
@@ -279,6 +282,7 @@ impl Kept {
             reached: self.reached,
             printed: self.printed,
             coverage: coverage.collect(),
+            known_lengths: self.known_lengths,
             ..Journal::default()
         };
         (facts, journal)

@@ -129,6 +129,9 @@ pub struct Record {
     /// For a program, the variants of the stages before its last.
     #[serde(skip)]
     pub earlier_stages: Vec<String>,
+    /// A buffer whose length none of the variant's cases gives, so that an overrun of it cannot be found.
+    #[serde(skip)]
+    pub unsized_buffer: Option<String>,
     /// The command that repeats a failure or a finding.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeat: Option<String>,

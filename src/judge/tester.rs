@@ -132,7 +132,9 @@ impl Tester<'_> {
                 .expect("nothing panics under this lock")
                 .add(&facts.variant, lines.collect());
         }
+        let mut lengths = journal.known_lengths.into_iter();
         let record = Record {
+            unsized_buffer: lengths.find_map(|(name, is_known)| (!is_known).then_some(name)),
             variant: facts.variant.clone(),
             template: facts.template.clone(),
             verdict: judge_variant(facts, self.policy),

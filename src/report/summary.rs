@@ -37,20 +37,29 @@ pub fn failure(record: &Record) -> String {
     )
 }
 
-/// Without a case, the lengths of a variant's buffers are guesses, so an overrun of them is not found.
-pub fn cases(variants: usize, caseless: &[&str]) -> String {
-    let others = caseless.first().map(|first| {
-        let names = causes::and_more(first, caseless.len());
-        printable(&format!(
-            ", and no overrun of a buffer can be found in {names}"
-        ))
-    });
-    format!(
-        "cases cover {} of {}{}\n",
+/// Unless a case gives it, the length of a buffer is a guess, so an overrun of that buffer is not found.
+pub fn cases(report: &Report, caseless: &[&str]) -> String {
+    let variants = report.results.len();
+    let mut text = format!(
+        "cases cover {} of {}",
         variants - caseless.len(),
-        counted(variants, "variant"),
-        others.unwrap_or_default()
-    )
+        counted(variants, "variant")
+    );
+    if let Some(first) = caseless.first() {
+        let names = printable(&causes::and_more(first, caseless.len()));
+        text += &format!(", and no overrun of a buffer can be found in {names}");
+    }
+    let records = report.results.iter();
+    let lacking =
+        Vec::from_iter(records.filter_map(|it| Some((it.unsized_buffer.as_ref()?, &it.variant))));
+    if let Some((buffer, variant)) = lacking.first() {
+        let names = printable(&causes::and_more(
+            &format!("`{buffer}` in {variant}"),
+            lacking.len(),
+        ));
+        text += &format!("\nno case gives the length of {names}, so no overrun can be found there");
+    }
+    text + "\n"
 }
 
 pub fn totals(report: &Report) -> String {

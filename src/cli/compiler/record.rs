@@ -152,6 +152,7 @@ fn summary(recording: &Recording, arguments: &Arguments, builds: &Builds) -> Str
         pipelines,
         new,
         known,
+        contradicted,
         partial,
         over_budget,
         bytes,
@@ -181,6 +182,13 @@ fn summary(recording: &Recording, arguments: &Arguments, builds: &Builds) -> Str
         counted(*new, "case"),
         *bytes as f64 / 1e6
     ));
+    if let Some(first) = contradicted.first() {
+        lines.push(format!(
+            "the device gave other results than {} expected, such as {}; to expect the new ones, remove such a file and record again",
+            counted(contradicted.len(), "earlier case"),
+            printable(&first.display().to_string())
+        ));
+    }
     if *partial > 0 && !arguments.no_data {
         lines.push(format!("{partial} of them lack contents that were too large or could not be read, and those are guessed"));
     }

@@ -195,11 +195,8 @@ impl Suite<'_> {
         let caseless = Vec::from_iter(caseless.map(|variant| variant.name.as_str()));
         let gaps = CaseGaps {
             none_applies,
-            caseless: if self.flags.require_cases {
-                &caseless
-            } else {
-                &[]
-            },
+            caseless: &caseless,
+            are_refused: self.flags.require_cases,
         };
         let complaint = judge_run(&results, gaps, is_given_elsewhere).map(|it| self.in_words(it));
         let report = Report {
@@ -213,7 +210,7 @@ impl Suite<'_> {
         show_findings(&report);
         announce_failures(&report, self.sources.is_some());
         if self.cases.iter().any(Case::runs) {
-            terminal::say(&report::summary::cases(work.len(), &caseless));
+            terminal::say(&report::summary::cases(&report, &caseless));
         }
         printer.print(&report::summary::totals(&report));
         errors.extend(
@@ -350,6 +347,12 @@ impl Suite<'_> {
                 let names = report::causes::and_more(&variants[0], variants.len());
                 return Diagnostic::new(format!("no case runs {names}"))
                     .note("write one, or record the application again");
+            }
+            Complaint::Unsized { variant, buffer } => {
+                return Diagnostic::new(format!(
+                    "no case gives the length of `{buffer}` in {variant}"
+                ))
+                .note("give it in `sizes`, so that an overrun can be found");
             }
         };
         let parts = [(failed, "failed"), (unchecked, "could not be checked")]

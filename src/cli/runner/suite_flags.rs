@@ -22,7 +22,7 @@ pub struct SuiteFlags {
     /// Run the cases and nothing else: no guessed inputs, and no variant that has no case
     #[arg(long, requires = "cases")]
     pub cases_only: bool,
-    /// Fail if a variant has no case that runs it
+    /// Fail if a variant has no case that runs it, or a buffer whose length no case gives
     #[arg(long, conflicts_with = "cases_only")]
     pub require_cases: bool,
     /// Fail on a warning too

@@ -51,6 +51,11 @@ pub enum Complaint {
     Lacks(Proof),
     /// Each variant must have a case, and these have none.
     Caseless(Vec<String>),
+    /// Some case must give the length of each buffer. This is the first variant in which none does.
+    Unsized {
+        variant: String,
+        buffer: String,
+    },
 }
 
 /// What the run's cases leave undone.
@@ -58,8 +63,10 @@ pub enum Complaint {
 pub struct CaseGaps<'a> {
     /// Whether cases were asked for, and none names a variant of the run.
     pub none_applies: bool,
-    /// The variants that must have a case, and have none.
+    /// The variants that have no case.
     pub caseless: &'a [&'a str],
+    /// Whether those fail the run, and so do buffers whose lengths no case gives.
+    pub are_refused: bool,
 }
 
 /// `is_given_elsewhere` says whether another shard gives a proof.
@@ -95,6 +102,17 @@ pub fn judge_run(
     if let Some(proof) = Proof::ALL.into_iter().find(is_missing) {
         return Some(Complaint::Lacks(proof));
     }
-    let caseless = Vec::from_iter(gaps.caseless.iter().map(|&name| name.to_owned()));
-    (!caseless.is_empty()).then_some(Complaint::Caseless(caseless))
+    if !gaps.are_refused {
+        return None;
+    }
+    if !gaps.caseless.is_empty() {
+        let names = gaps.caseless.iter().map(|&name| name.to_owned());
+        return Some(Complaint::Caseless(names.collect()));
+    }
+    records.iter().find_map(|record| {
+        Some(Complaint::Unsized {
+            buffer: record.unsized_buffer.clone()?,
+            variant: record.variant.clone(),
+        })
+    })
 }

@@ -747,6 +747,7 @@ fn a_run_passes_only_if_no_variant_fails_and_something_was_shown() {
     };
     let one_caseless = CaseGaps {
         caseless: &["new"],
+        are_refused: true,
         ..no_gaps
     };
     assert_eq!(

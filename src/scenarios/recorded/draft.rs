@@ -37,6 +37,17 @@ impl Draft {
     pub fn text(&self, name: &str) -> String {
         format!("- name: recorded {name}\n{}", self.body)
     }
+
+    /// Whether the text of an earlier case has the same inputs, and expects other results.
+    pub fn contradicts(&self, name: &str, earlier: &str) -> bool {
+        let own = self.text(name);
+        let [own, earlier] = [&own, earlier].map(|text| text.split_once("\n  expect:"));
+        // The results are named by their digests, and the tolerance may have been edited.
+        let results = |text: &str| text.split("\n  tolerance:").next().map(str::to_owned);
+        own.zip(earlier).is_some_and(|(own, earlier)| {
+            own.0 == earlier.0 && results(own.1) != results(earlier.1)
+        })
+    }
 }
 
 /// A resource as the case has it.

@@ -1,7 +1,7 @@
 //! Puts the chosen cases into a folder, within a budget, and replaces no file that is there.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use crate::spirv::specialised::specialise_interface;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::digest::Digest;
 use crate::support::files::write_whole;
-use crate::support::workers;
+use crate::support::{text, workers};
 
 /// The folder for modules that no build holds.
 pub const SAVED_MODULES: &str = "modules";
@@ -30,6 +30,8 @@ pub struct Recording {
     /// The cases that were written, and those that the folder had.
     pub new: usize,
     pub known: usize,
+    /// Of those that it had, the ones that expect other results than the device has now given.
+    pub contradicted: Vec<PathBuf>,
     /// Of the new ones, those that lack some contents.
     pub partial: usize,
     pub over_budget: usize,
@@ -233,6 +235,9 @@ impl Recording {
                 let path = own.join(format!("{name}.test.yaml"));
                 if path.symlink_metadata().is_ok() {
                     self.known += 1;
+                    if text::read(&path).is_ok_and(|earlier| draft.contradicts(&name, &earlier)) {
+                        self.contradicted.push(path);
+                    }
                     continue;
                 }
                 // The case comes last, so that none is ever without its files.

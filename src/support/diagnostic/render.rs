@@ -49,10 +49,7 @@ fn tally(errors: &[Diagnostic]) -> Option<String> {
         counted(files, "file")
     );
     if variants > 0 {
-        line += &format!(
-            ", and {} that failed to build",
-            counted(variants, "variant")
-        );
+        line += &format!(", for {}", counted(variants, "variant"));
     }
     (files > 1).then(|| line + "\n")
 }

@@ -124,3 +124,19 @@ fn a_variant_with_no_case_is_named_and_can_fail_the_run() {
     run("--require-cases").fails_with(&["no case runs new", "record the application again"]);
     run("--require-cases --filter k").succeeds();
 }
+
+#[test]
+fn a_buffer_whose_length_no_case_gives_is_named_and_can_fail_the_run() {
+    let project = with_case(&kernel("", "dst[i] = src[i];"), "sizes: {src: 8}");
+    let run = |flags: &str| project.spvkiln(&format!("check src --cases . {flags}"));
+    let lack = "no case gives the length of `dst` in k";
+    run("").succeeds().says(lack);
+    run("--require-cases")
+        .fails_with(&[lack, "give it in `sizes`"])
+        .says("took 1 result from the cache");
+    project.write(
+        "more.test.yaml",
+        "- {name: more, variants: k, sizes: {dst: 8}}",
+    );
+    assert!(!run("--require-cases").succeeds().stderr.contains(lack));
+}

@@ -52,6 +52,32 @@ fn cases_outlive_an_edit_and_then_tell_of_it() {
 }
 
 #[test]
+fn recording_again_names_a_case_whose_results_have_changed() {
+    let project = with_host();
+    let again = || record(&project, "--build out --expect", "plain").succeeds();
+    again();
+    let before = project.files("plain");
+    assert!(!again().stderr.contains("other results"));
+    project.edit("src/scale.comp", "+ settings.bias", "- settings.bias");
+    project.spvkiln("build src -o out").succeeds();
+    again().says("other results than 1 earlier case expected, such as plain/scale/");
+    assert_same_files(&before, &project.files("plain"));
+}
+
+#[test]
+fn a_recording_gives_the_length_of_every_buffer() {
+    let project = with_host();
+    for way in ["plain", "addresses", "arrays"] {
+        record(&project, "--build out", way).succeeds();
+        let checked = project
+            .spvkiln(&format!("check src --cases {way} --cases-only"))
+            .succeeds()
+            .says("cases cover");
+        assert!(!checked.stderr.contains("no case gives"), "{way}");
+    }
+}
+
+#[test]
 fn of_many_dispatches_few_are_kept_and_the_same_ones_each_time() {
     let project = with_host();
     record(&project, "--build out", "many")
