@@ -25,7 +25,22 @@ from functools import partial
 from pathlib import Path
 
 DIST = Path(__file__).resolve().parent.parent / "target/dist/bin/spvkiln"
-STAGES = {"compute": "comp", "vertex": "vert", "fragment": "frag"}
+STAGES = {
+    "compute": "comp",
+    "vertex": "vert",
+    "fragment": "frag",
+    "geometry": "geom",
+    "tessellation_control": "tesc",
+    "tessellation_evaluation": "tese",
+    "task": "task",
+    "mesh": "mesh",
+    "ray_generation": "rgen",
+    "intersection": "rint",
+    "any_hit": "rahit",
+    "closest_hit": "rchit",
+    "miss": "rmiss",
+    "callable": "rcall",
+}
 # The start of a function's definition, given its name.
 FUNCTION = r"(?m)^\w+ {}\([^)]*\)\s*\{{"
 
@@ -130,11 +145,12 @@ def sources_of(built: Subject) -> list[list[str]]:
 
 
 def files_to_edit(built: Subject) -> tuple[str, str | None]:
-    """The template with the median number of variants, and the header that most variants include."""
+    """The template with the median number of variants, and the folder's header that most variants include."""
     sources = sources_of(built)
     templates = Counter(names[0] for names in sources).most_common()
-    headers = Counter(name for names in sources for name in names[1:]).most_common(1)
-    return templates[len(templates) // 2][0], headers[0][0] if headers else None
+    headers = Counter(name for names in sources for name in names[1:]).most_common()
+    inside = (name for name, _ in headers if any(built.src.rglob(name)))
+    return templates[len(templates) // 2][0], next(inside, None)
 
 
 def multiply(folder: Path, times: int) -> None:
