@@ -243,7 +243,8 @@ class Benchmark:
             commands.write_text("\n".join(lines))
             glslc = f"xargs -P {options.cores} -L 1 {shlex.quote(options.glslc)}"
             peers["glslc"] = measure(f"{glslc} < {shlex.quote(str(commands))}")
-        self.row("cold", self.cold, peers | self.release("usual", ""), f"{len(self.usual.manifest())} variants")
+        count = f"{len(self.usual.manifest())} variants"
+        self.row("cold", self.cold, peers | self.release("usual", ""), count)
         for level in options.levels:
             other = self.ours(level, f"-O {level}")
             result = other.cold()
