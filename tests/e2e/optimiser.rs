@@ -177,7 +177,10 @@ fn a_module_newer_than_spirv_tools_is_validated_and_only_fast_optimises_it() {
     project
         .spvkiln("build k.glsl -o out -O performance")
         .succeeds()
-        .says("left unoptimised, because no optimiser knows its extension SPV_EXT_long_vector");
+        .says(
+            "left unoptimised, because SPIRV-Tools does not know its extension SPV_EXT_long_vector",
+        )
+        .says("the level `fast` uses");
     assert!(project.variant("k").get("validated").is_none());
     let built = project.spvkiln("build k.glsl -o out -O fast").succeeds();
     assert!(!built.stderr.contains("warning"), "{}", built.stderr);

@@ -262,11 +262,12 @@ fn a_declared_optimiser_that_crashes_or_hangs_leaves_the_module_unoptimised() {
     ] {
         project.script("opt", body);
         let command = "build first/spv/k.spv -o out --compiler spirv-opt=opt --compile-timeout 1";
-        project
+        let built = project
             .spvkiln(command)
             .succeeds()
             .says("left unoptimised")
             .says(reason);
+        assert!(!built.stderr.contains("`fast`"), "{}", built.stderr);
         assert_eq!(
             project.bytes("out/spv/k.spv"),
             project.bytes("first/spv/k.spv")

@@ -7,7 +7,7 @@ use crate::build::source::{Import, Language, identifiers, include_lines, without
 use crate::build::toolchain::{
     CompilerInput, ExternalKind, Remarks, TranslateError, TranslateFault,
 };
-use crate::manifest::target::Optimization;
+use crate::manifest::target::{DebugInfo, Optimization};
 use crate::manifest::{Binding, Fallback, Interface};
 use crate::support::diagnostic::{Diagnostic, Hint, Location};
 use crate::support::limits;
@@ -217,8 +217,14 @@ fn warn_of_level(sources: &VariantSources, remarks: &Remarks, context: &BuildCon
             ),
         ));
     }
-    let warning = about(sources, format!("left unoptimised, because {reason}"));
-    if remarks.too_new.is_some() && sources.variant.finish.declared.optimizer.is_none() {
+    let how = &sources.variant.finish;
+    let is_built_in = how.declared.optimizer.is_none();
+    let mut warning = about(sources, format!("left unoptimised, because {reason}"));
+    // Some debug information is beyond either optimiser.
+    if is_built_in && how.optimization != Optimization::Fast && how.debug == DebugInfo::None {
+        warning = warning.note("the level `fast` uses spvkiln's own optimiser instead");
+    }
+    if remarks.too_new.is_some() && is_built_in {
         context.notify(warning.hint(Hint::DeclareNewerTools));
     } else if remarks.timed_out {
         context.warn(

@@ -258,7 +258,9 @@ impl Finisher<'_> {
                 return Err(Setback::Reason(format!("no validator knows its {novelty}")));
             }
             (None, Some(novelty)) => {
-                return Err(Setback::Reason(format!("no optimiser knows its {novelty}")));
+                return Err(Setback::Reason(format!(
+                    "SPIRV-Tools does not know its {novelty}"
+                )));
             }
             // Inlining and the removal of dead code leave it wrong (SPIRV-Tools 6189, 6420, 6626 and 6799).
             (None, None)
