@@ -9,8 +9,11 @@ use std::path::Path;
 
 use crate::{Result, erase};
 
-/// Parts of the function's symbol.
-const FUNCTION: [&str; 2] = ["_sysconfigdata", "15build_time_vars"];
+/// Parts of the symbols of that function and of its only caller, into which it is inlined where the environment is small.
+const FUNCTIONS: [&str; 2] = [
+    "_sysconfigdata15build_time_vars",
+    "_sysconfigdata11module_exec",
+];
 
 pub fn erase_for(rustc: &[String]) -> Result<()> {
     let is_lto = |argument: &String| {
@@ -25,6 +28,6 @@ pub fn erase_for(rustc: &[String]) -> Result<()> {
         .filter_map(|argument| argument.strip_prefix("rustpython_vm="))
         .find(|path| path.ends_with(".rlib"))
         .ok_or("rustc is not given the library of rustpython-vm")?;
-    erase::function(Path::new(library), &FUNCTION)
+    erase::functions(Path::new(library), &FUNCTIONS)
         .map_err(|error| format!("{library}: {error}").into())
 }

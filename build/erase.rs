@@ -1,4 +1,4 @@
-//! Overwrites a function of a compiled library with zeros, and with it the constants that nothing else uses.
+//! Overwrites functions of a compiled library with zeros, and with them the constants that nothing else uses.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
@@ -17,8 +17,8 @@ use crate::Result;
 /// An offset in a section.
 type Place = (SectionIndex, u64);
 
-/// The function is the one whose symbol holds all of `name`. Nothing may call it afterwards.
-pub fn function(library: &Path, name: &[&str]) -> Result<()> {
+/// The functions are those whose symbols hold one of `names`. Nothing may call them afterwards.
+pub fn functions(library: &Path, names: &[&str]) -> Result<()> {
     let mut file = File::options().read(true).write(true).open(library)?;
     // Cargo compiles the programs side by side.
     file.lock()?;
@@ -31,12 +31,12 @@ pub fn function(library: &Path, name: &[&str]) -> Result<()> {
         let member = member?;
         if member.name().ends_with(b".o") {
             let start = member.file_range().0;
-            let found = to_erase(&object::File::parse(member.data(&*bytes)?)?, name)?;
+            let found = to_erase(&object::File::parse(member.data(&*bytes)?)?, names)?;
             ranges.extend(found.iter().map(|at| start + at.start..start + at.end));
         }
     }
     if ranges.is_empty() {
-        return Err(format!("no function's name holds {name:?}").into());
+        return Err(format!("no function's name holds one of {names:?}").into());
     }
     for range in ranges {
         file.seek(SeekFrom::Start(range.start))?;
@@ -47,10 +47,10 @@ pub fn function(library: &Path, name: &[&str]) -> Result<()> {
 }
 
 /// The ranges of the object's bytes.
-fn to_erase(object: &object::File, name: &[&str]) -> Result<Vec<Range<u64>>> {
+fn to_erase(object: &object::File, names: &[&str]) -> Result<Vec<Range<u64>>> {
     let is_named = |symbol: &object::Symbol| {
         let text = symbol.name().unwrap_or_default();
-        symbol.kind() == SymbolKind::Text && name.iter().all(|part| text.contains(part))
+        symbol.kind() == SymbolKind::Text && names.iter().any(|name| text.contains(name))
     };
     let mut code = Vec::new();
     for symbol in object.symbols().filter(is_named) {

@@ -256,3 +256,30 @@ fn no_program_holds_the_environment_of_its_build() {
         }
     }
 }
+
+/// With the few variables of a release or a sandbox, rustc inlines the function that holds them. The library here has
+/// the shape of rustpython-vm, which takes minutes to compile.
+#[test]
+fn the_environment_is_erased_whether_or_not_its_function_is_inlined() {
+    let script = Path::new(env!("OUT_DIR")).join("hook/script");
+    for inline in ["always", "never"] {
+        let library = format!(
+            "pub mod _sysconfigdata {{
+                #[inline(never)] pub fn module_exec(set: fn(&str)) {{ build_time_vars(set); set(\"prefix\") }}
+                #[inline({inline})] fn build_time_vars(set: fn(&str)) {{ set(\"a planted secret\") }}
+            }}"
+        );
+        let main = "fn main() { std::hint::black_box(vm::_sysconfigdata::module_exec as fn(_)); }";
+        let project = Project::with(&[("vm.rs", &library), ("main.rs", main)]);
+        let link_and_count = "rustc --edition=2024 --extern vm=libvm.rlib main.rs
+            ./main
+            grep -c 'a planted secret' main || test $? = 1";
+        let counts = project.shell(&format!(
+            "rustc -O --crate-type=rlib vm.rs
+            {link_and_count}
+            {script:?} erase-environment rustc --emit=link rustpython_vm=libvm.rlib
+            {link_and_count}"
+        ));
+        assert_eq!(counts.succeeds().stdout, "1\n0\n", "{inline}");
+    }
+}
