@@ -43,9 +43,10 @@ fn arguments<'a>(command: &'a Command, told: &mut Told<'a>) -> String {
     for argument in command.get_arguments().filter(|it| !it.is_hide_set()) {
         let row = row(argument);
         let heading = argument.get_help_heading();
-        match argument.get_long().zip(told.get(&row)) {
-            Some((flag, &first)) => {
-                let name = heading.map_or(format!("`--{flag}`"), |group| format!("\"{group}\""));
+        let group = heading.map(|group| format!("\"{group}\""));
+        let flag = argument.get_long().map(|flag| format!("`--{flag}`"));
+        match group.or(flag).zip(told.get(&row)) {
+            Some((name, &first)) => {
                 shared.entry(first).or_default().insert(name);
             }
             None => {
