@@ -25,16 +25,14 @@ GRAMMARS = "spirv-headers/include/spirv/unified1"
 # unit is first. A file belongs to the last unit that names it.
 UNITS = {
     "optimizer": ["spirv-tools/source/opt/*.cpp"],
-    "front_end": [
-        "glslang/glslang/GenericCodeGen/*.cpp",
-        "glslang/glslang/MachineIndependent/**/*.cpp",
-        "glslang/glslang/OSDependent/{system}/*.cpp",
-    ],
+    "front_end": ["glslang/glslang/GenericCodeGen/*.cpp", "glslang/glslang/MachineIndependent/**/*.cpp"],
     "validator": ["spirv-tools/source/*.cpp", "spirv-tools/source/util/*.cpp", "spirv-tools/source/val/*.cpp"],
     "back_end": ["glslang/SPIRV/*.cpp"],
     "hlsl": ["glslang/glslang/HLSL/*.cpp"],
     # Its header has no guard.
     "canonicalize_ids": ["spirv-tools/source/opt/canonicalize_ids_pass.cpp"],
+    # The types of Windows have the names of the parser's tokens.
+    "system": ["glslang/glslang/OSDependent/{system}/*.cpp"],
     "shaderc_util": ["shaderc/libshaderc_util/src/*.cc", "identity.cpp"],
     "interface": ["shaderc/libshaderc/src/shaderc.cc"],
 }

@@ -19,6 +19,7 @@ pub use self::pool::{Pool, Worker};
 #[cfg(unix)]
 pub use self::process::leave;
 pub use self::process::{own_executable, own_program};
+#[cfg(unix)]
 pub use self::serve::GAVE_UP;
 pub use self::serve::{give_up, serve, within};
 pub use self::tether::{TETHER_COMMAND, Tethered, hold_tether};
