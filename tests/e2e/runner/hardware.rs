@@ -1,5 +1,7 @@
 //! A second device, played by `mock_gpu.c`: comparison with lavapipe, screening, and drivers that break.
 
+use std::process::Command;
+
 use serde_json::json;
 
 use super::{DOUBLE, assert_result, built, result, spvkiln};
@@ -25,15 +27,19 @@ fn with_mock(files: &[(&str, &str)]) -> Project {
     project
 }
 
+/// The mock wraps the setup script's lavapipe, so it takes that one's loader and libraries, whatever the system has.
+fn run_with_mock(project: &Project, command: &mut Command) -> Run {
+    run(command
+        .env("LD_LIBRARY_PATH", tool("vulkan/lib"))
+        .env("VK_DRIVER_FILES", project.path("mock.json")))
+}
+
 fn on_mock(project: &Project, arguments: &str) -> Run {
     let mut command = spvkiln(
         project,
         &format!("test out --json report.json --device hardware {arguments}"),
     );
-    run(command
-        .arg("--lavapipe")
-        .arg(tool("vulkan"))
-        .env("VK_DRIVER_FILES", project.path("mock.json")))
+    run_with_mock(project, command.arg("--lavapipe").arg(tool("vulkan")))
 }
 
 fn storing(value: u32) -> String {
@@ -188,8 +194,7 @@ fn without_lavapipe_hardware_is_screened_and_compared_by_the_simulator() {
         &project,
         "test out --json report.json --device mock --against-device simulator",
     );
-    run(command.env("VK_DRIVER_FILES", project.path("mock.json")))
-        .fails_with(&["got 2008.0, the reference has 1004.0"]);
+    run_with_mock(&project, &mut command).fails_with(&["got 2008.0, the reference has 1004.0"]);
     assert_eq!(result(&project, "risky")["comparison"]["verdict"], "equal");
 }
 
